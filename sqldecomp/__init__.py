@@ -4,7 +4,7 @@ import importlib.util
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from sqldecomp.api.public import *  # noqa: F403
+    from sqldecomp.api import *  # noqa: F403
 
 
 def __getattr__(name: str) -> object:
@@ -13,11 +13,11 @@ def __getattr__(name: str) -> object:
         raise AttributeError(name)
     if importlib.util.find_spec(f"sqldecomp.{name}"):
         return importlib.import_module(f"sqldecomp.{name}")
-    api = importlib.import_module("sqldecomp.api.public")
+    api = importlib.import_module("sqldecomp.api")
     if name != "__all__" and name not in api.__all__:
         raise AttributeError(f"module 'sqldecomp' has no attribute {name!r}")
     return getattr(api, name)
 
 
 def __dir__() -> list[str]:
-    return list(importlib.import_module("sqldecomp.api.public").__all__)
+    return list(importlib.import_module("sqldecomp.api").__all__)

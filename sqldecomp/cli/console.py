@@ -9,9 +9,9 @@ from contextlib import contextmanager
 from rich.console import Console, RenderableType
 from rich.text import Text
 
-from sqldecomp.export.terminal import as_text
-from sqldecomp.export.text import printable
 from sqldecomp.progress import Progress
+from sqldecomp.publish.terminal import as_text
+from sqldecomp.publish.text import printable
 
 _SECONDS_BEFORE_BAR = 1.0
 _SECONDS_WORTH_A_WARNING = 20

@@ -11,20 +11,19 @@ from sqldecomp.cli import console
 from sqldecomp.errors import Error, InputError
 
 INTERRUPTED = 130
-COMMANDS = {
-    "split": "splitting",
-    "show": "showing",
-    "report": "reporting",
-    "profile": "splitting",
-    "cluster": "clustering",
-    "compare": "comparing",
-    "sql": "viewing",
-    "views": "viewing",
-    "dbt": "dbt_models",
-    "check": "checking",
-    "load": "loading",
-}
-"""Each command's module."""
+COMMANDS = (
+    "split",
+    "show",
+    "report",
+    "profile",
+    "cluster",
+    "compare",
+    "sql",
+    "views",
+    "dbt",
+    "check",
+    "load",
+)
 
 
 def program(wanted: str = "") -> typer.Typer:
@@ -32,7 +31,7 @@ def program(wanted: str = "") -> typer.Typer:
     app = typer.Typer(rich_markup_mode=None, pretty_exceptions_enable=False)
     app.callback()(_program)
     for name in [wanted] if wanted in COMMANDS else COMMANDS:
-        app.command()(getattr(import_module(f"sqldecomp.cli.{COMMANDS[name]}"), name))
+        app.command()(getattr(import_module(f"sqldecomp.cli.{name}"), name))
     return app
 
 

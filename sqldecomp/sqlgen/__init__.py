@@ -1,1 +1,1 @@
-"""sqlglot trees for counts, predicates and views. Nothing here connects."""
+"""Engine profiles, the sqlglot builders that several features use, and rendering."""

@@ -169,3 +169,7 @@ def constants(rows: Iterable[Sequence[int]], text: str, headings: Sequence[str])
         expressions=[exp.Tuple(expressions=[number(cell) for cell in row]) for row in rows],
         alias=exp.TableAlias(this=own(text), columns=[*map(own, headings)]),
     )
+
+
+def drop(table: exp.Table, kind: str = "VIEW") -> Expr:
+    return exp.Drop(tables=[table.copy()], kind=kind)

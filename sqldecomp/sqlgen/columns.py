@@ -2,11 +2,11 @@
 
 from sqlglot import exp
 
-from sqldecomp.core.columns import Column
-from sqldecomp.core.values import FLOATS
-from sqldecomp.dialect import Dialect
+from sqldecomp.model.columns import Column
+from sqldecomp.model.values import FLOATS
 from sqldecomp.sqlgen import build
 from sqldecomp.sqlgen.build import Expr
+from sqldecomp.sqlgen.dialect import Dialect
 from sqldecomp.sqlgen.json_paths import read_path
 
 

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Sequence
 
-from sqldecomp.core.columns import Column, Reading
-from sqldecomp.dialect import Dialect
 from sqldecomp.errors import InputError
+from sqldecomp.model.columns import Column, Reading
 from sqldecomp.sqlgen import build
 from sqldecomp.sqlgen.build import Expr
+from sqldecomp.sqlgen.dialect import Dialect
 from sqldecomp.sqlgen.render import fill
 
 

@@ -5,14 +5,14 @@ from dataclasses import replace
 
 from sqlglot import exp
 
-from sqldecomp.core.columns import Column
-from sqldecomp.core.conditions import Condition, Rule
-from sqldecomp.core.tree import Node
-from sqldecomp.core.values import FLOATS, INSTANTS, Value
-from sqldecomp.dialect import Dialect
+from sqldecomp.model.columns import Column
+from sqldecomp.model.conditions import Condition, Rule
+from sqldecomp.model.tree import Node
+from sqldecomp.model.values import FLOATS, INSTANTS, Value
 from sqldecomp.sqlgen import build
 from sqldecomp.sqlgen.build import Expr
 from sqldecomp.sqlgen.columns import is_null, is_present, read, read_to_group
+from sqldecomp.sqlgen.dialect import Dialect
 from sqldecomp.sqlgen.values import literal
 
 

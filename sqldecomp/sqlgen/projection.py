@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from sqlglot import exp
 
-from sqldecomp.core.columns import Column
+from sqldecomp.model.columns import Column
 from sqldecomp.sqlgen import build, json_paths
 from sqldecomp.sqlgen.build import Expr, alias, ref
 from sqldecomp.sqlgen.columns import read_to_group

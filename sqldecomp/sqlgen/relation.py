@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 from sqlglot import exp
 
-from sqldecomp.core.conditions import Rule
-from sqldecomp.core.tree import Source
-from sqldecomp.dialect import Dialect, get_dialect
+from sqldecomp.model.conditions import Rule
+from sqldecomp.model.tree import Source
 from sqldecomp.sqlgen import build, usersql
 from sqldecomp.sqlgen.build import Expr
+from sqldecomp.sqlgen.dialect import Dialect, get_dialect
 from sqldecomp.sqlgen.predicates import predicate
 
 _SAMPLE = "sqldecomp_sample"
@@ -68,3 +68,10 @@ class Relation:
             drawn = exp.CTE(this=self.draw.copy(), alias=name, materialized=once)
             statement.set("with_", exp.With(expressions=[drawn]))
         return statement
+
+
+def computed_once(query: exp.Select, name: str, dialect: Dialect) -> Expr:
+    """A subquery whose expressions the planner will not copy into each place that uses them."""
+    if dialect.offset_is_a_fence:
+        query = query.offset(0, copy=False)
+    return build.subquery(query, name)

@@ -7,9 +7,9 @@ import sqlglot
 from sqlglot import exp
 from sqlglot.generator import Generator
 
-from sqldecomp.dialect import Dialect
 from sqldecomp.errors import InputError
 from sqldecomp.sqlgen.build import Expr
+from sqldecomp.sqlgen.dialect import Dialect
 from sqldecomp.sqlgen.rewrites import rewritten
 
 

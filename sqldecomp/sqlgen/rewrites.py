@@ -4,10 +4,10 @@ from collections.abc import Callable
 
 from sqlglot import exp
 
-from sqldecomp.dialect import Dialect
 from sqldecomp.errors import InputError
 from sqldecomp.sqlgen import build
 from sqldecomp.sqlgen.build import Expr
+from sqldecomp.sqlgen.dialect import Dialect
 
 _NO_LIMIT = 2**63 - 1
 _EXTREMES = {"LEAST": "MIN", "GREATEST": "MAX"}

@@ -6,8 +6,8 @@ from copy import copy
 from dataclasses import replace
 from typing import TypeVar
 
-from sqldecomp.core.tree import Node, Tree
-from sqldecomp.dialect import Dialect, get_dialect
+from sqldecomp.model.tree import Node, Tree
+from sqldecomp.sqlgen.dialect import Dialect, get_dialect
 
 AnyTree = TypeVar("AnyTree", bound=Tree)
 

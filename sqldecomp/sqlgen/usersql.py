@@ -8,9 +8,9 @@ import sqlglot
 from sqlglot import exp
 from sqlglot.tokenizer_core import TokenType
 
-from sqldecomp.dialect import Dialect
 from sqldecomp.errors import InputError
 from sqldecomp.sqlgen.build import Expr
+from sqldecomp.sqlgen.dialect import Dialect
 
 
 def clean(text: str, dialect: Dialect, what: str) -> str:

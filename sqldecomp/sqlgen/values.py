@@ -11,8 +11,9 @@ from decimal import Decimal
 
 from sqlglot import exp
 
-from sqldecomp.core.columns import Column
-from sqldecomp.core.values import (
+from sqldecomp.errors import InputError
+from sqldecomp.model.columns import Column
+from sqldecomp.model.values import (
     EPOCH,
     INSTANT,
     NUMBERS,
@@ -24,10 +25,9 @@ from sqldecomp.core.values import (
     parse,
     plain,
 )
-from sqldecomp.dialect import Dialect, get_dialect
-from sqldecomp.errors import InputError
 from sqldecomp.sqlgen import build, usersql
 from sqldecomp.sqlgen.build import Expr
+from sqldecomp.sqlgen.dialect import Dialect, get_dialect
 from sqldecomp.sqlgen.render import fill
 
 # Up to this many digits, every engine reads a bare number as the float that it names.

@@ -12,7 +12,7 @@ from pyspark.ml.feature import StandardScaler, StringIndexer, VectorAssembler
 from pyspark.sql import functions
 
 import sqldecomp
-from sqldecomp.db.drivers.spark import SparkDriver
+from sqldecomp.engines.drivers.spark import SparkDriver
 from tests.bench import speed_tables, yardsticks
 from tests.support import spark
 from tests.support.engines import literal

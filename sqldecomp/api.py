@@ -1,0 +1,43 @@
+"""One function for each command. `sqldecomp` offers all of these under its own name."""
+
+from sqldecomp.clustering.api import Clustering, cluster
+from sqldecomp.clustering.distances import delta_distance, omega_distance
+from sqldecomp.comparing.api import Comparison, compare
+from sqldecomp.errors import DatabaseError, Error, InputError
+from sqldecomp.ingest.load import load
+from sqldecomp.maintain.check.api import Check, check
+from sqldecomp.model.tree import Node
+from sqldecomp.publish.dbt.api import dbt
+from sqldecomp.publish.report.api import Report, report
+from sqldecomp.publish.tree import Tree, show
+from sqldecomp.publish.views.api import sql, views
+from sqldecomp.splitting.api import split
+from sqldecomp.splitting.forecast import dry_run
+from sqldecomp.splitting.profile import Profile, profile
+
+__all__ = [
+    "Check",
+    "Clustering",
+    "Comparison",
+    "DatabaseError",
+    "Error",
+    "InputError",
+    "Node",
+    "Profile",
+    "Report",
+    "Tree",
+    "check",
+    "cluster",
+    "compare",
+    "dbt",
+    "delta_distance",
+    "dry_run",
+    "load",
+    "omega_distance",
+    "profile",
+    "report",
+    "show",
+    "split",
+    "sql",
+    "views",
+]

@@ -1,0 +1,70 @@
+"""`sqldecomp compare`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from sqldecomp import files
+from sqldecomp.cli import console, options
+from sqldecomp.cli.options import with_table_options
+from sqldecomp.cli.report import write_page
+from sqldecomp.cli.show import print_notes
+from sqldecomp.comparing import api, terminal
+from sqldecomp.counting.opening import TableOptions
+from sqldecomp.ingest.sources import files_of
+
+
+@with_table_options
+def compare(
+    source: options.Source,
+    table: options.Table = None,
+    method: Annotated[
+        list[str] | None,
+        Option(metavar="NAME", help="Only these of treegrow, homogeneity, kinds and baseline."),
+    ] = None,
+    segments: Annotated[
+        str | None, Option(metavar="RANGE", help="The sizes: 2-14 or 4,8. Default: 2-8.")
+    ] = None,
+    min_size: Annotated[
+        str | None,
+        Option(
+            metavar="SIZES", help="The smallest segment. With several, treegrow sets the sizes."
+        ),
+    ] = None,
+    structure_weights: Annotated[
+        str | None, Option(metavar="W,W,…", help="Show how kinds changes with these weights.")
+    ] = None,
+    output: Annotated[
+        Path | None, Option("--output", "-o", metavar="FILE", help="Draw plots, as an HTML page.")
+    ] = None,
+    json: options.Json = False,
+    *,
+    shared: TableOptions,
+) -> None:
+    """Set the methods side by side, over a range of sizes.
+
+    \b
+    Examples:
+      sqldecomp compare events.csv --segments 2-6 -o methods.html
+      sqldecomp compare events.csv --min-size 5%,10%,20% --json
+      sqldecomp compare events.csv --structure-weights 0,0.5,1,2,4
+    """
+    files.check_apart([output, shared["log_sql"]], files_of(source, shared["query"]))
+    with console.progress_bar() as shared["progress"]:
+        found = api.compare(
+            source,
+            table,
+            methods=method or (),
+            segments=segments,
+            min_size=min_size,
+            structure_weights=structure_weights or (),
+            **shared,
+        )
+    if json:
+        console.write_json(found.to_dict())
+    else:
+        console.show(terminal.view(found))
+    print_notes(found)
+    if output:
+        write_page(found, output)

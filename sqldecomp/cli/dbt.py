@@ -1,0 +1,82 @@
+"""`sqldecomp dbt`."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from sqldecomp.cli import console, options
+from sqldecomp.prose import plural
+from sqldecomp.publish.dbt import api
+from sqldecomp.publish.text import printable
+
+
+def dbt(
+    tree: options.TreeFile,
+    directory: Annotated[
+        Path,
+        Argument(metavar="DIR", help="A folder among a project's models, or the project's own."),
+    ],
+    source: Annotated[
+        str | None, Option(metavar="NAME.TABLE", help="The source that the root model reads.")
+    ] = None,
+    ref: Annotated[
+        str | None, Option(metavar="MODEL", help="The model or seed that it reads instead.")
+    ] = None,
+    declare_source: Annotated[
+        bool, Option("--declare-source", help="Declare the source too, if the project doesn't.")
+    ] = False,
+    source_schema: Annotated[
+        str | None, Option(metavar="NAME", help="The declared source's schema.")
+    ] = None,
+    dialect: Annotated[
+        str | None, Option(metavar="NAME", help="The project's engine. Default: the tree's.")
+    ] = None,
+    prefix: options.Prefix = None,
+    materialized: Annotated[
+        str, Option(metavar="view|table|ephemeral", help="Set in each model.")
+    ] = "view",
+    labels_only: Annotated[
+        bool, Option("--labels-only", help="Write only the model that labels every row.")
+    ] = False,
+    narrow: options.Narrow = False,
+    json: options.Json = False,
+) -> None:
+    """Write a dbt model for each node, with descriptions and tests.
+
+    \b
+    Examples:
+      sqldecomp dbt tree.json models/events --source shop.events
+      sqldecomp dbt tree.json models/events --ref stg_events --labels-only
+    """
+    changes = api.dbt(
+        tree,
+        directory,
+        source=source,
+        ref=ref,
+        declare_source=declare_source,
+        source_schema=source_schema,
+        dialect=dialect,
+        prefix=prefix,
+        materialized=materialized,
+        labels_only=labels_only,
+        narrow=narrow,
+    )
+    paths = {"written": changes.written, "unchanged": changes.unchanged, "removed": changes.removed}
+    shown = {what: [_near(path) for path in group] for what, group in paths.items()}
+    if json:
+        console.write_json(asdict(changes) | shown)
+    else:
+        lines = [f"wrote {path}" for path in shown["written"]]
+        lines += [f"removed {path}" for path in shown["removed"]]
+        summary = f"{plural(len(changes.models), 'model')} and {plural(len(changes.tests), 'test')}"
+        if changes.unchanged:
+            summary += f", {plural(len(changes.unchanged), 'file')} unchanged"
+        console.write("".join(f"{printable(line)}\n" for line in [*lines, summary]))
+    console.say_all(changes.notes)
+
+
+def _near(path: Path) -> str:
+    here = Path.cwd().resolve()
+    return str(path.relative_to(here) if path.is_relative_to(here) else path)

@@ -1,0 +1,48 @@
+"""`sqldecomp load`."""
+
+from typing import Annotated
+
+from typer import Argument, Option
+
+from sqldecomp.cli import console, options
+from sqldecomp.cli.options import with_file_options
+from sqldecomp.ingest import load as loading
+from sqldecomp.ingest.options import FileOptions
+from sqldecomp.prose import plural
+from sqldecomp.publish.text import printable
+
+
+@with_file_options
+def load(
+    file: Annotated[str, Argument(metavar="FILE", help="A data file, a folder or a glob.")],
+    database: Annotated[
+        str, Argument(metavar="DATABASE", help="A connection URL, a DuckDB file, or env:NAME.")
+    ],
+    table: Annotated[
+        str | None, Option(metavar="NAME", help="The table to create. Default: the file's name.")
+    ] = None,
+    replace: Annotated[bool, Option("--replace", help="Replace the table if it exists.")] = False,
+    append: Annotated[bool, Option("--append", help="Add to the table if it exists.")] = False,
+    json: options.Json = False,
+    log_sql: options.LogSql = None,
+    *,
+    shared: FileOptions,
+) -> None:
+    """Put a data file into a database.
+
+    \b
+    Examples:
+      sqldecomp load events.csv shop.duckdb --table events
+      sqldecomp load 'exports/*.parquet' env:DATABASE_URL --table raw.events
+      sqldecomp load q2/ funds.duckdb --table holdings --record holding --append
+    """
+    with console.progress_bar() as progress:
+        progress.start("Loading")
+        loaded = loading.load(
+            file, database, table, replace=replace, append=append, log_sql=log_sql, **shared
+        )
+    if json:
+        console.write_json({"table": loaded.table, "rows": loaded.rows})
+    else:
+        console.write(f"loaded {plural(loaded.rows, 'row')} into {printable(loaded.table)}\n")
+    console.say_all(loaded.notes)

@@ -1,0 +1,32 @@
+"""`sqldecomp profile`."""
+
+from sqldecomp.cli import console, options
+from sqldecomp.cli.options import with_table_options
+from sqldecomp.cli.show import print_notes
+from sqldecomp.counting.opening import TableOptions
+from sqldecomp.publish import terminal
+from sqldecomp.splitting import profile as profiling
+
+
+@with_table_options
+def profile(
+    source: options.Source,
+    table: options.Table = None,
+    json: options.Json = False,
+    *,
+    shared: TableOptions,
+) -> None:
+    """Print each column's kind, presence, top values and homogeneity.
+
+    \b
+    Examples:
+      sqldecomp profile events.csv
+      sqldecomp profile env:DATABASE_URL shop.events --as zip=category
+    """
+    with console.progress_bar() as shared["progress"]:
+        found = profiling.profile(source, table, **shared)
+    if json:
+        console.write_json(found.to_dict())
+    else:
+        console.show(terminal.profile_view(found.tree, found.distinct))
+    print_notes(found.tree)

@@ -1,0 +1,63 @@
+"""`sqldecomp show`."""
+
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from sqldecomp.cli import console, options
+from sqldecomp.errors import InputError
+from sqldecomp.model import tree as core
+from sqldecomp.publish import terminal
+from sqldecomp.publish import tree as trees
+from sqldecomp.publish.exceptions import exceptions
+from sqldecomp.publish.tree import Tree
+
+if TYPE_CHECKING:
+    from sqldecomp.comparing.result import Comparison
+
+
+def show(
+    tree: options.TreeFile,
+    segment: Annotated[str | None, Argument(metavar="SEGMENT", help="A node's name.")] = None,
+    format: Annotated[
+        str, Option(metavar="NAME", help="text, or mermaid for a flowchart.")
+    ] = "text",
+    json: options.Json = False,
+) -> None:
+    """Print a saved tree, or all that is known of one segment.
+
+    \b
+    Examples:
+      sqldecomp show tree.json
+      sqldecomp show tree.json refunds
+      sqldecomp show tree.json --format mermaid
+    """
+    if format != "text":
+        if json:
+            raise InputError("--json and --format both choose the output; leave out one")
+        console.write(trees.show(tree, segment, format=format) + "\n")
+        return
+    opened = Tree.open(tree)
+    if segment is None:
+        print_tree(opened, json)
+        return
+    node = opened.node(segment)
+    if json:
+        data = opened.to_dict()
+        entry = next(n for n in data["segments"] + data["branches"] if n["name"] == segment)
+        console.write_json(entry | {"exceptions": exceptions(opened, node)})
+    else:
+        console.show(terminal.node_view(opened, node))
+
+
+def print_tree(tree: Tree, json: bool) -> None:
+    if json:
+        console.write(tree.to_json())
+    else:
+        console.show(terminal.tree_view(tree, console.results().width))
+    print_notes(tree)
+
+
+def print_notes(tree: "core.Tree | Comparison") -> None:
+    console.say_all(f"Set aside {name}: {reason}." for name, reason in tree.set_aside.items())
+    console.say_all(tree.notes)

@@ -1,0 +1,126 @@
+"""`sqldecomp split`."""
+
+import shlex
+from collections.abc import Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+from typer import Context, Option
+
+from sqldecomp import files
+from sqldecomp.cli import console, options
+from sqldecomp.cli.options import assignments, with_table_options
+from sqldecomp.cli.show import print_tree
+from sqldecomp.counting.opening import TableOptions
+from sqldecomp.errors import redact
+from sqldecomp.ingest.sources import files_of
+from sqldecomp.model.limits import checked_weight
+from sqldecomp.model.tree import Tree
+from sqldecomp.splitting import api, forecast
+from sqldecomp.splitting import forecast as forecasting
+
+
+@with_table_options
+def split(
+    context: Context,
+    source: options.Source,
+    table: options.Table = None,
+    method: Annotated[
+        str, Option(metavar="NAME", help="kinds, homogeneity or treegrow.")
+    ] = "kinds",
+    min_size: Annotated[
+        str | None, Option(metavar="SIZE", help="The smallest segment: 5% or 200.")
+    ] = None,
+    segments: Annotated[int | None, Option(metavar="N", help="How many segments.")] = None,
+    split_on: Annotated[
+        list[str] | None, Option(metavar="COL", help="Rules use only these; all are scored.")
+    ] = None,
+    weight: Annotated[
+        list[str] | None, Option(metavar="COL=W", help="How much a column counts. Default: 1.")
+    ] = None,
+    structure_weight: Annotated[
+        list[str] | None,
+        Option(metavar="[COL=]W", help="How much presence counts beside values. Default: 1."),
+    ] = None,
+    estimate: Annotated[
+        bool, Option("--estimate", help="Stop at the sample, for a first look at a huge table.")
+    ] = False,
+    dry_run: Annotated[
+        bool, Option("--dry-run", help="Tell the cost from the catalog, and read no rows.")
+    ] = False,
+    output: Annotated[
+        Path | None, Option("--output", "-o", metavar="FILE", help="Save the tree here.")
+    ] = None,
+    json: options.Json = False,
+    *,
+    shared: TableOptions,
+) -> None:
+    """Split a table into segments, and print the tree.
+
+    \b
+    Examples:
+      sqldecomp split events.csv
+      sqldecomp split env:DATABASE_URL shop.events --min-size 5% -o tree.json
+    """
+    if dry_run:
+        costs = forecasting.dry_run(
+            source,
+            table,
+            method=method,
+            min_size=min_size,
+            segments=segments,
+            estimate=estimate,
+            **shared,
+        )
+        if json:
+            console.write_json(asdict(costs))
+        else:
+            console.write(forecast.forecast_text(costs))
+        return
+    files.check_apart([output, shared["log_sql"]], files_of(source, shared["query"]))
+    advice = "" if estimate else "--estimate stops at the sample."
+    with console.progress_bar(advice) as shared["progress"]:
+        tree = api.split(
+            source,
+            table,
+            method=method,
+            min_size=min_size,
+            segments=segments,
+            split_on=split_on or (),
+            weights=_weights("--weight", weight),
+            structure_weight=_weights("--structure-weight", structure_weight, bare="*"),
+            estimate=estimate,
+            **shared,
+        )
+    if output:
+        tree.save(output)
+    print_tree(tree, json)
+    console.say(forecast.cost_text(tree))
+    if not json:
+        console.say(next_command(context.obj, tree, output), "none", wrap=False)
+
+
+def _weights(option: str, given: list[str] | None, bare: str = "") -> dict[str, float]:
+    return {c: checked_weight(option, w) for c, w in assignments(option, given, bare).items()}
+
+
+def next_command(arguments: Sequence[str], tree: Tree, output: Path | None) -> str:
+    if tree.estimated:
+        words = [word for word in arguments if word != "--estimate"]
+    elif output is None:
+        words = [*arguments, "-o", _unused(Path("tree.json"))]
+    else:
+        words = ["report", str(output), "-o", _unused(output.with_suffix(".html"))]
+    # Only a URL holds a secret. Masking a --where such as order_key=5 would break the command.
+    shown = [redact(word) if "://" in word else word for word in words]
+    return f"Next: {shlex.join(['sqldecomp', *shown])}"
+
+
+def _unused(path: Path) -> str:
+    """A command that is pasted must not overwrite a file."""
+    numbered, number = path, 1
+    while numbered.exists():
+        number += 1
+        numbered = path.with_stem(f"{path.stem}_{number}")
+    return str(numbered)

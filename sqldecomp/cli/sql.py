@@ -1,0 +1,27 @@
+"""`sqldecomp sql`."""
+
+from typing import Annotated
+
+from typer import Option
+
+from sqldecomp.cli import console, options
+from sqldecomp.publish.views import api
+
+
+def sql(
+    tree: options.TreeFile,
+    dialect: Annotated[
+        str | None, Option(metavar="NAME", help="The engine to write for. Default: the tree's.")
+    ] = None,
+    table: options.OtherTable = None,
+    schema: options.Schema = None,
+    prefix: options.Prefix = None,
+    narrow: options.Narrow = False,
+) -> None:
+    """Print the DDL of a tree's views, with no connection.
+
+    \b
+    Example:
+      sqldecomp sql tree.json --dialect postgres > views.sql
+    """
+    console.write(api.sql(tree, dialect, table=table, schema=schema, prefix=prefix, narrow=narrow))

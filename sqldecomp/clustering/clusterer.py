@@ -1,0 +1,121 @@
+"""Clustering a table that is open and surveyed: search on the sample, count on the table."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from sqldecomp.clustering import lloyd
+from sqldecomp.clustering.centres import from_record
+from sqldecomp.clustering.request import Request
+from sqldecomp.clustering.result import Clustering, Fit, best_fit, conclude
+from sqldecomp.clustering.space import Centres
+from sqldecomp.clustering.sql.coordinates import Locator, planned_apart
+from sqldecomp.clustering.sql.distances import label_columns, labelled
+from sqldecomp.clustering.sql.measuring import measure_space
+from sqldecomp.clustering.sql.points import SqlPoints
+from sqldecomp.counting.study import Study
+from sqldecomp.counting.survey.columns import confirmed
+from sqldecomp.engines.describe import Described
+from sqldecomp.errors import InputError, unsteady
+from sqldecomp.model.columns import Column
+from sqldecomp.model.conditions import Condition
+from sqldecomp.model.privacy import withhold_values
+from sqldecomp.model.tree import Node, Sample, Tree
+from sqldecomp.model.values import Type, Value
+from sqldecomp.sqlgen.relation import Relation
+
+
+def readable_columns(described: Described) -> list[str]:
+    bases = {column.base for column in described.columns}
+    return [name for name in described.source.columns if name in bases]
+
+
+class Clusterer:
+    def __init__(self, study: Study, request: Request) -> None:
+        self._study = study
+        self._request = request
+        study.table.progress.start("Measuring the columns")
+        self.space = measure_space(study, request)
+        self.locator = Locator(self.space, study.table.relation, readable_columns(study.described))
+        self._check_width()
+        self._sample = self._table = SqlPoints(study.sample, self.locator, searched=True)
+        if study.sampled:
+            self._table = SqlPoints(study.table, self.locator, searched=False)
+        self._raced = self._sample if request.exact or request.centres else self._sample.thinned()
+
+    def _check_width(self) -> None:
+        dialect, axes = self._study.table.session.dialect, len(self.space.axes)
+        # Labelling holds a row, its elements or coordinates, and two figures for each centre.
+        staged = any(axis.column.path for axis in self.space.axes)
+        room = dialect.max_select_list - len(self.locator.columns) - 2 * max(self._request.sizes)
+        if axes > (most := max(0, room - 8) // (1 + staged)):
+            raise InputError(
+                f"{dialect.title} can cluster this table by at most {most:,} columns, not "
+                f"{axes:,}; choose some with --include, or narrow the table with --query"
+            )
+
+    def run(self) -> Clustering:
+        fits = self.fits(self._request.sizes)
+        tree = self.tally(best_fit(fits))
+        return conclude(self._request, self.space, self.locator.columns, fits, tree)
+
+    def fits(self, sizes: Sequence[int]) -> list[Fit]:
+        request, progress = self._request, self._study.table.progress
+        if request.centres:
+            seeds = [tuple(from_record(self.space, record) for record in request.centres)]
+        else:
+            progress.start("Choosing the first centres")
+            seeds = lloyd.seed(self._raced, max(sizes), request.starts, request.seed)
+        fits: list[Fit] = []
+        for k in sizes:
+            # Once every distinct point is a centre, a larger k changes nothing.
+            if not fits or fits[-1].k < len(seeds[0]):
+                progress.start(f"Moving {k} centres")
+                fits.append(self._fit(k, [centres[:k] for centres in seeds]))
+        return fits
+
+    def _fit(self, k: int, seeds: Sequence[Centres]) -> Fit:
+        iterations, by_size = self._request.iterations, not self._request.centres
+        centres, converged = lloyd.race(self._raced, seeds, iterations), True
+        if iterations and not self._study.sampled:
+            centres, converged = lloyd.converge(self._table, centres, iterations, by_size)
+        elif iterations:
+            centres = lloyd.settle(self._sample, centres, iterations)
+            # A mean of the sample may be one row's value. This step takes all means anew.
+            centres, _ = lloyd.converge(self._table, centres, 1, by_size)
+        [sums] = self._table.assign([centres], final=True)
+        centres = tuple(centre for centre, found in zip(centres, sums, strict=True) if found.rows)
+        sums = [found for found in sums if found.rows]
+        silhouettes = self._table.silhouettes(centres, sums) if len(centres) > 1 else None
+        return Fit(k, centres, sums, silhouettes, converged)
+
+    def tally(self, fit: Fit) -> Tree:
+        """Count the columns in each cluster, through the very query that labels the rows."""
+        study = self._study
+        name, _ = label_columns(self.locator.columns, study.table.session.dialect)
+        label = Column(
+            name=name, type=Type.INTEGER, engine_type="", base=name, presence=name, group=name
+        )
+        root = rest = Node()
+        for number in range(1, len(fit.centres)):
+            _, rest = rest.split(Condition.equal_to(label, Value(Type.INTEGER, str(number))))
+        dialect = study.table.session.dialect
+        rows = planned_apart(labelled(self.locator, fit.centres), "clustered", dialect)
+        relation = Relation(dialect, rows)
+        counter = replace(study.table, relation=relation)
+        counter.progress.start("Counting the clusters", len(counter.columns))
+        counter.tally(root, list(root.walk()))
+        if [leaf.rows for leaf in root.leaves()] != [sums.rows for sums in fit.sums]:
+            raise unsteady()
+        sample = Sample(study.sample.rows, study.described.repeats_samples)
+        tree = Tree(
+            source=study.described.source,
+            method=self.space.framework.value,
+            min_size=1,
+            columns=tuple(confirmed(column, root) for column in study.surveys),
+            root=root,
+            set_aside=study.set_aside,
+            notes=list(study.notes),
+            sample=sample if study.sampled else None,
+        )
+        withhold_values(tree)
+        return tree

@@ -1,0 +1,178 @@
+"""The statements of k-means: draw a centre, sum each cluster, and score the silhouette."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+from sqlglot import exp
+
+from sqldecomp.clustering.centres import Moments, Sums
+from sqldecomp.clustering.space import Axis, Category, Centres, Number, Space
+from sqldecomp.clustering.sql.distances import Starts, by_code, with_nearest
+from sqldecomp.clustering.sql.numbers import SteadySum, double, least, minus, real, squared, times
+from sqldecomp.sqlgen import build
+from sqldecomp.sqlgen.build import Expr, alias, ref
+from sqldecomp.sqlgen.dialect import Dialect
+from sqldecomp.sqlgen.relation import computed_once
+
+PRIME = 2**31 - 1
+"""Two numbers below it multiply within 64 bits."""
+
+
+@dataclass(frozen=True)
+class Summer:
+    """Statements on points, which have the coordinates `xs` and stand for `n` rows each."""
+
+    space: Space
+    xs: Sequence[str]
+    rows: int
+    dialect: Dialect
+
+    def draw(
+        self, points: Expr, centres: Sequence[Centres], salts: Sequence[Sequence[int]]
+    ) -> Expr:
+        """Rows of (start, a number whose remainder by PRIME is the drawn point's id).
+
+        Each point waits an exponential time at the rate n·D², and the first is drawn. Its
+        chance comes from a hash of its id and four salts, since engines share no random numbers.
+        """
+        starts = Starts(centres)
+
+        def remainder(value: Expr) -> Expr:
+            return exp.Paren(
+                this=exp.Mod(this=exp.Paren(this=value), expression=build.number(PRIME))
+            )
+
+        a, b, c, d = (starts.integer(salt) for salt in zip(*salts, strict=True))
+        left = remainder(build.total([times(ref("id"), a), b]))
+        right = remainder(build.total([times(ref("id"), c), d]))
+        distances = starts.distances(self.space, self.xs)
+        rate = times(ref("n"), exp.Paren(this=least(distances))) if distances else ref("n")
+        outputs = [ref("id"), alias(rate, "rate"), alias(remainder(times(left, right)), "hashed")]
+        rated = computed_once(starts.beside(points, outputs), "rated", self.dialect)
+        hashed = build.total([build.cast(ref("hashed"), exp.DType.DOUBLE), real(0.5)])
+        uniform = times(exp.Paren(this=hashed), real(1 / PRIME))
+        wait = minus(exp.Ln(this=exp.Neg(this=exp.Ln(this=uniform))), exp.Ln(this=ref("rate")))
+        # Rounded, so that the last digit of an engine's logarithm decides nothing.
+        ticks = build.cast(exp.Floor(this=times(wait, real(2**16))), exp.DType.BIGINT)
+        first = exp.Min(this=build.total([times(ticks, build.number(PRIME)), ref("id")]))
+        positive = exp.GT(this=ref("rate"), expression=build.number(0))
+        return build.select([ref("run"), first], rated, where=positive, group=[ref("run")])
+
+    def assigned(
+        self, points: Expr, centres: Sequence[Centres], extra: Sequence[Expr] = ()
+    ) -> Expr:
+        """Each point of each start, with its `label` and its squared distance `nearest`."""
+        starts = Starts(centres)
+        distances = starts.distances(self.space, self.xs)
+        outputs = [
+            *map(ref, ["n", *self.xs]),
+            *(alias(d, f"d{j}") for j, d in enumerate(distances)),
+        ]
+        measured = starts.beside(points, [*outputs, *extra])
+        rows, label = with_nearest(measured, len(distances), self.dialect)
+        return build.subquery(build.select([exp.Star(), alias(label, "label")], rows), "labelled")
+
+    def silhouettes(
+        self, points: Expr, centres: Centres, sums: Sequence[Sums]
+    ) -> tuple[Expr, SteadySum]:
+        """Rows of (label, the sum of its silhouettes), and how to read that sum."""
+        means = [alias(self._mean_distance(found), f"m{j}") for j, found in enumerate(sums)]
+        own, others = [], []
+        for j, found in enumerate(sums):
+            # The mean is over the other rows of its cluster. A row alone has none, and scores 0.
+            if found.rows > 1:
+                inside = times(ref(f"m{j}"), real(found.rows / (found.rows - 1)))
+                own.append((build.number(j + 1), inside))
+            others.append(build.when(build.equals(ref("label"), j + 1), real(1e300), ref(f"m{j}")))
+        a = build.case(own, double(None), of=ref("label"))
+        sides = [ref("label"), ref("n"), alias(a, "a"), alias(least(others), "b")]
+        rows = build.select(sides, self.assigned(points, [centres], means))
+
+        def over(low: str, high: str) -> tuple[Expr, Expr]:
+            ratio = exp.Div(this=minus(ref("b"), ref("a")), expression=ref(high), typed=True)
+            return exp.LT(this=ref(low), expression=ref(high)), ratio
+
+        total = SteadySum(1.0, self.rows, words=2)
+        score = build.case([over("a", "b"), over("b", "a")], build.number(0))
+        outputs = [ref("label"), *total.aggregates(score, ref("n"))]
+        return build.select(
+            outputs, computed_once(rows, "sides", self.dialect), group=[ref("label")]
+        ), total
+
+    def _mean_distance(self, sums: Sums) -> Expr:
+        """The mean squared distance from a point to all rows of a cluster, from their sums."""
+        terms = []
+        for axis, x, found in zip(self.space.axes, self.xs, sums.axes, strict=True):
+            if not isinstance(found, Moments):
+                assert isinstance(axis, Category)
+                costs = (sum(n * axis.cost(c, o) for o, n in enumerate(found)) for c in axis.codes)
+                terms.append(by_code(x, [double(cost / sums.rows) for cost in costs]))
+                continue
+            share = found.present / sums.rows
+            rest = found.scatter / sums.rows + (1 - share) * axis.penalty
+            term = build.total(
+                [times(squared(minus(ref(x), real(found.mean))), real(share)), real(rest)]
+            )
+            terms.append(exp.Coalesce(this=term, expressions=[real(share * axis.penalty)]))
+        return build.total(terms)
+
+
+@dataclass(frozen=True)
+class SumSheet:
+    """The aggregates over assigned points that make a cluster's Sums, and how to read them."""
+
+    summer: Summer
+    reach: float
+    final: bool
+    """For printed figures: twice the digits, and the scatter of every number."""
+
+    def aggregates(self) -> list[Expr]:
+        def rows_with(test: Expr) -> Expr:
+            return exp.Sum(this=build.when(test, ref("n")))
+
+        listed = [exp.Sum(this=ref("n")), *self._inertia.aggregates(ref("nearest"), ref("n"))]
+        for axis, x in zip(self.summer.space.axes, self.summer.xs, strict=True):
+            if isinstance(axis, Category):
+                listed += [rows_with(build.equals(ref(x), code)) for code in axis.codes[1:]]
+                continue
+            origin, values, squares = self._sums_of(axis)
+            offset = minus(ref(x), real(origin)) if origin else ref(x)
+            if axis.optional:
+                listed.append(rows_with(build.not_null(ref(x))))
+            listed += values.aggregates(offset, ref("n"))
+            if squares:
+                listed += squares.aggregates(squared(offset.copy()), ref("n"))
+        return listed
+
+    def read(self, cells: Iterator[Any]) -> Sums:
+        rows, inertia = int(next(cells)), float(self._inertia.total(cells))
+        return Sums(
+            rows, inertia, [self._read(axis, rows, cells) for axis in self.summer.space.axes]
+        )
+
+    def _read(self, axis: Axis, rows: int, cells: Iterator[Any]) -> Moments | tuple[int, ...]:
+        if isinstance(axis, Category):
+            counts = [int(next(cells) or 0) for _ in axis.codes[1:]]
+            return (rows - sum(counts), *counts)
+        origin, values, squares = self._sums_of(axis)
+        present = int(next(cells) or 0) if axis.optional else rows
+        mean, scatter = values.total(cells) / max(1, present), 0.0
+        if squares:
+            scatter = float(squares.total(cells) - present * mean**2)
+            # Equal values must have no scatter, or rounding would decide a tie.
+            noise = 4 * squares.resolution + 1e-15 * float(mean**2)
+            scatter = scatter if scatter > present * noise else 0.0
+        return Moments(present, float(mean + Fraction(origin)), scatter)
+
+    @property
+    def _inertia(self) -> SteadySum:
+        return SteadySum(self.reach, self.summer.rows, words=2)
+
+    def _sums_of(self, axis: Number) -> tuple[float, SteadySum, SteadySum | None]:
+        """The origin that the coordinates are summed from, their sum, and that of their squares."""
+        origin = min(max(axis.low, 0.0), axis.high)
+        width, rows, words = axis.high - axis.low, self.summer.rows, 1 + self.final
+        squares = SteadySum(width**2, rows, words) if self.final or axis.optional else None
+        return origin, SteadySum(width, rows, words), squares

@@ -1,0 +1,1 @@
+"""`compare`: the methods side by side."""

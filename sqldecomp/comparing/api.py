@@ -1,0 +1,205 @@
+"""The methods side by side, on the same columns and in one snapshot."""
+
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from typing import Unpack
+
+from sqldecomp.clustering.clusterer import Clusterer
+from sqldecomp.clustering.request import (
+    DEFAULT_SIZES,
+    MAX_CLUSTERS,
+    Framework,
+    Request,
+    Sizes,
+    parse_sizes,
+)
+from sqldecomp.comparing import result
+from sqldecomp.comparing import terminal as compare_report
+from sqldecomp.comparing.result import Run, Segment, Weighing, adjusted_rand
+from sqldecomp.counting.opening import TableOptions, studied
+from sqldecomp.counting.sql_counter import count_rules
+from sqldecomp.counting.study import Study
+from sqldecomp.errors import InputError, unknown
+from sqldecomp.model import limits
+from sqldecomp.model.limits import checked_weight
+from sqldecomp.model.tree import Node, Tree
+from sqldecomp.publish import terminal
+from sqldecomp.splitting.api import grow_tree
+from sqldecomp.splitting.settings import Method, Settings
+
+METHODS = (Method.TREEGROW, Method.HOMOGENEITY, Method.KINDS, Framework.BASELINE)
+_USUAL_SHARE = Fraction(5, 100)
+
+
+class Comparison(result.Comparison):
+    """The result of `compare`."""
+
+    def __repr__(self) -> str:
+        return terminal.as_text(compare_report.view(self))
+
+
+def compare(
+    source: object,
+    table: str | None = None,
+    *,
+    methods: str | Sequence[str] = (),
+    segments: Sizes | None = None,
+    min_size: int | str | Sequence[int | str] | None = None,
+    structure_weights: str | Sequence[float] = (),
+    **options: Unpack[TableOptions],
+) -> Comparison:
+    """Run the methods over a range of sizes, or `kinds` over a range of structure weights.
+
+    The arguments are the options of `sqldecomp compare`. Its lists may be sequences here.
+    """
+    chosen = _items(methods)
+    for method in chosen:
+        if method not in METHODS:
+            raise unknown("method", method, METHODS)
+    sizes = None if segments is None else parse_sizes("--segments", segments)
+    floors = [limits.parse_size(size) for size in _items(min_size)]
+    weights = [checked_weight("--structure-weights", w) for w in _items(structure_weights)]
+    if sizes and len(floors) > 1:
+        raise InputError("several values of --min-size set the segments; leave out --segments")
+
+    with studied(source, table, options) as study:
+        baseline = Request(framework=Framework.BASELINE, exact=options.get("exact", False))
+        bench = _Bench(study, [m for m in METHODS if m in chosen or not chosen], baseline)
+        runs: list[Run] = []
+        if len(floors) > 1:
+            runs = [run for floor in floors for run in bench.at_limit(floor)]
+        elif sizes or chosen or not weights:
+            sizes = sizes or list(DEFAULT_SIZES)
+            share = min(_USUAL_SHARE, Fraction(1, 2 * max(sizes)))
+            rows = limits.min_rows(floors[0] if floors else None, share, study.table.rows)
+            runs = [bench.run(method, size, rows) for size in sizes for method in bench.methods]
+        floor = floors[0] if len(floors) == 1 else None
+        rows = limits.min_rows(floor, Method.KINDS.default_share, study.table.rows)
+        weighings = list(bench.weigh(weights, rows))
+    notes = list(study.notes)
+    if study.sampled:
+        notes.append(f"Searched a sample of {study.sample.rows:,} rows. All figures are exact.")
+    if weighings and rows < limits.QUOTE_MIN_ROWS:
+        notes.append("With this --min-size, rules may quote values that fewer than 5 rows share.")
+    return Comparison(
+        table=study.described.source.table,
+        rows=study.table.rows,
+        columns=study.names,
+        homogeneity=(runs[0] if runs else weighings[0]).homogeneity.root,
+        runs=runs,
+        structure_weights=weighings,
+        set_aside=dict(study.set_aside),
+        notes=notes,
+    )
+
+
+def _items(given: object) -> list[str]:
+    """The items of a list, each of which may hold several with commas between."""
+    parts = given if isinstance(given, Sequence) and not isinstance(given, str) else [given]
+    return [item.strip() for part in parts if part is not None for item in str(part).split(",")]
+
+
+@dataclass
+class _Meter:
+    """The statements and seconds since it was made."""
+
+    study: Study
+
+    def __post_init__(self) -> None:
+        self._statements, self._time = self.study.table.session.statements, time.perf_counter()
+
+    def read(self) -> tuple[int, float]:
+        statements = self.study.table.session.statements - self._statements
+        return statements, time.perf_counter() - self._time
+
+
+class _Bench:
+    def __init__(self, study: Study, methods: Sequence[str], baseline: Request) -> None:
+        self._request = baseline
+        self.methods = methods
+        self._study = study
+        self._baseline: tuple[Clusterer, int, float] | None = None
+
+    def at_limit(self, floor: int | Fraction) -> Iterator[Run]:
+        """As in the first paper, treeGrow's hard limit decides how many segments there are."""
+        rows = limits.min_rows(floor, _USUAL_SHARE, self._study.table.rows)
+        first = self.run(Method.TREEGROW, None, rows)
+        if (size := first.segments) > MAX_CLUSTERS:
+            raise InputError(f"treeGrow makes over {MAX_CLUSTERS} segments; raise --min-size")
+        for method in self.methods:
+            yield first if method == Method.TREEGROW else self.run(method, size, rows)
+
+    def run(self, method: str, size: int | None, min_size: int) -> Run:
+        if method == Framework.BASELINE and size:
+            return self._cluster(size)
+        meter = _Meter(self._study)
+        tree = self._grow(Settings(method=Method(method), min_size=min_size, segments=size))
+        return _run(tree, size or len(tree.segments), min_size, None, *meter.read())
+
+    def _cluster(self, k: int) -> Run:
+        if self._baseline is None:
+            meter = _Meter(self._study)
+            self._baseline = (
+                Clusterer(self._study, self._request),
+                *meter.read(),
+            )
+        # The columns are indexed only once, but a run by itself would have to do that too.
+        clusterer, indexing_queries, indexing_seconds = self._baseline
+        meter = _Meter(self._study)
+        [fit] = clusterer.fits([k])
+        tree = clusterer.tally(fit)
+        queries, seconds = meter.read()
+        return _run(
+            tree, k, None, fit.silhouette, queries + indexing_queries, seconds + indexing_seconds
+        )
+
+    def weigh(self, weights: Sequence[float], min_size: int) -> Iterator[Weighing]:
+        before: list[Node] = []
+        for weight in weights:
+            meter = _Meter(self._study)
+            by_name = dict.fromkeys(self._study.names, weight)
+            tree = self._grow(
+                Settings(method=Method.KINDS, min_size=min_size, structure_weights=by_name)
+            )
+            cost = meter.read()
+            overlaps = self._overlaps(tree.segments, before) if before else None
+            segments = [Segment(leaf.name, leaf.rows, leaf.where) for leaf in tree.segments]
+            agreement = adjusted_rand(overlaps) if overlaps else None
+            yield Weighing(weight, segments, tree.homogeneity, overlaps, agreement, *cost)
+            before = tree.segments
+
+    def _overlaps(self, now: Sequence[Node], before: Sequence[Node]) -> list[list[int]]:
+        table = self._study.table
+        rules = [(*new.rule, *old.rule) for new in now for old in before]
+        counts = iter(count_rules(table.session, table.relation, rules))
+        return [[next(counts) for _ in before] for _ in now]
+
+    def _grow(self, settings: Settings) -> Tree:
+        """With fresh counters, so that no run is spared the statements of an earlier one."""
+        study, sample = self._study, replace(self._study.sample)
+        table = replace(study.table) if study.sampled else sample
+        return grow_tree(replace(study, table=table, sample=sample), settings)
+
+
+def _run(
+    tree: Tree,
+    size: int,
+    min_size: int | None,
+    silhouette: float | None,
+    queries: int,
+    seconds: float,
+) -> Run:
+    rows = [leaf.rows for leaf in tree.segments]
+    return Run(
+        tree.method,
+        size,
+        min_size,
+        len(rows),
+        min(rows),
+        tree.homogeneity,
+        silhouette,
+        queries,
+        seconds,
+    )

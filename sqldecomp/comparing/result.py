@@ -1,0 +1,79 @@
+"""The methods side by side, as plain data."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from sqldecomp.model.tree import Homogeneity
+from sqldecomp.publish.report.page import page
+
+
+@dataclass(frozen=True)
+class Run:
+    """One method at one size."""
+
+    method: str
+    size: int
+    """The segments that were asked for."""
+    min_size: int | None
+    """In rows. The baseline has none."""
+    segments: int
+    smallest: int
+    homogeneity: Homogeneity
+    silhouette: float | None
+    queries: int
+    seconds: float
+
+
+@dataclass(frozen=True)
+class Segment:
+    name: str
+    rows: int
+    where: str
+
+
+@dataclass(frozen=True)
+class Weighing:
+    """`kinds` at one structure weight."""
+
+    structure_weight: float
+    segments: Sequence[Segment]
+    homogeneity: Homogeneity
+    overlaps: Sequence[Sequence[int]] | None
+    """For each segment, its rows in each segment of the weight before."""
+    agreement: float | None
+    """The adjusted Rand index of those overlaps."""
+    queries: int
+    seconds: float
+
+
+@dataclass(frozen=True, repr=False)
+class Comparison:
+    table: str
+    rows: int
+    columns: Sequence[str]
+    homogeneity: float
+    """Of the unsplit table."""
+    runs: Sequence[Run]
+    structure_weights: Sequence[Weighing]
+    set_aside: Mapping[str, str]
+    notes: Sequence[str]
+
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self)
+
+    def page(self) -> str:
+        """The plots, as the page that `report` writes."""
+        data = self.to_dict() | {"set_aside": list(self.set_aside.items())}
+        return page(f"{self.table}: methods compared", data, ["compare.js"])
+
+
+def adjusted_rand(overlaps: Sequence[Sequence[int]]) -> float:
+    """1 for two equal partitions, and about 0 for unrelated ones."""
+    both = sum(math.comb(n, 2) for row in overlaps for n in row)
+    first = sum(math.comb(sum(row), 2) for row in overlaps)
+    second = sum(math.comb(sum(column), 2) for column in zip(*overlaps, strict=True))
+    pairs = math.comb(sum(map(sum, overlaps)), 2)
+    room = pairs * (first + second) - 2 * first * second
+    return 2 * (pairs * both - first * second) / room if room else 1.0

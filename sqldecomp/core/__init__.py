@@ -1,1 +1,0 @@
-"""Columns, conditions, trees, measures and methods. No SQL and no I/O."""

@@ -1,0 +1,1 @@
+"""Surveying, sampling and counting a table, inside its database."""

@@ -1,0 +1,113 @@
+"""Queries that draw a share of a relation's rows, the same ones each time."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from sqlglot import exp
+
+from sqldecomp.batches import batched
+from sqldecomp.model import names
+from sqldecomp.model.columns import Column
+from sqldecomp.sqlgen import build
+from sqldecomp.sqlgen.build import Expr, alias, ref
+from sqldecomp.sqlgen.columns import read
+from sqldecomp.sqlgen.cost import mark_scan, scan_of
+from sqldecomp.sqlgen.dialect import Dialect
+from sqldecomp.sqlgen.relation import Relation
+from sqldecomp.sqlgen.render import fill
+from sqldecomp.sqlgen.values import as_text, is_fetched_whole
+
+_SEED = 1
+_HASH_RANGE = 2**40
+_TEXTS_PER_CALL = 100
+
+
+def by_tablesample(relation: Relation, bases: Sequence[str], share: float, blocks: float) -> Expr:
+    """Where `blocks` is small, only that share of the table's blocks is read."""
+    method, first = ("BERNOULLI", share) if blocks > 0.5 else ("SYSTEM", blocks)
+    some = replace(relation, table=_sampled(relation.table, method, first)).select(
+        build.columns(bases)
+    )
+    if blocks > 0.5:
+        return some
+    rows = _sampled(build.subquery(some, "blocks"), "BERNOULLI", share / blocks)
+    return build.select([exp.Star()], rows)
+
+
+def _sampled(table: Expr, method: str, share: float) -> Expr:
+    sampled = table.copy()
+    percent = build.number(f"{100 * share:.12f}".rstrip("0").rstrip("."))
+    seed = build.number(_SEED)
+    sampled.set("sample", exp.TableSample(method=exp.Var(this=method), percent=percent, seed=seed))
+    if method == "SYSTEM" and (scan := scan_of(table)):
+        mark_scan(sampled, scan[0], share)
+    return sampled
+
+
+def by_chance(relation: Relation, bases: Sequence[str], share: float) -> Expr:
+    dialect = relation.dialect
+    assert dialect.chance
+    position = names.unused("row_position", bases)
+    chance = fill(dialect.chance, dialect, position=ref(position))
+    drawn = exp.LT(this=chance, expression=build.number(share))
+    if ":position" not in dialect.chance:
+        return relation.select(build.columns(bases)).where(drawn, copy=False)
+    numbered = relation.select(
+        [*build.columns(bases), alias(exp.Window(this=exp.RowNumber()), position)]
+    )
+    return build.select(build.columns(bases), build.subquery(numbered, "numbered"), where=drawn)
+
+
+def most_copies(relation: Relation, columns: Sequence[Column]) -> Expr:
+    """How often the commonest row occurs."""
+    hashes = relation.select(
+        [alias(_hash(_texts(columns, relation.dialect), relation.dialect), "h")]
+    )
+    copies = build.select(
+        [alias(build.count(), "n")], build.subquery(hashes, "hashes"), group=[ref("h")]
+    )
+    return build.select([exp.Max(this=ref("n"))], build.subquery(copies, "copies"))
+
+
+def by_hash(
+    relation: Relation, columns: Sequence[Column], bases: Sequence[str], share: float, copies: bool
+) -> Expr:
+    """With `copies`, equal rows are numbered, so that each has a chance of its own."""
+    dialect = relation.dialect
+
+    def drawn(hashed: Expr) -> Expr:
+        remainder = exp.Abs(this=exp.Mod(this=hashed, expression=build.number(_HASH_RANGE)))
+        return exp.LT(this=remainder, expression=build.number(round(share * _HASH_RANGE)))
+
+    hashed = _hash(_texts(columns, dialect), dialect)
+    if not copies:
+        return relation.select(build.columns(bases)).where(drawn(hashed), copy=False)
+    key, copy = names.unused("row_hash", bases), names.unused("row_copy", bases)
+    hashes = relation.select([*build.columns(bases), alias(hashed, key)])
+    order = exp.Order(expressions=[build.ascending(ref(key))])
+    place = exp.Window(this=exp.RowNumber(), partition_by=[ref(key)], order=order)
+    numbered = build.select([exp.Star(), alias(place, copy)], build.subquery(hashes, "hashes"))
+    again = _hash([build.cast(ref(name), exp.DType.TEXT) for name in (key, copy)], dialect)
+    return build.select(
+        build.columns(bases), build.subquery(numbered, "numbered"), where=drawn(again)
+    )
+
+
+def _texts(columns: Sequence[Column], dialect: Dialect) -> list[Expr]:
+    texts = (
+        build.cast(read(column, dialect), exp.DType.TEXT)
+        if is_fetched_whole(column, dialect)
+        else as_text(read(column, dialect), column, dialect)
+        for column in columns
+    )
+    return [exp.Coalesce(this=text, expressions=[build.string("~")]) for text in texts]
+
+
+def _hash(texts: Sequence[Expr], dialect: Dialect) -> Expr:
+    assert dialect.row_hash
+    while len(texts) > 1:  # Engines limit a function's arguments.
+        texts = [
+            exp.ConcatWs(expressions=[build.string("|"), *batch], coalesce=True)
+            for batch in batched(texts, _TEXTS_PER_CALL)
+        ]
+    return fill(dialect.row_hash, dialect, text=texts[0])

@@ -1,0 +1,55 @@
+"""A sample that stays in the database.
+
+Each row is drawn by itself, so sorted tables and repeated rows cause no bias, as they would in
+a sample of a few blocks or by a hash of the row alone. A huge table is first thinned to
+thousands of blocks, each of which then gives a few rows.
+"""
+
+from collections.abc import Sequence
+
+from sqldecomp.counting import sample_sql
+from sqldecomp.engines.describe import Described
+from sqldecomp.engines.session import Session
+from sqldecomp.model.columns import Column
+from sqldecomp.sqlgen.relation import Relation
+
+SAMPLE_ROWS = 50_000
+_MIN_SAMPLE_ROWS = 10_000
+_FULL_SAMPLE_COLUMNS = 60
+_MIN_BLOCKS = 2000
+_MAX_COPIES = 5
+"""Up to this many equal rows may be drawn together, or not at all."""
+
+
+def sample_size(rows: int, columns: int) -> int | None:
+    """About how many rows to draw, or None if the table is small enough as it is."""
+    # The first pass relates every column to every other.
+    size = max(_MIN_SAMPLE_ROWS, min(SAMPLE_ROWS, SAMPLE_ROWS * _FULL_SAMPLE_COLUMNS // columns))
+    return size if rows > 2 * size else None
+
+
+def draw(
+    session: Session, table: Described, columns: Sequence[Column], size: int, rows: int
+) -> Relation:
+    """A temporary table where that is allowed, or else the same draw in every statement."""
+    dialect, relation = session.dialect, table.relation
+    bases = list(dict.fromkeys(column.base for column in columns))
+    share, seeded = size / rows, False
+    if dialect.samples == "any" or (dialect.samples == "tables" and table.is_stored):
+        blocks = 1.0
+        if dialect.block_rows and table.is_stored:
+            blocks = _MIN_BLOCKS * dialect.block_rows / rows
+        query = sample_sql.by_tablesample(relation, bases, share, blocks)
+    elif dialect.row_hash:
+        [[copies]] = session.fetch(sample_sql.most_copies(relation, columns))
+        query = sample_sql.by_hash(relation, columns, bases, share, copies > _MAX_COPIES)
+    else:
+        seeded = True
+        query = sample_sql.by_chance(relation, bases, share)
+        session.run_commands("seed")
+    stored = session.store(query.copy())
+    if seeded:
+        session.run_commands("unseed")
+    if stored is not None:
+        return Relation(dialect, stored)
+    return Relation.drawn_by(query, dialect, seeded)

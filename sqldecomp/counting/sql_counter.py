@@ -1,0 +1,140 @@
+"""The database's answers to what the methods ask."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from sqldecomp.batches import batched
+from sqldecomp.counting import counts
+from sqldecomp.counting.tally.cells import NULL_BIN
+from sqldecomp.counting.tally.scans import plan_scans
+from sqldecomp.counting.tally.statement import TallyRow, tally
+from sqldecomp.engines.session import Session
+from sqldecomp.errors import DatabaseError, unsteady
+from sqldecomp.model.columns import Column
+from sqldecomp.model.conditions import Rule
+from sqldecomp.model.tree import Node, Tally
+from sqldecomp.model.values import Value, parse
+from sqldecomp.progress import Progress
+from sqldecomp.sqlgen.build import Expr
+from sqldecomp.sqlgen.relation import Relation
+
+_NODES_PER_STATEMENT = 200
+_CONDITIONS_PER_STATEMENT = 2000
+
+
+def count_rules(session: Session, relation: Relation, rules: Sequence[Rule]) -> list[int]:
+    longest = max([1, *map(len, rules)])
+    size = min(session.dialect.max_select_list, max(1, _CONDITIONS_PER_STATEMENT // longest))
+    batches = (
+        session.query(relation, counts.rule_counts(relation, part)) for part in batched(rules, size)
+    )
+    return [int(count) for [row] in batches for count in row]
+
+
+@dataclass
+class SqlCounter:
+    """A core.counter.Counter over a table, or over a sample of it."""
+
+    session: Session
+    relation: Relation
+    rows: int
+    columns: Sequence[Column]
+    floor: int
+    progress: Progress
+    distinct: Mapping[str, int] = field(default_factory=dict)
+    """How many values each column has: exactly after a tally, and before it as far as known."""
+    tops: Mapping[str, int] = field(default_factory=dict)
+    """The rows of each column's most frequent value, or a bound on them, where known."""
+    mostly_unique: Collection[str] = ()
+
+    _counts: dict[Rule, int] = field(default_factory=dict, init=False)
+
+    def fetch(self, statement: Expr) -> list[tuple[Any, ...]]:
+        return self.session.query(self.relation, statement)
+
+    def with_values_of(self, rows: int) -> "SqlCounter":
+        kept = [column for column in self.columns if self.tops.get(column.name, rows) >= rows]
+        return replace(self, columns=kept or self.columns[:1])
+
+    def count(self, nodes: Sequence[Node]) -> list[int]:
+        if new := [node.rule for node in nodes if node.rule not in self._counts]:
+            self._counts |= zip(new, count_rules(self.session, self.relation, new), strict=True)
+        return [self._counts[node.rule] for node in nodes]
+
+    def gaps(self, splits: Sequence[Node]) -> list[tuple[Value, Value] | None]:
+        batches = batched(splits, _NODES_PER_STATEMENT)
+        texts = [t for batch in batches for t in self.fetch(counts.gaps(self.relation, batch))[0]]
+        columns = [left.column for node in splits if (left := node.children[0].condition)]
+        return [
+            None if None in (low, high) else (self.value(column, low), self.value(column, high))
+            for column, low, high in zip(columns, texts[0::2], texts[1::2], strict=True)
+        ]
+
+    def tally(self, root: Node, nodes: Sequence[Node]) -> None:
+        for batch in batched(nodes, _NODES_PER_STATEMENT):
+            found = self.tally_rows(root, batch)
+            for index, node in enumerate(batch):
+                sizes = {sum(row.rows[index] for row in rows) for rows in found.values()}
+                if len(sizes) > 1:
+                    raise unsteady()
+                node.rows = sizes.pop()
+                node.tallies = {c.name: self._tally(c, found[c], index) for c in self.columns}
+
+    def tally_rows(self, root: Node, nodes: Sequence[Node]) -> dict[Column, list[TallyRow]]:
+        found: dict[Column, list[TallyRow]] = {column: [] for column in self.columns}
+        leaves = len({leaf for node in nodes for leaf in node.leaves()})
+        scans = plan_scans(
+            self.columns, self.session.dialect, self.rows, leaves, self.distinct, self.mostly_unique
+        )
+        for scan in scans:
+            # One scan proves the counts. The others find the leaves faster, and must agree.
+            statement = tally(self.relation, root, nodes, scan, self.floor, prove=scan is scans[0])
+            columns = scan.columns
+            for cells in self.fetch(statement):
+                row = TallyRow.of(cells, columns)
+                found[row.column].append(row)
+            self.progress.advance(len(columns))
+        self.distinct = {
+            column.name: sum(row.distinct for row in rows if row.bin != NULL_BIN)
+            for column, rows in found.items()
+        }
+        return found
+
+    def most_frequent(self, node: Node, column: Column) -> Value:
+        rows = self.fetch(counts.most_frequent(self.relation, node.rule, column))
+        if not rows:
+            raise unsteady()
+        return self.value(column, rows[0][0])
+
+    def verify(self, root: Node, allow_empty: bool = False) -> None:
+        """See that the tallies, made with the predicates that are handed out, add up."""
+        sums = (
+            sum(c.rows for c in node.children) == node.rows for node in root.walk() if node.children
+        )
+        if root.rows != self.rows or not all(sums):
+            raise unsteady()
+        for node in root.walk():
+            if not (node.rows or allow_empty):
+                assert node.condition
+                raise DatabaseError(
+                    f"WHERE and GROUP BY disagree on column {node.condition.column.name!r}, "
+                    "so its counts can't be trusted; leave it out with --exclude"
+                )
+
+    def value(self, column: Column, text: object) -> Value:
+        return parse(column.type, str(text), self.session.dialect.name)
+
+    def _tally(self, column: Column, found: Sequence[TallyRow], index: int) -> Tally:
+        present = [row for row in found if row.bin != NULL_BIN and row.rows[index]]
+        histogram = [0] * (len(column.edges) + 1)
+        for row in present:
+            histogram[row.bin] += row.rows[index]
+        return Tally(
+            present=sum(histogram),
+            top=max((row.top[index] for row in found), default=0),
+            values={
+                self.value(column, r.text): r.rows[index] for r in present if r.text is not None
+            },
+            histogram=tuple(histogram) if column.edges else (),
+        )

@@ -1,0 +1,101 @@
+"""Getting to know a table before any method runs: its size, a sample, and its columns' kinds."""
+
+import math
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from sqldecomp.counting import sampling
+from sqldecomp.counting.sql_counter import SqlCounter, count_rules
+from sqldecomp.counting.survey.columns import Survey, asked_kind, survey
+from sqldecomp.counting.survey.groupable import usable_columns
+from sqldecomp.engines.describe import Described, running_users_sql
+from sqldecomp.engines.session import Session
+from sqldecomp.errors import NoRowsError, unsteady
+from sqldecomp.model import limits
+from sqldecomp.model.columns import Column, Kind, by_column
+from sqldecomp.progress import Progress
+
+
+@dataclass(frozen=True)
+class Study:
+    described: Described
+    table: SqlCounter
+    sample: SqlCounter
+    """The table itself, where no sample was drawn."""
+    surveys: Mapping[Column, Survey]
+    """Of the sample."""
+    set_aside: Mapping[str, str]
+    notes: Sequence[str] = ()
+
+    @property
+    def sampled(self) -> bool:
+        return self.sample is not self.table
+
+    def confirm_rows(self) -> None:
+        """Without a snapshot, see at the end that the table still has as many rows."""
+        table = self.table
+        if table.session.dialect.snapshots:
+            return
+        if count_rules(table.session, table.relation, [()]) != [table.rows]:
+            raise unsteady()
+
+    @property
+    def names(self) -> list[str]:
+        return [column.name for column in self.surveys]
+
+
+def study(
+    session: Session,
+    described: Described,
+    chosen: Sequence[Column],
+    *,
+    kinds: Mapping[str, str],
+    exact: bool,
+    progress: Progress,
+) -> Study:
+    columns, set_aside = usable_columns(session, described.relation, chosen)
+    asked = by_column(kinds, [column.name for column in columns])
+    forced: dict[str, Kind] = {
+        c.name: asked_kind(c, asked[c.name]) for c in columns if c.name in asked
+    }
+    source, relation = described.source, described.relation
+    started = time.monotonic()
+    with running_users_sql(source):
+        [rows] = count_rules(session, relation, [()])
+    if rows == 0:
+        fix = "no row meets --where; loosen it" if source.where else "it is empty; load some rows"
+        raise NoRowsError(f"{source.table} has no rows: {fix}")
+
+    if speed := session.dialect.cells_per_second:
+        # A slow view shows in the time that its count took.
+        progress.expect(max(rows * len(columns) / speed, 3 * (time.monotonic() - started)))
+
+    drawn, drawn_rows = relation, rows
+    if not exact and (size := sampling.sample_size(rows, len(columns))):
+        progress.start("Drawing a sample")
+        drawn = sampling.draw(session, described, columns, size, rows)
+        [drawn_rows] = count_rules(session, drawn, [()])
+
+    progress.start("Surveying the columns", len(columns))
+    floor = max(2, math.ceil(drawn_rows * limits.QUOTE_MIN_SHARE))
+    first = SqlCounter(session, drawn, drawn_rows, columns, floor, progress)
+    surveys = survey(first, forced)
+    sample = replace(
+        first,
+        columns=list(surveys),
+        floor=limits.quote_floor(drawn_rows),
+        distinct={column.name: found.distinct for column, found in surveys.items()},
+        tops={
+            c.name: max([drawn_rows - s.present, floor, *s.common.values()])
+            for c, s in surveys.items()
+        },
+    )
+    table = sample
+    if drawn is not relation:
+        table = replace(
+            sample, relation=relation, rows=rows, floor=limits.quote_floor(rows), tops={}
+        )
+    if rows > sampling.SAMPLE_ROWS:
+        table.mostly_unique = [c.name for c, s in surveys.items() if 2 * s.distinct > drawn_rows]
+    return Study(described, table, sample, surveys, set_aside)

@@ -1,0 +1,1 @@
+"""Finding out what each column holds, before any method runs."""

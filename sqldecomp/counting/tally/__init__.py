@@ -1,0 +1,1 @@
+"""Counting many columns in many nodes, in few scans."""

@@ -1,0 +1,178 @@
+"""The first stage of a tally, and the only one that reads the table: rows by leaf and value."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from sqlglot import exp
+
+from sqldecomp.batches import batched
+from sqldecomp.model.columns import Column
+from sqldecomp.sqlgen import build
+from sqldecomp.sqlgen.build import Expr, alias, number, ref
+from sqldecomp.sqlgen.columns import is_null
+from sqldecomp.sqlgen.dialect import Dialect
+from sqldecomp.sqlgen.projection import project
+from sqldecomp.sqlgen.relation import Relation
+from sqldecomp.sqlgen.values import as_binary_text, literal
+
+NULL_BIN = -1
+_TOP_BIT = 62
+
+
+@dataclass(frozen=True)
+class Scan:
+    """The columns of one statement."""
+
+    bundles: Sequence[Sequence[Column]]
+    """The columns of a bundle share one GROUP BY. A loose column must be alone in its scan."""
+    mostly_unique: bool = False
+    """For one column alone: pool the values that occur once before grouping by leaf."""
+    lane_bits: int | None = None
+    """Count the leaves in Lanes of this width."""
+
+    @property
+    def columns(self) -> list[Column]:
+        return [column for bundle in self.bundles for column in bundle]
+
+    @property
+    def names(self) -> list[str]:
+        return [f"v{index}" for index in range(len(self.columns))]
+
+
+@dataclass(frozen=True)
+class Lanes:
+    """Each leaf's count in bits of its own within a few sums, in place of a GROUP BY on the leaf.
+
+    With one key less, the groups are fewer, and an engine can use a column's dictionary.
+    """
+
+    leaves: range
+    bits: int
+    whole: bool
+    """The leaves hold every row, so that their sum saves a COUNT."""
+
+    @staticmethod
+    def per_word(bits: int) -> int:
+        """A row adds a 64-bit word, and the top lane grows into the rest of a 128-bit sum."""
+        return 1 + _TOP_BIT // bits
+
+    @property
+    def words(self) -> list[str]:
+        return [f"w{word}" for word in range(len(batched(self.leaves, self.per_word(self.bits))))]
+
+    def votes(self, rules: Sequence[Expr]) -> list[exp.Alias]:
+        """The words that a row adds, from each leaf's rule."""
+
+        def vote(lane: int, rule: Expr) -> Expr:
+            one = build.cast(number(1 << self.bits * lane), exp.DType.BIGINT)
+            return build.when(rule, one, number(0))
+
+        return [
+            alias(build.total([vote(*pair) for pair in enumerate(batch)]), word)
+            for word, batch in zip(
+                self.words, batched(rules, self.per_word(self.bits)), strict=True
+            )
+        ]
+
+    @property
+    def counts(self) -> list[str]:
+        return self.words if self.whole else ["n", *self.words]
+
+    def rows(self, first: int, last: int) -> Expr:
+        """The count of these leaves, from the summed words."""
+        counts: list[Expr] = []
+        for leaf in range(first, last + 1):
+            word, lane = divmod(leaf - self.leaves.start, self.per_word(self.bits))
+            shifted = exp.BitwiseRightShift(
+                this=ref(f"w{word}"), expression=number(self.bits * lane)
+            )
+            masked = exp.BitwiseAnd(
+                this=exp.Paren(this=shifted), expression=number(2**self.bits - 1)
+            )
+            counts.append(build.cast(masked, exp.DType.BIGINT))
+        return build.total(counts)
+
+
+def cells_of(rows: Expr, scan: Scan, dialect: Dialect, lanes: Lanes | None) -> Expr:
+    """Rows of (col, leaf, n, v0, v1, …), in which only the value of column `col` is set.
+
+    With lanes, their words stand in place of `leaf`.
+    """
+    keys, carried = ([], lanes.counts) if lanes else (["leaf"], ["leaf", "n"])
+    columns, values = scan.columns, scan.names
+    bundle_of = [place for place, bundle in enumerate(scan.bundles) for _ in bundle]
+    sets = [
+        [value for value, owner in zip(values, bundle_of, strict=True) if owner == place]
+        for place in range(len(scan.bundles))
+    ]
+    which: Expr = number(0)
+    group: list[Expr] = [*map(ref, [*keys, *values])]
+    if len(sets) > 1:
+        which = build.case(
+            (build.equals(exp.Grouping(expressions=[ref(names[0])]), 0), number(place))
+            for place, names in enumerate(sets)
+        )
+        tuples = [exp.Tuple(expressions=[*map(ref, [*keys, *names])]) for names in sets]
+        group = [exp.GroupingSets(expressions=tuples)]
+    shared = len(columns) > len(sets)
+    outputs = [alias(which, "bundle" if shared else "col"), *map(ref, keys)]
+    if "n" in carried:
+        outputs.append(alias(build.count(), "n"))
+    if lanes:
+        outputs += [alias(exp.Sum(this=ref(word)), word) for word in lanes.words]
+    if columns[0].loose:
+        # Which spelling stands for a group is up to the engine, unless we choose.
+        spelling = exp.Min(this=as_binary_text(ref("v0"), columns[0], dialect))
+        outputs.append(alias(spelling, "spelling"))
+    grouped = build.select(
+        [*outputs, *map(ref, values)], build.subquery(rows, "labelled"), group=group
+    )
+    if not shared:
+        return grouped
+
+    own_values = [
+        alias(build.when(build.equals(ref("col"), index), ref(value)), value)
+        for index, value in enumerate(values)
+    ]
+    members = build.constants(enumerate(bundle_of), "members", ["col", "owner"])
+    return build.select(
+        [*map(ref, ["col", *carried]), *own_values], build.subquery(grouped, "bundles")
+    ).join(members, on=exp.EQ(this=ref("bundle"), expression=ref("owner")), copy=False)
+
+
+def repeated_cells(relation: Relation, rows: Expr, scan: Scan) -> Expr:
+    """The same, but a value that occurs once is NULL, with its bin in `single_bin`.
+
+    Otherwise each row of an id column would be a cell, with a count for every node.
+    """
+    [column] = scan.columns
+    repeated = build.select(
+        [ref("twice")],
+        build.subquery(project(relation, {"twice": column}), "whole"),
+        group=[ref("twice")],
+    ).having(build.at_least(build.count(), 2), copy=False)
+    once = build.all_of([is_null(ref("twice"), column), build.not_null(ref("v0"))])
+    single_bin = build.when(once, bin_of("v0", column, relation.dialect))
+    marked = build.select(
+        [ref("leaf"), alias(ref("twice"), "v0"), alias(single_bin, "single_bin")],
+        build.subquery(rows, "labelled"),
+    ).join(
+        build.subquery(repeated, "repeated"),
+        on=exp.EQ(this=ref("v0"), expression=ref("twice")),
+        join_type="left",
+        copy=False,
+    )
+    keys = ["leaf", "v0", "single_bin"]
+    return build.select(
+        [alias(number(0), "col"), alias(build.count(), "n"), *map(ref, keys)],
+        build.subquery(marked, "marked"),
+        group=[*map(ref, keys)],
+    )
+
+
+def bin_of(value: str, column: Column, dialect: Dialect) -> Expr:
+    branches = [(is_null(ref(value), column), number(NULL_BIN))]
+    for place, edge in enumerate(column.edges):
+        within = exp.LTE(this=ref(value), expression=literal(edge, column, dialect))
+        branches.append((within, number(place)))
+    return build.case(branches, number(len(column.edges)))

@@ -1,1 +1,0 @@
-"""Connections, the catalog, and everything that executes a statement."""

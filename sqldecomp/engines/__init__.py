@@ -1,0 +1,1 @@
+"""Connections, the catalog, and `Session`, the one place that executes a statement."""

@@ -1,0 +1,185 @@
+"""Finding tables and schemas by the names that users give."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+from sqlglot import exp
+
+from sqldecomp.engines.session import Session
+from sqldecomp.errors import InputError, unknown
+from sqldecomp.model.names import MARKER
+from sqldecomp.prose import listing
+from sqldecomp.sqlgen import build
+from sqldecomp.sqlgen.usersql import name_parts
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A table or a view that the database has."""
+
+    catalog: str | None
+    schema: str
+    name: str
+    kind: str
+    comment: str | None
+    temporary: bool
+    visible: bool
+    """Whether its bare name finds it."""
+
+    @property
+    def label(self) -> str:
+        return self.name if self.visible else f"{self.schema}.{self.name}"
+
+    def as_literals(self) -> dict[str, list[build.Expr]]:
+        """The holes of a catalog query about this one table."""
+        return {"schema": [build.string(self.schema)], "name": [build.string(self.name)]}
+
+
+class Catalog:
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self.dialect = session.dialect
+        asked = "position" in self.dialect.catalog
+        position = session.catalog("position")[0] if asked else session.driver.position()
+        self.database, self.schema = position
+        self._listed: dict[tuple[str | None, str | None], list[Entry]] = {}
+        self.entries = self._entries(self.schema, None)
+        """All relations, or those of the current schema where listing all would be slow."""
+
+    def _entries(self, schema: str | None, catalog: str | None) -> list[Entry]:
+        """At least those of this schema, in the order in which a bare name is looked up."""
+        query = self.dialect.catalog.get("relations")
+        catalog = catalog or self.database
+        key = (schema, catalog) if query is None or ":schema" in query else (None, None)
+        if key not in self._listed:
+            rows = (
+                self._ask("relations", schema, catalog)
+                if query
+                else self._session.driver.relations(schema, catalog)
+            )
+            self._listed[key] = sorted(
+                (self._entry(Entry(*row)) for row in rows),
+                key=lambda e: (
+                    not e.temporary,
+                    e.catalog != self.database,
+                    e.schema != self.schema,
+                ),
+            )
+        return self._listed[key]
+
+    def _ask(self, query: str, schema: str | None, catalog: str | None) -> list[tuple[Any, ...]]:
+        dialect = self.dialect
+        if catalog is None and ":database" in dialect.catalog[query]:
+            return []
+
+        def spellings(name: str | None) -> list[build.Expr]:
+            """As it was given, and as the engine may keep it."""
+            forms = (form(name or "") for form in (str, dialect.folded, dialect.stored))
+            return [*map(build.string, dict.fromkeys(forms))]
+
+        here = catalog == self.database
+        return self._session.catalog(
+            query,
+            schema=spellings(schema),
+            catalog=spellings(catalog),
+            current=[build.string((self.schema or "") if here else "")],
+            database=[build.name((catalog or "") if here else dialect.stored(catalog or ""))],
+        )
+
+    def _entry(self, entry: Entry) -> Entry:
+        if self.dialect.view_marker != "definition":
+            return entry
+        return replace(entry, comment=_marker_in(entry.comment or ""))
+
+    def find(self, text: str | None) -> Entry:
+        """The table that the user means, or the only one there is."""
+        if text is None:
+            return self._only_table()
+        for parts in ([self.dialect.stored(text)], name_parts(text, self.dialect)):
+            if entry := self.lookup(*reversed(parts)):
+                return entry
+        qualified = "." in text
+        _, schema, catalog, *_ = [*reversed(parts), None, None]
+        near = self._entries(schema, catalog) if schema else self.entries
+        known = [f"{e.schema}.{e.name}" if qualified else e.label for e in near]
+        elsewhere = [e.label for e in self.entries if e.name.casefold() == text.casefold()]
+        if elsewhere:
+            raise InputError(f"no table {text!r}; did you mean {elsewhere[0]!r}?")
+        raise unknown("table", text, known)
+
+    def lookup(
+        self, name: str, schema: str | None = None, catalog: str | None = None
+    ) -> Entry | None:
+        """An exact match if there is one, or else a match in another case."""
+        for fold in (str, str.casefold):
+            for entry in self._entries(schema, catalog) if schema else self.entries:
+                if fold(entry.name) == fold(name) and self._is_in(entry, schema, catalog, fold):
+                    return entry
+        return None
+
+    def _is_in(
+        self, entry: Entry, schema: str | None, catalog: str | None, fold: Callable[[str], str]
+    ) -> bool:
+        if schema is None:
+            return entry.visible
+        owner = fold(entry.catalog or "")
+        if fold(entry.schema) == fold(schema):
+            return catalog is None or entry.catalog is None or owner == fold(catalog)
+        # In `other.events`, `other` may be an attached database.
+        return catalog is None and owner == fold(schema) and entry.schema == self.schema
+
+    def _only_table(self) -> Entry:
+        tables = [e for e in self.entries if not (e.comment or "").startswith(MARKER)]
+        if len(tables) == 1:
+            return tables[0]
+        if not tables and self.schema is None:
+            raise InputError("the URL names no database or schema; add one, or name the table")
+        if not tables:
+            raise InputError("the database has no tables; check the source, or load one")
+        raise InputError(f"name a table; the database has {listing(e.label for e in tables)}")
+
+    def find_schema(self, name: str | None) -> str:
+        """The schema's name as the database spells it."""
+        if name is None and self.schema is None:
+            raise InputError("no schema is on the search path; name one")
+        if "schemas" in self.dialect.catalog:
+            rows = self._ask("schemas", None, self.database)
+        else:
+            rows = [(self.database, schema) for schema in self._session.driver.schemas()]
+        known: list[str] = [schema for catalog, schema in rows if catalog == self.database]
+        wanted = name or self.schema
+        for fold in (str, str.casefold):
+            for schema in known:
+                if fold(schema) == fold(wanted):
+                    return schema
+        raise unknown("schema", wanted, (s for s in known if not s.startswith(("pg_", "informa"))))
+
+    def in_schema(self, schema: str) -> list[Entry]:
+        near = self._entries(schema, None)
+        return [e for e in near if (e.catalog, e.schema) == (self.database, schema)]
+
+    def schema_for_views(self, wanted: str | None, base: Entry | None) -> str:
+        if wanted is None and base is not None and base.catalog == self.database:
+            return base.schema
+        return self.find_schema(wanted)
+
+    def views_marked(self, schema: str, marker: str) -> list[Entry]:
+        ours = (e for e in self.in_schema(schema) if e.kind == "view" and e.comment == marker)
+        return sorted(ours, key=lambda entry: entry.name)
+
+    def table(self, name: str, schema: str, catalog: str | None = None) -> exp.Table:
+        """A reference that names the database only where it must, so that a file can be renamed."""
+        if not schema or not self.dialect.names_schemas:
+            return build.table(name)
+        catalog = catalog or self.database
+        # To DuckDB, `shop.events` is ambiguous when the file and a schema are both called shop.
+        databases = {(entry.catalog or "").lower() for entry in self.entries}
+        needed = catalog != self.database or schema.lower() in databases | {str(catalog).lower()}
+        return build.table(name, schema, catalog if needed else None)
+
+
+def _marker_in(definition: str) -> str | None:
+    found = re.search(rf"'({MARKER} [0-9a-f]{{16}})' <> ", definition)
+    return found[1] if found else None

@@ -1,0 +1,243 @@
+"""The table in scope, and the types of its columns. Nothing here reads a row."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from sqlglot import exp
+
+from sqldecomp.engines.catalog import Catalog, Entry
+from sqldecomp.engines.session import Session
+from sqldecomp.errors import InputError, RejectedError
+from sqldecomp.files import PathLike, read_text
+from sqldecomp.model import paths
+from sqldecomp.model.columns import Column, choose
+from sqldecomp.model.names import digest
+from sqldecomp.model.tree import Source
+from sqldecomp.model.values import Type
+from sqldecomp.prose import listing
+from sqldecomp.sqlgen import build, usersql
+from sqldecomp.sqlgen.cost import mark_scan
+from sqldecomp.sqlgen.dialect import get_dialect
+from sqldecomp.sqlgen.relation import Relation
+from sqldecomp.sqlgen.render import fill
+
+
+@dataclass(frozen=True)
+class Described:
+    source: Source
+    relation: Relation
+    columns: tuple[Column, ...]
+    entry: Entry | None
+    """None for a query."""
+    from_file: bool = False
+
+    @property
+    def is_stored(self) -> bool:
+        return self.entry is not None and self.entry.kind == "table"
+
+    @property
+    def repeats_samples(self) -> bool:
+        """A join or a GROUP BY may give its rows in any order, and a sample goes by order."""
+        by_content = self.relation.dialect.row_hash is not None
+        return by_content or self.is_stored or (self.from_file and self.entry is not None)
+
+
+def open_table(
+    session: Session,
+    table: str | None,
+    query: str | PathLike | None = None,
+    where: str | None = None,
+) -> Described:
+    """The table or the query that the user names, with their condition."""
+    dialect = session.dialect
+    if where is not None:
+        where = usersql.clean(where, dialect, "--where")
+    if query is not None:
+        if table is not None:
+            raise InputError("--query stands in for the table; give one or the other")
+        text = usersql.clean(
+            query if isinstance(query, str) else read_text(query), dialect, "--query"
+        )
+        # The name becomes the views' prefix, which two queries must not share.
+        name = f"query_{digest(text)}" if isinstance(query, str) else Path(query).stem
+        return describe(session, Source(dialect.name, name, query=text, where=where))
+    catalog = Catalog(session)
+    entry = catalog.find(table)
+    # A bare name carries over to other databases, whose default schema may be another.
+    bare = catalog.lookup(entry.name) == entry and (table or "").count(".") <= entry.name.count(".")
+    bare = bare and not dialect.views_need_schemas
+    elsewhere = not bare and entry.catalog != catalog.database
+    source = Source(
+        dialect.name,
+        entry.name,
+        schema=None if bare else entry.schema,
+        catalog=entry.catalog if elsewhere else None,
+        where=where,
+    )
+    return describe(session, source, catalog, entry)
+
+
+def reopen_table(
+    session: Session, catalog: Catalog, source: Source, table: str | None
+) -> Described:
+    """A saved tree's source in this database, or the table that stands in for it."""
+    found = describe(session, source, catalog, _entry_of(catalog, source, table))
+    # Where the engine ignores case, a column that changed its case is still the tree's.
+    spelled = {catalog.dialect.folded(name): name for name in source.columns}
+    names = {name: spelled.get(catalog.dialect.folded(name), name) for name in found.source.columns}
+    columns = (replace(c, name=names[c.name], base=names[c.base]) for c in found.columns)
+    renamed = replace(found.source, columns=tuple(names.values()))
+    return replace(found, source=renamed, columns=tuple(columns))
+
+
+def _entry_of(catalog: Catalog, source: Source, table: str | None) -> Entry | None:
+    if table is not None:
+        return catalog.find(table)
+    if source.query is not None:
+        return None
+    entry = catalog.lookup(source.table, source.schema, source.catalog)
+    if entry is None:
+        name = ".".join(filter(None, [source.schema, source.table]))
+        raise InputError(
+            f"the tree's table {name!r} is not in this database; name one of "
+            f"{listing(entry.label for entry in catalog.entries) or 'its tables'} with --table"
+        )
+    return entry
+
+
+def describe(
+    session: Session, source: Source, catalog: Catalog | None = None, entry: Entry | None = None
+) -> Described:
+    table = catalog.table(entry.name, entry.schema, entry.catalog) if catalog and entry else None
+    relation = Relation.of(source, session.dialect, table)
+    readable = _column_rights(session, entry)
+    with running_users_sql(source):
+        columns = columns_of(session, relation, [name for name in readable if readable[name]])
+    names = list(readable) or [column.name for column in columns]
+    scoped = usersql.words(source.where, get_dialect(source.dialect))
+    mark_scan(relation.table, frozenset(name for name in names if name.casefold() in scoped))
+    if twice := sorted({name for name in names if names.count(name) > 1}):
+        raise InputError(f"--query has several columns named {listing(twice)}; rename them with AS")
+    return Described(
+        replace(source, columns=tuple(names)), relation, paths.with_groups(columns), entry
+    )
+
+
+def within(session: Session, table: Described, where: str | None) -> Described:
+    """The table with its scope narrowed further, by SQL in the session's own dialect."""
+    if where is None:
+        return table
+    extra = exp.Paren(this=usersql.embed(where, session.dialect, session.dialect, "--where"))
+    source = replace(table.source, where=where)
+    relation = replace(table.relation, scope=(*table.relation.scope, extra))
+    with running_users_sql(source):
+        session.execute(relation.empty([build.count()]))
+    return replace(table, source=source, relation=relation)
+
+
+@contextmanager
+def running_users_sql(source: Source) -> Iterator[None]:
+    """Where our own part of a statement is trivial, a rejection is the user's to mend."""
+    try:
+        yield
+    except RejectedError as error:
+        given = [f"--{option}" for option in ("query", "where") if getattr(source, option)]
+        if not given:
+            raise
+        raise InputError(f"check the SQL of {' and '.join(given)}: {error}") from None
+
+
+def _column_rights(session: Session, entry: Entry | None) -> dict[str, bool]:
+    """Whether the role may read each column, if it may read only some."""
+    if entry is None or "column_rights" not in session.dialect.catalog:
+        return {}
+    rights = dict(session.catalog("column_rights", **entry.as_literals()))
+    return rights if len(set(rights.values())) > 1 else {}
+
+
+def columns_of(
+    session: Session, relation: Relation, names: Sequence[str] = ()
+) -> tuple[Column, ...]:
+    wanted = build.columns(names)
+    found = session.execute(relation.empty(wanted or [exp.Star()])).columns
+    if not found:
+        raise InputError("the table has no columns; check its name")
+    if "type_of" in session.dialect.catalog:
+        names = [name for name, _ in found]
+        found = list(zip(names, _ask_each(session, relation, "type_of", names), strict=True))
+    # Most drivers name a type. Some give a code that the catalog explains.
+    spelled: dict[object, tuple[str, str | None]] = {code: (str(code), None) for _, code in found}
+    if "types" in session.dialect.catalog:
+        rows = session.catalog("types", codes=[build.number(int(str(code))) for code in spelled])
+        spelled = {code: (text, family) for code, text, family in rows}
+    binary = _binary(session, relation, [name for name, code in found if code == "text"])
+    columns = []
+    for name, code in found:
+        text, family = ("binary", None) if name in binary else spelled[code]
+        if family == "enum" or text.startswith("ENUM("):
+            text = "enum"  # Its labels are values, which may be too rare to quote.
+        type = Type(session.dialect.types.get(family or _family(text), Type.OTHER))
+        columns.append(
+            Column(
+                name=name,
+                type=type,
+                engine_type=re.sub(r"ENUM\(('(''|[^'])*'(, )?)*\)", "enum", text),
+                base=name,
+                presence=name,
+                group=name,
+                loose=type is Type.OTHER,
+                composite=family == "composite",
+            )
+        )
+    return tuple(columns)
+
+
+def _binary(session: Session, relation: Relation, names: Sequence[str]) -> set[str]:
+    """Those of the columns that hold bytes, where the driver calls them all text."""
+    if not names or "is_binary" not in session.dialect.catalog:
+        return set()
+    found = _ask_each(session, relation, "is_binary", names)
+    return {name for name, binary in zip(names, found, strict=True) if binary}
+
+
+def _ask_each(
+    session: Session, relation: Relation, aggregate: str, names: Sequence[str]
+) -> tuple[object, ...]:
+    dialect = session.dialect
+    columns = (build.column(name) for name in names)
+    asked = [fill(dialect.catalog[aggregate], dialect, value=column) for column in columns]
+    return session.fetch(relation.empty(asked))[0]
+
+
+def _family(engine_type: str) -> str:
+    """`DECIMAL(18,3)` is a decimal, but `DECIMAL(18,3)[]` is not."""
+    return re.sub(r"\([\d, ]*\)|^(string) collate \w+$", r"\1", engine_type).lower()
+
+
+def chosen_columns(
+    table: Described, include: Sequence[str], exclude: Sequence[str]
+) -> tuple[list[Column], dict[str, str]]:
+    """The columns that --include and --exclude leave, and the reason for any that is unreadable."""
+    readable = {column.name: column for column in table.columns}
+    bases = {column.base for column in table.columns}
+    every = [*readable, *(name for name in table.source.columns if name not in bases)]
+    every = [name for name in every if name not in paths.bookkeeping(table.source.columns)]
+    if not every:
+        raise InputError("the records hold no values; check the file, and --record")
+
+    def with_paths(patterns: Sequence[str]) -> list[str]:
+        """The name of an expanded column stands for all the paths in it, and so does a group's."""
+        inside = (
+            [c.name for c in table.columns if c.path and c.base == p]
+            or [c.name for c in table.columns if c.group == p and c.name in every]
+            or [p]
+            for p in patterns
+        )
+        return [name for names in inside for name in names]
+
+    names = choose(every, with_paths(include), with_paths(exclude))
+    unreadable = {name: "this role may not read it" for name in names if name not in readable}
+    return [readable[name] for name in names if name in readable], unreadable

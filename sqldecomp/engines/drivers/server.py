@@ -1,0 +1,70 @@
+"""Database servers, through SQLAlchemy."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+import sqlalchemy
+
+from sqldecomp.engines.drivers.base import Driver, Result
+from sqldecomp.errors import SECRET_KEY, DatabaseError, Error, redact
+from sqldecomp.sqlgen.dialect import Dialect
+
+SECRET_SETTING = rf"(?i:{SECRET_KEY}|passcode)"
+
+
+class ServerDriver(Driver):
+    has_transactions = True
+
+    @classmethod
+    def engine_for(cls, url: str) -> sqlalchemy.Engine:
+        return sqlalchemy.create_engine(url, poolclass=sqlalchemy.NullPool)
+
+    def __init__(
+        self, engine: sqlalchemy.Engine, dialect: Dialect, secrets: Sequence[str] = ()
+    ) -> None:
+        self.dialect = dialect
+        self._secrets = [*secrets, engine.url.password or ""]
+        for key, values in engine.url.normalized_query.items():
+            self._secrets += values if re.fullmatch(SECRET_SETTING, key) else ()
+        try:
+            self.connection = engine.connect().execution_options(no_parameters=True)
+            if self.has_transactions:
+                # They are our own statements, so that --log-sql shows them.
+                self.connection.execution_options(isolation_level="AUTOCOMMIT")
+        except sqlalchemy.exc.DBAPIError as error:
+            raise self.connection_error(error.orig or error) from None
+        self._raw: Any = self.connection.connection.driver_connection
+
+    def run(self, sql: str) -> Result:
+        if self.connection.invalidated:
+            raise DatabaseError(f"the connection to {self.dialect.title} was lost; try again")
+        try:
+            result = self.connection.exec_driver_sql(sql)
+            if not result.returns_rows:
+                return Result()
+            columns = [(column[0], self.type_of(column)) for column in result.cursor.description]
+            return Result([tuple(row) for row in result], columns)
+        except sqlalchemy.exc.DBAPIError as error:
+            raise self.statement_error(error.orig or error) from None
+
+    def type_of(self, description: Sequence[Any]) -> object:
+        return description[1]
+
+    def cancel(self) -> None:
+        """Most drivers' connections can. One that can't lets the statement finish."""
+        if cancel := getattr(self._raw, "cancel", None):
+            cancel()
+
+    def close(self) -> None:
+        self.connection.close()
+
+    def connection_error(self, error: BaseException) -> Error:
+        return DatabaseError(f"can't connect to {self.dialect.title}: {self.safe(str(error))}")
+
+    def statement_error(self, error: BaseException) -> Error:
+        return DatabaseError(f"{self.dialect.title}: {self.safe(str(error))}")
+
+    def safe(self, message: str) -> str:
+        """A driver's message on one line, without the connection's secrets."""
+        return " ".join(redact(message, self._secrets).split())

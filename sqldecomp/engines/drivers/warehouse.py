@@ -1,0 +1,82 @@
+"""What the cloud warehouses' drivers share. A query that is left running there costs money."""
+
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import suppress
+from typing import Any, ClassVar
+
+import sqlalchemy
+
+from sqldecomp.engines.drivers.base import Result
+from sqldecomp.engines.drivers.server import ServerDriver
+from sqldecomp.errors import DatabaseError, Error, RejectedError
+from sqldecomp.sqlgen.dialect import Dialect
+
+_CANCEL_EVERY = 0.5
+_CANCELS = 20
+
+
+class WarehouseDriver(ServerDriver):
+    failures: ClassVar[tuple[type[Exception], ...]]
+    """All that the vendor's client raises."""
+    advice: ClassVar[str]
+    """What to do when connecting fails."""
+    _cursor: Any = None
+
+    def __init__(
+        self, engine: sqlalchemy.Engine, dialect: Dialect, secrets: Sequence[str] = ()
+    ) -> None:
+        try:
+            super().__init__(engine, dialect, secrets)
+        except self.failures as error:
+            raise self.connection_error(error) from None
+
+    def run(self, sql: str) -> Result:
+        # In a thread, since a client's native code would hold Ctrl-C until the query ends.
+        pool = ThreadPoolExecutor(1)
+        running = pool.submit(self.fetch, sql)
+        try:
+            return running.result()
+        except self.failures as error:
+            raise self.statement_error(error) from None
+        except KeyboardInterrupt:
+            # A cancel is lost if it comes before the statement has begun, so it is repeated.
+            for _ in range(_CANCELS):
+                self.cancel()
+                if wait([running], _CANCEL_EVERY).done:
+                    break
+            raise
+        finally:
+            pool.shutdown(wait=False)
+
+    def fetch(self, sql: str) -> Result:
+        """The client's own cursor, since SQLAlchemy would respell the columns' names."""
+        with self._raw.cursor() as cursor:
+            self._cursor = cursor
+            cursor.execute(sql)
+            columns = [(column[0], self.type_of(column)) for column in cursor.description or ()]
+            return Result([tuple(row) for row in cursor.fetchall()] if columns else [], columns)
+
+    def cancel(self) -> None:
+        with suppress(*self.failures):
+            self.stop_statement()
+
+    def stop_statement(self) -> None:
+        super().cancel()
+
+    def close(self) -> None:
+        with suppress(sqlalchemy.exc.DBAPIError, *self.failures):
+            super().close()
+
+    def state_of(self, error: BaseException) -> str | None:
+        """The error's SQLSTATE."""
+        return getattr(error, "sqlstate", None)
+
+    def connection_error(self, error: BaseException) -> Error:
+        return DatabaseError(f"{super().connection_error(error)}; {self.advice}")
+
+    def statement_error(self, error: BaseException) -> Error:
+        message, state = str(super().statement_error(error)), self.state_of(error) or ""
+        # The classes for syntax and names, missing objects, bad data and unsupported features.
+        rejected = state[:2] in ("42", "02", "22", "0A") and state != "42501"
+        return RejectedError(message) if rejected else DatabaseError(message)

@@ -1,1 +1,0 @@
-"""Trees as people and other tools read them."""

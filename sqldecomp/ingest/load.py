@@ -1,0 +1,167 @@
+"""Putting a data file into a database, whole or not at all."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Unpack
+
+from sqlglot import exp
+
+from sqldecomp.engines.catalog import Catalog, Entry
+from sqldecomp.engines.describe import columns_of
+from sqldecomp.engines.session import Session
+from sqldecomp.errors import InputError
+from sqldecomp.files import PathLike
+from sqldecomp.ingest import appending, datafiles, tables
+from sqldecomp.ingest.options import FileOptions, read_options, resources_of
+from sqldecomp.ingest.records import writing
+from sqldecomp.ingest.sources import Access, connect, locate, open_log
+from sqldecomp.ingest.staging import staged
+from sqldecomp.model import paths
+from sqldecomp.model.read_options import NO_OPTIONS, Earlier, Read, ReadOptions
+from sqldecomp.prose import listing
+from sqldecomp.sqlgen import build
+from sqldecomp.sqlgen.relation import Relation
+from sqldecomp.sqlgen.usersql import name_parts
+
+
+@dataclass(frozen=True)
+class Loaded:
+    table: str
+    rows: int
+    """Those of this load, without any that the table had."""
+    notes: Sequence[str] = ()
+
+
+def load(
+    file: object,
+    database: object,
+    table: str | None = None,
+    *,
+    replace: bool = False,
+    append: bool = False,
+    log_sql: PathLike | None = None,
+    **options: Unpack[FileOptions],
+) -> Loaded:
+    """Load a data file, a folder, a glob or a data frame. The table is named after the file."""
+    reading = read_options(options)
+    if replace and append:
+        raise InputError("--replace and --append exclude each other; choose one")
+    if isinstance(file, str | os.PathLike):
+        file = locate(file)
+        if not isinstance(file, Path):
+            raise InputError("load reads a data file, not a URL; write: load FILE DATABASE")
+        datafiles.check_readable(file)
+        table = table or datafiles.table_name(file)
+    if not table:
+        raise InputError("name the table to create")
+    with (
+        open_log(log_sql, file, database) as log,
+        connect(database, Access.CREATE, log, resources_of(options)) as session,
+        session.transaction(write=True),
+    ):
+        return _load(session, file, table, reading, replace, append)
+
+
+def _load(
+    session: Session, data: object, table: str, options: ReadOptions, replace: bool, append: bool
+) -> Loaded:
+    if not session.dialect.column_types:
+        raise InputError(
+            f"load writes to DuckDB and PostgreSQL; use the tools of {session.dialect.title}"
+        )
+    target, entry = _find(session, table)
+    if entry and not (replace or append):
+        raise InputError(
+            f"{entry.label} exists; pass --replace or --append, or choose another --table"
+        )
+    found = datafiles.record_files(data, options)
+    relation = Relation(session.dialect, target)
+    before = 0
+    if entry and append:
+        before = _rows(session, relation)
+        read = _append(session, data, found, target, entry, options)
+    else:
+        if entry:
+            session.execute(build.drop(target, "TABLE"))
+        read = _create(session, data, found, target, options)
+    # A comment of the user's own stays.
+    comment = entry.comment if entry and append else None
+    if read.options != NO_OPTIONS and (
+        not comment or ReadOptions.from_comment(comment) != NO_OPTIONS
+    ):
+        tables.remember(session, target, read.options)
+    return Loaded(table, _rows(session, relation) - before, read.notes)
+
+
+def _rows(session: Session, table: Relation) -> int:
+    return int(session.fetch(table.select([build.count()]))[0][0])
+
+
+def _find(session: Session, table: str) -> tuple[exp.Table, Entry | None]:
+    catalog = Catalog(session)
+    *qualifiers, name = name_parts(table, session.dialect)
+    if len(qualifiers) > 1:
+        raise InputError(f"bad --table {table!r}; write TABLE or SCHEMA.TABLE")
+    schema = catalog.find_schema(qualifiers[0] if qualifiers else None)
+    tables.check_length("table", name, session.dialect)
+    alike = (
+        e
+        for e in catalog.in_schema(schema)
+        if catalog.dialect.folded(e.name) == catalog.dialect.folded(name)
+    )
+    entry = next(alike, None)
+    if entry and entry.kind != "table":
+        raise InputError(f"{entry.label} is a {entry.kind}; choose another --table")
+    return catalog.table(name, schema), entry
+
+
+def _create(
+    session: Session, data: object, found: list[Path], target: exp.Table, options: ReadOptions
+) -> Read:
+    if found:
+        return writing.write(session, found, target, options, Earlier())
+    if session.dialect.reads_files:
+        return datafiles.create_from(session, data, target, options, Earlier())[1]
+    with staged(session, data, options, Earlier()) as new:
+        tables.create(session, target, {column.name: new.type_of(column) for column in new.columns})
+        new.send(target, {column.name: new.exported(column) for column in new.columns})
+    return new.read
+
+
+def _append(
+    session: Session,
+    data: object,
+    found: list[Path],
+    target: exp.Table,
+    entry: Entry,
+    options: ReadOptions,
+) -> Read:
+    old = columns_of(session, Relation(session.dialect, target))
+    types = {column.name: column.type for column in old}
+    if bool(found) != set(paths.BOOKKEEPING).issubset(types):
+        made = "was not" if found else "was"
+        raise InputError(
+            f"{entry.label} {made} loaded from XML or JSON, so these rows don't fit it; "
+            "choose another --table"
+        )
+    saved = ReadOptions.from_comment(entry.comment)
+    earlier = Earlier(saved, types)
+    if not found:
+        return appending.append(session, data, target, old, options, earlier)
+    again = _seen_before(session, target, found)
+    read = writing.write(session, found, target, options, earlier, append=True)
+    notes = [*read.notes]
+    if saved.record and saved.record != read.options.record:
+        notes.append(f"The earlier rows were read with --record {saved.record}.")
+    if again:
+        notes.append(f"The table had rows from {listing(again, 3)} already. They stay.")
+    return Read(read.options, notes)
+
+
+def _seen_before(session: Session, target: exp.Table, found: list[Path]) -> list[str]:
+    file = build.column(paths.FILE)
+    among = exp.In(this=file.copy(), expressions=[build.string(paths.label(p)) for p in found])
+    query = build.select([file.copy()], target.copy(), where=among, group=[file])
+    return sorted(name for (name,) in session.fetch(query))

@@ -1,0 +1,132 @@
+"""What lies around the records of one file: where they are, and the fields that they carry."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+from sqldecomp.ingest.records import limits
+from sqldecomp.model.paths import Steps
+
+TOP = "."
+"""As --record: each value at the top of a file."""
+_MOST_PATHS = 10_000
+
+
+def pattern(path: str) -> re.Pattern[str]:
+    """Matches the steps of a place, each after a NUL, if they end in this path."""
+    if path == TOP:
+        return re.compile(r"^\0[^\0]*$")
+    start = r"^\0[^\0]*\0" if path.startswith(".") else r"\0"
+    tokens = {".": r"[.\0]", "/": r"[/\0]", "*": r"[^\0]*"}
+    pieces = re.findall(r"[\w-]+:|.", path.lstrip("./"), re.DOTALL)
+    # A namespace's prefix is the file's own choice, so it need not match.
+    body = (f"(?:{p})?" if len(p) > 1 else tokens.get(p, re.escape(p)) for p in pieces)
+    return re.compile(start + "".join(body) + r"\Z")
+
+
+def dotted(place: str) -> str:
+    return place.strip("\0").replace("\0", ".") or TOP
+
+
+class Listener:
+    """Hears of all that is not inside a record. Offsets count from the start of the file."""
+
+    keeps_names = False
+    """Each record gets its own name or key as a column."""
+    nested = 0
+    """Elements with a record's name inside a record."""
+    samples_items = False
+    """The items of a JSON array need not be entered."""
+
+    def is_record(self, name: str) -> bool:
+        """Whether the element that starts here is one. If so, nothing more is heard of it."""
+        return False
+
+    def enter(self, name: str, offset: int, *, item: bool = False) -> None: ...
+
+    def leave(self, offset: int, text: str | None, *, unquoted: bool = False) -> None: ...
+
+
+@dataclass(slots=True, eq=False)
+class _Span:
+    """An open or closed element, and the run of records that lie inside it."""
+
+    parent: "_Span | None"
+    place: str
+    depth: int
+    first: int
+    end: int = 0
+
+
+@dataclass
+class Carried:
+    """Where a --carry path was found."""
+
+    pattern: re.Pattern[str]
+    found: list[tuple[_Span, str | None]] = field(default_factory=list)
+    places: set[str] = field(default_factory=set)
+    unquoted: bool = False
+
+
+class Surroundings(Listener):
+    def __init__(self, record: str, carry: Steps) -> None:
+        self._record = pattern(record)
+        self._open = self._file = _Span(None, "", 0, 0)
+        self.carried = [Carried(pattern(path)) for path in carry]
+        self.keeps_names = "*" in record
+        self.records = 0
+        self.places: Counter[str] = Counter()
+        """Where the records are."""
+        self.fields: set[str] = set()
+        """Places that hold a value, as far as a message may want to name them."""
+        self._holding = {""}
+
+    def is_record(self, name: str) -> bool:
+        span: _Span | None = self._open
+        if not self._record.search(f"{self._open.place}\0{name}"):
+            return False
+        self.records += 1
+        if len(self.places) < _MOST_PATHS and not self.keeps_names:
+            self.places[f"{self._open.place}\0{name}"] += 1
+        while self.carried and span and span.place not in self._holding:
+            self._holding.add(span.place)
+            span = span.parent
+        return True
+
+    def enter(self, name: str, offset: int, *, item: bool = False) -> None:
+        parent = self._open
+        if parent.depth >= limits.MAX_DEPTH:
+            raise limits.too_deep()
+        self._open = _Span(parent, f"{parent.place}\0{name}", parent.depth + 1, self.records)
+
+    def leave(self, offset: int, text: str | None, *, unquoted: bool = False) -> None:
+        span = self._open
+        span.end = self.records
+        self._open = span.parent or span
+        if text is not None and self.carried and len(self.fields) < _MOST_PATHS:
+            self.fields.add(span.place)
+        for carried in self.carried:
+            if carried.pattern.search(span.place):
+                carried.found.append((span, text))
+                carried.places.add(span.place)
+                carried.unquoted = carried.unquoted or unquoted
+
+    def values(self, carried: Carried) -> list[tuple[str | None] | None]:
+        """For each record, the field's value in the nearest element around both, if it has one."""
+        self._file.end = self.records
+        by_scope: dict[_Span, dict[int, str | None]] = {}
+        for span, text in carried.found:
+            # By its kind of place: a province without cities must not name its country's cities.
+            scope = span
+            while scope.parent and scope.place not in self._holding:
+                scope = scope.parent
+            by_scope.setdefault(scope, {}).setdefault(span.first, text)
+        values: list[tuple[str | None] | None] = [None] * self.records
+        for scope in sorted(by_scope, key=lambda scope: scope.depth):
+            # A field that recurs between the records holds until the next one.
+            texts = by_scope[scope]
+            bounds = [scope.first, *list(texts)[1:], scope.end]
+            for (start, end), text in zip(pairwise(bounds), texts.values(), strict=True):
+                values[start:end] = [(text,)] * (end - start)
+        return values

@@ -1,0 +1,124 @@
+"""XML and JSON records, as a new table or as more rows of an old one."""
+
+import tempfile
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+
+from sqlglot import exp
+
+from sqldecomp.engines.session import Session
+from sqldecomp.ingest import tables
+from sqldecomp.ingest.records.collection import Collection, collected
+from sqldecomp.ingest.records.layout import Field, Layout
+from sqldecomp.ingest.records.looks import WIDER
+from sqldecomp.model import paths
+from sqldecomp.model.paths import Part
+from sqldecomp.model.read_options import Earlier, Read, ReadOptions
+from sqldecomp.model.values import Type
+from sqldecomp.prose import listing
+from sqldecomp.sqlgen import build
+from sqldecomp.sqlgen.build import Expr
+
+_BOOKKEEPING = {paths.RECORD: Type.TEXT, paths.FILE: Type.TEXT, paths.POSITION: Type.INTEGER}
+_COPY_CHARACTERS = 16 << 20
+
+
+def write(
+    session: Session,
+    found: Sequence[Path],
+    target: exp.Table,
+    options: ReadOptions,
+    earlier: Earlier,
+    *,
+    append: bool = False,
+) -> Read:
+    """Create the table, or add to it. The files are parsed to their end before either."""
+    with collected(found, options.over(earlier.options)) as records:
+        records.require_records()
+        records.require_carried(excused=earlier.options.carry or ())
+        layout = Layout(records.shape, earlier.columns, records.from_json)
+        types = {field.name: field.type for field in layout.fields}
+        notes = [*records.notes, *_notes(layout)]
+        if append:
+            notes += _make_room(session, target, layout, earlier.columns)
+        else:
+            every = types | layout.lacking | _BOOKKEEPING
+            kinds = {name: tables.data_type(type, session.dialect) for name, type in every.items()}
+            tables.create(session, target, kinds)
+        with tables.streaming(session, len(types) + len(layout.lacking)):
+            _fill(session, target, [*types, *_BOOKKEEPING], records, layout)
+        return Read(records.options, notes)
+
+
+def _fill(
+    session: Session, target: exp.Table, names: list[str], records: Collection, layout: Layout
+) -> None:
+    lines = records.lines(layout)
+    with tempfile.TemporaryDirectory(prefix="sqldecomp-") as folder:
+        file = Path(folder, "rows.csv")
+        while _write_some(lines, file):
+            tables.copy_in(session, target, names, file)
+    tables.analyze(session, target)
+
+
+def _write_some(lines: Iterator[str], file: Path) -> int:
+    written = 0
+    with file.open("w", encoding="utf-8", newline="") as output:
+        for line in lines:
+            written += output.write(line)
+            if written > _COPY_CHARACTERS:
+                break
+    return written
+
+
+def _make_room(
+    session: Session, target: exp.Table, layout: Layout, old: Mapping[str, Type]
+) -> list[str]:
+    """Add and widen columns, and give the old rows what the new columns say of them."""
+    added = [field for field in layout.fields if field.name not in old]
+    widened = [f for f in layout.fields if f.name in old and WIDER.get(old[f.name]) is f.type]
+    for new in widened:
+        tables.widen(session, target, new.name, tables.data_type(new.type, session.dialect))
+    for new in added:
+        tables.add_column(session, target, new.name, tables.data_type(new.type, session.dialect))
+    settings = [
+        exp.EQ(this=build.column(new.name), expression=value)
+        for new in added
+        if (value := _implied(new, old, layout.from_json)) is not None
+    ]
+    if settings:
+        session.execute(exp.Update(this=target.copy(), expressions=settings))
+    changes = {"Added": added, "Widened": widened}
+    return [f"{verb} {listing(f.name for f in some)}." for verb, some in changes.items() if some]
+
+
+def _implied(new: Field, old: Mapping[str, Type], from_json: bool) -> Expr | None:
+    """What a new column holds in the old rows: it was left out because the others told."""
+
+    def filled(*parts: Part) -> list[Expr]:
+        names = (new.stem + part for part in parts)
+        return [build.not_null(build.column(name)) for name in names if name in old]
+
+    present = (filled(Part.PRESENT) or filled(Part.VALUE)) if new.above else [exp.true()]
+    if not present or new.part in (Part.VALUE, Part.TEXT):
+        return None
+    if new.part is Part.PRESENT:
+        return build.when(present[0], exp.true())
+    if new.part is not Part.COUNT:
+        return build.column(new.stem) if new.stem in old else None
+    counts = (build.column(s + Part.COUNT) for s in new.above if s + Part.COUNT in old)
+    usual: Expr = next(counts, build.number(1))
+    if from_json and new.above and new.stem in old:
+        valued = build.any_of(filled(Part.VALUE, Part.TEXT))
+        return build.case([(valued, usual), (present[0], build.number(0))])
+    return build.when(present[0], usual)
+
+
+def _notes(layout: Layout) -> Iterator[str]:
+    if layout.misfits:
+        columns = listing((f"{stem}{Part.TEXT} ({n:,})" for stem, n in layout.misfits.items()), 4)
+        yield f"Values of another type than their column's are beside it, in {columns}."
+    if layout.in_quotes:
+        yield f"Kept as text, since the values are in quotes: {listing(layout.in_quotes, 4)}."
+    if lacking := dict.fromkeys(paths.parts_of(name)[0] for name in layout.lacking):
+        yield f"No new record has {listing(lacking)}."

@@ -1,0 +1,174 @@
+"""Opening whatever a user calls a source: a database, data files or a data frame."""
+
+import os
+import re
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field, replace
+from enum import Enum, auto
+from pathlib import Path
+from typing import TextIO
+
+from sqldecomp import files
+from sqldecomp.engines.connect import driver_for, session_on
+from sqldecomp.engines.describe import Described
+from sqldecomp.engines.drivers.base import Driver
+from sqldecomp.engines.drivers.duck import OwnDuckDBDriver
+from sqldecomp.engines.resources import NO_LIMITS, Resources
+from sqldecomp.engines.session import Session
+from sqldecomp.errors import InputError
+from sqldecomp.files import PathLike
+from sqldecomp.ingest import datafiles
+from sqldecomp.model.read_options import Earlier, Read, ReadOptions
+
+_DATABASE_SUFFIXES = (".duckdb", ".ddb", ".db", ".sqlite", ".sqlite3")
+_FILE_SCHEMES = re.compile(r"(?:duckdb|sqlite(?:\+pysqlite)?):///([^?]*)")
+
+
+class Access(Enum):
+    READ = auto()
+    INSPECT = auto()
+    """Read, but only a database: a data file has no views."""
+    WRITE = auto()
+    CREATE = auto()
+    """Write, and make the DuckDB file if there is none."""
+
+
+@dataclass(frozen=True)
+class Opened:
+    """A source that is ready to be read."""
+
+    session: Session
+    file_table: str | None = None
+    """The table that data files or a data frame became. None for a database."""
+    read: Read = field(default_factory=Read)
+
+    def with_reading(self, table: Described) -> Described:
+        """Add to a table's description how its files were read, now or when it was loaded."""
+        loaded = ReadOptions.from_comment(table.entry.comment if table.entry else None)
+        source = replace(table.source, reading=self.read.options.over(loaded))
+        return replace(table, source=source, from_file=self.file_table is not None)
+
+
+@contextmanager
+def open_log(path: PathLike | None, *inputs: object) -> Iterator[TextIO | None]:
+    if path is None:
+        yield None
+        return
+    files.check_apart([path], files_of(*inputs))
+    with open(path, "w", encoding="utf-8") as log:
+        yield log
+
+
+@contextmanager
+def connect(
+    source: object, access: Access, log: TextIO | None = None, resources: Resources = NO_LIMITS
+) -> Iterator[Session]:
+    """Open a source that must be a database."""
+    with ExitStack() as stack:
+        driver = _open_database(_located(source), access, stack)
+        if driver is None:
+            raise no_database()
+        yield stack.enter_context(session_on(driver, log, resources))
+
+
+@contextmanager
+def open_to_read(
+    source: object,
+    table: str | None,
+    options: ReadOptions,
+    earlier: Earlier,
+    log: TextIO | None,
+    resources: Resources,
+) -> Iterator[Opened]:
+    """Open any source. Data files and frames become `table` in an embedded DuckDB."""
+    source = _located(source)
+    with ExitStack() as stack:
+        driver = _open_database(source, Access.READ, stack)
+        session = stack.enter_context(session_on(driver or OwnDuckDBDriver(), log, resources))
+        if driver:
+            datafiles.refuse(options, (), "data files, not databases")
+            yield Opened(session)
+        else:
+            table = table or (datafiles.table_name(source) if isinstance(source, Path) else "data")
+            yield Opened(session, table, datafiles.attach(session, source, table, options, earlier))
+
+
+def no_database() -> InputError:
+    return InputError(
+        "this needs a database, not a data file or a data frame; "
+        "put the data into one with: sqldecomp load FILE data.duckdb"
+    )
+
+
+def _located(source: object) -> object:
+    return locate(source) if isinstance(source, str | os.PathLike) else source
+
+
+def locate(source: PathLike) -> str | Path:
+    """A server's URL, or a path."""
+    text = os.fspath(source)
+    if isinstance(source, str) and text.startswith("env:"):
+        name = text.removeprefix("env:")
+        text = os.environ.get(name, "").strip()
+        if not text:
+            raise InputError(f"the environment variable {name} is not set; export it first")
+        is_path = text.endswith(_DATABASE_SUFFIXES) or datafiles.matches(Path(text))
+        if "://" not in text and not is_path:
+            # Whatever it holds may be a secret, so it is not shown.
+            raise InputError(f"{name} holds neither a URL nor the path of a file; correct it")
+    if file := _FILE_SCHEMES.match(text):
+        text = file[1]
+    elif re.match(r"[A-Za-z][\w+]*://", text):
+        return text
+    return Path(os.path.expanduser(text))
+
+
+def files_of(*sources: object) -> list[Path]:
+    """The files that these sources are read from."""
+    located = (locate(source) for source in sources if isinstance(source, str | os.PathLike))
+    paths = [path for path in located if isinstance(path, Path)]
+    return [file for path in paths for file in datafiles.matches(path) or [path]]
+
+
+def _open_database(source: object, access: Access, stack: ExitStack) -> Driver | None:
+    return _open_file(source, access, stack) if isinstance(source, Path) else driver_for(source)
+
+
+def _open_file(path: Path, access: Access, stack: ExitStack) -> Driver | None:
+    named_as_database = path.suffix.lower() in _DATABASE_SUFFIXES
+    if os.path.isfile(path) and (named_as_database or not datafiles.has_known_format(path)):
+        read_only = access in (Access.READ, Access.INSPECT)
+        if _is_sqlite(path):
+            from sqldecomp.engines.drivers.sqlite import SQLiteDriver
+
+            return SQLiteDriver.on_file(path.absolute(), read_only)
+        return OwnDuckDBDriver(path.absolute(), read_only=read_only)
+    if not named_as_database:
+        if access is Access.READ or datafiles.matches(path):
+            return None
+        raise InputError(f"no database {path}; give a URL, or a file that ends in .duckdb")
+    if access is not Access.CREATE or path.suffix.lower().startswith(".sqlite"):
+        raise datafiles.no_such_file(path)
+    files.check_writable(path)
+    driver = OwnDuckDBDriver(path.absolute())
+    # A first load that fails must not leave an empty database behind.
+    stack.push(lambda failure, *_: path.unlink(missing_ok=True) if failure else None)
+    return driver
+
+
+def _is_sqlite(path: Path) -> bool:
+    """Whether a file that must be a database is SQLite's, and not DuckDB's."""
+    # Closing any handle on a file drops the locks that this process holds on it, so a file
+    # that an engine may have open here is left for that engine to judge.
+    suffix = path.suffix.lower()
+    if suffix in _DATABASE_SUFFIXES and suffix != ".db":
+        return suffix.startswith(".sqlite")
+    try:
+        with path.open("rb") as file:
+            header = file.read(16)
+    except OSError as error:
+        raise InputError(f"can't read {path}: {error.strerror}") from None
+    if header[8:12] != b"DUCK" and header != b"SQLite format 3\0":
+        raise InputError(f"{path} is no DuckDB or SQLite database, and {datafiles.KNOWN_FORMATS}")
+    return header[8:12] != b"DUCK"

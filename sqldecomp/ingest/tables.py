@@ -1,0 +1,146 @@
+"""Creating, altering and filling the tables that files are loaded into."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from sqlglot import exp
+
+from sqldecomp.engines.session import Session
+from sqldecomp.errors import DatabaseError, InputError
+from sqldecomp.model.read_options import ReadOptions
+from sqldecomp.sqlgen import build
+from sqldecomp.sqlgen.build import Expr
+from sqldecomp.sqlgen.dialect import Dialect
+
+_WRITING_MB = 400
+
+
+def data_type(family: str, dialect: Dialect) -> exp.DataType:
+    return exp.DataType.build(dialect.column_types[family], dialect=dialect.name)
+
+
+def create(session: Session, target: exp.Table, columns: Mapping[str, exp.DataType]) -> None:
+    definitions = [_definition(name, kind, session.dialect) for name, kind in columns.items()]
+    schema = exp.Schema(this=target.copy(), expressions=definitions)
+    session.execute(exp.Create(this=schema, kind="TABLE"))
+
+
+def add_column(session: Session, target: exp.Table, name: str, kind: exp.DataType) -> None:
+    action = _definition(name, kind, session.dialect)
+    session.execute(exp.Alter(this=target.copy(), kind="TABLE", actions=[action]))
+
+
+def widen(session: Session, target: exp.Table, name: str, kind: exp.DataType) -> None:
+    """Give a column a wider type, if that changes none of its values."""
+    if kind.is_type(exp.DType.DOUBLE):
+        exact = build.between(build.column(name), -(2**53), 2**53)
+        rounded = build.count(exp.Not(this=exp.Paren(this=exact)))
+        if session.fetch(build.select([rounded], target.copy())) != [(0,)]:
+            raise InputError(
+                f"column {name} now gets fractions, but a float would round its largest "
+                "integers; load the new rows into another --table"
+            )
+    action = exp.AlterColumn(this=build.name(name), dtype=kind)
+    try:
+        session.execute(exp.Alter(this=target.copy(), kind="TABLE", actions=[action]))
+    except DatabaseError as error:
+        if "view" not in str(error):
+            raise
+        raise DatabaseError(
+            f"column {name} must widen for the new values, but a view uses it; drop the views "
+            "(sqldecomp views --drop), append, and create them again"
+        ) from None
+
+
+def insert(session: Session, target: exp.Table, names: Sequence[str], rows: Expr) -> None:
+    query = build.select([exp.Star()], rows)
+    session.execute(exp.Insert(this=_listed(target, names), expression=query))
+
+
+def copy_in(session: Session, target: exp.Table, names: Sequence[str], file: Path) -> None:
+    """Add the rows of a CSV file of ours: no header, and only an unquoted empty field is NULL."""
+    if session.dialect.reads_files:
+        insert(session, target, names, _own_csv(file, len(names)))
+        return
+    options = copy_options(format=exp.Var(this="csv"))
+    files = [build.own("STDIN")]
+    copy = exp.Copy(this=_listed(target, names), kind=True, files=files, params=options)
+    session.driver.copy_in(session.record(copy), file)
+
+
+@contextmanager
+def streaming(session: Session, columns: int) -> Iterator[None]:
+    """Make a DuckDB file take rows in bounded memory. It would cache all that it has written."""
+    if not session.driver.caches_writes:
+        yield
+        return
+
+    def limit(size: str) -> None:
+        setting = exp.EQ(this=build.ref("memory_limit"), expression=build.string(size))
+        session.execute(exp.Set(expressions=[exp.SetItem(this=setting)]))
+
+    asked = build.call("CURRENT_SETTING", build.string("memory_limit"))
+    [(usual,)] = session.fetch(build.select([asked]))
+    # Each column has blocks of its own open.
+    limit(f"{_WRITING_MB + columns}MB")
+    try:
+        yield
+    finally:
+        with suppress(DatabaseError):
+            limit(usual)
+
+
+def analyze(session: Session, target: exp.Table) -> None:
+    """A server plans by statistics, and has none for rows that were just copied in."""
+    if not session.dialect.reads_files:
+        session.execute(exp.Analyze(this=target.copy()))
+
+
+def remember(session: Session, target: exp.Table, options: ReadOptions) -> None:
+    """Keep the options in the table's comment, so that later files are read alike."""
+    text = options.to_comment()
+    session.execute(exp.Comment(this=target.copy(), kind="TABLE", expression=build.string(text)))
+
+
+def text_columns(names: Sequence[str]) -> Expr:
+    text = [exp.PropertyEQ(this=build.name(n), expression=build.string("TEXT")) for n in names]
+    return exp.Struct(expressions=text)
+
+
+def copy_options(**options: Expr) -> list[Expr]:
+    return [exp.CopyParameter(this=exp.Var(this=k), expression=v) for k, v in options.items()]
+
+
+def check_length(what: str, name: str, dialect: Dialect) -> None:
+    if len(name.encode()) > dialect.max_name_bytes:
+        raise InputError(
+            f"{dialect.title} would cut the {what} name {name!r} to {dialect.max_name_bytes} "
+            "bytes; shorten it"
+        )
+
+
+def _definition(name: str, kind: exp.DataType, dialect: Dialect) -> Expr:
+    check_length("column", name, dialect)
+    return exp.ColumnDef(this=build.name(name), kind=kind)
+
+
+def _listed(target: exp.Table, names: Sequence[str]) -> Expr:
+    return exp.Schema(this=target.copy(), expressions=[build.name(name) for name in names])
+
+
+def _own_csv(file: Path, width: int) -> Expr:
+    # One buffer for the whole file, which is small unless a single row is not.
+    size = max(file.stat().st_size + 1, 1 << 16)
+    options = {
+        "auto_detect": exp.false(),
+        "header": exp.false(),
+        "columns": text_columns([f"c{number}" for number in range(width)]),
+        "quote": build.string('"'),
+        "escape": build.string('"'),
+        "new_line": build.string("\\n"),
+        "allow_quoted_nulls": exp.false(),
+        "max_line_size": build.number(size),
+        "buffer_size": build.number(size),
+    }
+    return build.table_function("READ_CSV", build.string(str(file)), options)

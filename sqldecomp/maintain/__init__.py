@@ -1,0 +1,1 @@
+"""Keeping a saved tree true as the data changes."""

@@ -1,0 +1,1 @@
+"""`check`: the partition on today's data, and drift."""

@@ -1,0 +1,142 @@
+"""Checking a saved tree against today's data."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, replace
+from typing import Any, Unpack
+
+from sqldecomp.engines.catalog import Catalog
+from sqldecomp.engines.describe import reopen_table, within
+from sqldecomp.errors import InputError
+from sqldecomp.files import PathLike
+from sqldecomp.ingest.options import FileOptions, read_options, resources_of
+from sqldecomp.ingest.sources import no_database, open_log, open_to_read
+from sqldecomp.maintain.check import recount
+from sqldecomp.maintain.check import terminal as check_report
+from sqldecomp.maintain.check.drift import Bounds
+from sqldecomp.maintain.check.findings import Finding
+from sqldecomp.maintain.check.views import view_findings
+from sqldecomp.model.limits import parse_bound
+from sqldecomp.progress import Progress
+from sqldecomp.publish import terminal
+from sqldecomp.publish.tree import Tree, as_tree
+from sqldecomp.publish.views.ddl import ViewNames
+from sqldecomp.sqlgen.spelling import respelled, spellings_in
+
+_PERMANENT = ("partition", "view")
+"""The kinds of finding that new figures do not mend."""
+
+
+@dataclass(frozen=True, repr=False)
+class Check:
+    saved: Tree
+    today: Tree | None
+    """The same rules and names with today's figures. None if the rules no longer work."""
+    findings: list[Finding]
+    bounds: Bounds
+    accepted: bool = False
+    notes: Sequence[str] = ()
+
+    @property
+    def passed(self) -> bool:
+        standing = (f for f in self.findings if not self.accepted or f.kind in _PERMANENT)
+        return not any(finding.failed for finding in standing)
+
+    def to_dict(self) -> dict[str, Any]:
+        pairs = zip(self.saved.segments, self.today.segments, strict=True) if self.today else ()
+        rows = self.today.rows if self.today else None
+        return {
+            "passed": self.passed,
+            "accepted": self.accepted,
+            "partition": self.today is not None,
+            "rows": rows,
+            "saved_rows": self.saved.rows,
+            "bounds": asdict(self.bounds),
+            "segments": [
+                {
+                    "name": old.name,
+                    "rows": new.rows,
+                    "saved_rows": old.rows,
+                    "share": new.rows / (rows or 1),
+                    "saved_share": old.rows / self.saved.rows,
+                    "homogeneity": new.homogeneity,
+                    "saved_homogeneity": old.homogeneity,
+                }
+                for old, new in pairs
+            ],
+            "findings": [asdict(finding) for finding in self.findings],
+        }
+
+    def __repr__(self) -> str:
+        return terminal.as_text(
+            check_report.view(self.saved, self.today, self.findings, self.bounds)
+        )
+
+
+def check(
+    tree: Tree | PathLike,
+    source: object,
+    table: str | None = None,
+    *,
+    where: str | None = None,
+    max_growth: float | str = Bounds.growth,
+    max_exceptions: float | str = Bounds.exceptions,
+    max_change: float | str = Bounds.change,
+    views: bool = False,
+    schema: str | None = None,
+    prefix: str | None = None,
+    accept: bool = False,
+    log_sql: PathLike | None = None,
+    progress: Progress | None = None,
+    **options: Unpack[FileOptions],
+) -> Check:
+    """Prove that the segments still partition the table, and look for drift.
+
+    With `accept`, `tree` must be a path, and today's figures are saved to it.
+    """
+    bounds = Bounds(
+        parse_bound("--max-growth", max_growth),
+        parse_bound("--max-exceptions", max_exceptions),
+        parse_bound("--max-change", max_change),
+    )
+    if accept and where is not None:
+        raise InputError("--accept saves figures of the whole table; leave out --where")
+    if accept and isinstance(tree, Tree):
+        raise InputError("accept needs the tree's path; or save the result's `today` yourself")
+    if not views and (schema or prefix):
+        raise InputError("--schema and --prefix say where the views are; add --views")
+    saved, reading = as_tree(tree), read_options(options)
+    with (
+        open_log(log_sql, source, tree) as log,
+        open_to_read(
+            source, table or saved.source.table, reading, saved.earlier, log, resources_of(options)
+        ) as data,
+        data.session.transaction(),
+    ):
+        session = data.session
+        if views and data.file_table:
+            raise no_database()
+        catalog = Catalog(session)
+        whole = data.with_reading(
+            reopen_table(session, catalog, saved.source, data.file_table or table)
+        )
+        spellings = spellings_in(whole.source.columns, saved, session.dialect)
+        here = respelled(saved, spellings)
+        found = recount.check(
+            session, here, within(session, whole, where), bounds, progress or Progress()
+        )
+        if views and found.today:
+            names = ViewNames.of(here, session.dialect, prefix, table)
+            found.findings += view_findings(session, catalog, here, whole, names, schema)
+
+    today = None
+    if found.today:
+        today = Tree(**vars(found.today))
+        # Rules and scope stay in the dialect that they were written in.
+        reading = whole.source.reading.over(saved.source.reading)
+        today.source = replace(saved.source, columns=whole.source.columns, reading=reading)
+        today.revise_columns(today.columns)
+        today = respelled(today, {new: old for old, new in spellings.items()})
+    if accept and today and not isinstance(tree, Tree):
+        today.save(tree)
+    accepted = accept and today is not None
+    return Check(saved, today, found.findings, bounds, accepted, data.read.notes)

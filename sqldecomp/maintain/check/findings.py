@@ -1,0 +1,206 @@
+"""Comparing a saved tree with the same tree counted today."""
+
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import accumulate, product
+
+from sqldecomp.maintain.check.drift import Bounds, Shift, homogeneity_error
+from sqldecomp.model.columns import Column, Kind
+from sqldecomp.model.conditions import Condition, Rule
+from sqldecomp.model.facts import facts_of
+from sqldecomp.model.limits import quote_floor
+from sqldecomp.model.tree import Node, Tree
+from sqldecomp.model.values import INSTANTS
+from sqldecomp.prose import listing, percent, plural
+
+CountRules = Callable[[Sequence[Rule]], list[int]]
+
+
+@dataclass(frozen=True)
+class Finding:
+    kind: str
+    message: str
+    failed: bool
+    segment: str | None = None
+    column: str | None = None
+
+
+class Comparison:
+    """`today` has the saved tree's shape, and those of its columns that can still be compared."""
+
+    def __init__(
+        self,
+        saved: Tree,
+        today: Tree,
+        bounds: Bounds,
+        count: CountRules,
+        sql: Callable[[Condition], str],
+        sliced_by: Collection[str] = (),
+    ) -> None:
+        self._saved, self._today, self._bounds = saved, today, bounds
+        self._count, self._sql = count, sql
+        self._pairs = list(zip(saved.segments, today.segments, strict=True))
+        self._filled = [(old, new) for old, new in self._pairs if old.rows and new.rows]
+        self._columns = {column.name: column for column in today.columns}
+        # Time moves on by itself, and a slice by some column is bound to differ in that column.
+        self._steady = [
+            c for c in today.columns if c.type not in INSTANTS and c.name not in sliced_by
+        ]
+        self._cells = len(self._pairs) * len(today.columns)
+
+    def findings(self) -> list[Finding]:
+        families = (
+            self._shares,
+            self._new_values,
+            self._facts,
+            self._presence,
+            self._numbers,
+            self._homogeneity,
+        )
+        return [finding for family in families for finding in family()]
+
+    def _shares(self) -> Iterator[Finding]:
+        for old, new in self._pairs:
+            shift = Shift(old.rows, self._saved.rows, new.rows, self._today.rows)
+            if shift.growth > self._bounds.growth and shift.is_sure(len(self._pairs)):
+                yield Finding("share", f"its share of the rows {_went(shift)}", True, old.name)
+
+    def _new_values(self) -> Iterator[Finding]:
+        """Values that are common today and were not, which fall silently into some segment."""
+        saved, today = self._saved, self._today
+        suspects = []
+        for column in self._steady:
+            before = saved.root.tallies[column.name]
+            if column.kind in (Kind.CATEGORY, Kind.CONSTANT) and self._portable(column):
+                unknown = Condition(column, without=tuple(before.values))
+                values = today.root.tallies[column.name].values
+                suspects += [(unknown, value) for value in values if value not in before.values]
+        # Only the database knows whether 'A' is the old 'a', or 1.0 the old 1.
+        rules = [
+            (unknown, Condition.equal_to(unknown.column, value)) for unknown, value in suspects
+        ]
+        for (unknown, value), rule, rows in zip(suspects, rules, self._count(rules), strict=True):
+            name = unknown.column.name
+            before = saved.root.tallies[name]
+            at_most = min(before.present - sum(before.values.values()), quote_floor(saved.rows) - 1)
+            shift = Shift(at_most, saved.rows, rows, today.rows)
+            failed = shift.change > 0 and shift.growth > self._bounds.growth
+            failed = failed and shift.is_sure(len(today.columns))
+            if rows and (failed or at_most == 0):
+                homes = {new.name: new.tallies[name].values.get(value, 0) for _, new in self._pairs}
+                ranked = sorted(filter(homes.get, homes), key=lambda home: -homes[home])
+                message = (
+                    f"{self._sql(rule[1])} was {'rare or unseen' if at_most else 'never seen'}, "
+                    f"and now has {plural(rows, 'row')} ({percent(rows, today.rows)}), "
+                    f"in {listing(ranked, 3)}"
+                )
+                yield Finding("new value", message, failed, ranked[0], name)
+
+    def _facts(self) -> Iterator[Finding]:
+        claims: list[tuple[Node, Node, Condition, int]] = []
+        for old, new in self._filled:
+            facts = facts_of(self._saved, old)
+            for column in facts.always_null:
+                if column.name in self._columns and (rows := new.tallies[column.name].present):
+                    message = (
+                        f"{column.name} was always NULL, and now has {plural(rows, 'value')} "
+                        f"({percent(rows, new.rows)}), which a narrow view would hide"
+                    )
+                    failed = self._too_many(old, new, rows)
+                    yield Finding("always null", message, failed, old.name, column.name)
+            for column, value in facts.lasting.items():
+                if value is not None and self._portable(column):
+                    claims.append((old, new, Condition.equal_to(column, value), old.rows))
+                elif column.name in self._columns:
+                    tally = new.tallies[column.name]
+                    kept = min(tally.top, tally.present)
+                    yield from self._constant(old, new, column, f"{column.name} was constant", kept)
+            # Traits of presence and of range are compared for every column anyway.
+            claims += [
+                (old, new, trait.condition, trait.rows)
+                for trait in facts.traits
+                if trait.condition.column not in facts.constant
+                and trait.condition.only
+                and trait.condition.column.type not in INSTANTS
+                and self._portable(trait.condition.column)
+            ]
+        counts = self._count([(*new.rule, condition) for _, new, condition, _ in claims])
+        for (old, new, condition, held), rows in zip(claims, counts, strict=True):
+            column, shift = condition.column, Shift(held, old.rows, rows, new.rows)
+            if held == old.rows and condition.only:
+                yield from self._constant(old, new, column, f"{self._sql(condition)} held", rows)
+            elif -shift.change > self._bounds.change and shift.is_sure(self._cells):
+                message = f"the share with {self._sql(condition)} {_went(shift)}"
+                yield Finding("trait", message, True, old.name, column.name)
+
+    def _constant(
+        self, old: Node, new: Node, column: Column, claim: str, kept: int
+    ) -> Iterator[Finding]:
+        if broken := new.rows - kept:
+            message = (
+                f"{claim} in every row, and now fails in {broken:,} ({percent(broken, new.rows)})"
+            )
+            yield Finding(
+                "constant", message, self._too_many(old, new, broken), old.name, column.name
+            )
+
+    def _too_many(self, old: Node, new: Node, exceptions: int) -> bool:
+        shift = Shift(0, old.rows, exceptions, new.rows)
+        return shift.change > self._bounds.exceptions and shift.is_sure(self._cells)
+
+    def _presence(self) -> Iterator[Finding]:
+        for old, new in self._filled:
+            for name, tally in new.tallies.items():
+                shift = Shift(old.tallies[name].present, old.rows, tally.present, new.rows)
+                moved = shift.saved and abs(shift.change) > self._bounds.change
+                if moved and shift.is_sure(self._cells):
+                    message = f"the share with {name} filled {_went(shift)}"
+                    yield Finding("presence", message, True, old.name, name)
+
+    def _numbers(self) -> Iterator[Finding]:
+        """The edge of each histogram at which the share below has moved the most."""
+        saved = {column.name: column.edges for column in self._saved.columns}
+        binned = [c for c in self._steady if c.edges and c.edges == saved[c.name]]
+        for (old, new), column in product(self._filled, binned):
+            before, now = old.tallies[column.name], new.tallies[column.name]
+            if not (before.present and now.present):
+                continue
+            shifts = {
+                edge: Shift(was, before.present, rows, now.present)
+                for edge, was, rows in zip(
+                    column.edges,
+                    accumulate(before.histogram),
+                    accumulate(now.histogram),
+                    strict=False,
+                )
+            }
+            edge, shift = max(shifts.items(), key=lambda item: abs(item[1].change))
+            if abs(shift.change) > self._bounds.change and shift.is_sure(self._cells * len(shifts)):
+                below = self._sql(Condition(column, at_most=edge))
+                message = f"the share of its values with {below} {_went(shift)}"
+                yield Finding("distribution", message, True, old.name, column.name)
+
+    def _homogeneity(self) -> Iterator[Finding]:
+        for old, new in self._filled if self._steady else ():
+            before, now = (
+                sum(node.tallies[c.name].agreeing for c in self._steady)
+                / node.rows
+                / len(self._steady)
+                for node in (old, new)
+            )
+            error = homogeneity_error(old.rows, new.rows, len(self._pairs))
+            if abs(now - before) > max(self._bounds.change, error):
+                message = (
+                    f"the homogeneity of its steady columns went from {before:.3f} to {now:.3f}"
+                )
+                yield Finding("homogeneity", message, True, old.name)
+
+    def _portable(self, column: Column) -> bool:
+        """Whether the column's saved values can be looked for today."""
+        same_engine = self._saved.source.dialect == self._today.source.dialect
+        return column.name in self._columns and (same_engine or not column.nested)
+
+
+def _went(shift: Shift) -> str:
+    before, now = percent(shift.saved, shift.saved_of), percent(shift.today, shift.today_of)
+    return f"went from {before} to {now}"

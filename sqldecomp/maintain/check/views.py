@@ -1,0 +1,90 @@
+"""Holding the views in a database against their tree."""
+
+from collections.abc import Iterator
+
+from sqldecomp.counting import counts
+from sqldecomp.counting.sql_counter import count_rules
+from sqldecomp.engines.catalog import Catalog
+from sqldecomp.engines.describe import Described, columns_of
+from sqldecomp.engines.session import Session
+from sqldecomp.errors import RejectedError
+from sqldecomp.maintain.check.findings import Finding
+from sqldecomp.model.conditions import Condition
+from sqldecomp.model.tree import Node, Tree
+from sqldecomp.prose import plural
+from sqldecomp.publish.views.ddl import ViewNames, label_column
+from sqldecomp.sqlgen.relation import Relation
+
+_FIX = "run views --replace"
+_FIX_HIDDEN = "run check --accept, then views --replace"
+
+
+def view_findings(
+    session: Session,
+    catalog: Catalog,
+    tree: Tree,
+    table: Described,
+    names: ViewNames,
+    schema: str | None,
+) -> Iterator[Finding]:
+    schema = catalog.schema_for_views(schema, table.entry)
+    folded = session.dialect.folded
+    present = {folded(entry.name) for entry in catalog.in_schema(schema)}
+    rules = [node.rule for node in tree.nodes]
+    rows = dict(zip(tree.nodes, count_rules(session, table.relation, rules), strict=True))
+    wanted: dict[str, Node | None] = {name: node for node, name in names.nodes.items()}
+    wanted[names.labels] = None
+    if present.isdisjoint(map(folded, wanted)):
+        message = f"{schema} has no views with the prefix {names.prefix}; see --schema and --prefix"
+        yield Finding("view", message, True)
+        return
+
+    for name, node in wanted.items():
+        view = Relation(session.dialect, catalog.table(name, schema))
+        if folded(name) not in present:
+            faults = iter([f"is missing; {_FIX}"])
+        elif node is None:
+            faults = _label_faults(session, view, table, {n.name: rows[n] for n in tree.segments})
+        else:
+            faults = _node_faults(session, view, table, node, rows[node])
+        segment = node.name if node else None
+        try:
+            yield from (Finding("view", f"view {name} {fault}", True, segment) for fault in faults)
+        except RejectedError as error:
+            # The failure has ended the transaction, so no further view can be read.
+            yield Finding("view", f"view {name} can't be read ({error}); {_FIX}", True, segment)
+            return
+    for entry in catalog.views_marked(schema, names.marker):
+        if folded(entry.name) not in map(folded, wanted):
+            yield Finding("view", f"view {entry.name} is left from another tree; {_FIX}", True)
+
+
+def _node_faults(
+    session: Session, view: Relation, table: Described, node: Node, rows: int
+) -> Iterator[str]:
+    folded = session.dialect.folded
+    shown = {folded(column.name) for column in columns_of(session, view)}
+    visible = tuple(c for c in node.rule if folded(c.column.base) in shown)
+    held, obeying = count_rules(session, view, [(), visible])
+    if held != rows:
+        yield f"has {plural(held, 'row')}, where the rule gives {rows:,}; {_FIX}"
+    elif obeying != held:
+        yield f"has {plural(held - obeying, 'row')} outside the rule; {_FIX}"
+    left_out = [column for column in table.columns if folded(column.name) not in shown]
+    filled = [(*node.rule, Condition(column)) for column in left_out]
+    for column, values in zip(left_out, count_rules(session, table.relation, filled), strict=True):
+        if values:
+            yield f"hides {plural(values, 'value')} of {column.name}; {_FIX_HIDDEN}"
+
+
+def _label_faults(
+    session: Session, view: Relation, table: Described, rows: dict[str, int]
+) -> Iterator[str]:
+    label = label_column(table.source.columns, session.dialect)
+    if label not in {column.name for column in columns_of(session, view)}:
+        yield f"has no column {label}; {_FIX}"
+        return
+    # One more than expected is enough to tell, however the view was changed.
+    query = counts.label_counts(view, label).limit(len(rows) + 1, copy=False)
+    if dict(session.fetch(query)) != {name: count for name, count in rows.items() if count}:
+        yield f"labels the rows differently from the tree; {_FIX}"

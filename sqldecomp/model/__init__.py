@@ -1,0 +1,1 @@
+"""Values, columns, conditions, trees and their file. No SQL and no I/O."""

@@ -1,0 +1,92 @@
+"""Columns, and choosing among them by name."""
+
+import fnmatch
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import TypeVar
+
+from sqldecomp.errors import InputError, unknown
+from sqldecomp.model.values import Type, Value
+
+T = TypeVar("T")
+
+
+class Kind(StrEnum):
+    """What a column's values mean, which decides how they are used and whether they are quoted."""
+
+    CATEGORY = "category"
+    NUMBER = "number"
+    TIME = "time"
+    IDENTIFIER = "identifier"
+    FREE_TEXT = "free text"
+    CONSTANT = "constant"
+
+
+class Reading(StrEnum):
+    """What a column takes from the element at its path."""
+
+    VALUE = "value"
+    PRESENCE = "presence"
+    COUNT = "count"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Column:
+    """A column of the table, or something read from a path inside one."""
+
+    name: str
+    type: Type
+    engine_type: str
+    base: str
+    path: tuple[str, ...] = ()
+    reading: Reading = Reading.VALUE
+    presence: str
+    """The column that is not NULL exactly where this one's element exists: itself, by default."""
+    group: str
+    """Shared by all columns that come from one element."""
+    loose: bool = False
+    """Equal values may be spelled differently, as 'a' and 'A' are under some collations."""
+    composite: bool = False
+    """A row type, for which IS NULL is also true when only its fields are NULL."""
+    kind: Kind = Kind.CATEGORY
+    edges: tuple[Value, ...] = ()
+    """The histogram's bins, shared by all nodes. Each edge is the last value of its bin."""
+
+    def __hash__(self) -> int:
+        return hash(self.name)
+
+    @property
+    def nested(self) -> bool:
+        """It may hold NULLs inside, as a list can, which `=` treats differently from GROUP BY."""
+        return self.type is Type.OTHER
+
+    @property
+    def quotable(self) -> bool:
+        return self.kind not in (Kind.IDENTIFIER, Kind.FREE_TEXT)
+
+
+def matching(pattern: str, names: Sequence[str]) -> list[str]:
+    """The column of exactly that name, else those that match it as a glob in any case."""
+    if pattern in names:
+        return [pattern]
+    folded = pattern.casefold()
+    found = [name for name in names if name.casefold() == folded]
+    found = found or [name for name in names if fnmatch.fnmatchcase(name.casefold(), folded)]
+    if not found:
+        raise unknown("column", pattern, names)
+    return found
+
+
+def choose(names: Sequence[str], include: Sequence[str], exclude: Sequence[str]) -> list[str]:
+    """The names left by --include and --exclude, in table order."""
+    wanted = {name for pattern in include for name in matching(pattern, names)} or set(names)
+    wanted -= {name for pattern in exclude for name in matching(pattern, names)}
+    if not wanted:
+        raise InputError("no column is left to use; loosen --include or --exclude")
+    return [name for name in names if name in wanted]
+
+
+def by_column(given: Mapping[str, T], names: Sequence[str]) -> dict[str, T]:
+    """A setting for each column that a pattern matches. Later patterns win."""
+    return {name: value for pattern, value in given.items() for name in matching(pattern, names)}

@@ -1,0 +1,115 @@
+"""What a node's counts say about it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+
+from sqldecomp.errors import InputError
+from sqldecomp.model import paths
+from sqldecomp.model.columns import Column, Kind
+from sqldecomp.model.conditions import Condition
+from sqldecomp.model.tree import Node, Tally, Tree
+from sqldecomp.model.values import INSTANTS, Value
+
+_MOST_TRAITS = 4
+_MIN_SHARE = Fraction(1, 2)
+_MIN_CONTRAST = Fraction(1, 5)
+
+
+@dataclass(frozen=True)
+class Trait:
+    """A condition that most of a node's rows meet, and far fewer of the table's other rows."""
+
+    condition: Condition
+    rows: int
+    other_rows: int
+    share: Fraction
+    contrast: Fraction
+    """Its share in the node, less its share elsewhere."""
+
+
+@dataclass(frozen=True)
+class Facts:
+    constant: dict[Column, Value | None]
+    """Columns with one value in every row. The value is None where it may not be quoted."""
+    always_null: list[Column]
+    traits: list[Trait]
+    """The strongest first, and at most one for each column."""
+
+    @property
+    def lasting(self) -> dict[Column, Value | None]:
+        """The constants that new rows should have too. A load date moves on by itself."""
+        return {c: value for c, value in self.constant.items() if c.type not in INSTANTS}
+
+
+def facts_of(tree: Tree, node: Node) -> Facts:
+    tallies = {column: node.tallies[column.name] for column in tree.columns}
+    constant = {
+        column: next(iter(tally.values), None)
+        for column, tally in tallies.items()
+        if tally.present == tally.agreeing == node.rows > 0
+    }
+    always_null = [column for column, tally in tallies.items() if tally.present == 0 < node.rows]
+    traits = []
+    if 0 < node.rows < tree.rows:
+        traits = [t for column in tree.columns if (t := _strongest_trait(tree, node, column))]
+    # Of equals, a value says more than presence does.
+    traits.sort(key=lambda trait: (-round(20 * trait.contrast), _tells_presence(trait.condition)))
+    return Facts(constant, always_null, traits[:_MOST_TRAITS])
+
+
+def _tells_presence(condition: Condition) -> bool:
+    """A column's only value says no more than that the column is filled."""
+    return not condition.only or condition.column.kind is Kind.CONSTANT
+
+
+def narrow_columns(tree: Tree, node: Node, columns: Sequence[str]) -> list[str] | None:
+    """The table's columns less a segment's always-NULL ones, or None if it keeps them all."""
+    if tree.estimated:
+        raise InputError("--narrow needs exact counts; split again without --estimate")
+    if node.children:
+        return None
+    empty = {column.base for column in facts_of(tree, node).always_null if not column.path}
+    kept = [name for name in columns if name not in empty]
+    return kept if 0 < len(kept) < len(columns) else None
+
+
+def _strongest_trait(tree: Tree, node: Node, column: Column) -> Trait | None:
+    here, everywhere = node.tallies[column.name], tree.root.tallies[column.name]
+    others = tree.rows - node.rows
+
+    def trait(condition: Condition, rows: int, all_rows: int) -> Trait:
+        share = Fraction(rows, node.rows)
+        contrast = share - Fraction(all_rows - rows, others)
+        return Trait(condition, rows, all_rows - rows, share, contrast)
+
+    options = [
+        trait(Condition.equal_to(column, value), rows, everywhere.values.get(value, rows))
+        for value, rows in here.values.items()
+        if rows >= _MIN_SHARE * node.rows and not paths.flagged(column)
+    ]
+    if here.present < node.rows and here.present:
+        absent = Condition.equal_to(column, None)
+        options.append(trait(absent, node.rows - here.present, tree.rows - everywhere.present))
+    if here.present:
+        options.append(trait(Condition(column), here.present, everywhere.present))
+    if span := _densest_span(here, everywhere, node.rows, others):
+        first, last = span
+        bounds = (None, *column.edges, None)
+        within = Condition(column, above=bounds[first], at_most=bounds[last + 1])
+        bins = slice(first, last + 1)
+        options.append(trait(within, sum(here.histogram[bins]), sum(everywhere.histogram[bins])))
+    strong = (t for t in options if t.share >= _MIN_SHARE and t.contrast >= _MIN_CONTRAST)
+    return max(strong, key=lambda trait: trait.contrast, default=None)
+
+
+def _densest_span(here: Tally, everywhere: Tally, rows: int, others: int) -> tuple[int, int] | None:
+    """The run of bins in which the node's share most exceeds that of the other rows."""
+    best, span, run, first = 0, None, 0, 0
+    for index, (inside, total) in enumerate(zip(here.histogram, everywhere.histogram, strict=True)):
+        if run <= 0:
+            run, first = 0, index
+        run += inside * others - (total - inside) * rows
+        if run > best:
+            best, span = run, (first, index)
+    return span

@@ -1,0 +1,61 @@
+"""The smallest segment, the largest tree, and the rarest value that may be quoted."""
+
+import math
+import re
+from fractions import Fraction
+
+from sqldecomp.errors import InputError
+
+MAX_SEGMENTS = 1000
+MAX_WEIGHT = 1000
+QUOTE_MIN_ROWS = 5
+QUOTE_MIN_SHARE = Fraction(1, 200)
+
+
+def quote_floor(rows: int) -> int:
+    """How many of a table's rows must share a value before it is quoted outside a rule."""
+    return max(QUOTE_MIN_ROWS, math.ceil(rows * QUOTE_MIN_SHARE))
+
+
+def parse_size(size: int | str) -> int | Fraction:
+    """A number of rows, or a share of the table."""
+    text = str(size).strip()
+    if re.fullmatch(r"[0-9]{1,18}", text) and int(text) > 0:
+        return int(text)
+    percent = re.fullmatch(r"([0-9]{1,3}(?:\.[0-9]{0,18})?|\.[0-9]{1,18}) ?%", text)
+    if percent and 0 < Fraction(percent[1]) <= 100:
+        return Fraction(percent[1]) / 100
+    raise InputError(f"bad --min-size {text!r}; give a share such as 5%, or rows such as 200")
+
+
+def parse_bound(option: str, bound: float | str) -> float:
+    """A share, written as 25% or as 0.25."""
+    match = re.fullmatch(r"([0-9]+\.?[0-9]*|\.[0-9]+) ?(%?)", str(bound).strip())
+    share = float(match[1]) / (100 if match[2] else 1) if match else bound
+    if isinstance(share, str) or not share >= 0 or (match and not match[2] and share > 1):
+        raise InputError(f"bad {option} {bound!r}; give a share such as 25% or 0.25")
+    return share
+
+
+def min_rows(size: int | Fraction | None, default: Fraction, rows: int) -> int:
+    """The hard limit on a segment's rows."""
+    if size is None:
+        return max(QUOTE_MIN_ROWS, math.floor(rows * default))
+    return size if isinstance(size, int) else max(1, math.floor(rows * size))
+
+
+def too_many_segments() -> InputError:
+    return InputError(
+        f"the tree would pass the limit of {MAX_SEGMENTS:,} segments; "
+        "raise --min-size, or set --segments"
+    )
+
+
+def checked_weight(option: str, weight: float | str) -> float:
+    try:
+        number = float(weight)
+    except (TypeError, ValueError):
+        number = math.nan
+    if not 0 <= number <= MAX_WEIGHT:
+        raise InputError(f"bad {option} {weight!r}; give a number from 0 to {MAX_WEIGHT}")
+    return number

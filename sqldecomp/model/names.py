@@ -1,0 +1,41 @@
+"""Turning any text into names that are short, readable and unique."""
+
+import hashlib
+import re
+import unicodedata
+from collections.abc import Iterable
+
+ROOT_NAME = "all"
+LABELS_NAME = "segments"
+MARKER = "Made by sqldecomp"
+"""How the mark on each of our views and files starts."""
+
+
+def slug(text: str) -> str:
+    """Lower-case words joined by underscores. Latin letters lose their accents."""
+    bases = ((c, unicodedata.normalize("NFKD", c)[0]) for c in text.casefold())
+    letters = (base if base.isascii() else c for c, base in bases if not unicodedata.combining(c))
+    return "_".join(re.findall(r"[^\W_]+", "".join(letters).lower()))
+
+
+def digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:6]
+
+
+def shortened(name: str, max_bytes: int) -> str:
+    """The name, or its start and a digest of the whole, so that long names stay apart."""
+    encoded = name.encode()
+    if len(encoded) <= max_bytes:
+        return name
+    start = encoded[: max_bytes - 7].decode(errors="ignore").rstrip("_")
+    return f"{start}_{digest(name)}"
+
+
+def unused(name: str, taken: Iterable[str]) -> str:
+    """The name, numbered if need be. Case does not tell names apart on every engine."""
+    folded = {other.casefold() for other in taken}
+    candidate, number = name, 1
+    while candidate.casefold() in folded:
+        number += 1
+        candidate = f"{name}_{number}"
+    return candidate

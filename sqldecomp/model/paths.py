@@ -1,0 +1,122 @@
+"""The names of the columns that records become, and what such a name says when it is met again."""
+
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from enum import StrEnum
+from pathlib import PurePath
+
+from sqldecomp.model.columns import Column, Kind
+from sqldecomp.model.names import digest
+from sqldecomp.model.values import Type
+
+Steps = tuple[str, ...]
+"""The way from a record to something inside it."""
+
+RECORD, FILE, POSITION = BOOKKEEPING = ("#record", "#file", "#position")
+OWN_VALUE = "value()"
+OWN_NAME = "name()"
+CARRIED = "^"
+
+
+class Part(StrEnum):
+    """What a column takes from its path. Each is the end of the column's name."""
+
+    PRESENT = "#present"
+    VALUE = ""
+    TEXT = "#text"
+    COUNT = "#count"
+    MIN = "#min"
+    MEAN = "#mean"
+    MAX = "#max"
+
+
+# The shortest limit among the engines, so that a tree fits the same files on each of them.
+_STEM_BYTES = 63 - max(map(len, Part))
+_RESERVED = re.compile(r"[#~\x00-\x1f\x7f\ud800-\udfff]|^\.|\.$|^$")
+# PostgreSQL keeps these names for itself, and a bounding box has two of them.
+_SYSTEM_COLUMNS = frozenset({"tableoid", "xmin", "cmin", "xmax", "cmax", "ctid"})
+_DIGEST = re.compile(r"~[0-9a-f]{6}")
+_CUT_START = re.compile(rf"^([^~]*){_DIGEST.pattern}~")
+_HEAD_BYTES = 14
+
+
+def stem(steps: Steps, *, marked: bool = False) -> str:
+    """The name that a path's columns start with. A digest keeps it apart where the text can't."""
+    plain = [_RESERVED.sub("_", step) for step in steps]
+    # The key "a.b" must not be taken for b inside a.
+    doubled = (step if step.startswith(CARRIED) else step.replace(".", "..") for step in plain)
+    text = ".".join(doubled) or OWN_VALUE
+    encoded = text.encode()
+    mark = f"~{digest(ascii(steps))}"
+    marked = marked or tuple(plain) != steps or text in _SYSTEM_COLUMNS
+    if len(encoded) + marked * len(mark) <= _STEM_BYTES:
+        return text + mark * marked
+    # The end of a path says most about it, and is what a glob such as *.price looks for.
+    head = _head(plain[0]) + mark + "~"
+    tail = encoded[len(head.encode()) - _STEM_BYTES - 1 :].decode(errors="ignore")
+    return head + (tail[tail.index(".") :] if "." in tail else tail[1:])
+
+
+def _head(step: str) -> str:
+    return step.encode()[:_HEAD_BYTES].decode(errors="ignore")
+
+
+def is_cut(name: str) -> bool:
+    """Whether a digest stands for the middle of the path."""
+    return bool(_CUT_START.match(name))
+
+
+def last_steps(column: Column) -> list[str]:
+    """As much of the end of the column's path as its name keeps, without any digest."""
+    if column.path:
+        return list(column.path)
+    return _DIGEST.sub("", _CUT_START.sub("", parts_of(column.name)[0])).split(".")
+
+
+def flagged(column: Column) -> str | None:
+    """The path whose presence is all that the column tells, if it is such a column."""
+    path, part = parts_of(column.name)
+    is_flag = part is Part.PRESENT and column.type is Type.BOOLEAN and column.kind is Kind.CONSTANT
+    return path if is_flag else None
+
+
+def lies_in(column: Column, path: str) -> bool:
+    """Whether the column comes from that path or from one below it, as far as its name tells."""
+    if cut := _CUT_START.match(column.name):
+        return column.group == path or (cut[1] == _head(path) and "." not in path)
+    below = column.name.startswith(f"{path}.") and not column.name.startswith(f"{path}..")
+    return below or column.group == path
+
+
+def parts_of(name: str) -> tuple[str, Part]:
+    """A column's stem, and what it takes from that path."""
+    start, sign, end = name.rpartition("#")
+    return (start, Part(sign + end)) if start and sign + end in list(Part) else (name, Part.VALUE)
+
+
+def label(file: PurePath) -> str:
+    """What `#file` holds. A file's name may have bytes that are no text."""
+    return str(file).encode(errors="replace").decode()
+
+
+def bookkeeping(names: Collection[str]) -> list[str]:
+    """The columns that say where a row came from. One such name alone may be an ordinary one."""
+    found = [name for name in BOOKKEEPING if name in names]
+    return found if len(found) > 1 else []
+
+
+def with_groups(columns: Sequence[Column]) -> tuple[Column, ...]:
+    """The columns with their group and presence, if their names show that they hold records."""
+    types = {column.name: column.type for column in columns}
+    flags = {n for n in types if n.endswith(Part.PRESENT) and types[n] is Type.BOOLEAN}
+    if not flags and not bookkeeping(types):
+        return tuple(columns)
+
+    def grouped(column: Column) -> Column:
+        group, _ = parts_of(column.name)
+        if group + Part.PRESENT in flags:
+            return replace(column, group=group, presence=group + Part.PRESENT)
+        return replace(column, group=group, presence=group if group in types else column.name)
+
+    return tuple(map(grouped, columns))

@@ -1,0 +1,103 @@
+"""How a data file is read. These options travel as one, from the user to the reader."""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, fields
+from typing import Any
+
+from sqldecomp.model.values import Type
+
+FOR_RECORDS = ("record", "carry")
+_READ_WITH = "Read by sqldecomp with "
+_LISTS = ("carry", "null", "markers")
+_CHOICES = {"decimal": (".", ","), "dates": ("dmy", "mdy")}
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """Each is the command-line option of the same name. None means that it was not given."""
+
+    record: str | None = None
+    carry: tuple[str, ...] | None = None
+    delimiter: str | None = None
+    encoding: str | None = None
+    null: tuple[str, ...] | None = None
+    header: bool | None = None
+    decimal: str | None = None
+    dates: str | None = None
+    markers: tuple[str, ...] | None = None
+    """No option: what earlier files were seen to write for NULL, such as NA."""
+
+    def over(self, saved: "ReadOptions") -> "ReadOptions":
+        """These options, with those of an earlier run for any that were not given."""
+        return ReadOptions.from_dict(saved.to_dict() | self.to_dict())
+
+    def to_comment(self) -> str:
+        """The comment of a loaded table, by which later files are read alike."""
+        return _READ_WITH + json.dumps(self.to_dict())
+
+    @staticmethod
+    def from_comment(comment: str | None) -> "ReadOptions":
+        if not comment or not comment.startswith(_READ_WITH):
+            return NO_OPTIONS
+        try:
+            return ReadOptions.from_dict(dict(json.loads(comment.removeprefix(_READ_WITH))))
+        except (ValueError, TypeError):
+            return NO_OPTIONS  # Someone has made the comment their own.
+
+    def to_dict(self) -> dict[str, Any]:
+        given = {name: value for name, value in vars(self).items() if value is not None}
+        return {name: list(v) if isinstance(v, tuple) else v for name, v in given.items()}
+
+    @staticmethod
+    def from_dict(data: Mapping[str, Any]) -> "ReadOptions":
+        """Take the keys that name an option. Raises ValueError for a value that it can't have."""
+        named = {f.name: data.get(f.name) for f in fields(ReadOptions)}
+        return ReadOptions(**{name: _checked(name, value) for name, value in named.items()})
+
+
+NO_OPTIONS = ReadOptions()
+
+
+@dataclass(frozen=True)
+class Earlier:
+    """What a table or a tree has made of earlier files. The new ones are read to fit it."""
+
+    options: ReadOptions = NO_OPTIONS
+    columns: Mapping[str, Type] = field(default_factory=dict)
+    from_records: bool = False
+    """Whether those files were XML or JSON."""
+
+
+@dataclass(frozen=True)
+class Read:
+    options: ReadOptions = NO_OPTIONS
+    """Those that were given, and those that were chosen."""
+    notes: Sequence[str] = ()
+
+
+def _checked(name: str, value: Any) -> Any:
+    # An empty --null says that nothing but an empty field is NULL.
+    if value is None or (value == "" and name != "null"):
+        return None
+    if name == "header":
+        if not isinstance(value, bool):
+            raise ValueError("header must be True or False")
+        return value
+    texts = value if name in _LISTS and isinstance(value, list | tuple) else [value]
+    if not all(isinstance(text, str) for text in texts):
+        raise ValueError(f"{name} must be text")
+    if name in _LISTS:
+        return tuple(dict.fromkeys(texts)) or None
+    if name in _CHOICES and value not in _CHOICES[name]:
+        raise ValueError(f"bad --{name} {value!r}; write {' or '.join(map(repr, _CHOICES[name]))}")
+    if name == "delimiter":
+        value = "\t" if value.lower() in ("\\t", "tab") else value
+        if len(value) > 1 or value in '"\r\n\0':
+            raise ValueError(f"bad --delimiter {value!r}; write one character, or tab")
+    if name == "encoding":
+        try:
+            "a".encode(value)
+        except (LookupError, ValueError):
+            raise ValueError(f"unknown --encoding {value!r}; write one like cp1252") from None
+    return value

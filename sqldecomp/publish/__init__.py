@@ -1,0 +1,1 @@
+"""A tree for people and other tools: the terminal, views, dbt and the report."""

@@ -1,0 +1,157 @@
+"""A tree as dbt models, written into a project."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from sqldecomp.errors import InputError, unknown
+from sqldecomp.files import PathLike
+from sqldecomp.publish.dbt import ownership, properties
+from sqldecomp.publish.dbt.facts import fact_tests
+from sqldecomp.publish.dbt.models import model_files
+from sqldecomp.publish.dbt.origin import given_origin, guessed_origin
+from sqldecomp.publish.dbt.partition import partition_test
+from sqldecomp.publish.dbt.plan import Materialization, Plan, model_names
+from sqldecomp.publish.dbt.project import PROJECT_FILE, Project, SourceTable
+from sqldecomp.publish.tree import Tree, as_tree
+from sqldecomp.sqlgen.dialect import get_dialect
+from sqldecomp.sqlgen.spelling import carried
+
+
+@dataclass(frozen=True)
+class Model:
+    name: str
+    node: str | None
+    """The node's name, or None for the model that labels every row."""
+    rows: int
+    """Its rows when the tree was grown."""
+
+
+@dataclass(frozen=True)
+class DbtChanges:
+    models: list[Model]
+    tests: list[str]
+    written: list[Path]
+    unchanged: list[Path]
+    removed: list[Path]
+    notes: list[str]
+
+
+def dbt(
+    tree: Tree | PathLike,
+    directory: PathLike,
+    *,
+    source: str | None = None,
+    ref: str | None = None,
+    declare_source: bool = False,
+    source_schema: str | None = None,
+    dialect: str | None = None,
+    prefix: str | None = None,
+    materialized: str = "view",
+    labels_only: bool = False,
+    narrow: bool = False,
+) -> DbtChanges:
+    """Write a model for each node and one that labels every row, with their YAML and tests.
+
+    `directory` is a folder among a dbt project's models, or the project's own.
+    """
+    tree = as_tree(tree)
+    if materialized not in list(Materialization):
+        raise unknown("materialization", materialized, [m.value for m in Materialization])
+    if narrow and labels_only:
+        raise InputError("--labels-only writes no leaf for --narrow to change; choose one")
+    if source_schema is not None and not declare_source:
+        raise InputError("--source-schema belongs to a declaration; add --declare-source")
+    if declare_source and ref is not None:
+        raise InputError("--declare-source and --ref exclude each other; choose one")
+    given = given_origin(tree.source, source, ref)
+    target = get_dialect(dialect or tree.source.dialect)
+    grown_on, tree = tree.source, carried(tree, target)
+    names = model_names(tree, target, prefix)
+
+    directory = Path(directory).resolve()
+    project = Project.around(directory)
+    folder = project.model_folder(directory, names.prefix)
+    owned = ownership.owned_files({folder, project.test_folder}, names.prefix)
+    sources = [table for table in project.sources() if table.file not in owned]
+    referable = [path for path in project.referable() if path not in owned]
+    plan = Plan(
+        tree=tree,
+        dialect=target,
+        dialect_assumed=dialect is None,
+        names=names,
+        origin=given or guessed_origin(grown_on, sources, [] if declare_source else referable),
+        materialized=Materialization(materialized),
+        labels_only=labels_only,
+        narrow=narrow,
+    )
+    _check_names_are_free(plan, sources, referable)
+
+    tests = partition_test(plan) | fact_tests(plan)
+    bodies = {folder / f"{name}.sql": text for name, text in model_files(plan).items()}
+    bodies[folder / f"_{names.prefix}__models.yml"] = properties.model_properties(plan)
+    bodies |= {project.test_folder / f"{name}.sql": text for name, text in tests.items()}
+    notes = [f"The models read {plan.origin.call}, in {target.title}'s SQL."]
+    if not project.exists:
+        notes.append(f"{project.root} has no {PROJECT_FILE}, so dbt's default folders were used.")
+    if declare_source:
+        schema = _schema_to_declare(plan, sources, source_schema)
+        bodies[folder / f"_{names.prefix}__sources.yml"] = properties.source_properties(
+            plan, schema
+        )
+        notes.append(f"The source is declared in the schema {schema}.")
+    else:
+        notes += _missing_origin(plan, sources, referable)
+    if tree.estimated:
+        notes.append("The tree is estimated, so its facts are not tested.")
+
+    changes = ownership.replace_files(bodies, owned, names.prefix)
+    if any(path.parent == folder and path.suffix == ".sql" for path in changes.removed):
+        notes.append("dbt leaves the views and tables of removed models; drop them yourself.")
+    models = [Model(names.nodes[node], node.name, node.rows) for node in plan.nodes]
+    models.append(Model(names.labels, None, tree.rows))
+    return DbtChanges(models, list(tests), **vars(changes), notes=notes)
+
+
+def _check_names_are_free(
+    plan: Plan, sources: Sequence[SourceTable], referable: Sequence[Path]
+) -> None:
+    """A model's name is the whole project's, and dbt replaces any table that has it."""
+    wanted = {name.casefold() for name in plan.models}
+    for path in referable:
+        if path.stem.casefold() in wanted:
+            raise InputError(
+                f"{path} is in the way: the name {path.stem} is needed for a model; "
+                "move it out of the project, or choose another --prefix"
+            )
+    declared = plan.origin.declaration(sources)
+    table = declared.identifier if declared else plan.origin.name
+    if table.casefold() in wanted:
+        raise InputError(f"a model would replace {table}, which it reads; choose another --prefix")
+
+
+def _schema_to_declare(plan: Plan, sources: Sequence[SourceTable], given: str | None) -> str:
+    if declared := plan.origin.declaration(sources):
+        raise InputError(
+            f"{declared.file} declares {plan.origin.call} already, and a second declaration "
+            "would break the project; leave out --declare-source"
+        )
+    siblings = (table.schema for table in sources if table.source == plan.origin.source)
+    # A tree names no schema for a table that was found in the default one.
+    schema = given or plan.tree.source.schema or next(siblings, plan.dialect.default_schema)
+    if schema is None or (given is None and "{" in schema):
+        raise InputError("the tree does not say which schema holds the table; add --source-schema")
+    return schema if schema == plan.tree.source.schema else plan.dialect.stored(schema)
+
+
+def _missing_origin(
+    plan: Plan, sources: Sequence[SourceTable], referable: Sequence[Path]
+) -> list[str]:
+    """Only a note, since a package may hold it."""
+    origin = plan.origin
+    if origin.source is None:
+        known = any(path.stem == origin.name for path in referable)
+        return [] if known else [f"No model {origin.name} was found in the project; check --ref."]
+    if origin.declaration(sources):
+        return []
+    return ["The project does not declare that source; use --source, --ref or --declare-source."]

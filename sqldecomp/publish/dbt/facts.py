@@ -1,0 +1,96 @@
+"""Tests that each segment's constant and always-NULL columns stay so."""
+
+from sqlglot import exp
+
+from sqldecomp.errors import InputError
+from sqldecomp.model import names
+from sqldecomp.model.columns import Column
+from sqldecomp.model.conditions import Condition
+from sqldecomp.model.facts import facts_of
+from sqldecomp.model.tree import Node
+from sqldecomp.model.values import Value
+from sqldecomp.publish.dbt import jinja
+from sqldecomp.publish.dbt.plan import Plan
+from sqldecomp.publish.dbt.style import styled
+from sqldecomp.sqlgen import build
+from sqldecomp.sqlgen.build import Expr
+from sqldecomp.sqlgen.columns import is_null, is_present, read
+from sqldecomp.sqlgen.predicates import predicate
+from sqldecomp.sqlgen.relation import Relation
+
+_FACTS = "-- Returns the rows in which a constant or always-NULL column is no longer so."
+_DROPPED = "-- Returns the rows with a value in a column that the narrow model leaves out."
+
+Breaches = dict[str, Expr]
+"""For each column's name, what is true of a row that breaks its fact."""
+
+
+def fact_tests(plan: Plan) -> dict[str, str]:
+    """Each test's text, by its name. No model's name has two underscores after the prefix."""
+    if plan.tree.estimated:
+        return {}
+    if plan.labels_only:
+        queries = [query for leaf in plan.tree.segments if (query := _facts_query(plan, leaf))]
+        if not queries:
+            return {}
+        return {f"{plan.names.labels}__facts": _test(plan, "warn", _FACTS, queries)}
+    tests = {}
+    for leaf in plan.tree.segments:
+        model = plan.names.nodes[leaf]
+        if query := _facts_query(plan, leaf):
+            tests[f"{model}__facts"] = _test(plan, "warn", _FACTS, [query])
+        if plan.dropped(leaf):
+            # The test reads the parent, but should run with the leaf and stop only what uses it.
+            purpose = f"{_DROPPED}\n-- depends_on: {jinja.output(jinja.call('ref', model))}"
+            tests[f"{model}__dropped"] = _test(plan, "error", purpose, [_dropped_query(plan, leaf)])
+    return tests
+
+
+def _test(plan: Plan, severity: str, purpose: str, queries: list[Expr]) -> str:
+    query = styled(build.union_all(queries), plan.dialect)
+    return f"{jinja.config(severity=severity)}\n\n{purpose}\n\n{query}\n"
+
+
+def _facts_query(plan: Plan, leaf: Node) -> Expr | None:
+    rows = plan.relation(leaf)
+    if plan.labels_only:
+        label = build.column(plan.label)
+        labelled = exp.EQ(this=label, expression=build.string(leaf.name))
+        rows = Relation(plan.dialect, jinja.ref(plan.names.labels), (labelled,))
+    facts, dropped = facts_of(plan.tree, leaf), plan.dropped(leaf)
+    breaches = {c.name: _varies(rows, c, value) for c, value in facts.lasting.items()}
+    for column in facts.always_null:
+        if column.base not in dropped:
+            breaches[column.name] = is_present(read(column, plan.dialect), column)
+    return _breaking(plan, rows.select([]), breaches) if breaches else None
+
+
+def _varies(rows: Relation, column: Column, value: Value | None) -> Expr:
+    dialect = rows.dialect
+    if value is not None:
+        try:
+            return predicate(Condition.equal_to(column, value).complement(), dialect)
+        except InputError:
+            pass  # This engine can't spell the value, which is no reason to refuse the models.
+    # Without the value, no row can be told from the others, so all of them are returned.
+    distinct = exp.Count(this=exp.Distinct(expressions=[read(column, dialect)]))
+    several = build.at_least(exp.Subquery(this=rows.select([distinct])), 2)
+    return build.any_of([is_null(read(column, dialect), column), several])
+
+
+def _dropped_query(plan: Plan, leaf: Node) -> Expr:
+    whole = {column.base: column for column in plan.tree.columns if not column.path}
+    breaches = {}
+    for name in plan.dropped(leaf):
+        value = build.column(name)
+        breaches[name] = is_present(value, whole[name]) if name in whole else build.not_null(value)
+    return _breaking(plan, plan.select(leaf, []), breaches)
+
+
+def _breaking(plan: Plan, rows: exp.Select, breaches: Breaches) -> Expr:
+    """The rows that break a fact, each with the first column that does."""
+    heading = names.unused("broken_column", plan.tree.source.columns)
+    broken = build.case((test, build.string(name)) for name, test in breaches.items())
+    rows.set("expressions", [exp.Star(), build.alias(broken, heading)])
+    checked = build.subquery(rows, "checked")
+    return build.select([exp.Star()], checked, where=build.not_null(build.ref(heading)))

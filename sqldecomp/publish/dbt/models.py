@@ -1,0 +1,51 @@
+"""The models' files."""
+
+from sqlglot import exp
+
+from sqldecomp.model.tree import Node
+from sqldecomp.publish.dbt import jinja, security
+from sqldecomp.publish.dbt.plan import Materialization, Plan
+from sqldecomp.publish.dbt.style import styled
+from sqldecomp.sqlgen import build
+from sqldecomp.sqlgen.build import Expr
+from sqldecomp.sqlgen.dialect import dialects
+from sqldecomp.sqlgen.predicates import route
+
+
+def model_files(plan: Plan) -> dict[str, str]:
+    """Each model's text, by its name."""
+    texts = {}
+    for node in plan.nodes:
+        kept: list[Expr] = [build.column(name) for name in plan.kept.get(node, [])]
+        query = plan.select(node, kept or [exp.Star()])
+        texts[plan.names.nodes[node]] = _model(plan, query, plan.upstream[node])
+    label = exp.Alias(this=segment_label(plan), alias=build.name(plan.label))
+    labelled = plan.relation(plan.whole).select([exp.Star(), label])
+    return texts | {plan.names.labels: _model(plan, labelled, plan.whole)}
+
+
+def segment_label(plan: Plan) -> Expr:
+    labels: dict[Node, Expr] = {leaf: build.string(leaf.name) for leaf in plan.tree.segments}
+    return route(plan.tree.root, labels, plan.dialect)
+
+
+def _model(plan: Plan, query: Expr, upstream: Node | None) -> str:
+    # Set in each model, so that a project-wide `table` doesn't copy the rows at every level.
+    settings = {"materialized": plan.materialized.value}
+    if plan.materialized is Materialization.VIEW:
+        settings |= security.invoker_settings(plan.dialect)
+    # Where the dialect was only assumed, the project may turn out to run on a secured engine.
+    unsure = plan.dialect_assumed and plan.dialect.invoker_views == "none"
+    engines = dialects().values() if unsure else ()
+    secured = next((d for d in (plan.dialect, *engines) if d.invoker_views == "option"), None)
+    guards = []
+    if secured and plan.materialized is Materialization.VIEW:
+        settings["post_hook"] = security.on_engine(
+            security.invoker_hook(secured), secured, plan.dialect
+        )
+    elif secured and plan.materialized is Materialization.TABLE and upstream is None:
+        guards.append(
+            security.on_engine(security.copy_guard(plan.origin, secured), secured, plan.dialect)
+        )
+    blocks = [jinja.config(**settings), *guards]
+    return "\n\n".join([*blocks, styled(query, plan.dialect)]) + "\n"

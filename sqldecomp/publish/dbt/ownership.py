@@ -1,0 +1,87 @@
+"""Writing our files among the user's. Each proves by its first line that it is ours, unedited."""
+
+import hashlib
+import os
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from sqldecomp import files
+from sqldecomp.errors import InputError
+from sqldecomp.model.names import MARKER
+
+_COMMENTS = {".sql": "--", ".yml": "#"}
+_STAMP = re.compile(rf"(?:--|#) {MARKER} with the prefix (?P<prefix>\w+)\b")
+
+
+@dataclass
+class FileChanges:
+    written: list[Path] = field(default_factory=list)
+    unchanged: list[Path] = field(default_factory=list)
+    removed: list[Path] = field(default_factory=list)
+
+
+def stamped(path: Path, body: str, prefix: str) -> str:
+    """The checksum covers the file's name too, so that a user's copy is never taken for ours."""
+    checksum = hashlib.sha256(f"{path.name}\n{body}".encode()).hexdigest()[:12]
+    stamp = f"{MARKER} with the prefix {prefix}. Do not edit. Checksum {checksum}"
+    return f"{_COMMENTS[path.suffix]} {stamp}\n{body}"
+
+
+def owned_files(folders: Iterable[Path], prefix: str) -> set[Path]:
+    """The files with this prefix's stamp. One that was edited is an error."""
+    owned = set()
+    for path in sorted(path for folder in folders for path in folder.glob("*")):
+        if path.suffix not in _COMMENTS or path.is_symlink() or not path.is_file():
+            continue
+        text = _read(path)
+        stamp = _STAMP.match(text)
+        if stamp and stamp["prefix"] == prefix:
+            if text != stamped(path, text.partition("\n")[2], prefix):
+                raise InputError(
+                    f"{path} was edited or renamed since sqldecomp wrote it; restore or delete "
+                    "it, or to keep it, give it another name and remove its first line"
+                )
+            owned.add(path)
+    return owned
+
+
+def replace_files(bodies: Mapping[Path, str], owned: set[Path], prefix: str) -> FileChanges:
+    """Put these files in place of the owned ones. Any refusal comes before the first change."""
+    for path in bodies.keys() | owned:
+        _check_folder(path.parent)
+    for path in bodies:
+        if path in owned:
+            files.check_writable(path)
+        elif os.path.lexists(path):
+            raise InputError(
+                f"{path} is in the way, and sqldecomp did not write it for this prefix; "
+                "move it, or choose another --prefix"
+            )
+    changes = FileChanges()
+    for path, body in bodies.items():
+        text = stamped(path, body, prefix)
+        if path in owned and _read(path) == text:
+            changes.unchanged.append(path)
+        else:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            files.write_text(path, text)
+            changes.written.append(path)
+    for path in sorted(owned - bodies.keys()):
+        path.unlink()
+        changes.removed.append(path)
+    return changes
+
+
+def _read(path: Path) -> str:
+    """With line ends as we wrote them: git may have changed them, and that is no edit."""
+    return path.read_text(encoding="utf-8-sig", errors="replace")
+
+
+def _check_folder(folder: Path) -> None:
+    nearest = next(path for path in (folder, *folder.parents) if os.path.lexists(path))
+    if not nearest.is_dir():
+        raise InputError(f"can't write in {nearest}: it is no folder; choose another path")
+    if not os.access(nearest, os.W_OK):
+        raise InputError(f"can't write in {nearest}: permission denied; choose another path")

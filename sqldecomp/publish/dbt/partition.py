@@ -1,0 +1,81 @@
+"""The test that the models' rows are disjoint and complete. It needs no key.
+
+One CASE sends each row to exactly one leaf. A model that holds only rows of its rule, and as many
+as that CASE sends to it, holds exactly those rows.
+"""
+
+from sqlglot import exp
+
+from sqldecomp.model.tree import Node
+from sqldecomp.publish.dbt import jinja
+from sqldecomp.publish.dbt.models import segment_label
+from sqldecomp.publish.dbt.plan import Materialization, Plan
+from sqldecomp.publish.dbt.style import styled
+from sqldecomp.sqlgen import build
+from sqldecomp.sqlgen.build import Expr
+from sqldecomp.sqlgen.predicates import predicate, route
+from sqldecomp.sqlgen.relation import Relation
+
+_PURPOSE = "-- Every row is in exactly one segment. Returns the models that hold the wrong rows."
+
+
+def partition_test(plan: Plan) -> dict[str, str]:
+    # A model that others read is proved by them.
+    read = set(plan.upstream.values())
+    counted = [_count_node(plan, node) for node in plan.nodes if node not in read]
+    label = exp.EQ(this=build.column(plan.label), expression=segment_label(plan))
+    counted.append(_count(plan.names.labels, label, None))
+
+    wrong = [
+        exp.NEQ(this=build.ref("found_rows"), expression=build.ref(other))
+        for other in ("expected_rows", "fitting_rows")
+    ]
+    query = build.select([exp.Star()], _working("counted"), where=exp.or_(*wrong))
+    query = query.with_("expected", _expected(plan), copy=False)
+    query = query.with_("counted", build.union_all(counted), copy=False)
+    blocks = [jinja.config(severity="error"), _PURPOSE, styled(query, plan.dialect)]
+    return {f"{plan.names.prefix}__partition": "\n\n".join(blocks) + "\n"}
+
+
+def _expected(plan: Plan) -> exp.Select:
+    """The rows that belong in each leaf."""
+    rows = plan.relation(None)
+    if plan.materialized is Materialization.TABLE:
+        # The origin may have changed since the copy was made.
+        copy = plan.names.nodes[plan.whole] if plan.whole else plan.names.labels
+        rows = Relation(plan.dialect, jinja.ref(copy))
+    leaves: dict[Node, Expr] = {leaf: _key(plan, leaf) for leaf in plan.tree.segments}
+    routed = rows.select([build.alias(route(plan.tree.root, leaves, plan.dialect), "leaf")])
+    return build.select(
+        [build.ref("leaf"), build.alias(build.count(), "leaf_rows")],
+        build.subquery(routed, "routed"),
+        group=[build.ref("leaf")],
+    )
+
+
+def _count_node(plan: Plan, node: Node) -> Expr:
+    dropped = plan.dropped(node)
+    visible = [condition for condition in node.rule if condition.column.base not in dropped]
+    fits = build.all_of([predicate(condition, plan.dialect) for condition in visible])
+    below = exp.In(this=build.ref("leaf"), expressions=[_key(plan, n) for n in node.leaves()])
+    return _count(plan.names.nodes[node], fits, below)
+
+
+def _count(model: str, fits: Expr, leaves: Expr | None) -> Expr:
+    total = exp.Coalesce(this=exp.Sum(this=build.ref("leaf_rows")), expressions=[build.number(0)])
+    expected = exp.Subquery(this=build.select([total], _working("expected"), where=leaves))
+    columns = {
+        "model_name": build.string(model),
+        "expected_rows": expected,
+        "found_rows": build.count(),
+        "fitting_rows": build.count(fits),
+    }
+    return build.select([build.alias(v, name) for name, v in columns.items()], jinja.ref(model))
+
+
+def _key(plan: Plan, leaf: Node) -> Expr:
+    return build.string(plan.names.nodes[leaf])
+
+
+def _working(name: str) -> exp.Table:
+    return exp.Table(this=build.own(name))

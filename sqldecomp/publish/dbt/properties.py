@@ -1,0 +1,100 @@
+"""The YAML files: each model's description, and a source's declaration."""
+
+from typing import Any
+
+import yaml
+
+from sqldecomp.model.tree import Node
+from sqldecomp.prose import percent, plural
+from sqldecomp.publish.dbt import jinja
+from sqldecomp.publish.dbt.plan import Plan
+from sqldecomp.publish.text import printable
+from sqldecomp.publish.wording import fact_lines
+from sqldecomp.sqlgen.render import render
+
+
+class _Dumper(yaml.SafeDumper):
+    """Indented lists, and paragraphs as blocks, as dbt's own examples have them."""
+
+    def increase_indent(self, flow: bool = False, indentless: bool = False) -> None:
+        super().increase_indent(flow, indentless=False)
+
+    def represent_scalar(self, tag: str, value: Any, style: str | None = None) -> yaml.ScalarNode:
+        return super().represent_scalar(tag, value, "|" if "\n" in value else style)
+
+
+def _dump(**content: object) -> str:
+    document = {"version": 2, **content}
+    return yaml.dump(document, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=100)
+
+
+def model_properties(plan: Plan) -> str:
+    models: list[dict[str, object]] = [
+        {"name": plan.names.nodes[node], "description": _describe(plan, node)}
+        for node in plan.nodes
+    ]
+    label = {"name": plan.label, "quote": True, "description": "The name of the row's segment."}
+    labels = {"name": plan.names.labels, "description": _describe_labels(plan), "columns": [label]}
+    return _dump(models=[*models, labels])
+
+
+def source_properties(plan: Plan, schema: str) -> str:
+    table = {"name": jinja.escape(plan.origin.name)}
+    grown_on = plan.tree.source.table
+    same = plan.origin.name.casefold() == grown_on.casefold() and plan.dialect.upper_case_names
+    if (stored := grown_on if same else plan.dialect.stored(plan.origin.name)) != plan.origin.name:
+        table["identifier"] = jinja.escape(stored)
+    source: dict[str, object] = {"name": jinja.escape(plan.origin.source or "")}
+    if catalog := plan.tree.source.catalog:
+        source["database"] = jinja.escape(catalog)
+    source["schema"] = jinja.escape(schema)
+    source["quoting"] = {"schema": True, "identifier": True}
+    return _dump(sources=[source | {"tables": [table]}])
+
+
+def _describe(plan: Plan, node: Node) -> str:
+    tree = plan.tree
+    if node.parent is None:
+        what = "All rows in scope"
+    elif node.children:
+        what = f"A branch that holds {plural(len(node.leaves()), 'segment')}"
+    else:
+        what = "A segment"
+    lines = _rule_and_facts(plan, node)
+    if dropped := plan.dropped(node):
+        lines += _headed("left out", [", ".join(dropped)])
+    size = _size(plan, node) if node.parent else plural(tree.rows, "row")
+    return _description(f"{what}: {size} when the tree was grown.", lines)
+
+
+def _describe_labels(plan: Plan) -> str:
+    lines = []
+    for leaf in plan.tree.segments:
+        lines.append(f"{leaf.name}: {_size(plan, leaf)}")
+        if plan.labels_only:  # The segments have no models to carry this.
+            lines += [f"  {line}" for line in _rule_and_facts(plan, leaf)]
+    size = plural(plan.tree.rows, "row")
+    summary = f"All rows in scope, each with its segment: {size} when the tree was grown."
+    return _description(summary, lines)
+
+
+def _size(plan: Plan, node: Node) -> str:
+    about = "~" * plan.tree.estimated
+    return f"{about}{plural(node.rows, 'row')} ({about}{percent(node.rows, plan.tree.rows)})"
+
+
+def _rule_and_facts(plan: Plan, node: Node) -> list[str]:
+    rule = render(plan.relation(None).where(node.rule), plan.dialect)
+    parts = {"rule": [rule], **fact_lines(plan.tree, node)}
+    return [line for heading, lines in parts.items() for line in _headed(heading, lines)]
+
+
+def _headed(heading: str, lines: list[str]) -> list[str]:
+    start = f"{heading}: ".ljust(len("always NULL: "))
+    return [(" " * len(start) if index else start) + line for index, line in enumerate(lines)]
+
+
+def _description(summary: str, lines: list[str]) -> str:
+    """dbt renders it as Jinja, then as Markdown. Nothing in an indented block is markup."""
+    block = "".join(f"    {printable(line)}".rstrip() + "\n" for line in lines)
+    return jinja.escape(f"{summary}\n\n{block}")

@@ -1,0 +1,84 @@
+"""What nearly all of a node's rows obey. The few that don't are the likely data errors."""
+
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from typing import Any
+
+from sqlglot import exp
+
+from sqldecomp.model.columns import Column
+from sqldecomp.model.conditions import Condition
+from sqldecomp.model.facts import Trait, facts_of
+from sqldecomp.model.tree import Node, Tree
+from sqldecomp.model.values import INSTANTS
+from sqldecomp.publish.text import condition_sql
+from sqldecomp.sqlgen import build
+from sqldecomp.sqlgen.dialect import get_dialect
+from sqldecomp.sqlgen.predicates import predicate
+from sqldecomp.sqlgen.relation import Relation
+from sqldecomp.sqlgen.render import render
+
+USUAL = Fraction(98, 100)
+_MOST_VALUES = 20
+
+
+@dataclass(frozen=True)
+class Expectation:
+    condition: Condition
+    exceptions: int
+    """The node's rows that did not meet it."""
+
+    def breaches(self) -> list[Condition]:
+        """The ways not to meet it."""
+        held = self.condition
+        if held.above and held.at_most:
+            too_low = replace(held, at_most=None).complement()
+            return [too_low, Condition(held.column, above=held.at_most)]
+        return [held.complement()]
+
+
+def expectations_of(tree: Tree, node: Node) -> list[Expectation]:
+    """At most one for each column, those with exceptions first. The rule's own are left out."""
+    traits = {trait.condition.column: trait for trait in facts_of(tree, node).traits}
+    ruled = {condition.column: condition for condition in node.rule}
+    found = []
+    for column in tree.columns:
+        expected = _expectation(node, column, traits.get(column)) if node.rows else None
+        rule = ruled.get(column)
+        if expected and not (rule and rule & expected.condition == rule):
+            found.append(expected)
+    return sorted(found, key=lambda expected: not expected.exceptions)
+
+
+def _expectation(node: Node, column: Column, trait: Trait | None) -> Expectation | None:
+    tally = node.tallies[column.name]
+    counts = [*tally.values.items(), (None, node.rows - tally.present)]
+    usual = {value: rows for value, rows in counts if rows > (1 - USUAL) * node.rows}
+    listed = Condition(column, only=tuple(filter(None, usual)), null=None in usual)
+    # In a sparse column, NULLs alone would make its ordinary values look rare.
+    named = sum(rows for value, rows in usual.items() if value)
+    telling = len(usual) <= _MOST_VALUES and (not named or named >= USUAL * tally.present)
+    options = [(listed, sum(usual.values()))] if telling else []
+    if trait:
+        options.append((trait.condition, trait.rows))
+    if column.type in INSTANTS and tally.present:
+        options = []  # Tomorrow's dates are no errors.
+    options.append((Condition(column), tally.present))
+    met = ((condition, rows) for condition, rows in options if rows >= USUAL * node.rows)
+    return next((Expectation(condition, node.rows - rows) for condition, rows in met), None)
+
+
+def exceptions(tree: Tree, node: Node) -> dict[str, Any]:
+    """What the node's rows are expected to meet, and the query for those that don't."""
+    expected = expectations_of(tree, node)
+    dialect = get_dialect(tree.source.dialect)
+    breaches = [predicate(breach, dialect) for e in expected for breach in e.breaches()]
+    query = Relation.of(tree.source, dialect).select([exp.Star()], node.rule)
+    query = query.where(build.any_of(breaches), copy=False)
+    return {
+        "expectations": [
+            {"where": condition_sql(tree, e.condition), "exceptions": e.exceptions}
+            for e in expected
+        ],
+        "query": render(query, dialect, pretty=True),
+    }

@@ -1,0 +1,1 @@
+"""A tree as views in a database."""

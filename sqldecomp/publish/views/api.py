@@ -1,0 +1,71 @@
+"""A tree as views: their DDL, and creating them."""
+
+from sqldecomp.errors import InputError
+from sqldecomp.files import PathLike
+from sqldecomp.ingest.sources import Access, connect, open_log
+from sqldecomp.publish.tree import Tree, as_tree
+from sqldecomp.publish.views import ddl
+from sqldecomp.publish.views.writer import ViewChanges, ViewWriter
+from sqldecomp.sqlgen import build
+from sqldecomp.sqlgen.dialect import get_dialect
+from sqldecomp.sqlgen.relation import Relation
+from sqldecomp.sqlgen.render import render
+from sqldecomp.sqlgen.spelling import carried
+from sqldecomp.sqlgen.usersql import name_parts
+
+
+def sql(
+    tree: Tree | PathLike,
+    dialect: str | None = None,
+    *,
+    table: str | None = None,
+    schema: str | None = None,
+    prefix: str | None = None,
+    narrow: bool = False,
+) -> str:
+    """The DDL of a tree's views, for its own dialect or another. It needs no connection."""
+    tree = as_tree(tree)
+    target = get_dialect(dialect or tree.source.dialect)
+    tree = carried(tree, target)
+    source = tree.source
+    base = None if table is None else build.table(*reversed(name_parts(table, target)))
+    own_schema = source.schema if base is None else base.db
+    schema = target.stored(schema) if schema else own_schema
+    if target.views_need_schemas and not (own_schema or (source.query and schema and not base)):
+        raise InputError(
+            f"a view on {target.title} must name its table's dataset; add --table DATASET.TABLE"
+        )
+    relation = Relation.of(source, target, base)
+    names = ddl.ViewNames.of(tree, target, prefix, table)
+    blocks = []
+    for name, query in ddl.view_queries(tree, relation, names, source.columns, narrow).items():
+        view = build.table(name, schema)
+        statements = ddl.create(view, query, target, names.marker)
+        blocks.append("".join(f"{render(s, target, pretty=True)};\n" for s in statements))
+    return "\n".join(blocks)
+
+
+def views(
+    tree: Tree | PathLike,
+    source: object,
+    *,
+    table: str | None = None,
+    schema: str | None = None,
+    prefix: str | None = None,
+    narrow: bool = False,
+    replace: bool = False,
+    drop: bool = False,
+    dry_run: bool = False,
+    log_sql: PathLike | None = None,
+) -> ViewChanges:
+    """Create a view for each node and one that labels every row, or replace or drop them."""
+    if replace and drop:
+        raise InputError("--replace and --drop exclude each other; choose one")
+    opened = as_tree(tree)
+    with (
+        open_log(log_sql, source, tree) as log,
+        connect(source, Access.INSPECT if dry_run else Access.WRITE, log) as session,
+        session.transaction(write=not dry_run),
+    ):
+        writer = ViewWriter(session, opened, table, prefix, dry_run)
+        return writer.drop(schema) if drop else writer.create(schema, replace, narrow)

@@ -1,0 +1,114 @@
+"""A view for each node, and one that labels every row."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from sqlglot import exp
+
+from sqldecomp.errors import InputError
+from sqldecomp.model import names
+from sqldecomp.model.facts import narrow_columns
+from sqldecomp.model.tree import Node, Tree
+from sqldecomp.sqlgen import build
+from sqldecomp.sqlgen.build import Expr
+from sqldecomp.sqlgen.dialect import Dialect
+from sqldecomp.sqlgen.predicates import route
+from sqldecomp.sqlgen.relation import Relation
+from sqldecomp.sqlgen.usersql import name_parts
+
+_MAX_DEFAULT_PREFIX = 24
+
+
+@dataclass(frozen=True)
+class ViewNames:
+    prefix: str
+    labels: str
+    nodes: dict[Node, str]
+    marker: str
+    """The text by which we know a view as ours to replace or drop."""
+
+    @staticmethod
+    def of(tree: Tree, dialect: Dialect, prefix: str | None, table: str | None) -> "ViewNames":
+        """Names that fit the engine's limit, and depend only on the prefix and the tree."""
+        if prefix is None:
+            table = name_parts(table, dialect)[-1] if table else tree.source.table
+            prefix = names.slug(table) or f"table_{names.digest(table)}"
+            prefix = names.shortened(prefix, _MAX_DEFAULT_PREFIX)
+        longest = dialect.max_name_bytes - 16
+        if not 0 < len(prefix.encode()) <= longest or not prefix.isprintable():
+            raise InputError(f"--prefix must be 1 to {longest} bytes of printable text")
+        endings: list[str] = []
+        for name in (names.LABELS_NAME, *(node.name for node in tree.nodes)):
+            endings.append(names.unused(names.slug(name) or "segment", endings))
+        labels, *others = (
+            dialect.stored(names.shortened(f"{prefix}_{ending}", dialect.max_name_bytes))
+            for ending in endings
+        )
+        marker = f"{names.MARKER} with the prefix {dialect.stored(prefix)}"
+        if dialect.view_marker == "definition":
+            # An engine may respell a definition's quotes and escapes, but not these characters.
+            marker = f"{names.MARKER} {hashlib.sha256(prefix.encode()).hexdigest()[:16]}"
+        return ViewNames(prefix, labels, dict(zip(tree.nodes, others, strict=True)), marker)
+
+    def for_copy(self, tree: Tree) -> "ViewNames":
+        """The same names for the nodes of a copy of the tree."""
+        nodes = dict(zip(tree.nodes, self.nodes.values(), strict=True))
+        return ViewNames(self.prefix, self.labels, nodes, self.marker)
+
+
+def label_column(columns: Sequence[str], dialect: Dialect) -> str:
+    return dialect.stored(names.unused("segment", columns))
+
+
+def view_queries(
+    tree: Tree, relation: Relation, view_names: ViewNames, columns: Sequence[str], narrow: bool
+) -> dict[str, Expr]:
+    """Each view's query, by name. All are flat on the table, since engines limit nesting."""
+    queries: dict[str, Expr] = {}
+    for node, name in view_names.nodes.items():
+        kept = narrow_columns(tree, node, columns) if narrow else None
+        listed = build.columns(kept or ())
+        queries[name] = relation.select(listed or [exp.Star()], node.rule)
+    label = route(
+        tree.root, {leaf: build.string(leaf.name) for leaf in tree.segments}, relation.dialect
+    )
+    segment = exp.Alias(this=label, alias=build.name(label_column(columns, relation.dialect)))
+    return queries | {view_names.labels: relation.select([exp.Star(), segment])}
+
+
+def create(
+    view: exp.Table, query: Expr, dialect: Dialect, marker: str, *, replace: bool = False
+) -> list[Expr]:
+    """The statements that make a view with its marker: one, unless DDL is transactional."""
+    properties: list[Expr] = []
+    marking: list[Expr] = []
+    mark = build.string(marker)
+    if replace and dialect.copies_grants:
+        properties.append(exp.CopyGrantsProperty())
+    if dialect.view_marker == "comment":
+        marking.append(exp.Comment(this=view.copy(), kind="VIEW", expression=mark))
+    elif dialect.view_marker == "property":
+        properties.append(exp.SchemaCommentProperty(this=mark))
+    else:
+        assert isinstance(query, exp.Select)
+        query = query.where(exp.NEQ(this=mark, expression=build.string("")), copy=False)
+    # Otherwise the view reads with its owner's rights, past row-level security.
+    if dialect.invoker_views == "option":
+        properties.append(exp.Property(this=exp.Var(this="security_invoker"), value=exp.true()))
+    elif dialect.invoker_views == "clause":
+        properties.append(exp.SqlSecurityProperty(this="INVOKER"))
+    listed = exp.Properties(expressions=properties) if properties else None
+    made = exp.Create(
+        this=view.copy(), kind="VIEW", expression=query, replace=replace, properties=listed
+    )
+    return [made, *marking]
+
+
+def grant(view: exp.Table, role: str | None, right: str, with_option: bool) -> Expr:
+    return exp.Grant(
+        privileges=[exp.GrantPrivilege(this=exp.Var(this=right))],
+        securable=view.copy(),
+        principals=[exp.GrantPrincipal(this=build.name(role) if role else build.own("PUBLIC"))],
+        grant_option=with_option,
+    )

@@ -1,0 +1,238 @@
+"""Creating, replacing and dropping a tree's views."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from sqlglot import exp
+
+from sqldecomp.counting.collations import collation_changes
+from sqldecomp.counting.sql_counter import count_rules
+from sqldecomp.engines.catalog import Catalog, Entry
+from sqldecomp.engines.describe import Described, reopen_table
+from sqldecomp.engines.session import Session
+from sqldecomp.errors import DatabaseError, InputError, RejectedError, unknown
+from sqldecomp.model.conditions import Condition
+from sqldecomp.model.facts import narrow_columns
+from sqldecomp.model.tree import Tree
+from sqldecomp.prose import listing
+from sqldecomp.publish.views import ddl
+from sqldecomp.publish.views.ddl import ViewNames
+from sqldecomp.sqlgen import build
+from sqldecomp.sqlgen.build import Expr
+from sqldecomp.sqlgen.relation import Relation
+from sqldecomp.sqlgen.render import render
+from sqldecomp.sqlgen.spelling import respelled, spellings_in
+
+_FIRST_VERSION_WITH_INVOKER_VIEWS = 15
+
+
+@dataclass(frozen=True)
+class View:
+    schema: str
+    name: str
+    node: str | None
+    """The node's name, or None for the view that labels every row."""
+    rows: int
+    """Its rows today."""
+
+
+@dataclass
+class ViewChanges:
+    created: list[View] = field(default_factory=list)
+    dropped: list[str] = field(default_factory=list)
+    statements: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+
+class ViewWriter:
+    """Changes the views of one prefix, inside the caller's transaction."""
+
+    def __init__(
+        self, session: Session, tree: Tree, table: str | None, prefix: str | None, dry_run: bool
+    ) -> None:
+        self._session = session
+        self._tree = tree
+        self._dry_run = dry_run
+        self._catalog = Catalog(session)
+        self._names = ViewNames.of(tree, session.dialect, prefix, table)
+        self._folded = session.dialect.folded
+        self._table = table
+        self._changes = ViewChanges()
+
+    def drop(self, schema: str | None) -> ViewChanges:
+        source, table = self._tree.source, self._table
+        # The table may be gone already; it only says where the views are by default.
+        entry = self._catalog.lookup(source.table, source.schema, source.catalog)
+        if table is not None:
+            entry = self._catalog.find(table)
+        schema = self._catalog.schema_for_views(
+            schema, None if source.query and table is None else entry
+        )
+        for view in self._catalog.views_marked(schema, self._names.marker):
+            self._drop(view)
+        if not self._changes.dropped:
+            self._changes.notes.append(
+                f"{schema} holds no views of ours with the prefix {self._names.prefix}"
+            )
+        return self._changes
+
+    def create(self, schema: str | None, replace: bool, narrow: bool) -> ViewChanges:
+        base, schema, ours = self._open(schema)
+        spellings = spellings_in(base.source.columns, self._tree, self._session.dialect)
+        self._tree = respelled(self._tree, spellings)
+        self._names = self._names.for_copy(self._tree)
+        queries = ddl.view_queries(
+            self._tree, base.relation, self._names, base.source.columns, narrow
+        )
+        self._check_way_is_clear(schema, list(queries), ours, replace)
+        if base.entry in ours:
+            raise InputError(f"{base.source.table} is one of these views; choose another --prefix")
+        self._count(base, schema)
+        if narrow:
+            self._check_nothing_is_hidden(base)
+        return self._write(schema, queries, ours)
+
+    def create_one(
+        self, schema: str | None, replace: bool, query: Callable[[Relation], Expr]
+    ) -> ViewChanges:
+        """A single view of all rows in scope, whose name is the prefix."""
+        base, schema, ours = self._open(schema)
+        name = self._session.dialect.stored(self._names.prefix)
+        self._check_way_is_clear(schema, [name], ours, replace)
+        if any(self._folded(entry.name) != self._folded(name) for entry in ours):
+            raise InputError(f"a tree's views have the prefix {name}; choose another --prefix")
+        [rows] = count_rules(self._session, base.relation, [()])
+        self._changes.created = [View(schema, name, None, rows)]
+        return self._write(schema, {name: query(base.relation)}, ours)
+
+    def _open(self, schema: str | None) -> tuple[Described, str, list[Entry]]:
+        """The table, the schema for its views, and those that this prefix has there."""
+        base = reopen_table(self._session, self._catalog, self._tree.source, self._table)
+        schema = self._catalog.schema_for_views(schema, base.entry)
+        self._check_version()
+        return base, schema, self._catalog.views_marked(schema, self._names.marker)
+
+    def _write(self, schema: str, queries: dict[str, Expr], ours: list[Entry]) -> ViewChanges:
+        # Some engines keep a name in lower case, however it was written.
+        old = {self._folded(entry.name): entry for entry in ours}
+        wanted = {self._folded(name) for name in queries}
+        for name, stale in old.items():
+            if name not in wanted:
+                self._drop(stale)
+        for name, query in queries.items():
+            view = self._catalog.table(name, schema)
+            self._create(view, query, old.get(self._folded(name)))
+        return self._changes
+
+    def _check_version(self) -> None:
+        if self._session.dialect.invoker_views == "option":
+            [[version]] = self._session.catalog("version")
+            if version < _FIRST_VERSION_WITH_INVOKER_VIEWS:
+                raise DatabaseError(
+                    f"views on {self._session.dialect.title} {version} would bypass row-level "
+                    f"security; upgrade to {_FIRST_VERSION_WITH_INVOKER_VIEWS}, or use the rules"
+                )
+
+    def _check_way_is_clear(
+        self, schema: str, names: list[str], ours: list[Entry], replace: bool
+    ) -> None:
+        wanted = [self._folded(name) for name in names]
+        for entry in self._catalog.in_schema(schema):
+            if entry not in ours and self._folded(entry.name) in wanted:
+                raise InputError(
+                    f"{schema}.{entry.name} is in the way, and sqldecomp did not make it for this "
+                    "prefix; choose another --prefix or --schema"
+                )
+        # The labels come last. Without them, what is there is left from a run that failed.
+        unfinished = not self._session.dialect.transactional_ddl and all(
+            self._folded(entry.name) in wanted[:-1] for entry in ours
+        )
+        if ours and not replace and not unfinished:
+            raise InputError(
+                f"views with the prefix {self._names.prefix} exist already "
+                f"({listing((entry.name for entry in ours), 2)}); "
+                "pass --replace, or choose another --prefix"
+            )
+
+    def _count(self, base: Described, schema: str) -> None:
+        """Run every rule before any view is made of it."""
+        nodes = self._tree.nodes
+        for condition in (node.condition for node in nodes if node.condition):
+            if condition.column.base not in base.source.columns:
+                raise unknown("column", condition.column.base, base.source.columns)
+        try:
+            counts = count_rules(self._session, base.relation, [node.rule for node in nodes])
+        except RejectedError as error:
+            raise InputError(f"the rules do not fit this table's types: {error}") from None
+        self._changes.created = [
+            View(schema, self._names.nodes[node], node.name, rows)
+            for node, rows in zip(nodes, counts, strict=True)
+        ]
+        self._changes.created.append(View(schema, self._names.labels, None, counts[0]))
+        today = dict(zip(nodes, counts, strict=True))
+        if any(sum(today[c] for c in n.children) != today[n] for n in nodes if n.children):
+            raise InputError(
+                "the rules do not partition this table, whose types differ from the tree's; "
+                "run check to see how"
+            )
+        if changed := [
+            f"{leaf.name} {leaf.rows:,} to {today[leaf]:,}"
+            for leaf in self._tree.segments
+            if today[leaf] != leaf.rows
+        ]:
+            self._changes.notes.append(
+                f"the table's counts today differ from those in the tree: {listing(changed)}"
+            )
+            self._changes.notes += (
+                message for _, message in collation_changes(self._session, self._tree, base)
+            )
+
+    def _check_nothing_is_hidden(self, base: Described) -> None:
+        dropped = [
+            (leaf, column)
+            for leaf in self._tree.segments
+            if (kept := narrow_columns(self._tree, leaf, base.source.columns))
+            for column in self._tree.columns
+            if column.base in base.source.columns and column.base not in kept
+        ]
+        filled = [(*leaf.rule, Condition(column)) for leaf, column in dropped]
+        counts = count_rules(self._session, base.relation, filled)
+        for (leaf, column), rows in zip(dropped, counts, strict=True):
+            if rows:
+                raise InputError(
+                    f"--narrow would hide {rows:,} values of {column.name} that {leaf.name} has "
+                    "today; run check --accept first, or leave out --narrow"
+                )
+
+    def _create(self, view: exp.Table, query: Expr, old: Entry | None) -> None:
+        """Replace in place where that works, which keeps what depends on the view."""
+        dialect = self._session.dialect
+        grants = []
+        if old and not (
+            dialect.replaces_views
+            and (dialect.replace_changes_columns or self._keeps_columns(view, query))
+        ):
+            if "grants" in dialect.catalog:
+                grants = self._session.catalog("grants", **old.as_literals())
+            self._run(build.drop(view))
+            old = None
+        for statement in ddl.create(view, query, dialect, self._names.marker, replace=bool(old)):
+            self._run(statement)
+        for role, right, with_option in grants:
+            self._run(ddl.grant(view, role, right, with_option))
+
+    def _keeps_columns(self, view: exp.Table, query: Expr) -> bool:
+        old, new = (
+            self._session.execute(Relation(self._session.dialect, rows).empty([exp.Star()])).columns
+            for rows in (view, build.subquery(query.copy(), "replacement"))
+        )
+        return old == (new[: len(old)] if self._session.dialect.replace_adds_columns else new)
+
+    def _drop(self, view: Entry) -> None:
+        self._run(build.drop(self._catalog.table(view.name, view.schema)))
+        self._changes.dropped.append(view.name)
+
+    def _run(self, statement: Expr) -> None:
+        self._changes.statements.append(render(statement.copy(), self._session.dialect))
+        if not self._dry_run:
+            self._session.execute(statement)

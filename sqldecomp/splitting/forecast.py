@@ -1,0 +1,126 @@
+"""What a split will cost, as far as the catalog can tell."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Unpack
+
+from sqldecomp.counting.opening import TableOptions, as_list, opened
+from sqldecomp.counting.sampling import sample_size
+from sqldecomp.counting.tally.scans import plan_scans
+from sqldecomp.engines.describe import chosen_columns
+from sqldecomp.errors import InputError
+from sqldecomp.model import limits
+from sqldecomp.model.columns import Column
+from sqldecomp.model.limits import MAX_SEGMENTS
+from sqldecomp.model.tree import Tree
+from sqldecomp.model.values import ORDERED, Type
+from sqldecomp.prose import plural
+from sqldecomp.splitting.settings import Method
+
+_SET_UP = 10, 40
+"""Statements that open the transaction, read the catalog and make temporary tables."""
+_SEARCH_ROUNDS = {Method.KINDS: 3, Method.HOMOGENEITY: 7, Method.TREEGROW: 1}
+
+
+@dataclass(frozen=True)
+class Forecast:
+    rows: int | None
+    """The catalog's estimate for the table, before any --where."""
+    columns: int
+    sampled: bool | None
+    """None if that depends on rows which the catalog does not know."""
+    statements: tuple[int, int]
+    column_reads: tuple[int, int]
+    """The least and the most. One GROUP BY for each column would cost `columns`."""
+    column_reads_unstored: int
+    """The most, for a role that can't create temporary tables."""
+
+
+def forecast(
+    columns: Sequence[Column],
+    rows: int | None,
+    sampled: bool | None,
+    method: Method,
+    most_segments: int,
+    scans: int,
+    estimate: bool,
+) -> Forecast:
+    """`scans` is how many statements one pass over all the columns may take."""
+    width = len(columns)
+    depth = min(most_segments, MAX_SEGMENTS)
+    ordered = sum(column.type in ORDERED for column in columns)
+    # Each scan reads its own columns, at most twice, and those that the rules name.
+    one_pass = 2 * width + (scans - 1) * min(width, depth - 1)
+    survey = 3 * width + ordered
+    # treeGrow, which `homogeneity` runs too, may have to count each level by itself.
+    passes = {Method.KINDS: 2, Method.HOMOGENEITY: depth + 2, Method.TREEGROW: depth}[method]
+    searching = _SEARCH_ROUNDS[method] * depth * math.ceil(width / 100) ** 2
+    guessing = 0 if method is Method.KINDS else depth * depth * scans
+    most = _SET_UP[1] + scans * (passes + 3) + width + 2 * searching + guessing
+
+    on_sample = width + (0 if estimate else passes * one_pass + 2 * min(width, depth - 1))
+    on_table = survey + 3 * width + passes * one_pass
+    reads = {True: on_sample, False: on_table, None: max(on_sample, on_table)}[sampled]
+    least = 0 if estimate and sampled is not False else width
+    unstored = reads + survey + 2 * searching * width + guessing * width
+    return Forecast(rows, width, sampled, (_SET_UP[0], most), (least, reads), unstored)
+
+
+def dry_run(
+    source: object,
+    table: str | None = None,
+    *,
+    method: str = "kinds",
+    min_size: int | str | None = None,
+    segments: int | None = None,
+    estimate: bool = False,
+    **options: Unpack[TableOptions],
+) -> Forecast:
+    """The range of statements and column reads that `split` needs, from the catalog alone."""
+    chosen = Method.named(method)
+    size = chosen.default_share if min_size is None else limits.parse_size(min_size)
+    if options.get("expand"):
+        raise InputError("the catalog does not know a JSON column's keys; leave out --expand")
+    with opened(source, table, options) as (data, described):
+        session = data.session
+        include, exclude = as_list(options.get("include")), as_list(options.get("exclude"))
+        columns, _ = chosen_columns(described, include, exclude)
+        rows = None
+        if described.entry and described.is_stored and "rows" in session.dialect.catalog:
+            found = session.catalog("rows", **described.entry.as_literals())
+            rows = next((int(count) for [count] in found if count is not None and count > 0), None)
+
+    sampled: bool | None = None
+    if options.get("exact"):
+        sampled = False
+    elif rows is not None and described.source.where is None:
+        sampled = sample_size(rows, len(columns)) is not None
+    fitting = (rows or limits.MAX_SEGMENTS * size) // size if isinstance(size, int) else 1 // size
+    most = max(1, min(int(fitting), segments or chosen.most_segments))
+    # Besides the shared scans, a column that is unique or has a collation takes its own.
+    shared = plan_scans(columns, session.dialect, rows or 0, most, {}, ())
+    scans = min(len(columns), len(shared) + sum(c.type is not Type.BOOLEAN for c in columns))
+    return forecast(columns, rows, sampled, chosen, most, scans, estimate)
+
+
+def cost_text(tree: Tree) -> str:
+    assert tree.cost
+    statements, reads = tree.cost.statements, tree.cost.column_reads
+    return (
+        f"Cost: {plural(statements, 'statement')}, {plural(reads, 'column read')} "
+        f"(one GROUP BY per column is {len(tree.columns):,})."
+    )
+
+
+def forecast_text(costs: Forecast) -> str:
+    sample = {True: "yes", False: "no", None: "if there are rows enough"}[costs.sampled]
+    lines = {
+        "rows": "not in the catalog" if costs.rows is None else f"about {costs.rows:,}",
+        "columns": f"{costs.columns:,}",
+        "sample": sample,
+        "statements": "{:,} to {:,}".format(*costs.statements),
+        "column reads": "{:,} to {:,}".format(*costs.column_reads),
+        "": f"up to {costs.column_reads_unstored:,} without temporary tables",
+    }
+    return "".join(f"{heading:<14}{text}\n" for heading, text in lines.items())

@@ -1,0 +1,63 @@
+"""A guide to a table's columns."""
+
+from dataclasses import dataclass
+from typing import Any, Unpack
+
+from sqldecomp.counting.opening import TableOptions, studied
+from sqldecomp.counting.survey.columns import confirmed
+from sqldecomp.model.privacy import withhold_values
+from sqldecomp.model.tree import Node, Tree
+from sqldecomp.publish import terminal
+
+_TOP_VALUES = 10
+
+
+@dataclass(frozen=True, repr=False)
+class Profile:
+    """Each column's kind, presence, top values and homogeneity, counted on the whole table."""
+
+    tree: Tree
+    """The table as a tree of one node."""
+    distinct: dict[str, int]
+
+    def to_dict(self) -> dict[str, Any]:
+        root = self.tree.root
+        columns = []
+        for column in self.tree.columns:
+            tally = root.tallies[column.name]
+            top = list(tally.values.items())[:_TOP_VALUES]
+            columns.append(
+                {
+                    "name": column.name,
+                    "type": column.type.value,
+                    "kind": column.kind.value,
+                    "present": tally.present,
+                    "distinct": self.distinct[column.name],
+                    "homogeneity": tally.agreeing / root.rows,
+                    "top_values": [{"value": value.text, "rows": rows} for value, rows in top],
+                }
+            )
+        return {
+            "table": self.tree.source.table,
+            "rows": root.rows,
+            "homogeneity": root.homogeneity,
+            "columns": columns,
+            "set_aside": dict(self.tree.set_aside),
+        }
+
+    def __repr__(self) -> str:
+        return terminal.as_text(terminal.profile_view(self.tree, self.distinct))
+
+
+def profile(source: object, table: str | None = None, **options: Unpack[TableOptions]) -> Profile:
+    """Describe each column. The arguments are those of `split`."""
+    with studied(source, table, options) as study:
+        root, counter = Node(), study.table
+        counter.progress.start("Counting the columns", len(counter.columns))
+        counter.tally(root, [root])
+        counter.verify(root)
+    columns = tuple(confirmed(column, root) for column in study.surveys)
+    tree = Tree(study.described.source, "profile", root.rows, columns, root, study.set_aside)
+    tree.notes += study.notes
+    withhold_values(tree)
+    return Profile(tree, dict(counter.distinct))

@@ -1,0 +1,88 @@
+"""Columns as small integers, so that every statistic of a search is an integer SUM."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+
+from sqldecomp.counting.survey.bins import Cut
+from sqldecomp.counting.survey.columns import Survey
+from sqldecomp.model.columns import Column
+from sqldecomp.model.conditions import Condition
+from sqldecomp.model.rounding import roundest
+from sqldecomp.model.values import Value
+
+NULL_CODE = 0
+
+
+@dataclass(frozen=True, eq=False)
+class Axis:
+    """One way to sort a column's rows into codes, which a split then sends left or right.
+
+    Code 0 is NULL. Then comes a code for each of `values`, or for each range up to one of
+    `edges`, and the last code takes the rest. With neither, the axis tells only presence.
+    """
+
+    column: Column
+    rows: tuple[int, ...]
+    """The rows of each code."""
+    values: tuple[Value, ...] = ()
+    cuts: tuple[Cut, ...] = ()
+
+    @staticmethod
+    def by_value(column: Column, survey: Survey, total: int, most: int, floor: int) -> "Axis":
+        """The `most` most frequent values, among those that `floor` rows share."""
+        ranked = sorted(survey.common.items(), key=lambda item: -item[1])[:most]
+        named = {value: rows for value, rows in ranked if rows >= floor}
+        rest = survey.present - sum(named.values())
+        return Axis(column, (total - survey.present, *named.values(), rest), values=tuple(named))
+
+    @staticmethod
+    def by_range(column: Column, survey: Survey, total: int) -> "Axis":
+        below = [0, *(cut.below for cut in survey.cuts), survey.present]
+        rows = (high - low for low, high in pairwise(below))
+        return Axis(column, (total - survey.present, *rows), cuts=survey.cuts)
+
+    @staticmethod
+    def by_presence(column: Column, survey: Survey, total: int) -> "Axis":
+        return Axis(column, (total - survey.present, survey.present))
+
+    @property
+    def size(self) -> int:
+        return len(self.rows)
+
+    @property
+    def varies(self) -> bool:
+        return max(self.rows) < sum(self.rows)
+
+    @cached_property
+    def commonest(self) -> int:
+        return self.rows.index(max(self.rows))
+
+    @cached_property
+    def edges(self) -> tuple[Value, ...]:
+        return tuple(roundest(cut.low, cut.high) for cut in self.cuts)
+
+    def condition(self, codes: frozenset[int]) -> Condition:
+        """The condition for NULL alone, some of the values, or all ranges up to one."""
+        null = NULL_CODE in codes
+        others = sorted(codes - {NULL_CODE})
+        if self.cuts and others:
+            return Condition(self.column, at_most=self.edges[others[-1] - 1], null=null)
+        return Condition(self.column, only=tuple(self.values[c - 1] for c in others), null=null)
+
+
+@dataclass(frozen=True, eq=False)
+class Feature:
+    """A whole number for each row, given by its code on one axis. The database sums it."""
+
+    axis: Axis
+    amounts: tuple[int, ...]
+
+    @staticmethod
+    def indicator(axis: Axis, codes: Sequence[int]) -> "Feature":
+        return Feature(axis, tuple(int(code in codes) for code in range(axis.size)))
+
+
+Region = frozenset[tuple[Axis, frozenset[int]]]
+"""The rows whose code, on each of these axes, is among those given."""

@@ -1,0 +1,166 @@
+"""The `kinds` method: splits on one column that tell much about the others."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from functools import partial
+
+import numpy as np
+
+from sqldecomp.counting.survey.columns import Survey
+from sqldecomp.model.columns import Column, Kind
+from sqldecomp.prose import listing
+from sqldecomp.splitting.search.crosstab import (
+    EVERY_ROW,
+    MAX_AXES,
+    Crosstab,
+    Floats,
+    Ints,
+    Tabulate,
+)
+from sqldecomp.splitting.search.encoding import Axis
+from sqldecomp.splitting.search.explore import Problem
+from sqldecomp.splitting.search.overlap import find_copies, presence_damping
+from sqldecomp.splitting.search.scatter import Layout, ScatterJudge, Term, terms_of
+from sqldecomp.splitting.settings import Settings
+
+_MAX_CODES = 64
+_MAX_VALUES = 16
+_MAX_FEATURES = 4000
+# A split must earn this share of what can be explained, and this much of one column.
+_PRICE_SHARE = 0.015
+_PRICE_FLOOR = 0.02
+
+
+def kinds_problem(
+    surveys: Mapping[Column, Survey], rows: int, floor: int, settings: Settings, tabulate: Tabulate
+) -> Problem | None:
+    axes = [_axis(column, survey, rows, floor) for column, survey in surveys.items()]
+    axes = [axis for axis in axes if axis.varies]
+    candidates = [axis for axis in axes if settings.may_split(axis.column)]
+    if not candidates:
+        return None
+    most_values = max(3, min(_MAX_VALUES, _MAX_FEATURES // len(axes)))
+    layout = Layout([term for axis in axes for term in terms_of(axis, most_values)])
+    tabulator = tabulate(axes, layout.features)
+    [root] = tabulator.crosstabs([EVERY_ROW])
+
+    copies = find_copies(layout, root)
+    groups = _groups(axes, copies)
+    weights = _weights(layout, root, copies, groups, settings) / rows
+    term_groups = np.array([groups[term.axis] for term in layout.terms])
+    credits = {axis: weights * (term_groups != groups[axis]) for axis in candidates}
+    if settings.segments and len(set(groups.values())) == 1:
+        # With no other column to explain, every cut would tie. Its own scatter is the only guide.
+        credits = dict.fromkeys(candidates, weights)
+    explainable = np.array([_surely_explained(layout, root[a]) * credits[a] for a in candidates])
+    # The floor is in columns of the usual weight, which the user may have scaled.
+    usual = max(settings.weights.get(axis.column.name, 1) for axis in axes)
+    price = max(_PRICE_SHARE * explainable.max(axis=0).sum(), _PRICE_FLOOR * min(usual, 1))
+
+    kept = list(range(len(layout.terms)))
+    rivals = len(candidates)
+    if rivals > MAX_AXES:
+        evidence = explainable
+        if settings.segments is None:
+            # Among so many pairs some agree by luck. Scoring only those would prove any split.
+            evidence = np.array(
+                [
+                    _surely_explained(layout, root[a], explainable.size) * credits[a]
+                    for a in candidates
+                ]
+            )
+        candidates, kept = _shortlist(candidates, explainable), _terms_to_score(evidence)
+    if len(candidates) < len(axes):
+        wide, layout = layout, Layout([layout.terms[index] for index in kept])
+        places = [0, *(wide.place[feature] for feature in layout.features)]
+        root = {axis: root[axis][:, places] for axis in candidates}
+        tabulator = tabulate(candidates, layout.features)
+    by_feature = {axis: credits[axis][kept].repeat(layout.sizes) for axis in candidates}
+    judge = partial(
+        ScatterJudge, layout, by_feature, weights[kept].repeat(layout.sizes), price, rivals
+    )
+    return Problem(
+        tabulator, judge, root, alternatives=2, levels=2, price=price, notes=_notes(copies)
+    )
+
+
+def by_presence_alone(column: Column) -> bool:
+    return column.kind not in (Kind.CATEGORY, Kind.NUMBER)
+
+
+def _axis(column: Column, survey: Survey, rows: int, floor: int) -> Axis:
+    if by_presence_alone(column):
+        return Axis.by_presence(column, survey, rows)
+    if survey.cuts:
+        return Axis.by_range(column, survey, rows)
+    return Axis.by_value(column, survey, rows, _MAX_CODES, floor)
+
+
+def _groups(axes: Sequence[Axis], copies: Mapping[Axis, Axis]) -> dict[Axis, int]:
+    """A number for each group of columns. A copy brings its group into its original's."""
+    numbers = {axis.column.group: number for number, axis in enumerate(axes)}
+    for copy, original in copies.items():
+        old, new = numbers[copy.column.group], numbers[original.column.group]
+        numbers = {group: new if number == old else number for group, number in numbers.items()}
+    return {axis: numbers[axis.column.group] for axis in axes}
+
+
+def _weights(
+    layout: Layout,
+    root: Crosstab,
+    copies: Mapping[Axis, Axis],
+    groups: Mapping[Axis, int],
+    settings: Settings,
+) -> Floats:
+    """What each term counts for. A group's presence counts once, and so do its values."""
+    counted = [term for term in layout.terms if term.structural or term.axis not in copies]
+    sharing = Counter((groups[term.axis], term.structural) for term in counted)
+    presences = {groups[term.axis]: term for term in reversed(counted) if term.structural}
+    damping = dict(
+        zip(presences, presence_damping(layout, root, [*presences.values()]), strict=True)
+    )
+
+    def weight(term: Term) -> float:
+        name, group = term.axis.column.name, groups[term.axis]
+        worth = term.scale * settings.weights.get(name, 1) / sharing[group, term.structural]
+        if term.structural:
+            worth *= settings.structure_weights.get(name, 1) * damping[group]
+        return worth
+
+    weights = {term: weight(term) for term in counted}
+    return np.array([weights.get(term, 0.0) for term in layout.terms])
+
+
+def _surely_explained(layout: Layout, table: Ints, tests: int = 1) -> Floats:
+    """Each term's scatter between an axis's codes, less what chance gives in so many tests."""
+    between, scatter, chance = layout.explained(table)
+    degrees = max(int(np.count_nonzero(table[:, 0])) - 1, 1)
+    surprise = np.log(tests)
+    margin = 1 + (2 * np.sqrt(degrees * max(surprise, 8)) + 2 * max(surprise, 2)) / degrees
+    sure: Floats = np.maximum(between - scatter * chance * margin, 0)
+    return sure
+
+
+def _shortlist(axes: Sequence[Axis], explainable: Floats) -> list[Axis]:
+    """Axes that between them explain the most."""
+    covered = np.zeros(explainable.shape[1])
+    chosen: list[int] = []
+    for _ in range(MAX_AXES):
+        # The small second part ranks the axes once nothing new is left to cover.
+        worth = np.maximum(explainable - covered, 0).sum(axis=1) + 0.01 * explainable.sum(axis=1)
+        worth[chosen] = -1
+        chosen.append(int(worth.round(9).argmax()))
+        covered = np.maximum(covered, explainable[chosen[-1]])
+    return [axes[index] for index in sorted(chosen)]
+
+
+def _terms_to_score(explainable: Floats) -> list[int]:
+    """The terms that any axis explains. If those are few, the first of the others too."""
+    best = explainable.max(axis=0).round(9)
+    terms = np.argsort(-best, kind="stable")[: max(np.count_nonzero(best), MAX_AXES)]
+    return sorted(terms.tolist())
+
+
+def _notes(copies: Mapping[Axis, Axis]) -> list[str]:
+    pairs = [f"{copy.column.name} repeats {of.column.name}" for copy, of in copies.items()]
+    return [f"Counted once: {listing(pairs)}."] if pairs else []

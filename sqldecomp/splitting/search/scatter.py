@@ -1,0 +1,245 @@
+"""The scatter that `kinds` tries to explain, and how much of it a split does."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import compress
+
+import numpy as np
+
+from sqldecomp.splitting.search.candidates import Score, Split
+from sqldecomp.splitting.search.crosstab import Crosstab, Floats, Ints
+from sqldecomp.splitting.search.encoding import NULL_CODE, Axis, Feature
+
+RANKS = 64
+# Floors on a term's scatter, so that a nearly constant column does not count for too much.
+_PRESENCE_FLOOR = 0.02
+_VALUE_FLOOR = 0.03
+_FALSE_ALARMS = 0.05
+_SIFTED = 16
+_ALIKE = 0.9
+_NAMED_VALUE_BONUS = 1.01
+# A split that explains this much of the presence of this many columns pays only part of the price.
+_DECIDED_SHARE = 0.5
+_DECIDED_COLUMNS = 2
+_DECISIVE_PRICE = 0.25
+
+
+@dataclass(frozen=True, eq=False)
+class Term:
+    """One part of a column's scatter: of its presence, or of its values where it is present."""
+
+    axis: Axis
+    features: tuple[Feature, ...]
+    scale: float
+    """Brings the scatter of a row to about 1 at the root."""
+    structural: bool = False
+    among: Feature | None = None
+    """The rows that have a value, where not all do."""
+    square: Feature | None = None
+    """For a rank. An indicator is its own square."""
+
+
+def terms_of(axis: Axis, most_values: int) -> list[Term]:
+    rows = np.array(axis.rows, dtype=np.float64)
+    share = 1 - rows[NULL_CODE] / rows.sum()
+    terms, among = [], None
+    if share < 1:
+        among = Feature.indicator(axis, range(1, axis.size))
+        terms.append(Term(axis, (among,), 1 / max(share * (1 - share), _PRESENCE_FLOOR), True))
+    if np.count_nonzero(rows[1:]) < 2:
+        return terms
+    shares = rows[1:] / rows[1:].sum()
+    if axis.cuts:
+        below = rows[1:].cumsum()
+        ranks = (RANKS * (2 * below - rows[1:]) // (2 * below[-1])).astype(np.int64)
+        variance = shares @ ranks**2 - (shares @ ranks) ** 2
+        rank, square = (Feature(axis, (0, *(ranks**power).tolist())) for power in (1, 2))
+        scale = 1 / max(variance, _VALUE_FLOOR * RANKS**2 / 4)
+        return [*terms, Term(axis, (rank,), scale, among=among, square=square)]
+    named = min(most_values, len(axis.values))
+    groups = [*(range(code, code + 1) for code in range(1, named + 1)), range(named + 1, axis.size)]
+    groups = [codes for codes in groups if rows[codes].any()]
+    collision = sum((rows[codes].sum() / rows[1:].sum()) ** 2 for codes in groups)
+    # Six values have five contrasts to explain, of which one split can reach only one.
+    contrasts = max(1 / collision - 1, 1)
+    indicators = tuple(Feature.indicator(axis, codes) for codes in groups)
+    return [
+        *terms,
+        Term(axis, indicators, contrasts / max(1 - collision, _VALUE_FLOOR), among=among),
+    ]
+
+
+class Layout:
+    """Where each term's sums stand in a crosstab."""
+
+    def __init__(self, terms: Sequence[Term]) -> None:
+        self.terms = terms
+        needed = (f for t in terms for f in (t.among, *t.features, t.square) if f is not None)
+        self.features = list(dict.fromkeys(needed))
+        place: dict[Feature | None, int] = {f: 1 + i for i, f in enumerate(self.features)}
+        place[None] = 0
+        self.place = place
+        scored = [(term, feature) for term in terms for feature in term.features]
+        self.sums = np.array([place[feature] for _, feature in scored])
+        self.counts = np.array([place[term.among] for term, _ in scored])
+        self.squares = np.array([place[term.square or feature] for term, feature in scored])
+        self.sizes = np.array([len(term.features) for term in terms])
+        self.structural = np.array([term.structural for term, _ in scored])
+        self._starts = self.sizes.cumsum() - self.sizes
+
+    def by_term(self, amounts: Floats) -> Floats:
+        summed: Floats = np.add.reduceat(amounts, self._starts)
+        return summed
+
+    def largest_by_term(self, amounts: Floats) -> Floats:
+        largest: Floats = np.maximum.reduceat(amounts, self._starts)
+        return largest
+
+    def scatter(self, totals: Floats) -> Floats:
+        """Each feature's sum of squares about its mean."""
+        squared_mean = totals[self.sums] ** 2 / np.maximum(totals[self.counts], 1)
+        scatter: Floats = np.maximum(totals[self.squares] - squared_mean, 0)
+        return scatter
+
+    def explained(self, table: Ints) -> tuple[Floats, Floats, Floats]:
+        """For each term: its scatter between the table's codes, its scatter, and chance's share."""
+        sums = table.astype(np.float64)
+        totals, counts = sums.sum(axis=0), sums[:, self.counts]
+        rows = np.maximum(totals[self.counts], 1)
+        between = (sums[:, self.sums] ** 2 / np.maximum(counts, 1)).sum(axis=0)
+        between -= totals[self.sums] ** 2 / rows
+        chance = np.maximum(np.count_nonzero(counts, axis=0) - 1, 0) / np.maximum(rows - 1, 1)
+        return self.by_term(between), self.by_term(self.scatter(totals)), chance[self._starts]
+
+
+@dataclass(frozen=True)
+class ScatterJudge:
+    """A split earns what it explains of the other groups of columns, less what chance would."""
+
+    layout: Layout
+    credits: Mapping[Axis, Floats]
+    """For each axis, the worth of each scored feature. Its own group is worth nothing."""
+    worth: Floats
+    """The worth of each scored feature, whatever its group."""
+    price: float
+    """What a split must gain."""
+    rivals: int
+    """How many axes could have been split on, whether the search follows them or not."""
+    totals: Floats
+
+    @cached_property
+    def _variances(self) -> Floats:
+        rows = self.totals[self.layout.counts]
+        variances: Floats = self.layout.scatter(self.totals) / np.maximum(rows - 1, 1)
+        return variances
+
+    def score(self, axis: Axis) -> Score:
+        layout = self.layout
+        sums, rows = self.totals[layout.sums], self.totals[layout.counts]
+
+        def gain(left: Floats) -> Floats:
+            left_rows = left[:, layout.counts]
+            spread = left_rows * (rows - left_rows) * rows
+            between = (left[:, layout.sums] * rows - sums * left_rows) ** 2 / np.maximum(spread, 1)
+            # A random split explains one row's variance, on average.
+            gains: Floats = ((between - self._variances) * (spread > 0)) @ self.credits[axis]
+            return gains
+
+        return gain
+
+    def weights(self, axis: Axis) -> Floats:
+        weights = np.zeros(len(self.totals))
+        weights[self.layout.sums] = self.credits[axis]
+        return weights
+
+    def sift(self, splits: list[Split], crosstab: Crosstab, critical: bool) -> list[Split]:
+        """Of splits that part the rows nearly alike, keep the one that does so most cleanly.
+
+        Their gains differ mostly in which column each may not count. With all columns counted,
+        `type = 'refund'` beats `refund_reason IS NOT NULL` if a few refunds lack a reason.
+        """
+        splits = splits[:_SIFTED]
+        if critical:
+            splits = [
+                s
+                for s in splits
+                if self._beats_chance(s, s.tried * self.rivals) or self._tells_presence(s, crosstab)
+            ]
+        offsets = [self._offset(s, crosstab) for s in splits]
+        waiting, kept = list(zip(splits, offsets, strict=True)), []
+        while waiting:
+            best, direction = waiting[0]
+            alike = [
+                (direction @ o) ** 2 >= _ALIKE * (direction @ direction) * (o @ o)
+                for _, o in waiting
+            ]
+            cleanest, _ = max(
+                compress(waiting, alike),
+                key=lambda pair: round(float(pair[1] @ pair[1]) * _plainness(pair[0]), 9),
+            )
+            gain = self._discounted(best, direction) if critical else best.gain
+            kept.append(replace(cleanest, gain=gain))
+            waiting = [pair for pair, same in zip(waiting, alike, strict=True) if not same]
+        return kept
+
+    def _discounted(self, split: Split, offset: Floats) -> float:
+        """The gain, raised just past the price if the split decides which columns are filled.
+
+        That is the plainest sign of a kind, but a small kind earns little by it.
+        """
+        if not _DECISIVE_PRICE * self.price <= split.gain <= self.price:
+            return split.gain
+        decided = offset**2 > _DECIDED_SHARE * self.worth * self.layout.scatter(self.totals)
+        decided &= self.layout.structural & (self.credits[split.axis] > 0)
+        return self.price + split.gain / 100 if decided.sum() >= _DECIDED_COLUMNS else split.gain
+
+    def _offset(self, split: Split, crosstab: Crosstab) -> Floats:
+        """How the two sides differ. Its squared length is all the scatter between them."""
+        layout, left = self.layout, crosstab[split.axis][sorted(split.codes)].sum(axis=0) * 1.0
+        rows, left_rows = self.totals[layout.counts], left[layout.counts]
+        difference = left[layout.sums] * rows - self.totals[layout.sums] * left_rows
+        spread = np.maximum(left_rows * (rows - left_rows) * rows, 1)
+        offset: Floats = difference * np.sqrt(self.worth / spread)
+        return offset
+
+    def _beats_chance(self, split: Split, tried: int) -> bool:
+        """By Laurent and Massart's bound on a weighted sum of chi-squares, for `tried` tests."""
+        weighted = self._variances * self.credits[split.axis]
+        traces = self.layout.by_term(weighted)
+        # No direction of a category's indicators varies more than twice the most varied one.
+        peaks = np.minimum(traces, 2 * self.layout.largest_by_term(weighted))
+        surprise = math.log(tried) - math.log(_FALSE_ALARMS)
+        bound = 2 * math.sqrt(traces @ peaks * surprise) + 2 * peaks.max() * surprise
+        return bool(split.gain > bound)
+
+    def _tells_presence(self, split: Split, crosstab: Crosstab) -> bool:
+        """Whether it tells the presence of several columns, each beyond chance by a G-test.
+
+        On a few dozen rows, the bound on all terms together is too wide to see even that.
+        """
+        places = self.layout.sums[self.layout.structural & (self.credits[split.axis] > 0)]
+        if len(places) < _DECIDED_COLUMNS:
+            return False
+        rows, present = self.totals[0], self.totals[places]
+        left = crosstab[split.axis][sorted(split.codes)].sum(axis=0)[places]
+        information = (
+            _entropy(present, rows)
+            - _entropy(left * 1.0, split.rows)
+            - _entropy(present - left, rows - split.rows)
+        )
+        tests = split.tried * self.rivals * len(places)
+        return bool((information > math.log(tests / _FALSE_ALARMS)).sum() >= _DECIDED_COLUMNS)
+
+
+def _entropy(present: Floats, rows: float) -> Floats:
+    """The entropy of each column's presence, times the rows."""
+    counts = np.stack([present, rows - present])
+    entropy: Floats = -(counts * np.log(np.maximum(counts, 1) / rows)).sum(axis=0)
+    return entropy
+
+
+def _plainness(split: Split) -> float:
+    """A rule that names a value is the one that a person would write."""
+    return _NAMED_VALUE_BONUS if split.axis.values and split.codes != {NULL_CODE} else 1.0

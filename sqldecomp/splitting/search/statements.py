@@ -1,0 +1,178 @@
+"""The statements of a search: feature sums by region, axis and code.
+
+Most features are small counts, so several share one 64-bit SUM, each in bits of its own.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import groupby
+
+from sqlglot import exp
+
+from sqldecomp.batches import batched
+from sqldecomp.splitting.search.encoding import NULL_CODE, Axis, Feature, Region
+from sqldecomp.sqlgen import build
+from sqldecomp.sqlgen.build import Expr, alias, number, ref
+from sqldecomp.sqlgen.columns import is_null, read
+from sqldecomp.sqlgen.dialect import Dialect
+from sqldecomp.sqlgen.predicates import equals
+from sqldecomp.sqlgen.projection import project
+from sqldecomp.sqlgen.relation import Relation, computed_once
+from sqldecomp.sqlgen.values import literal
+
+_WORD_BITS = 63
+_FAN_OUT = 8
+
+
+@dataclass(frozen=True)
+class Lane:
+    """Where a feature's sum stands."""
+
+    word: int
+    shift: int
+    bits: int
+
+
+def pack(features: Sequence[Feature], rows: int) -> list[Lane]:
+    """Give each feature enough bits for its sum over all the rows."""
+    lanes, word, used = [], 0, 0
+    for feature in features:
+        bits = max(1, (max(feature.amounts) * rows).bit_length())
+        if used + bits > _WORD_BITS:
+            word, used = word + 1, 0
+        lanes.append(Lane(word, used, bits))
+        used += bits
+    return lanes
+
+
+def encoded(
+    relation: Relation,
+    names: Mapping[Axis, str],
+    words: Mapping[int, Sequence[tuple[Feature, Lane]]],
+) -> exp.Select:
+    """Each row as its codes on the named axes, and its words `w0`, `w1`, …"""
+    dialect = relation.dialect
+    used = dict.fromkeys([*names, *(f.axis for lanes in words.values() for f, _ in lanes)])
+    inner = {axis: f"c{index}" for index, axis in enumerate(used)}
+    if any(axis.column.path for axis in used):
+        # Each comparison would read its path again.
+        values = project(relation, {f"v{name}": axis.column for axis, name in inner.items()})
+        codes = build.select(
+            [alias(_code(a, partial(ref, f"v{n}"), dialect), n) for a, n in inner.items()],
+            computed_once(values, "paths", dialect),
+        )
+    else:
+        codes = relation.select(
+            [
+                alias(_code(a, partial(read, a.column, dialect), dialect), n)
+                for a, n in inner.items()
+            ]
+        )
+    outputs = [alias(ref(inner[axis]), name) for axis, name in names.items()]
+    outputs += [alias(_word(lanes, inner), f"w{word}") for word, lanes in words.items()]
+    return build.select(outputs, computed_once(codes, "coded", dialect))
+
+
+def _code(axis: Axis, value: Callable[[], Expr], dialect: Dialect) -> Expr:
+    column = axis.column
+    branches = [(is_null(value(), column), number(NULL_CODE))]
+    for code, named in enumerate(axis.values, start=1):
+        branches.append((equals(value(), named, column, dialect), number(code)))
+    edges = [literal(edge, column, dialect) for edge in axis.edges]
+    outputs = [number(code) for code in range(1 + len(axis.values), axis.size)]
+    return build.case(branches, _staircase(value, edges, outputs))
+
+
+def _word(lanes: Sequence[tuple[Feature, Lane]], names: Mapping[Axis, str]) -> Expr:
+    parts: list[Expr] = []
+    for axis, same_axis in groupby(lanes, key=lambda lane: lane[0].axis):
+        shifted = [[amount << lane.shift for amount in f.amounts] for f, lane in same_axis]
+        amounts = [sum(column) for column in zip(*shifted, strict=True)]
+        steps = [c for c in range(axis.size) if c + 1 == axis.size or amounts[c] != amounts[c + 1]]
+        lookup = _staircase(
+            partial(ref, names[axis]),
+            [number(code) for code in steps[:-1]],
+            [number(amounts[code]) for code in steps],
+        )
+        parts.append(build.cast(lookup, exp.DType.BIGINT))
+    total = parts[0]
+    for part in parts[1:]:
+        total = exp.Add(this=total, expression=part)
+    return total
+
+
+def _staircase(value: Callable[[], Expr], bounds: Sequence[Expr], outputs: Sequence[Expr]) -> Expr:
+    """The output of the first bound that the value is at most, or else the last output."""
+    if len(bounds) > _FAN_OUT:
+        # Nested, a row meets a few comparisons and not half of all.
+        size = -(-len(outputs) // _FAN_OUT)
+        flights = zip(batched([*bounds, exp.Null()], size), batched(outputs, size), strict=True)
+        outputs = [_staircase(value, steps[:-1], inner) for steps, inner in flights]
+        bounds = bounds[size - 1 :: size]
+    tests = [exp.LTE(this=value(), expression=bound) for bound in bounds]
+    return build.case(zip(tests, outputs, strict=False), outputs[-1])
+
+
+def crosstab(
+    rows: Callable[[], Expr],
+    names: Mapping[Axis, str],
+    axes: Sequence[Axis],
+    words: Sequence[int],
+    regions: Sequence[Region],
+) -> Expr:
+    """Rows of (region, axis, code, count, each word's sum), from the encoded `rows`.
+
+    Each axis leaves out its commonest code, which follows from the totals. Those come as one
+    more axis, with the code 0.
+    """
+    labelled = []
+    for layer in _layers(regions):
+        label = build.case((_within(regions[index], names), number(index)) for index in layer)
+        labelled.append(build.select([exp.Star(), alias(label, "region")], rows()))
+    codes: list[Expr] = [
+        exp.Nullif(this=ref(names[axis]), expression=number(axis.commonest)) for axis in axes
+    ]
+    code = _staircase(lambda: ref("axis"), [*map(number, range(len(axes)))], [*codes, number(0)])
+    every_axis = build.constants(([index] for index in range(len(axes) + 1)), "axes", ["axis"])
+    spread = build.select(
+        [ref("region"), ref("axis"), alias(code, "code"), *(ref(f"w{word}") for word in words)],
+        build.subquery(build.union_all(labelled), "labelled"),
+        where=build.not_null(ref("region")),
+    ).join(every_axis, join_type="cross", copy=False)
+    keys = ("region", "axis", "code")
+    sums = [build.cast(exp.Sum(this=ref(f"w{word}")), exp.DType.BIGINT) for word in words]
+    return build.select(
+        [*map(ref, keys), build.count(), *sums],
+        build.subquery(spread, "spread"),
+        where=build.not_null(ref("code")),
+        group=[*map(ref, keys)],
+    )
+
+
+def _layers(regions: Sequence[Region]) -> list[list[int]]:
+    """Groups of regions that share no row, and so can share one scan."""
+    held = [dict(region) for region in regions]
+
+    def apart(one: int, other: int) -> bool:
+        return any(codes.isdisjoint(held[other].get(a, codes)) for a, codes in held[one].items())
+
+    layers: list[list[int]] = []
+    for index in range(len(regions)):
+        layer = next((found for found in layers if all(apart(index, i) for i in found)), None)
+        if layer is None:
+            layers.append([index])
+        else:
+            layer.append(index)
+    return layers
+
+
+def _within(region: Region, names: Mapping[Axis, str]) -> Expr:
+    tests = []
+    for axis, codes in sorted(region, key=lambda part: names[part[0]]):
+        runs = [
+            [code for _, code in run]
+            for _, run in groupby(enumerate(sorted(codes)), key=lambda pair: pair[1] - pair[0])
+        ]
+        tests.append(build.any_of([build.between(ref(names[axis]), r[0], r[-1]) for r in runs]))
+    return build.all_of(tests)
