@@ -2,7 +2,8 @@
 
 from sqldecomp.clustering.api import Clustering, cluster
 from sqldecomp.clustering.distances import delta_distance, omega_distance
-from sqldecomp.comparing.api import Comparison, compare
+from sqldecomp.comparing.api import compare
+from sqldecomp.comparing.result import Comparison
 from sqldecomp.errors import DatabaseError, Error, InputError
 from sqldecomp.ingest.load import load
 from sqldecomp.maintain.check.api import Check, check

@@ -15,10 +15,9 @@ from sqldecomp.cli.show import print_tree
 from sqldecomp.counting.opening import TableOptions
 from sqldecomp.errors import redact
 from sqldecomp.ingest.sources import files_of
-from sqldecomp.model.limits import checked_weight
 from sqldecomp.model.tree import Tree
 from sqldecomp.splitting import api, forecast
-from sqldecomp.splitting import forecast as forecasting
+from sqldecomp.splitting.api import SplitOptions
 
 
 @with_table_options
@@ -63,36 +62,27 @@ def split(
       sqldecomp split events.csv
       sqldecomp split env:DATABASE_URL shop.events --min-size 5% -o tree.json
     """
+    asked = SplitOptions(
+        method=method,
+        min_size=min_size,
+        segments=segments,
+        split_on=split_on or (),
+        weights=assignments("--weight", weight),
+        structure_weight=assignments("--structure-weight", structure_weight, bare="*"),
+        estimate=estimate,
+        **shared,
+    )
+    files.check_apart([output, shared["log_sql"]], files_of(source, shared["query"]))
     if dry_run:
-        costs = forecasting.dry_run(
-            source,
-            table,
-            method=method,
-            min_size=min_size,
-            segments=segments,
-            estimate=estimate,
-            **shared,
-        )
+        costs = forecast.dry_run(source, table, **asked)
         if json:
             console.write_json(asdict(costs))
         else:
             console.write(forecast.forecast_text(costs))
         return
-    files.check_apart([output, shared["log_sql"]], files_of(source, shared["query"]))
     advice = "" if estimate else "--estimate stops at the sample."
-    with console.progress_bar(advice) as shared["progress"]:
-        tree = api.split(
-            source,
-            table,
-            method=method,
-            min_size=min_size,
-            segments=segments,
-            split_on=split_on or (),
-            weights=_weights("--weight", weight),
-            structure_weight=_weights("--structure-weight", structure_weight, bare="*"),
-            estimate=estimate,
-            **shared,
-        )
+    with console.progress_bar(advice) as asked["progress"]:
+        tree = api.split(source, table, **asked)
     if output:
         tree.save(output)
     print_tree(tree, json)
@@ -101,19 +91,15 @@ def split(
         console.say(next_command(context.obj, tree, output), "none", wrap=False)
 
 
-def _weights(option: str, given: list[str] | None, bare: str = "") -> dict[str, float]:
-    return {c: checked_weight(option, w) for c, w in assignments(option, given, bare).items()}
-
-
 def next_command(arguments: Sequence[str], tree: Tree, output: Path | None) -> str:
     if tree.estimated:
-        words = [word for word in arguments if word != "--estimate"]
+        parts = [part for part in arguments if part != "--estimate"]
     elif output is None:
-        words = [*arguments, "-o", _unused(Path("tree.json"))]
+        parts = [*arguments, "-o", _unused(Path("tree.json"))]
     else:
-        words = ["report", str(output), "-o", _unused(output.with_suffix(".html"))]
+        parts = ["report", str(output), "-o", _unused(output.with_suffix(".html"))]
     # Only a URL holds a secret. Masking a --where such as order_key=5 would break the command.
-    shown = [redact(word) if "://" in word else word for word in words]
+    shown = [redact(part) if "://" in part else part for part in parts]
     return f"Next: {shlex.join(['sqldecomp', *shown])}"
 
 

@@ -18,7 +18,7 @@ from sqldecomp.clustering.request import Framework, Request, Sizes
 from sqldecomp.clustering.space import Centres
 from sqldecomp.clustering.sql.coordinates import Locator
 from sqldecomp.clustering.sql.distances import labelled
-from sqldecomp.counting.opening import TableOptions, studied
+from sqldecomp.counting.opening import TableOptions, open_surveyed
 from sqldecomp.errors import InputError, unknown
 from sqldecomp.files import PathLike
 from sqldecomp.ingest.sources import Access, connect
@@ -132,8 +132,8 @@ def cluster(
         exact=options.get("exact", False),
         quote_small=quote_small,
     )
-    with studied(source, table, options) as study:
-        found = Clusterer(study, request.for_columns(study.names)).run()
+    with open_surveyed(source, table, options) as surveyed:
+        found = Clusterer(surveyed, request.for_columns(surveyed.names)).run()
     return Clustering(
         **{field.name: getattr(found, field.name) for field in dataclasses.fields(found)}
     )

@@ -12,8 +12,8 @@ from sqldecomp.clustering.sql.coordinates import Locator, planned_apart
 from sqldecomp.clustering.sql.distances import label_columns, labelled
 from sqldecomp.clustering.sql.measuring import measure_space
 from sqldecomp.clustering.sql.points import SqlPoints
-from sqldecomp.counting.study import Study
 from sqldecomp.counting.survey.columns import confirmed
+from sqldecomp.counting.surveyed import SurveyedTable
 from sqldecomp.engines.describe import Described
 from sqldecomp.errors import InputError, unsteady
 from sqldecomp.model.columns import Column
@@ -30,20 +30,22 @@ def readable_columns(described: Described) -> list[str]:
 
 
 class Clusterer:
-    def __init__(self, study: Study, request: Request) -> None:
-        self._study = study
+    def __init__(self, surveyed: SurveyedTable, request: Request) -> None:
+        self._surveyed = surveyed
         self._request = request
-        study.table.progress.start("Measuring the columns")
-        self.space = measure_space(study, request)
-        self.locator = Locator(self.space, study.table.relation, readable_columns(study.described))
+        surveyed.table.progress.start("Measuring the columns")
+        self.space = measure_space(surveyed, request)
+        self.locator = Locator(
+            self.space, surveyed.table.relation, readable_columns(surveyed.described)
+        )
         self._check_width()
-        self._sample = self._table = SqlPoints(study.sample, self.locator, searched=True)
-        if study.sampled:
-            self._table = SqlPoints(study.table, self.locator, searched=False)
+        self._sample = self._table = SqlPoints(surveyed.sample, self.locator, searched=True)
+        if surveyed.sampled:
+            self._table = SqlPoints(surveyed.table, self.locator, searched=False)
         self._raced = self._sample if request.exact or request.centres else self._sample.thinned()
 
     def _check_width(self) -> None:
-        dialect, axes = self._study.table.session.dialect, len(self.space.axes)
+        dialect, axes = self._surveyed.table.session.dialect, len(self.space.axes)
         # Labelling holds a row, its elements or coordinates, and two figures for each centre.
         staged = any(axis.column.path for axis in self.space.axes)
         room = dialect.max_select_list - len(self.locator.columns) - 2 * max(self._request.sizes)
@@ -59,7 +61,7 @@ class Clusterer:
         return conclude(self._request, self.space, self.locator.columns, fits, tree)
 
     def fits(self, sizes: Sequence[int]) -> list[Fit]:
-        request, progress = self._request, self._study.table.progress
+        request, progress = self._request, self._surveyed.table.progress
         if request.centres:
             seeds = [tuple(from_record(self.space, record) for record in request.centres)]
         else:
@@ -76,7 +78,7 @@ class Clusterer:
     def _fit(self, k: int, seeds: Sequence[Centres]) -> Fit:
         iterations, by_size = self._request.iterations, not self._request.centres
         centres, converged = lloyd.race(self._raced, seeds, iterations), True
-        if iterations and not self._study.sampled:
+        if iterations and not self._surveyed.sampled:
             centres, converged = lloyd.converge(self._table, centres, iterations, by_size)
         elif iterations:
             centres = lloyd.settle(self._sample, centres, iterations)
@@ -90,32 +92,32 @@ class Clusterer:
 
     def tally(self, fit: Fit) -> Tree:
         """Count the columns in each cluster, through the very query that labels the rows."""
-        study = self._study
-        name, _ = label_columns(self.locator.columns, study.table.session.dialect)
+        surveyed = self._surveyed
+        name, _ = label_columns(self.locator.columns, surveyed.table.session.dialect)
         label = Column(
             name=name, type=Type.INTEGER, engine_type="", base=name, presence=name, group=name
         )
         root = rest = Node()
         for number in range(1, len(fit.centres)):
             _, rest = rest.split(Condition.equal_to(label, Value(Type.INTEGER, str(number))))
-        dialect = study.table.session.dialect
+        dialect = surveyed.table.session.dialect
         rows = planned_apart(labelled(self.locator, fit.centres), "clustered", dialect)
         relation = Relation(dialect, rows)
-        counter = replace(study.table, relation=relation)
+        counter = replace(surveyed.table, relation=relation)
         counter.progress.start("Counting the clusters", len(counter.columns))
         counter.tally(root, list(root.walk()))
         if [leaf.rows for leaf in root.leaves()] != [sums.rows for sums in fit.sums]:
             raise unsteady()
-        sample = Sample(study.sample.rows, study.described.repeats_samples)
+        sample = Sample(surveyed.sample.rows, surveyed.described.repeats_samples)
         tree = Tree(
-            source=study.described.source,
+            source=surveyed.described.source,
             method=self.space.framework.value,
             min_size=1,
-            columns=tuple(confirmed(column, root) for column in study.surveys),
+            columns=tuple(confirmed(column, root) for column in surveyed.surveys),
             root=root,
-            set_aside=study.set_aside,
-            notes=list(study.notes),
-            sample=sample if study.sampled else None,
+            set_aside=surveyed.set_aside,
+            notes=list(surveyed.notes),
+            sample=sample if surveyed.sampled else None,
         )
         withhold_values(tree)
         return tree

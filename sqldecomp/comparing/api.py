@@ -15,29 +15,19 @@ from sqldecomp.clustering.request import (
     Sizes,
     parse_sizes,
 )
-from sqldecomp.comparing import result
-from sqldecomp.comparing import terminal as compare_report
-from sqldecomp.comparing.result import Run, Segment, Weighing, adjusted_rand
-from sqldecomp.counting.opening import TableOptions, studied
+from sqldecomp.comparing.result import Comparison, Run, Segment, Weighing, adjusted_rand
+from sqldecomp.counting.opening import TableOptions, open_surveyed
 from sqldecomp.counting.sql_counter import count_rules
-from sqldecomp.counting.study import Study
+from sqldecomp.counting.surveyed import SurveyedTable
 from sqldecomp.errors import InputError, unknown
 from sqldecomp.model import limits
 from sqldecomp.model.limits import checked_weight
 from sqldecomp.model.tree import Node, Tree
-from sqldecomp.publish import terminal
 from sqldecomp.splitting.api import grow_tree
-from sqldecomp.splitting.settings import Method, Settings
+from sqldecomp.splitting.settings import Method, SplitRequest
 
 METHODS = (Method.TREEGROW, Method.HOMOGENEITY, Method.KINDS, Framework.BASELINE)
 _USUAL_SHARE = Fraction(5, 100)
-
-
-class Comparison(result.Comparison):
-    """The result of `compare`."""
-
-    def __repr__(self) -> str:
-        return terminal.as_text(compare_report.view(self))
 
 
 def compare(
@@ -64,33 +54,33 @@ def compare(
     if sizes and len(floors) > 1:
         raise InputError("several values of --min-size set the segments; leave out --segments")
 
-    with studied(source, table, options) as study:
+    with open_surveyed(source, table, options) as surveyed:
         baseline = Request(framework=Framework.BASELINE, exact=options.get("exact", False))
-        bench = _Bench(study, [m for m in METHODS if m in chosen or not chosen], baseline)
+        bench = _Bench(surveyed, [m for m in METHODS if m in chosen or not chosen], baseline)
         runs: list[Run] = []
         if len(floors) > 1:
             runs = [run for floor in floors for run in bench.at_limit(floor)]
         elif sizes or chosen or not weights:
             sizes = sizes or list(DEFAULT_SIZES)
             share = min(_USUAL_SHARE, Fraction(1, 2 * max(sizes)))
-            rows = limits.min_rows(floors[0] if floors else None, share, study.table.rows)
+            rows = limits.min_rows(floors[0] if floors else None, share, surveyed.table.rows)
             runs = [bench.run(method, size, rows) for size in sizes for method in bench.methods]
         floor = floors[0] if len(floors) == 1 else None
-        rows = limits.min_rows(floor, Method.KINDS.default_share, study.table.rows)
+        rows = limits.min_rows(floor, Method.KINDS.default_share, surveyed.table.rows)
         weighings = list(bench.weigh(weights, rows))
-    notes = list(study.notes)
-    if study.sampled:
-        notes.append(f"Searched a sample of {study.sample.rows:,} rows. All figures are exact.")
+    notes = list(surveyed.notes)
+    if surveyed.sampled:
+        notes.append(f"Searched a sample of {surveyed.sample.rows:,} rows. All figures are exact.")
     if weighings and rows < limits.QUOTE_MIN_ROWS:
         notes.append("With this --min-size, rules may quote values that fewer than 5 rows share.")
     return Comparison(
-        table=study.described.source.table,
-        rows=study.table.rows,
-        columns=study.names,
+        table=surveyed.described.source.table,
+        rows=surveyed.table.rows,
+        columns=surveyed.names,
         homogeneity=(runs[0] if runs else weighings[0]).homogeneity.root,
         runs=runs,
         structure_weights=weighings,
-        set_aside=dict(study.set_aside),
+        set_aside=dict(surveyed.set_aside),
         notes=notes,
     )
 
@@ -105,26 +95,26 @@ def _items(given: object) -> list[str]:
 class _Meter:
     """The statements and seconds since it was made."""
 
-    study: Study
+    surveyed: SurveyedTable
 
     def __post_init__(self) -> None:
-        self._statements, self._time = self.study.table.session.statements, time.perf_counter()
+        self._statements, self._time = self.surveyed.table.session.statements, time.perf_counter()
 
     def read(self) -> tuple[int, float]:
-        statements = self.study.table.session.statements - self._statements
+        statements = self.surveyed.table.session.statements - self._statements
         return statements, time.perf_counter() - self._time
 
 
 class _Bench:
-    def __init__(self, study: Study, methods: Sequence[str], baseline: Request) -> None:
+    def __init__(self, surveyed: SurveyedTable, methods: Sequence[str], baseline: Request) -> None:
         self._request = baseline
         self.methods = methods
-        self._study = study
+        self._surveyed = surveyed
         self._baseline: tuple[Clusterer, int, float] | None = None
 
     def at_limit(self, floor: int | Fraction) -> Iterator[Run]:
         """As in the first paper, treeGrow's hard limit decides how many segments there are."""
-        rows = limits.min_rows(floor, _USUAL_SHARE, self._study.table.rows)
+        rows = limits.min_rows(floor, _USUAL_SHARE, self._surveyed.table.rows)
         first = self.run(Method.TREEGROW, None, rows)
         if (size := first.segments) > MAX_CLUSTERS:
             raise InputError(f"treeGrow makes over {MAX_CLUSTERS} segments; raise --min-size")
@@ -134,20 +124,20 @@ class _Bench:
     def run(self, method: str, size: int | None, min_size: int) -> Run:
         if method == Framework.BASELINE and size:
             return self._cluster(size)
-        meter = _Meter(self._study)
-        tree = self._grow(Settings(method=Method(method), min_size=min_size, segments=size))
+        meter = _Meter(self._surveyed)
+        tree = self._grow(SplitRequest(method=method, min_size=min_size, segments=size))
         return _run(tree, size or len(tree.segments), min_size, None, *meter.read())
 
     def _cluster(self, k: int) -> Run:
         if self._baseline is None:
-            meter = _Meter(self._study)
+            meter = _Meter(self._surveyed)
             self._baseline = (
-                Clusterer(self._study, self._request),
+                Clusterer(self._surveyed, self._request),
                 *meter.read(),
             )
         # The columns are indexed only once, but a run by itself would have to do that too.
         clusterer, indexing_queries, indexing_seconds = self._baseline
-        meter = _Meter(self._study)
+        meter = _Meter(self._surveyed)
         [fit] = clusterer.fits([k])
         tree = clusterer.tally(fit)
         queries, seconds = meter.read()
@@ -158,11 +148,8 @@ class _Bench:
     def weigh(self, weights: Sequence[float], min_size: int) -> Iterator[Weighing]:
         before: list[Node] = []
         for weight in weights:
-            meter = _Meter(self._study)
-            by_name = dict.fromkeys(self._study.names, weight)
-            tree = self._grow(
-                Settings(method=Method.KINDS, min_size=min_size, structure_weights=by_name)
-            )
+            meter = _Meter(self._surveyed)
+            tree = self._grow(SplitRequest(min_size=min_size, structure_weight=weight))
             cost = meter.read()
             overlaps = self._overlaps(tree.segments, before) if before else None
             segments = [Segment(leaf.name, leaf.rows, leaf.where) for leaf in tree.segments]
@@ -171,16 +158,17 @@ class _Bench:
             before = tree.segments
 
     def _overlaps(self, now: Sequence[Node], before: Sequence[Node]) -> list[list[int]]:
-        table = self._study.table
+        table = self._surveyed.table
         rules = [(*new.rule, *old.rule) for new in now for old in before]
         counts = iter(count_rules(table.session, table.relation, rules))
         return [[next(counts) for _ in before] for _ in now]
 
-    def _grow(self, settings: Settings) -> Tree:
+    def _grow(self, request: SplitRequest) -> Tree:
         """With fresh counters, so that no run is spared the statements of an earlier one."""
-        study, sample = self._study, replace(self._study.sample)
-        table = replace(study.table) if study.sampled else sample
-        return grow_tree(replace(study, table=table, sample=sample), settings)
+        surveyed, sample = self._surveyed, replace(self._surveyed.sample)
+        table = replace(surveyed.table) if surveyed.sampled else sample
+        settings = request.for_table(surveyed.names, table.rows)
+        return grow_tree(replace(surveyed, table=table, sample=sample), settings)
 
 
 def _run(

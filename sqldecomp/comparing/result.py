@@ -5,8 +5,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
+from sqldecomp.comparing import terminal
 from sqldecomp.model.tree import Homogeneity
 from sqldecomp.publish.report.page import page
+from sqldecomp.publish.terminal import as_text
 
 
 @dataclass(frozen=True)
@@ -50,6 +52,8 @@ class Weighing:
 
 @dataclass(frozen=True, repr=False)
 class Comparison:
+    """The result of `compare`."""
+
     table: str
     rows: int
     columns: Sequence[str]
@@ -62,6 +66,9 @@ class Comparison:
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)
+
+    def __repr__(self) -> str:
+        return as_text(terminal.view(self))
 
     def page(self) -> str:
         """The plots, as the page that `report` writes."""

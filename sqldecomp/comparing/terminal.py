@@ -1,14 +1,19 @@
 """A comparison of the methods, for the terminal."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
 
 from rich.console import Group, RenderableType
 from rich.text import Text
 
 from sqldecomp.clustering.terminal import figures, score
-from sqldecomp.comparing.result import Comparison, Run, Weighing
 from sqldecomp.prose import plural
 from sqldecomp.publish.text import printable
+
+if TYPE_CHECKING:
+    from sqldecomp.comparing.result import Comparison, Run, Weighing
 
 
 def view(found: Comparison) -> RenderableType:

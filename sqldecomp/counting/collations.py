@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from sqldecomp.counting import counts
 from sqldecomp.counting.survey.groupable import mark_loose
 from sqldecomp.engines.describe import Described
-from sqldecomp.engines.dynamic_types import with_stored_types
 from sqldecomp.engines.session import Session
 from sqldecomp.model.tree import Tree
 from sqldecomp.model.values import Type
@@ -18,16 +17,15 @@ def collation_changes(session: Session, tree: Tree, table: Described) -> Iterato
         (node, left)
         for node in tree.nodes
         if node.children and (left := node.children[0].condition)
-        if left.column.type is Type.TEXT and not left.column.path and (left.only or left.without)
+        if left.column.type is Type.TEXT and not left.column.path and left.mentioned
     ]
     ruled = {left.column.base for _, left in splits}
     columns = [column for column in table.columns if column.name in ruled]
-    columns = with_stored_types(session, table.relation, columns)
     for column in mark_loose(session, table.relation, columns):
         own = [(node, left) for node, left in splits if left.column.base == column.name]
         if column.type is not Type.TEXT or column.loose == own[0][1].column.loose:
             continue
-        named = [(node.rule, left.only or left.without) for node, left in own]
+        named = [(node.rule, left.mentioned) for node, left in own]
         [[rows]] = session.fetch(counts.respelled(table.relation, column, named))
         if rows:
             how = "ignores" if column.loose else "minds"

@@ -1,16 +1,17 @@
-"""The options of every command that studies a table, and opening the table by them."""
+"""The options of every command that surveys a table, and opening the table by them."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 
 from sqldecomp.counting.json_keys import expand, hints
-from sqldecomp.counting.study import Study, study
+from sqldecomp.counting.surveyed import SurveyedTable, survey_table
 from sqldecomp.engines.describe import Described, chosen_columns, open_table, running_users_sql
 from sqldecomp.engines.dynamic_types import with_stored_types
 from sqldecomp.files import PathLike
 from sqldecomp.ingest.options import FileOptions, read_options, resources_of
 from sqldecomp.ingest.sources import Opened, open_log, open_to_read
+from sqldecomp.model.columns import as_list
 from sqldecomp.model.read_options import Earlier
 from sqldecomp.progress import Progress
 
@@ -49,7 +50,9 @@ def opened(
 
 
 @contextmanager
-def studied(source: object, table: str | None, options: TableOptions) -> Iterator[Study]:
+def open_surveyed(
+    source: object, table: str | None, options: TableOptions
+) -> Iterator[SurveyedTable]:
     """The table, open and surveyed."""
     progress = options.get("progress") or Progress()
     progress.start("Opening the table")
@@ -61,7 +64,9 @@ def studied(source: object, table: str | None, options: TableOptions) -> Iterato
         columns, unreadable = chosen_columns(described, include, exclude)
         with running_users_sql(described.source):
             columns = with_stored_types(session, described.relation, columns)
-        found = study(session, described, columns, kinds=kinds, exact=exact, progress=progress)
+        found = survey_table(
+            session, described, columns, kinds=kinds, exact=exact, progress=progress
+        )
         notes = [*data.read.notes, *hints(columns, session.dialect)]
         yield replace(found, set_aside={**unreadable, **found.set_aside}, notes=notes)
         found.confirm_rows()
@@ -70,8 +75,3 @@ def studied(source: object, table: str | None, options: TableOptions) -> Iterato
 def _query_file(options: TableOptions) -> PathLike | None:
     query = options.get("query")
     return None if isinstance(query, str) else query
-
-
-def as_list(patterns: Sequence[str] | None) -> Sequence[str]:
-    """One name may stand without a list around it."""
-    return [patterns] if isinstance(patterns, str) else patterns or ()

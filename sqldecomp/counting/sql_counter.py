@@ -32,9 +32,13 @@ def count_rules(session: Session, relation: Relation, rules: Sequence[Rule]) -> 
     return [int(count) for [row] in batches for count in row]
 
 
+def distinct_values(found: Sequence[TallyRow]) -> int:
+    return sum(row.distinct for row in found if row.bin != NULL_BIN)
+
+
 @dataclass
 class SqlCounter:
-    """A core.counter.Counter over a table, or over a sample of it."""
+    """A Counter over a table, or over a sample of it."""
 
     session: Session
     relation: Relation
@@ -43,7 +47,7 @@ class SqlCounter:
     floor: int
     progress: Progress
     distinct: Mapping[str, int] = field(default_factory=dict)
-    """How many values each column has: exactly after a tally, and before it as far as known."""
+    """About how many values each column has, by which its scans are planned."""
     tops: Mapping[str, int] = field(default_factory=dict)
     """The rows of each column's most frequent value, or a bound on them, where known."""
     mostly_unique: Collection[str] = ()
@@ -73,13 +77,16 @@ class SqlCounter:
 
     def tally(self, root: Node, nodes: Sequence[Node]) -> None:
         for batch in batched(nodes, _NODES_PER_STATEMENT):
-            found = self.tally_rows(root, batch)
-            for index, node in enumerate(batch):
-                sizes = {sum(row.rows[index] for row in rows) for rows in found.values()}
-                if len(sizes) > 1:
-                    raise unsteady()
-                node.rows = sizes.pop()
-                node.tallies = {c.name: self._tally(c, found[c], index) for c in self.columns}
+            self.fill(batch, self.tally_rows(root, batch))
+
+    def fill(self, nodes: Sequence[Node], found: Mapping[Column, Sequence[TallyRow]]) -> None:
+        """Set the nodes' `rows` and `tallies` from what `tally_rows` found for them."""
+        for index, node in enumerate(nodes):
+            sizes = {sum(row.rows[index] for row in rows) for rows in found.values()}
+            if len(sizes) > 1:
+                raise unsteady()
+            node.rows = sizes.pop()
+            node.tallies = {c.name: self._tally(c, found[c], index) for c in self.columns}
 
     def tally_rows(self, root: Node, nodes: Sequence[Node]) -> dict[Column, list[TallyRow]]:
         found: dict[Column, list[TallyRow]] = {column: [] for column in self.columns}
@@ -95,10 +102,6 @@ class SqlCounter:
                 row = TallyRow.of(cells, columns)
                 found[row.column].append(row)
             self.progress.advance(len(columns))
-        self.distinct = {
-            column.name: sum(row.distinct for row in rows if row.bin != NULL_BIN)
-            for column, rows in found.items()
-        }
         return found
 
     def most_frequent(self, node: Node, column: Column) -> Value:

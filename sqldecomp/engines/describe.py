@@ -117,7 +117,7 @@ def describe(
     with running_users_sql(source):
         columns = columns_of(session, relation, [name for name in readable if readable[name]])
     names = list(readable) or [column.name for column in columns]
-    scoped = usersql.words(source.where, get_dialect(source.dialect))
+    scoped = usersql.names_in(source.where, get_dialect(source.dialect))
     mark_scan(relation.table, frozenset(name for name in names if name.casefold() in scoped))
     if twice := sorted({name for name in names if names.count(name) > 1}):
         raise InputError(f"--query has several columns named {listing(twice)}; rename them with AS")

@@ -6,8 +6,10 @@ from dataclasses import replace
 from sqlglot import exp
 
 from sqldecomp.batches import batched
+from sqldecomp.engines.describe import Described
 from sqldecomp.engines.session import Session
 from sqldecomp.model.columns import Column
+from sqldecomp.model.tree import Tree
 from sqldecomp.model.values import Type
 from sqldecomp.sqlgen import build
 from sqldecomp.sqlgen.columns import read
@@ -47,3 +49,17 @@ def with_stored_types(
             type = Type(dialect.types.get(name, Type.OTHER if held else Type.TEXT))
             typed.append(replace(column, type=type, engine_type=name, loose=type is Type.OTHER))
     return typed
+
+
+def typed_like(session: Session, saved: Tree, table: Described) -> Described:
+    """Where only values have types, a column without values keeps the saved one."""
+    before = {column.name: column for column in saved.columns}
+    used = [column for column in table.columns if column.name in before]
+    typed = (
+        replace(c, type=before[c.name].type, engine_type=before[c.name].engine_type)
+        if c.engine_type == UNKNOWN
+        else c
+        for c in with_stored_types(session, table.relation, used)
+    )
+    columns = {column.name: column for column in (*table.columns, *typed)}
+    return replace(table, columns=tuple(columns.values()))

@@ -120,7 +120,7 @@ class Session:
         return self.fetch(fill(self.dialect.catalog[query], self.dialect, **holes))
 
     def attempt(self, statement: Expr) -> bool:
-        """Run a statement that may fail, and keep the transaction usable if it does."""
+        """Run a statement that may fail, and keep the transaction going if it does."""
         saving = self.dialect.savepoints
         if saving:
             self.execute(command("SAVEPOINT attempt"))

@@ -90,3 +90,8 @@ def choose(names: Sequence[str], include: Sequence[str], exclude: Sequence[str])
 def by_column(given: Mapping[str, T], names: Sequence[str]) -> dict[str, T]:
     """A setting for each column that a pattern matches. Later patterns win."""
     return {name: value for pattern, value in given.items() for name in matching(pattern, names)}
+
+
+def as_list(patterns: Sequence[str] | None) -> Sequence[str]:
+    """One name may stand without a list around it."""
+    return [patterns] if isinstance(patterns, str) else patterns or ()

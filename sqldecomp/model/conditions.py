@@ -1,5 +1,6 @@
 """Conditions on one column, and rules that join them."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from sqldecomp.model.columns import Column
@@ -24,6 +25,48 @@ class Condition:
     @staticmethod
     def equal_to(column: Column, value: Value | None) -> "Condition":
         return Condition(column, only=() if value is None else (value,), null=value is None)
+
+    @staticmethod
+    def among(column: Column, values: Iterable[Value], *, null: bool = False) -> "Condition":
+        return Condition(column, only=tuple(values), null=null)
+
+    @staticmethod
+    def present(column: Column, but: Iterable[Value] = ()) -> "Condition":
+        return Condition(column, without=tuple(but))
+
+    @staticmethod
+    def between(
+        column: Column, above: Value | None, at_most: Value | None, *, null: bool = False
+    ) -> "Condition":
+        return Condition(column, above=above, at_most=at_most, null=null)
+
+    @property
+    def listed(self) -> tuple[Value, ...]:
+        """The values that meet it, if it names them all."""
+        return self.only or ()
+
+    @property
+    def mentioned(self) -> tuple[Value, ...]:
+        """The values that it tests for, to let them in or to keep them out."""
+        return self.only or self.without
+
+    @property
+    def is_range(self) -> bool:
+        return bool(self.above or self.at_most)
+
+    def with_null(self, null: bool) -> "Condition":
+        return replace(self, null=null)
+
+    def cut_at(self, threshold: Value) -> "Condition":
+        """The lower side of a split by a threshold, with the threshold moved."""
+        return replace(self, at_most=threshold)
+
+    def breaches(self) -> list["Condition"]:
+        """The ways not to meet it, which share no row."""
+        if self.above and self.at_most:
+            too_low = replace(self, at_most=None).complement()
+            return [too_low, Condition(self.column, above=self.at_most)]
+        return [self.complement()]
 
     def complement(self) -> "Condition":
         """The other side of a split, which tests either values or one threshold."""

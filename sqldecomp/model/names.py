@@ -39,3 +39,9 @@ def unused(name: str, taken: Iterable[str]) -> str:
         number += 1
         candidate = f"{name}_{number}"
     return candidate
+
+
+def name_words(name: str) -> list[str]:
+    """The words of `customer_id`, `CustomerID` or `customer id`, in lower case."""
+    spaced = re.sub(r"(?<=[a-z0-9])(?=[A-Z])", " ", name)
+    return re.findall(r"[^\W_]+", spaced.lower())

@@ -1,10 +1,12 @@
 """Trees as JSON-ready data, and back. docs/tree-file.md describes the format."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import asdict
-from typing import Any, TypeVar
+from dataclasses import asdict, replace
+from typing import Annotated, Any
 
-from sqldecomp.model.columns import Column, Kind, Reading
+from msgspec import Meta, Struct, convert, field
+
+from sqldecomp.model.columns import Column
 from sqldecomp.model.conditions import Condition
 from sqldecomp.model.facts import facts_of
 from sqldecomp.model.read_options import ReadOptions
@@ -13,7 +15,6 @@ from sqldecomp.model.values import ORDERED, Type, Value, parse
 
 FORMAT = 1
 Json = dict[str, Any]
-T = TypeVar("T")
 
 
 def to_dict(tree: Tree, sql: Callable[[Condition], str]) -> Json:
@@ -100,16 +101,81 @@ def _value_to_dict(value: Value) -> Json:
     return data | {"dialect": value.dialect} if value.dialect else data
 
 
+class _Value(Struct):
+    type: Type
+    text: str
+    dialect: str | None = None
+
+    def read(self) -> Value:
+        return parse(self.type, self.text, self.dialect)
+
+
+class _Condition(Struct):
+    column: str
+    null: bool
+    only: list[_Value] | None = None
+    without: tuple[_Value, ...] = ()
+    above: _Value | None = None
+    at_most: _Value | None = None
+
+    def read(self, columns: Mapping[str, Column]) -> Condition:
+        if self.column not in columns:
+            raise ValueError(f"a condition names the unknown column {self.column!r}")
+        above, at_most = (bound.read() if bound else None for bound in (self.above, self.at_most))
+        if any(bound and bound.type not in ORDERED for bound in (above, at_most)):
+            raise ValueError(f"a threshold on {self.column!r} is no number or time")
+        only = None if self.only is None else tuple(value.read() for value in self.only)
+        without = tuple(value.read() for value in self.without)
+        return Condition(columns[self.column], only, without, above, at_most, self.null)
+
+
+class _Tally(Struct):
+    present: int
+    top: int
+    values: dict[str, int] = field(default_factory=dict)
+    histogram: tuple[int, ...] = ()
+
+    def read(self, column: Column, dialect: str) -> Tally:
+        if column.edges and len(self.histogram) != len(column.edges) + 1:
+            raise ValueError(f"a histogram of {column.name!r} does not fit its bins")
+        values = {parse(column.type, text, dialect): rows for text, rows in self.values.items()}
+        return Tally(self.present, self.top, values, self.histogram)
+
+
+class _Node(Struct):
+    id: int
+    parent: int | None
+    name: str
+    where: str
+    rows: int
+    order: int | None
+    condition: _Condition | None
+    columns: dict[str, _Tally]
+
+
+class _File(Struct):
+    method: str
+    min_size: int
+    source: Json
+    estimated: bool
+    notes: list[str]
+    set_aside: dict[str, str]
+    segments: list[_Node]
+    branches: list[_Node]
+    columns: Annotated[list[Json], Meta(min_length=1)]
+    sample: Sample | None = None
+    cost: Cost | None = None
+
+
 def from_dict(data: Json) -> Tree:
     """Rebuild a tree. Raises ValueError, saying what is wrong, if the data is damaged."""
-    source = _source(_get(data, "source", dict))
-    columns = {column.name: column for column in map(_column, _items(data, "columns", dict))}
-    if not columns:
-        raise ValueError("it has no columns")
-    listed = _items(data, "segments", dict) + _items(data, "branches", dict)
-    children: dict[int | None, list[Json]] = {}
-    for entry in sorted(listed, key=lambda entry: _get(entry, "id", int)):
-        children.setdefault(_optional(entry, "parent", int), []).append(entry)
+    file = convert(data, _File)
+    reading = ReadOptions.from_dict(convert(file.source.get("reading") or {}, Json))
+    source = replace(convert(file.source | {"reading": {}}, Source), reading=reading)
+    columns = {column.name: column for column in map(_column, file.columns)}
+    children: dict[int | None, list[_Node]] = {}
+    for entry in sorted(file.segments + file.branches, key=lambda entry: entry.id):
+        children.setdefault(entry.parent, []).append(entry)
     if len(children.get(None, ())) != 1:
         raise ValueError("it must have exactly one root")
 
@@ -118,113 +184,39 @@ def from_dict(data: Json) -> Tree:
     while waiting:
         node, entry = waiting.pop()
         _fill(node, entry, columns, source.dialect)
-        if below := children.pop(entry["id"], []):
+        if below := children.pop(entry.id, []):
             _split(node, below, columns)
-            node.order = _get(entry, "order", int)
             waiting += zip(node.children, below, strict=True)
-    if children or len(root.leaves()) != len(data["segments"]):
+    if children or len(root.leaves()) != len(file.segments):
         raise ValueError("its segments and branches do not form one tree")
     if root.rows < 1:
         raise ValueError("it has no rows")
     _check_names([node.name for node in root.walk()])
-    sample = _optional(data, "sample", dict)
-    cost = _optional(data, "cost", dict)
-    return Tree(
-        source=source,
-        method=_get(data, "method", str),
-        min_size=_get(data, "min_size", int),
-        columns=tuple(columns.values()),
-        root=root,
-        set_aside={name: str(why) for name, why in _get(data, "set_aside", dict).items()},
-        notes=_items(data, "notes", str),
-        sample=Sample(_get(sample, "rows", int), _get(sample, "repeatable", bool))
-        if sample
-        else None,
-        cost=Cost(_get(cost, "statements", int), _get(cost, "column_reads", int)) if cost else None,
-        estimated=_get(data, "estimated", bool),
-    )
-
-
-def _source(data: Json) -> Source:
-    return Source(
-        dialect=_get(data, "dialect", str),
-        table=_get(data, "table", str),
-        columns=tuple(_items(data, "columns", str)),
-        reading=ReadOptions.from_dict(_optional(data, "reading", dict) or {}),
-        **{key: _optional(data, key, str) for key in ("schema", "catalog", "query", "where")},
-    )
+    run = (file.set_aside, file.notes, file.sample, file.cost, file.estimated)
+    return Tree(source, file.method, file.min_size, tuple(columns.values()), root, *run)
 
 
 def _column(data: Json) -> Column:
-    type = Type(_get(data, "type", str))
-    return Column(
-        name=_get(data, "name", str),
-        type=type,
-        engine_type=_get(data, "engine_type", str),
-        base=_get(data, "base", str),
-        path=tuple(_items(data, "path", str)),
-        reading=Reading(_get(data, "reading", str)),
-        presence=_get(data, "presence", str),
-        group=_get(data, "group", str),
-        loose=_get(data, "loose", bool),
-        composite=_get(data, "composite", bool),
-        kind=Kind(_get(data, "kind", str)),
-        edges=tuple(parse(type, text) for text in _items(data, "edges", str)),
-    )
+    column = convert(data | {"edges": ()}, Column)
+    edges = convert(data.get("edges"), list[str])
+    return replace(column, edges=tuple(parse(column.type, text) for text in edges))
 
 
-def _fill(node: Node, data: Json, columns: Mapping[str, Column], dialect: str) -> None:
-    node.name = _get(data, "name", str)
-    node.where = _get(data, "where", str)
-    node.rows = _get(data, "rows", int)
-    tallies = _get(data, "columns", dict)
-    node.tallies = {
-        name: _tally(_get(tallies, name, dict), column, dialect) for name, column in columns.items()
-    }
+def _fill(node: Node, entry: _Node, columns: Mapping[str, Column], dialect: str) -> None:
+    node.name, node.where, node.rows, node.order = entry.name, entry.where, entry.rows, entry.order
+    if entry.columns.keys() != columns.keys():
+        raise ValueError(f"{node.name!r} counts other columns than the tree has")
+    node.tallies = {name: entry.columns[name].read(c, dialect) for name, c in columns.items()}
     if not all(0 <= t.present <= node.rows and t.top <= node.rows for t in node.tallies.values()):
         raise ValueError(f"the counts of {node.name!r} do not add up")
 
 
-def _tally(data: Json, column: Column, dialect: str) -> Tally:
-    values = _optional(data, "values", dict) or {}
-    histogram = _items(data, "histogram", int) if column.edges else []
-    if column.edges and len(histogram) != len(column.edges) + 1:
-        raise ValueError(f"a histogram of {column.name!r} does not fit its bins")
-    return Tally(
-        present=_get(data, "present", int),
-        top=_get(data, "top", int),
-        values={parse(column.type, text, dialect): _get(values, text, int) for text in values},
-        histogram=tuple(histogram),
-    )
-
-
-def _split(node: Node, below: list[Json], columns: Mapping[str, Column]) -> None:
-    conditions = [_condition(_get(entry, "condition", dict), columns) for entry in below]
-    if conditions != [child.condition for child in node.split(conditions[0])]:
+def _split(node: Node, below: list[_Node], columns: Mapping[str, Column]) -> None:
+    conditions = [entry.condition and entry.condition.read(columns) for entry in below]
+    if not conditions[0] or conditions != [child.condition for child in node.split(conditions[0])]:
         raise ValueError(f"the two sides below {node.name!r} are not each other's complement")
-    if sum(_get(entry, "rows", int) for entry in below) != node.rows:
+    if sum(entry.rows for entry in below) != node.rows:
         raise ValueError(f"the rows below {node.name!r} do not add up")
-
-
-def _condition(data: Json, columns: Mapping[str, Column]) -> Condition:
-    name = _get(data, "column", str)
-    if name not in columns:
-        raise ValueError(f"a condition names the unknown column {name!r}")
-    above, at_most = (
-        _value(_get(data, key, dict)) if key in data else None for key in ("above", "at_most")
-    )
-    if any(bound and bound.type not in ORDERED for bound in (above, at_most)):
-        raise ValueError(f"a threshold on {name!r} is no number or time")
-    only, without = (
-        tuple(map(_value, _items(data, key, dict))) if key in data else None
-        for key in ("only", "without")
-    )
-    return Condition(columns[name], only, without or (), above, at_most, _get(data, "null", bool))
-
-
-def _value(data: Json) -> Value:
-    type = Type(_get(data, "type", str))
-    return parse(type, _get(data, "text", str), _optional(data, "dialect", str))
 
 
 def _check_names(names: list[str]) -> None:
@@ -235,21 +227,3 @@ def _check_names(names: list[str]) -> None:
         if name in seen:
             raise ValueError(f"two nodes are named {name!r}")
         seen.add(name)
-
-
-def _get(data: Json, key: str, kind: type[T]) -> T:
-    found = data.get(key)
-    if not isinstance(found, kind):
-        raise ValueError(f"{key!r} is missing or of the wrong type")
-    return found
-
-
-def _optional(data: Json, key: str, kind: type[T]) -> T | None:
-    return None if data.get(key) is None else _get(data, key, kind)
-
-
-def _items(data: Json, key: str, kind: type[T]) -> list[T]:
-    items = _get(data, key, list)
-    if not all(isinstance(item, kind) for item in items):
-        raise ValueError(f"{key!r} holds an item of the wrong type")
-    return list(items)

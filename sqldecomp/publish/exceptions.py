@@ -1,6 +1,6 @@
 """What nearly all of a node's rows obey. The few that don't are the likely data errors."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
@@ -28,14 +28,6 @@ class Expectation:
     exceptions: int
     """The node's rows that did not meet it."""
 
-    def breaches(self) -> list[Condition]:
-        """The ways not to meet it."""
-        held = self.condition
-        if held.above and held.at_most:
-            too_low = replace(held, at_most=None).complement()
-            return [too_low, Condition(held.column, above=held.at_most)]
-        return [held.complement()]
-
 
 def expectations_of(tree: Tree, node: Node) -> list[Expectation]:
     """At most one for each column, those with exceptions first. The rule's own are left out."""
@@ -54,7 +46,7 @@ def _expectation(node: Node, column: Column, trait: Trait | None) -> Expectation
     tally = node.tallies[column.name]
     counts = [*tally.values.items(), (None, node.rows - tally.present)]
     usual = {value: rows for value, rows in counts if rows > (1 - USUAL) * node.rows}
-    listed = Condition(column, only=tuple(filter(None, usual)), null=None in usual)
+    listed = Condition.among(column, filter(None, usual), null=None in usual)
     # In a sparse column, NULLs alone would make its ordinary values look rare.
     named = sum(rows for value, rows in usual.items() if value)
     telling = len(usual) <= _MOST_VALUES and (not named or named >= USUAL * tally.present)
@@ -63,7 +55,7 @@ def _expectation(node: Node, column: Column, trait: Trait | None) -> Expectation
         options.append((trait.condition, trait.rows))
     if column.type in INSTANTS and tally.present:
         options = []  # Tomorrow's dates are no errors.
-    options.append((Condition(column), tally.present))
+    options.append((Condition.present(column), tally.present))
     met = ((condition, rows) for condition, rows in options if rows >= USUAL * node.rows)
     return next((Expectation(condition, node.rows - rows) for condition, rows in met), None)
 
@@ -72,7 +64,7 @@ def exceptions(tree: Tree, node: Node) -> dict[str, Any]:
     """What the node's rows are expected to meet, and the query for those that don't."""
     expected = expectations_of(tree, node)
     dialect = get_dialect(tree.source.dialect)
-    breaches = [predicate(breach, dialect) for e in expected for breach in e.breaches()]
+    breaches = [predicate(breach, dialect) for e in expected for breach in e.condition.breaches()]
     query = Relation.of(tree.source, dialect).select([exp.Star()], node.rule)
     query = query.where(build.any_of(breaches), copy=False)
     return {

@@ -4,6 +4,7 @@ from sqldecomp.model import paths
 from sqldecomp.model.columns import Column
 from sqldecomp.model.conditions import Condition
 from sqldecomp.model.facts import facts_of
+from sqldecomp.model.phrases import as_label
 from sqldecomp.model.tree import Node, Tree
 from sqldecomp.prose import listing, percent
 from sqldecomp.publish.text import condition_text
@@ -67,6 +68,6 @@ def _inside_another(column: Column, elements: dict[Column, str]) -> bool:
 
 
 def _trait_text(tree: Tree, condition: Condition) -> str:
-    if path := paths.flagged(condition.column):
-        return f"lacks {path}" if condition.null else f"has {path}"
-    return condition_text(tree, condition)
+    return (
+        as_label(condition) if paths.flagged(condition.column) else condition_text(tree, condition)
+    )

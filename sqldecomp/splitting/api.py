@@ -2,100 +2,94 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import fields, replace
 from functools import partial
-from typing import Unpack
+from typing import Any, Unpack, cast
 
-from sqldecomp.counting.opening import TableOptions, as_list, studied
+from sqldecomp.counting.opening import TableOptions, open_surveyed
 from sqldecomp.counting.sql_counter import SqlCounter
-from sqldecomp.counting.study import Study
 from sqldecomp.counting.survey.columns import confirmed
-from sqldecomp.errors import InputError
+from sqldecomp.counting.surveyed import SurveyedTable
+from sqldecomp.errors import unknown
 from sqldecomp.model import limits
-from sqldecomp.model.columns import by_column, choose
-from sqldecomp.model.limits import checked_weight
 from sqldecomp.model.privacy import withhold_values
 from sqldecomp.model.tree import Cost, Node, Sample
 from sqldecomp.publish.tree import Tree
 from sqldecomp.splitting.estimates import scale_up
 from sqldecomp.splitting.naming import name_nodes
-from sqldecomp.splitting.settings import Method, Settings
+from sqldecomp.splitting.settings import Method, Settings, SplitRequest
 from sqldecomp.splitting.treegrow import treegrow
 from sqldecomp.sqlgen.render import render
 
 
-def split(
-    source: object,
-    table: str | None = None,
-    *,
-    method: str = "kinds",
-    min_size: int | str | None = None,
-    segments: int | None = None,
-    split_on: Sequence[str] = (),
-    weights: Mapping[str, float] | None = None,
-    structure_weight: float | Mapping[str, float] | None = None,
-    estimate: bool = False,
-    **options: Unpack[TableOptions],
-) -> Tree:
+class SplitOptions(TableOptions, total=False):
+    """Each is the option of `sqldecomp split`; those that take COL=W there take a mapping here."""
+
+    method: str
+    min_size: int | str | None
+    segments: int | None
+    split_on: Sequence[str]
+    weights: Mapping[str, float | str] | None
+    """`--weight`."""
+    structure_weight: float | Mapping[str, float | str] | None
+    estimate: bool
+
+
+def read_request(options: SplitOptions) -> tuple[SplitRequest, TableOptions]:
+    """Part what is asked of the method from what opens the table."""
+    given: dict[str, Any] = dict(options)
+    for name in given.keys() - SplitOptions.__annotations__.keys():
+        raise unknown("option", name, SplitOptions.__annotations__)
+    asked = {f.name: given[f.name] for f in fields(SplitRequest) if f.name in given}
+    rest = {name: value for name, value in given.items() if name in TableOptions.__annotations__}
+    return SplitRequest(**asked), cast(TableOptions, rest)
+
+
+def split(source: object, table: str | None = None, **options: Unpack[SplitOptions]) -> Tree:
     """Split a table into homogeneous segments, counting inside its database.
 
     `source` is a URL, `env:NAME`, a DuckDB file, a data file or glob, a SQLAlchemy Engine, a
-    DuckDB connection, or a pandas, Polars or Arrow table. The other arguments are the options of
-    `sqldecomp split`; those that take COL=W there take a mapping here.
+    DuckDB connection, or a pandas, Polars or Arrow table.
     """
-    chosen = Method.named(method)
-    if segments is not None and not 1 <= segments <= limits.MAX_SEGMENTS:
-        raise InputError(f"--segments must be from 1 to {limits.MAX_SEGMENTS:,}")
-    if estimate and options.get("exact"):
-        raise InputError("--exact and --estimate exclude each other; choose one")
-    if not isinstance(structure_weight, Mapping):
-        structure_weight = {} if structure_weight is None else {"*": structure_weight}
-    structure = {c: checked_weight("--structure-weight", w) for c, w in structure_weight.items()}
-    overall = {c: checked_weight("--weight", w) for c, w in (weights or {}).items()}
-    if (structure or overall) and method != Method.KINDS:
-        raise InputError(f"weights steer only --method kinds; leave them out for {method}")
-    size = None if min_size is None else limits.parse_size(min_size)
-
-    with studied(source, table, options) as study:
-        settings = Settings(
-            method=chosen,
-            min_size=limits.min_rows(size, chosen.default_share, study.table.rows),
-            segments=segments,
-            split_on=frozenset(choose(study.names, as_list(split_on), ())),
-            weights=by_column(overall, study.names),
-            structure_weights=by_column(structure, study.names),
-        )
-        tree = grow_tree(study, settings, estimate=estimate)
-    session = study.table.session
+    request, opening = read_request(options)
+    with open_surveyed(source, table, opening) as surveyed:
+        settings = request.for_table(surveyed.names, surveyed.table.rows)
+        tree = grow_tree(surveyed, settings, estimate=request.estimate)
+    session = surveyed.table.session
     tree.cost = Cost(session.statements, math.ceil(session.column_reads))
     return tree
 
 
-def grow_tree(study: Study, settings: Settings, *, estimate: bool = False) -> Tree:
+def grow_tree(surveyed: SurveyedTable, settings: Settings, *, estimate: bool = False) -> Tree:
     """Run a method on a table that is open and surveyed."""
-    estimated = estimate and study.sampled
-    table, asked = study.table, settings
+    estimated = estimate and surveyed.sampled
+    table, asked = surveyed.table, settings
     if estimated:
-        scaled = round(settings.min_size * study.sample.rows / table.rows)
-        table, asked = study.sample, replace(settings, min_size=max(limits.QUOTE_MIN_ROWS, scaled))
-    root, notes = _run_method(study, table, asked)
+        scaled = round(settings.min_size * surveyed.sample.rows / table.rows)
+        table, asked = (
+            surveyed.sample,
+            replace(settings, min_size=max(limits.QUOTE_MIN_ROWS, scaled)),
+        )
+    root, notes = _run_method(surveyed, table, asked)
     table.verify(root)
     if estimated:
-        scale_up(root, study.table.rows)
+        scale_up(root, surveyed.table.rows)
 
-    described = study.described
+    described = surveyed.described
     tree = Tree(
         source=described.source,
         method=settings.method.value,
         min_size=settings.min_size,
-        columns=tuple(study.surveys),
+        columns=tuple(surveyed.surveys),
         root=root,
-        set_aside=study.set_aside,
-        sample=Sample(study.sample.rows, described.repeats_samples) if study.sampled else None,
+        set_aside=surveyed.set_aside,
+        sample=Sample(surveyed.sample.rows, described.repeats_samples)
+        if surveyed.sampled
+        else None,
         estimated=estimated,
     )
     tree.revise_columns([confirmed(column, root) for column in tree.columns])
-    tree.notes = [*study.notes, *notes, *_notes(tree, settings)]
+    tree.notes = [*surveyed.notes, *notes, *_notes(tree, settings)]
     withhold_values(tree)
     name_nodes(tree)
     for node in tree.nodes:
@@ -103,14 +97,16 @@ def grow_tree(study: Study, settings: Settings, *, estimate: bool = False) -> Tr
     return tree
 
 
-def _run_method(study: Study, table: SqlCounter, settings: Settings) -> tuple[Node, list[str]]:
+def _run_method(
+    surveyed: SurveyedTable, table: SqlCounter, settings: Settings
+) -> tuple[Node, list[str]]:
     progress = table.progress
     if settings.method is Method.TREEGROW:
         most_values = max(table.distinct[c.name] for c in table.columns if settings.may_split(c))
         if settings.min_size == 1 and not settings.segments and most_values > limits.MAX_SEGMENTS:
             raise limits.too_many_segments()
         progress.start("Growing the tree")
-        return treegrow(table, settings, study.sample), []
+        return treegrow(table, settings, surveyed.sample), []
 
     # Only the searches need numpy, which is slow to load.
     from sqldecomp.splitting.search.growth import grow
@@ -118,8 +114,8 @@ def _run_method(study: Study, table: SqlCounter, settings: Settings) -> tuple[No
 
     progress.start("Searching")
     searched = partial(progress.start, "Counting the segments", len(table.columns))
-    tabulate = partial(SqlTabulator, study.sample)
-    return grow(table, study.sample, study.surveys, settings, tabulate, searched)
+    tabulate = partial(SqlTabulator, surveyed.sample)
+    return grow(table, surveyed.sample, surveyed.surveys, settings, tabulate, searched)
 
 
 def _notes(tree: Tree, settings: Settings) -> list[str]:

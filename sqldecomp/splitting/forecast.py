@@ -5,17 +5,19 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Unpack
 
-from sqldecomp.counting.opening import TableOptions, as_list, opened
+from sqldecomp.counting.opening import opened
 from sqldecomp.counting.sampling import sample_size
+from sqldecomp.counting.survey.columns import asked_kinds
 from sqldecomp.counting.tally.scans import plan_scans
 from sqldecomp.engines.describe import chosen_columns
 from sqldecomp.errors import InputError
 from sqldecomp.model import limits
-from sqldecomp.model.columns import Column
+from sqldecomp.model.columns import Column, as_list
 from sqldecomp.model.limits import MAX_SEGMENTS
 from sqldecomp.model.tree import Tree
 from sqldecomp.model.values import ORDERED, Type
 from sqldecomp.prose import plural
+from sqldecomp.splitting.api import SplitOptions, read_request
 from sqldecomp.splitting.settings import Method
 
 _SET_UP = 10, 40
@@ -67,25 +69,17 @@ def forecast(
     return Forecast(rows, width, sampled, (_SET_UP[0], most), (least, reads), unstored)
 
 
-def dry_run(
-    source: object,
-    table: str | None = None,
-    *,
-    method: str = "kinds",
-    min_size: int | str | None = None,
-    segments: int | None = None,
-    estimate: bool = False,
-    **options: Unpack[TableOptions],
-) -> Forecast:
-    """The range of statements and column reads that `split` needs, from the catalog alone."""
-    chosen = Method.named(method)
-    size = chosen.default_share if min_size is None else limits.parse_size(min_size)
+def dry_run(source: object, table: str | None = None, **options: Unpack[SplitOptions]) -> Forecast:
+    """Tell the range of statements and column reads that `split` needs, from the catalog alone."""
+    request, opening = read_request(options)
     if options.get("expand"):
         raise InputError("the catalog does not know a JSON column's keys; leave out --expand")
-    with opened(source, table, options) as (data, described):
+    with opened(source, table, opening) as (data, described):
         session = data.session
         include, exclude = as_list(options.get("include")), as_list(options.get("exclude"))
         columns, _ = chosen_columns(described, include, exclude)
+        chosen = request.for_table([column.name for column in columns], 1).method
+        asked_kinds(columns, options.get("kinds") or {})
         rows = None
         if described.entry and described.is_stored and "rows" in session.dialect.catalog:
             found = session.catalog("rows", **described.entry.as_literals())
@@ -96,12 +90,13 @@ def dry_run(
         sampled = False
     elif rows is not None and described.source.where is None:
         sampled = sample_size(rows, len(columns)) is not None
+    size = request.size() or chosen.default_share
     fitting = (rows or limits.MAX_SEGMENTS * size) // size if isinstance(size, int) else 1 // size
-    most = max(1, min(int(fitting), segments or chosen.most_segments))
+    most = max(1, min(int(fitting), request.segments or chosen.most_segments))
     # Besides the shared scans, a column that is unique or has a collation takes its own.
     shared = plan_scans(columns, session.dialect, rows or 0, most, {}, ())
     scans = min(len(columns), len(shared) + sum(c.type is not Type.BOOLEAN for c in columns))
-    return forecast(columns, rows, sampled, chosen, most, scans, estimate)
+    return forecast(columns, rows, sampled, chosen, most, scans, request.estimate)
 
 
 def cost_text(tree: Tree) -> str:

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from typing import Any, Unpack
 
-from sqldecomp.counting.opening import TableOptions, studied
+from sqldecomp.counting.opening import TableOptions, open_surveyed
+from sqldecomp.counting.sql_counter import distinct_values
 from sqldecomp.counting.survey.columns import confirmed
 from sqldecomp.model.privacy import withhold_values
 from sqldecomp.model.tree import Node, Tree
@@ -51,13 +52,14 @@ class Profile:
 
 def profile(source: object, table: str | None = None, **options: Unpack[TableOptions]) -> Profile:
     """Describe each column. The arguments are those of `split`."""
-    with studied(source, table, options) as study:
-        root, counter = Node(), study.table
+    with open_surveyed(source, table, options) as surveyed:
+        root, counter = Node(), surveyed.table
         counter.progress.start("Counting the columns", len(counter.columns))
-        counter.tally(root, [root])
+        found = counter.tally_rows(root, [root])
+        counter.fill([root], found)
         counter.verify(root)
-    columns = tuple(confirmed(column, root) for column in study.surveys)
-    tree = Tree(study.described.source, "profile", root.rows, columns, root, study.set_aside)
-    tree.notes += study.notes
+    columns = tuple(confirmed(column, root) for column in surveyed.surveys)
+    tree = Tree(surveyed.described.source, "profile", root.rows, columns, root, surveyed.set_aside)
+    tree.notes += surveyed.notes
     withhold_values(tree)
-    return Profile(tree, dict(counter.distinct))
+    return Profile(tree, {column.name: distinct_values(rows) for column, rows in found.items()})

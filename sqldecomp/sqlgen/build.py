@@ -34,6 +34,11 @@ def alias(expression: Expr, text: str) -> exp.Alias:
     return exp.Alias(this=expression, alias=own(text))
 
 
+def named(expression: Expr, text: str) -> exp.Alias:
+    """An alias that users will see, and so is quoted."""
+    return exp.Alias(this=expression, alias=name(text))
+
+
 def number(value: int | float | str) -> exp.Literal:
     return exp.Literal(this=str(value), is_string=False)
 

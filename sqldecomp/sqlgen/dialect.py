@@ -15,72 +15,129 @@ _NEEDS_NO_QUOTES = re.compile(r"[A-Za-z_][A-Za-z0-9_$]*")
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Dialect:
-    """One engine's profile. dialects/README.md explains each field."""
+    """One engine's profile. In a template, each `:name` is replaced by a tree, never by text."""
 
     name: str
-    title: str
-    syntax: str
+    """The file's name, which `--dialect` takes, as it does the `aliases`."""
     aliases: Sequence[str] = ()
+    title: str
+    """Its name in messages."""
+    syntax: str
+    """sqlglot's dialect. The default is the file's name, or that of the profile that it extends."""
     url_schemes: Sequence[str] = ()
     driver: str = "server.ServerDriver"
+    """Its class in engines/drivers."""
     extra: str | None = None
+    """The extra that installs its client."""
 
     max_name_bytes: int
     max_select_list: int
     max_grouping_sets: int = 1
+    """Names and statements are cut to fit these three. One grouping set means none."""
     max_nested_views: int | None = None
+    """Deeper dbt models read the table instead of their parent."""
     default_schema: str | None = None
+    """Where a table without a schema is, for a dbt source that we declare."""
     names_schemas: bool = True
+    """If False, a statement names a table without its schema."""
     case_sensitive_names: bool = False
+    """If True, "a" and "A" are two columns. If False they collide, even in quotes."""
     upper_case_names: bool = False
+    """If True, a name without quotes is stored in upper case. If False, ours stay as written."""
     quote: str | None = None
+    """The quote around names, where sqlglot's is not the one to use."""
     rewrites: Sequence[str] = ()
+    """The corrections in rewrites.py that sqlglot's SQL needs here."""
+    reads_files: bool = False
+    """If True, the engine reads our files and frames itself. If False, `load` copies rows in."""
 
     cells_per_second: float | None = None
+    """A rough speed of counting on two cores. Without it, no time is forecast."""
     wide_sums: bool = False
-    reads_files: bool = False
+    """If True, a SUM of 64-bit integers has 128 bits, and a large table's leaves are counted in
+    its lanes. If False, the leaf is one more GROUP BY key."""
     guesses_groups: bool = False
+    """If True, the planner takes a CASE for a key with many values and sorts, so we join the list
+    of its values. If False, we group by the CASE itself."""
     offset_is_a_fence: bool = False
+    """If True, a subquery needs OFFSET 0, or its expressions are computed again at each use."""
     offset_shields_joins: bool = False
+    """If True, long expressions above joins need an OFFSET 0 between, or planning takes minutes."""
     materialized_ctes: bool = False
+    """If True, a sample's CTE is marked MATERIALIZED. If False, the engine lacks that keyword."""
 
     samples: Literal["any", "tables", "none"] = "none"
+    """What a seeded TABLESAMPLE works on. Anything else is sampled by `row_hash` or `chance`."""
     block_rows: int | None = None
-    chance: str | None = None
+    """The rows of a block, where TABLESAMPLE SYSTEM skips the other blocks unread."""
     row_hash: str | None = None
+    """A 64-bit hash of `:text`."""
+    chance: str | None = None
+    """Without `row_hash`: a repeatable number from 0 to 1, which may use the row's `:position`."""
     stores: Literal["table", "cache", "none"] = "none"
+    """What keeps the sample. With none, each statement draws it again."""
 
     snapshots: bool = False
+    """If True, all statements of a run see the same rows. If False, we recount them at the end."""
     transactional_ddl: bool = False
+    """If True, views are made all or none. If False, a failed run may leave some behind."""
     savepoints: bool = False
+    """If True, one failed statement can be rolled back without its transaction."""
     view_marker: Literal["comment", "property", "definition"] = "property"
+    """Where a view says that it is ours: in a COMMENT statement, in CREATE VIEW, or in its SQL."""
     replaces_views: bool = True
+    """If False, there is no CREATE OR REPLACE VIEW, and a view is dropped first."""
     replace_changes_columns: bool = True
+    """If False, a view whose columns change is dropped first."""
     replace_adds_columns: bool = True
+    """If False, even one that only gains columns at its end is."""
     copies_grants: bool = False
+    """If True, a replaced view keeps its grants only with COPY GRANTS."""
     views_need_schemas: bool = False
+    """If True, a view must name its table's schema. If False, a bare name will do."""
     invoker_views: Literal["option", "clause", "none"] = "none"
+    """How a view comes to read with its reader's rights: WITH (…), SQL SECURITY, or in no way."""
     dbt_invoker_hook: str | None = None
+    """With a clause: a post-hook that does so, if dbt's adapter has no `view_security`."""
 
     binary_text: str = ":text"
+    """`:text`, compared byte by byte."""
     collation_probes: Sequence[str] = ()
-    ungroupable_types: Sequence[str] = ()
+    """Strings that a folding collation would merge."""
     groups_exotic_types: bool = False
+    """If True, a type outside `types` is used if it passes a trial GROUP BY and is not among the
+    `ungroupable_types`. If False, all such columns are set aside."""
+    ungroupable_types: Sequence[str] = ()
     dynamic_types: bool = False
+    """If True, only values have types, and a scan finds each column's. If False, it is declared."""
     zero_dates: bool = False
+    """If True, dates like 0000-00-00 exist, and their columns are set aside."""
     nan_is_unordered: bool = False
+    """If True, NaN meets no comparison and gets its own test. If False, it is above all numbers."""
     nan_sorts_first: bool = False
+    """If True, ORDER BY puts NaN below the numbers. If False, above."""
     groups_zeros_apart: bool = False
+    """If True, GROUP BY tells -0.0 from 0.0, though `=` does not, so we add zero first."""
     rounds_floats_twice: bool = False
+    """If True, a short float literal may be read as its neighbour, so we write all 17 digits."""
     lacks: Sequence[str] = ()
+    """Values that it can't hold, such as NaN. A rule that names one is refused."""
     years: Sequence[int] = ()
+    """Its first and last year. A rule past them is refused."""
     years_before_one: str = "iso"
+    """`iso` writes -0043-03-15, and `suffix` 0044-03-15 BC."""
     time_digits: int = 6
+    """The digits of a second that it keeps. A rule with more is refused."""
     exact_digits: int = 19
+    """The digits of the longest bare number that is read exactly."""
     nul_in_text: Literal["function", "escape", "none"] = "function"
+    """How a NUL is written in a string: with CHR, inside the literal, or not at all."""
     seconds: str
+    """A date or timestamp `:value` as seconds."""
     time_seconds: str | None = None
+    """The same for a time of day, if that differs."""
 
+    # The keys of these tables are listed in dialects/README.md.
     types: Mapping[str, str]
     column_types: Mapping[str, str] = field(default_factory=dict)
     literals: Mapping[str, str] = field(default_factory=dict)

@@ -78,7 +78,7 @@ def name_parts(text: str, dialect: Dialect) -> list[str]:
     return parts if 0 < len(parts) <= 3 and all(parts) else [text]
 
 
-def words(text: str | None, dialect: Dialect) -> set[str]:
+def names_in(text: str | None, dialect: Dialect) -> set[str]:
     """The names and keywords in clean SQL, in lower case."""
     tokens = sqlglot.tokenize(f"({text or ''})", dialect=dialect.syntax)
     return {token.text.casefold() for token in tokens if token.token_type is not TokenType.STRING}

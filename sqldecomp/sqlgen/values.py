@@ -38,7 +38,7 @@ _EPOCH_END = 2**31 - 1
 
 
 def as_text(expression: Expr, column: Column, dialect: Dialect) -> Expr:
-    """The text that core.values.parse reads."""
+    """The text that model.values.parse reads."""
     if template := dialect.texts.get(column.type):
         return fill(template, dialect, value=expression)
     return build.cast(expression, exp.DType.TEXT)

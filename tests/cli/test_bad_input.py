@@ -165,3 +165,21 @@ def test_a_field_named_like_an_ungroupable_type_is_usable(duckdb):
         "CREATE TABLE t AS SELECT {'variant': i % 2} AS s, i::VARIANT AS v FROM range(20) r(i)"
     )
     assert list(sqldecomp.split(duckdb.source).set_aside) == ["v"]
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        ["--segments", "0"],
+        ["--split-on", "nope"],
+        ["--weight", "nope=2"],
+        ["--weight", "kind=-1"],
+        ["--as", "nope=number"],
+        ["--exact", "--estimate"],
+        ["--method", "treegrow", "--structure-weight", "2"],
+    ],
+)
+def test_a_dry_run_refuses_what_the_run_would(cli, options):
+    real, dry = (cli("split", SAMPLE, *options, *more) for more in ([], ["--dry-run"]))
+    dry.assert_error(2)
+    assert dry.err == real.err

@@ -3,6 +3,7 @@
 import csv
 import signal
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -84,7 +85,13 @@ def test_profile_and_cluster_agree_with_duckdb(any_engine, home):
     create_shop(any_engine, home, rows=120)
     ours, theirs = (sqldecomp.profile(e.source, "t") for e in (any_engine, home))
     assert ours.distinct == theirs.distinct
-    assert ours.tree.root.tallies == theirs.tree.root.tallies or any_engine.dialect == "sqlite"
+    for name, expected in theirs.tree.root.tallies.items():
+        # SQLite holds a decimal as a float, so the values are compared by their texts.
+        found, expected = (
+            replace(tally, values={value.text: rows for value, rows in tally.values.items()})
+            for tally in (ours.tree.root.tallies[name], expected)
+        )
+        assert found == expected, name
     for method in ("baseline", "omega", "delta"):
         options = {"method": method, "k": 2, "starts": 2, "iterations": 2, "exclude": ["id", "day"]}
         ours, theirs = (sqldecomp.cluster(e.source, "t", **options) for e in (any_engine, home))

@@ -14,7 +14,7 @@ from sqldecomp.clustering.request import TINY, Framework, Request
 from sqldecomp.clustering.space import Number, Space
 from sqldecomp.clustering.sql.coordinates import frequency_index, usable_number
 from sqldecomp.clustering.sql.numbers import SteadySum, minus, real, squared
-from sqldecomp.counting.study import Study
+from sqldecomp.counting.surveyed import SurveyedTable
 from sqldecomp.model.columns import Column
 from sqldecomp.sqlgen import build
 from sqldecomp.sqlgen.build import Expr, alias, ref
@@ -75,29 +75,31 @@ _NUMBERS_PER_STATEMENT = 200
 _INDEXES_PER_STATEMENT = 12
 
 
-def measure_space(study: Study, request: Request) -> Space:
+def measure_space(surveyed: SurveyedTable, request: Request) -> Space:
     if request.framework is Framework.BASELINE:
-        return Space(Framework.BASELINE, tuple(_indexes(study)), scaled=False)
-    surveys, rows = study.surveys, study.sample.rows
+        return Space(Framework.BASELINE, tuple(_indexes(surveyed)), scaled=False)
+    surveys, rows = surveyed.surveys, surveyed.sample.rows
     measured = [column for column in surveys if is_measured(column, surveys[column], rows, request)]
     extents: dict[Column, Extent] = {}
     for batch in batched(measured, _NUMBERS_PER_STATEMENT):
-        extents |= zip(batch, _extents(study, batch), strict=True)
+        extents |= zip(batch, _extents(surveyed, batch), strict=True)
     return make_space(surveys, rows, extents, request)
 
 
-def _indexes(study: Study) -> Iterator[Number]:
-    for batch in batched(list(study.surveys), _INDEXES_PER_STATEMENT):
-        for index, last, null in sorted(study.table.fetch(indexes(study.table.relation, batch))):
+def _indexes(surveyed: SurveyedTable) -> Iterator[Number]:
+    for batch in batched(list(surveyed.surveys), _INDEXES_PER_STATEMENT):
+        for index, last, null in sorted(
+            surveyed.table.fetch(indexes(surveyed.table.relation, batch))
+        ):
             column = batch[index]
             yield Number(
                 column=column, presence=column, low=0.0, high=float(last), fill=float(null or 0)
             )
 
 
-def _extents(study: Study, columns: Sequence[Column]) -> list[Extent]:
-    table = study.table
-    pairs = [(column, presence_of(column, study.surveys)) for column in columns]
+def _extents(surveyed: SurveyedTable, columns: Sequence[Column]) -> list[Extent]:
+    table = surveyed.table
+    pairs = [(column, presence_of(column, surveyed.surveys)) for column in columns]
     [row] = table.fetch(range_query(table.relation, pairs))
     ranges = [
         Extent(int(absent), int(numbers), float(low or 0), float(high or 0))

@@ -46,13 +46,13 @@ class SteadySum:
     """A sum that does not depend on the order of its terms, as one of doubles does.
 
     Each term is rounded to a whole number of steps, so few that their sum is exact. A second
-    word, where it is asked for, sums in the same way what the first left over.
+    limb, where it is asked for, sums in the same way what the first left over.
     """
 
     bound: float
     """No term is larger."""
     rows: int
-    words: int = 1
+    limbs: int = 1
 
     @property
     def _room(self) -> float:
@@ -65,19 +65,19 @@ class SteadySum:
 
     @property
     def resolution(self) -> float:
-        return 1 / self._steps / self._room ** (self.words - 1)
+        return 1 / self._steps / self._room ** (self.limbs - 1)
 
     def aggregates(self, term: Expr, weight: Expr | None = None) -> list[Expr]:
         def rounded(value: Expr) -> Expr:
             return exp.Floor(this=exp.Add(this=value, expression=real(0.5)))
 
         steps = times(term, real(self._steps))
-        words = [rounded(steps)]
-        if self.words > 1:
-            words.append(rounded(times(minus(steps.copy(), words[0].copy()), real(self._room))))
-        return [exp.Sum(this=times(weight.copy(), word) if weight else word) for word in words]
+        limbs = [rounded(steps)]
+        if self.limbs > 1:
+            limbs.append(rounded(times(minus(steps.copy(), limbs[0].copy()), real(self._room))))
+        return [exp.Sum(this=times(weight.copy(), limb) if weight else limb) for limb in limbs]
 
     def total(self, cells: Iterator[Any]) -> Fraction:
         """The sum, from the next cells of a result."""
-        words = (Fraction(int(next(cells) or 0), int(self._room) ** n) for n in range(self.words))
-        return sum(words, Fraction()) / Fraction(self._steps)
+        limbs = (Fraction(int(next(cells) or 0), int(self._room) ** n) for n in range(self.limbs))
+        return sum(limbs, Fraction()) / Fraction(self._steps)

@@ -94,7 +94,7 @@ class Summer:
             ratio = exp.Div(this=minus(ref("b"), ref("a")), expression=ref(high), typed=True)
             return exp.LT(this=ref(low), expression=ref(high)), ratio
 
-        total = SteadySum(1.0, self.rows, words=2)
+        total = SteadySum(1.0, self.rows, limbs=2)
         score = build.case([over("a", "b"), over("b", "a")], build.number(0))
         outputs = [ref("label"), *total.aggregates(score, ref("n"))]
         return build.select(
@@ -168,11 +168,11 @@ class SumSheet:
 
     @property
     def _inertia(self) -> SteadySum:
-        return SteadySum(self.reach, self.summer.rows, words=2)
+        return SteadySum(self.reach, self.summer.rows, limbs=2)
 
     def _sums_of(self, axis: Number) -> tuple[float, SteadySum, SteadySum | None]:
         """The origin that the coordinates are summed from, their sum, and that of their squares."""
         origin = min(max(axis.low, 0.0), axis.high)
-        width, rows, words = axis.high - axis.low, self.summer.rows, 1 + self.final
-        squares = SteadySum(width**2, rows, words) if self.final or axis.optional else None
-        return origin, SteadySum(width, rows, words), squares
+        width, rows, limbs = axis.high - axis.low, self.summer.rows, 1 + self.final
+        squares = SteadySum(width**2, rows, limbs) if self.final or axis.optional else None
+        return origin, SteadySum(width, rows, limbs), squares

@@ -1,16 +1,17 @@
 """Telling a column's kind from its counts. docs/methods.md states the same rules in words."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from sqldecomp.batches import batched
-from sqldecomp.counting.sql_counter import SqlCounter
+from sqldecomp.counting.sql_counter import SqlCounter, distinct_values
 from sqldecomp.counting.survey import statements
 from sqldecomp.counting.survey.bins import CUTS, Cut, histogram_edges
 from sqldecomp.counting.tally.cells import NULL_BIN
 from sqldecomp.errors import InputError, unsteady
-from sqldecomp.model.columns import Column, Kind
+from sqldecomp.model.columns import Column, Kind, by_column
+from sqldecomp.model.names import name_words
 from sqldecomp.model.tree import Node
 from sqldecomp.model.values import NUMBERS, ORDERED, TIMES, Type, Value
 from sqldecomp.sqlgen import build
@@ -19,6 +20,8 @@ from sqldecomp.sqlgen.values import is_fetched_whole
 MAX_CODES = 50
 """A column named like a key is still a category up to this many values."""
 MAX_LABEL_LENGTH = 80
+_SHAPES_PER_STATEMENT = 300
+_CUTS_PER_STATEMENT = 12
 _KEY_WORDS = frozenset({"id", "uid", "uuid", "guid", "key", "pk", "fk", "sk", "code", "zip"})
 # The least of a record's phone numbers is a phone number too.
 _SAME_VALUES = re.compile(r"(~[0-9a-f]{6})?(#(text|string|number|min|mean|max))?$")
@@ -73,8 +76,13 @@ def kind_of(column: Column, survey: Survey) -> Kind:
     return Kind.FREE_TEXT if 2 * survey.with_space > survey.present else Kind.IDENTIFIER
 
 
-def asked_kind(column: Column, asked: str) -> Kind:
-    """The kind that --as gives a column."""
+def asked_kinds(columns: Sequence[Column], given: Mapping[str, str]) -> dict[str, Kind]:
+    """The kinds that --as gives to these columns."""
+    asked = by_column(given, [column.name for column in columns])
+    return {c.name: _asked_kind(c, asked[c.name]) for c in columns if c.name in asked}
+
+
+def _asked_kind(column: Column, asked: str) -> Kind:
     if asked not in (Kind.CATEGORY, Kind.NUMBER):
         raise InputError(f"bad --as {column.name}={asked}; write category or number")
     if asked == Kind.NUMBER and column.type not in ORDERED:
@@ -100,16 +108,6 @@ def _repeats_enough(survey: Survey) -> bool:
     return survey.distinct <= MAX_CODES or 5 * sum(survey.common.values()) >= survey.present
 
 
-def name_words(name: str) -> list[str]:
-    """The words of `customer_id`, `CustomerID` or `customer id`, in lower case."""
-    spaced = re.sub(r"(?<=[a-z0-9])(?=[A-Z])", " ", name)
-    return re.findall(r"[^\W_]+", spaced.lower())
-
-
-_SHAPES_PER_STATEMENT = 300
-_CUTS_PER_STATEMENT = 12
-
-
 def survey(counter: SqlCounter, forced: Mapping[str, Kind]) -> dict[Column, Survey]:
     """The counter's columns, now with their kinds and bins, and what was found of each."""
     root = Node()
@@ -122,7 +120,7 @@ def survey(counter: SqlCounter, forced: Mapping[str, Kind]) -> dict[Column, Surv
         rows = [row for row in tallies[column] if row.bin != NULL_BIN]
         found = Survey(
             present=sum(row.rows[0] for row in rows),
-            distinct=counter.distinct[column.name],
+            distinct=distinct_values(rows),
             common={counter.value(column, r.text): r.rows[0] for r in rows if r.text is not None},
             cuts=(),
             **shapes.get(column, {}),

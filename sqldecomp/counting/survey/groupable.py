@@ -14,28 +14,28 @@ from sqldecomp.prose import listing
 from sqldecomp.sqlgen.relation import Relation
 
 
-def usable_columns(
+def groupable_columns(
     session: Session, relation: Relation, columns: Sequence[Column]
 ) -> tuple[list[Column], dict[str, str]]:
     """The columns that can be grouped, and the reason for each that can't."""
     groupable: dict[str, bool] = {}
-    usable, set_aside = [], {}
+    kept, set_aside = [], {}
     for column in columns:
         if column.nested and column.engine_type not in groupable:
             groupable[column.engine_type] = _can_group(session, relation, column)
         if not column.nested or groupable[column.engine_type]:
-            usable.append(column)
+            kept.append(column)
         else:
             set_aside[column.name] = f"its type, {column.engine_type}, can't be grouped"
-    for column in _with_zero_dates(session, relation, usable):
-        usable.remove(column)
+    for column in _with_zero_dates(session, relation, kept):
+        kept.remove(column)
         set_aside[column.name] = "it holds dates like 0000-00-00; make them NULL in a --query"
-    if not usable:
+    if not kept:
         raise InputError(
             f"no column can be read and grouped ({listing(set_aside)}); "
             "choose others, --expand JSON, or cast to text in a --query"
         )
-    return mark_loose(session, relation, usable), set_aside
+    return mark_loose(session, relation, kept), set_aside
 
 
 def _with_zero_dates(
@@ -52,8 +52,8 @@ def _can_group(session: Session, relation: Relation, column: Column) -> bool:
     if not session.dialect.groups_exotic_types:
         return False
     # A type's name ends its field, where a field's own name is followed by a space.
-    words = re.findall(r"\w+(?=[\[,)]|$)", column.engine_type.lower())
-    if any(word in session.dialect.ungroupable_types for word in words):
+    names = re.findall(r"\w+(?=[\[,)]|$)", column.engine_type.lower())
+    if any(name in session.dialect.ungroupable_types for name in names):
         return False
     return session.attempt(statements.groupable(relation, column))
 

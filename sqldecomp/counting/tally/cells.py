@@ -1,22 +1,21 @@
 """The first stage of a tally, and the only one that reads the table: rows by leaf and value."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from sqlglot import exp
 
-from sqldecomp.batches import batched
 from sqldecomp.model.columns import Column
 from sqldecomp.sqlgen import build
 from sqldecomp.sqlgen.build import Expr, alias, number, ref
 from sqldecomp.sqlgen.columns import is_null
 from sqldecomp.sqlgen.dialect import Dialect
+from sqldecomp.sqlgen.packing import Lane
 from sqldecomp.sqlgen.projection import project
 from sqldecomp.sqlgen.relation import Relation
 from sqldecomp.sqlgen.values import as_binary_text, literal
 
 NULL_BIN = -1
-_TOP_BIT = 62
 
 
 @dataclass(frozen=True)
@@ -27,8 +26,8 @@ class Scan:
     """The columns of a bundle share one GROUP BY. A loose column must be alone in its scan."""
     mostly_unique: bool = False
     """For one column alone: pool the values that occur once before grouping by leaf."""
-    lane_bits: int | None = None
-    """Count the leaves in Lanes of this width."""
+    lanes: Sequence[Lane] = ()
+    """One for each leaf, where they are counted as PackedLeaves."""
 
     @property
     def columns(self) -> list[Column]:
@@ -40,63 +39,47 @@ class Scan:
 
 
 @dataclass(frozen=True)
-class Lanes:
-    """Each leaf's count in bits of its own within a few sums, in place of a GROUP BY on the leaf.
+class PackedLeaves:
+    """Each leaf's count in a lane of its own, in place of a GROUP BY on the leaf.
 
     With one key less, the groups are fewer, and an engine can use a column's dictionary.
     """
 
-    leaves: range
-    bits: int
+    lanes: Mapping[int, Lane]
+    """By the leaf's number."""
     whole: bool
     """The leaves hold every row, so that their sum saves a COUNT."""
 
-    @staticmethod
-    def per_word(bits: int) -> int:
-        """A row adds a 64-bit word, and the top lane grows into the rest of a 128-bit sum."""
-        return 1 + _TOP_BIT // bits
-
     @property
-    def words(self) -> list[str]:
-        return [f"w{word}" for word in range(len(batched(self.leaves, self.per_word(self.bits))))]
-
-    def votes(self, rules: Sequence[Expr]) -> list[exp.Alias]:
-        """The words that a row adds, from each leaf's rule."""
-
-        def vote(lane: int, rule: Expr) -> Expr:
-            one = build.cast(number(1 << self.bits * lane), exp.DType.BIGINT)
-            return build.when(rule, one, number(0))
-
-        return [
-            alias(build.total([vote(*pair) for pair in enumerate(batch)]), word)
-            for word, batch in zip(
-                self.words, batched(rules, self.per_word(self.bits)), strict=True
-            )
-        ]
+    def packs(self) -> list[str]:
+        return list(dict.fromkeys(f"w{lane.pack}" for lane in self.lanes.values()))
 
     @property
     def counts(self) -> list[str]:
-        return self.words if self.whole else ["n", *self.words]
+        return self.packs if self.whole else ["n", *self.packs]
+
+    def votes(self, rules: Sequence[Expr]) -> list[exp.Alias]:
+        """Build what a row adds to each pack, from each leaf's rule."""
+        votes: dict[str, list[Expr]] = {pack: [] for pack in self.packs}
+        for lane, rule in zip(self.lanes.values(), rules, strict=True):
+            one = build.cast(number(1 << lane.shift), exp.DType.BIGINT)
+            votes[f"w{lane.pack}"].append(build.when(rule, one, number(0)))
+        return [alias(build.total(parts), pack) for pack, parts in votes.items()]
 
     def rows(self, first: int, last: int) -> Expr:
-        """The count of these leaves, from the summed words."""
+        """Read the count of these leaves from the summed packs."""
         counts: list[Expr] = []
-        for leaf in range(first, last + 1):
-            word, lane = divmod(leaf - self.leaves.start, self.per_word(self.bits))
-            shifted = exp.BitwiseRightShift(
-                this=ref(f"w{word}"), expression=number(self.bits * lane)
-            )
-            masked = exp.BitwiseAnd(
-                this=exp.Paren(this=shifted), expression=number(2**self.bits - 1)
-            )
+        for lane in (self.lanes[leaf] for leaf in range(first, last + 1)):
+            moved = exp.BitwiseRightShift(this=ref(f"w{lane.pack}"), expression=number(lane.shift))
+            masked = exp.BitwiseAnd(this=exp.Paren(this=moved), expression=number(lane.mask))
             counts.append(build.cast(masked, exp.DType.BIGINT))
         return build.total(counts)
 
 
-def cells_of(rows: Expr, scan: Scan, dialect: Dialect, lanes: Lanes | None) -> Expr:
+def cells_of(rows: Expr, scan: Scan, dialect: Dialect, lanes: PackedLeaves | None) -> Expr:
     """Rows of (col, leaf, n, v0, v1, …), in which only the value of column `col` is set.
 
-    With lanes, their words stand in place of `leaf`.
+    With lanes, their packs stand in place of `leaf`.
     """
     keys, carried = ([], lanes.counts) if lanes else (["leaf"], ["leaf", "n"])
     columns, values = scan.columns, scan.names
@@ -119,7 +102,7 @@ def cells_of(rows: Expr, scan: Scan, dialect: Dialect, lanes: Lanes | None) -> E
     if "n" in carried:
         outputs.append(alias(build.count(), "n"))
     if lanes:
-        outputs += [alias(exp.Sum(this=ref(word)), word) for word in lanes.words]
+        outputs += [alias(exp.Sum(this=ref(pack)), pack) for pack in lanes.packs]
     if columns[0].loose:
         # Which spelling stands for a group is up to the engine, unless we choose.
         spelling = exp.Min(this=as_binary_text(ref("v0"), columns[0], dialect))

@@ -3,15 +3,16 @@
 import math
 from collections.abc import Collection, Mapping, Sequence
 
-from sqldecomp.counting.tally.cells import Lanes, Scan
+from sqldecomp.counting.tally.cells import Scan
 from sqldecomp.model.columns import Column
 from sqldecomp.model.values import Type
 from sqldecomp.sqlgen.columns import joins_by_value
 from sqldecomp.sqlgen.dialect import Dialect
+from sqldecomp.sqlgen.packing import assign_lanes
 
 _COLUMNS_PER_SCAN = 48
 _MAX_BUNDLE_GROUPS = 20_000
-_MAX_WORDS = 6
+_MAX_PACKS = 6
 _SMALL_TABLE = 200_000
 
 
@@ -23,10 +24,13 @@ def plan_scans(
     distinct: Mapping[str, int],
     mostly_unique: Collection[str],
 ) -> list[Scan]:
-    bits = max(1, rows.bit_length())
-    few_leaves = 1 < leaves <= _MAX_WORDS * Lanes.per_word(bits)
-    lane_bits = bits if dialect.wide_sums and few_leaves and rows > _SMALL_TABLE else None
-    if lane_bits:
+    lanes = assign_lanes([rows] * leaves, wide_sums=True)
+    if (
+        not (dialect.wide_sums and leaves > 1 and rows > _SMALL_TABLE)
+        or lanes[-1].pack >= _MAX_PACKS
+    ):
+        lanes = []
+    if lanes:
         # Text is quickest as the only key, and a bundle's groups no longer count the leaves.
         distinct = {c.name: distinct.get(c.name, rows) for c in columns if c.type is not Type.TEXT}
         leaves = 1
@@ -42,7 +46,7 @@ def plan_scans(
         else:
             last.append(bundle)
     single = (Scan([[c]], mostly_unique=not c.loose) for c in columns if c in alone)
-    return [*(Scan(bundles, lane_bits=lane_bits) for bundles in shared), *single]
+    return [*(Scan(bundles, lanes=lanes) for bundles in shared), *single]
 
 
 def _bundles(

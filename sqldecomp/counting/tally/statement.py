@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 from sqlglot import exp
 
-from sqldecomp.counting.tally.cells import Lanes, Scan, bin_of, cells_of, repeated_cells
+from sqldecomp.counting.tally.cells import PackedLeaves, Scan, bin_of, cells_of, repeated_cells
 from sqldecomp.model.columns import Column
 from sqldecomp.model.tree import Node
 from sqldecomp.sqlgen import build
@@ -54,8 +54,10 @@ def tally(
     numbers, spans = _numbered(root, nodes)
     leaves = range(len(numbers), 2 * len(numbers))
     lanes = None
-    if scan.lane_bits:
-        lanes = Lanes(leaves, scan.lane_bits, whole=len(numbers) == len(root.leaves()))
+    if scan.lanes:
+        lanes = PackedLeaves(
+            dict(zip(leaves, scan.lanes, strict=True)), len(numbers) == len(root.leaves())
+        )
         labels = lanes.votes([meets(leaf.rule, dialect) for leaf in numbers])
     else:
         labels = [alias(_label(root, numbers, dialect, prove), "leaf")]

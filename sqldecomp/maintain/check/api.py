@@ -1,11 +1,11 @@
 """Checking a saved tree against today's data."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Any, Unpack
 
 from sqldecomp.engines.catalog import Catalog
-from sqldecomp.engines.describe import reopen_table, within
+from sqldecomp.engines.describe import Described, reopen_table, within
 from sqldecomp.errors import InputError
 from sqldecomp.files import PathLike
 from sqldecomp.ingest.options import FileOptions, read_options, resources_of
@@ -20,6 +20,8 @@ from sqldecomp.progress import Progress
 from sqldecomp.publish import terminal
 from sqldecomp.publish.tree import Tree, as_tree
 from sqldecomp.publish.views.ddl import ViewNames
+from sqldecomp.sqlgen import build
+from sqldecomp.sqlgen.relation import Relation
 from sqldecomp.sqlgen.spelling import respelled, spellings_in
 
 _PERMANENT = ("partition", "view")
@@ -120,11 +122,10 @@ def check(
             reopen_table(session, catalog, saved.source, data.file_table or table)
         )
         spellings = spellings_in(whole.source.columns, saved, session.dialect)
-        here = respelled(saved, spellings)
-        found = recount.check(
-            session, here, within(session, whole, where), bounds, progress or Progress()
-        )
+        part = _under_saved_names(within(session, whole, where), spellings)
+        found = recount.check(session, saved, part, bounds, progress or Progress())
         if views and found.today:
+            here = respelled(saved, spellings)
             names = ViewNames.of(here, session.dialect, prefix, table)
             found.findings += view_findings(session, catalog, here, whole, names, schema)
 
@@ -133,10 +134,24 @@ def check(
         today = Tree(**vars(found.today))
         # Rules and scope stay in the dialect that they were written in.
         reading = whole.source.reading.over(saved.source.reading)
-        today.source = replace(saved.source, columns=whole.source.columns, reading=reading)
+        today.source = replace(saved.source, columns=part.source.columns, reading=reading)
         today.revise_columns(today.columns)
-        today = respelled(today, {new: old for old, new in spellings.items()})
     if accept and today and not isinstance(tree, Tree):
         today.save(tree)
     accepted = accept and today is not None
     return Check(saved, today, found.findings, bounds, accepted, data.read.notes)
+
+
+def _under_saved_names(table: Described, spellings: Mapping[str, str]) -> Described:
+    """Alias the columns that this engine keeps in another case than the tree does."""
+    if not spellings:
+        return table
+    saved = {name: name for name in table.source.columns} | {v: k for k, v in spellings.items()}
+    aliases = [build.named(build.column(c.name), saved[c.name]) for c in table.columns]
+    rows = build.subquery(table.relation.select(aliases), "renamed")
+    return Described(
+        replace(table.source, columns=tuple(saved.values())),
+        Relation(table.relation.dialect, rows),
+        tuple(replace(c, name=saved[c.name], base=saved[c.name]) for c in table.columns),
+        entry=None,
+    )

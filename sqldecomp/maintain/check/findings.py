@@ -25,7 +25,7 @@ class Finding:
     column: str | None = None
 
 
-class Comparison:
+class DriftFinder:
     """`today` has the saved tree's shape, and those of its columns that can still be compared."""
 
     def __init__(
@@ -72,7 +72,7 @@ class Comparison:
         for column in self._steady:
             before = saved.root.tallies[column.name]
             if column.kind in (Kind.CATEGORY, Kind.CONSTANT) and self._portable(column):
-                unknown = Condition(column, without=tuple(before.values))
+                unknown = Condition.present(column, but=before.values)
                 values = today.root.tallies[column.name].values
                 suspects += [(unknown, value) for value in values if value not in before.values]
         # Only the database knows whether 'A' is the old 'a', or 1.0 the old 1.
@@ -120,14 +120,14 @@ class Comparison:
                 (old, new, trait.condition, trait.rows)
                 for trait in facts.traits
                 if trait.condition.column not in facts.constant
-                and trait.condition.only
+                and trait.condition.listed
                 and trait.condition.column.type not in INSTANTS
                 and self._portable(trait.condition.column)
             ]
         counts = self._count([(*new.rule, condition) for _, new, condition, _ in claims])
         for (old, new, condition, held), rows in zip(claims, counts, strict=True):
             column, shift = condition.column, Shift(held, old.rows, rows, new.rows)
-            if held == old.rows and condition.only:
+            if held == old.rows and condition.listed:
                 yield from self._constant(old, new, column, f"{self._sql(condition)} held", rows)
             elif -shift.change > self._bounds.change and shift.is_sure(self._cells):
                 message = f"the share with {self._sql(condition)} {_went(shift)}"
@@ -176,7 +176,7 @@ class Comparison:
             }
             edge, shift = max(shifts.items(), key=lambda item: abs(item[1].change))
             if abs(shift.change) > self._bounds.change and shift.is_sure(self._cells * len(shifts)):
-                below = self._sql(Condition(column, at_most=edge))
+                below = self._sql(Condition.between(column, None, edge))
                 message = f"the share of its values with {below} {_went(shift)}"
                 yield Finding("distribution", message, True, old.name, column.name)
 

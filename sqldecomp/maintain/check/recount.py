@@ -7,14 +7,14 @@ from functools import partial
 from sqldecomp.counting import counts
 from sqldecomp.counting.collations import collation_changes
 from sqldecomp.counting.sql_counter import count_rules
-from sqldecomp.counting.study import study
 from sqldecomp.counting.survey.columns import confirmed
+from sqldecomp.counting.surveyed import survey_table
 from sqldecomp.engines.describe import Described
-from sqldecomp.engines.dynamic_types import UNKNOWN, with_stored_types
+from sqldecomp.engines.dynamic_types import typed_like
 from sqldecomp.engines.session import Session
 from sqldecomp.errors import NoRowsError
 from sqldecomp.maintain.check.drift import Bounds
-from sqldecomp.maintain.check.findings import Comparison, Finding
+from sqldecomp.maintain.check.findings import DriftFinder, Finding
 from sqldecomp.model.columns import Column, Kind
 from sqldecomp.model.conditions import Condition
 from sqldecomp.model.privacy import withhold_values
@@ -25,7 +25,7 @@ from sqldecomp.prose import plural
 from sqldecomp.sqlgen.dialect import Dialect
 from sqldecomp.sqlgen.predicates import predicate
 from sqldecomp.sqlgen.render import render
-from sqldecomp.sqlgen.usersql import words
+from sqldecomp.sqlgen.usersql import names_in
 
 _STAND_INS = {Type.BOOLEAN: Type.INTEGER, Type.UUID: Type.TEXT, Type.TIME: Type.TEXT}
 """What holds a type's values on an engine that lacks it."""
@@ -41,7 +41,7 @@ class Checked:
 def check(
     session: Session, saved: Tree, table: Described, bounds: Bounds, progress: Progress
 ) -> Checked:
-    table = _typed(session, saved, table)
+    table = typed_like(session, saved, table)
     findings = list(_column_findings(saved, table))
     lost = {finding.column for finding in findings if finding.failed}
     ruled = {node.condition.column.name for node in saved.nodes if node.condition}
@@ -51,7 +51,7 @@ def check(
     today = {column.name: column for column in table.columns}
     kept = [c if c.path else today[c.base] for c in saved.columns if c.name not in lost]
     try:
-        found = study(session, table, kept, kinds={}, exact=False, progress=progress)
+        found = survey_table(session, table, kept, kinds={}, exact=False, progress=progress)
     except NoRowsError:
         return Checked([*findings, Finding("partition", "there are no rows to check", True)])
     progress.start("Proving the partition")
@@ -76,33 +76,19 @@ def check(
     count = partial(count_rules, session, table.relation)
     dialect = session.dialect
     named = (
-        words(table.source.where, dialect) if table.source.where != saved.source.where else set()
+        names_in(table.source.where, dialect) if table.source.where != saved.source.where else set()
     )
     sliced_by = [column.name for column in columns if column.base.casefold() in named]
 
     def sql(condition: Condition) -> str:
         return render(predicate(condition.by_name(), dialect), dialect)
 
-    findings += Comparison(saved, tree, bounds, count, sql, sliced_by).findings()
+    findings += DriftFinder(saved, tree, bounds, count, sql, sliced_by).findings()
     for name, message in collation_changes(session, saved, table):
         findings.append(Finding("collation", message, True, column=name))
     found.confirm_rows()
     withhold_values(tree)
     return Checked(findings, tree)
-
-
-def _typed(session: Session, saved: Tree, table: Described) -> Described:
-    """Where only values have types, a column without values keeps the saved one."""
-    before = {column.name: column for column in saved.columns}
-    used = [column for column in table.columns if column.name in before]
-    typed = (
-        replace(c, type=before[c.name].type, engine_type=before[c.name].engine_type)
-        if c.engine_type == UNKNOWN
-        else c
-        for c in with_stored_types(session, table.relation, used)
-    )
-    columns = {column.name: column for column in (*table.columns, *typed)}
-    return replace(table, columns=tuple(columns.values()))
 
 
 def _column_findings(saved: Tree, table: Described) -> Iterator[Finding]:

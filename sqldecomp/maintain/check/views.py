@@ -71,7 +71,7 @@ def _node_faults(
     elif obeying != held:
         yield f"has {plural(held - obeying, 'row')} outside the rule; {_FIX}"
     left_out = [column for column in table.columns if folded(column.name) not in shown]
-    filled = [(*node.rule, Condition(column)) for column in left_out]
+    filled = [(*node.rule, Condition.present(column)) for column in left_out]
     for column, values in zip(left_out, count_rules(session, table.relation, filled), strict=True):
         if values:
             yield f"hides {plural(values, 'value')} of {column.name}; {_FIX_HIDDEN}"

@@ -11,7 +11,7 @@ from sqldecomp.publish.dbt.facts import fact_tests
 from sqldecomp.publish.dbt.models import model_files
 from sqldecomp.publish.dbt.origin import given_origin, guessed_origin
 from sqldecomp.publish.dbt.partition import partition_test
-from sqldecomp.publish.dbt.plan import Materialization, Plan, model_names
+from sqldecomp.publish.dbt.plan import Materialization, ModelPlan, model_names
 from sqldecomp.publish.dbt.project import PROJECT_FILE, Project, SourceTable
 from sqldecomp.publish.tree import Tree, as_tree
 from sqldecomp.sqlgen.dialect import get_dialect
@@ -75,7 +75,7 @@ def dbt(
     owned = ownership.owned_files({folder, project.test_folder}, names.prefix)
     sources = [table for table in project.sources() if table.file not in owned]
     referable = [path for path in project.referable() if path not in owned]
-    plan = Plan(
+    plan = ModelPlan(
         tree=tree,
         dialect=target,
         dialect_assumed=dialect is None,
@@ -114,7 +114,7 @@ def dbt(
 
 
 def _check_names_are_free(
-    plan: Plan, sources: Sequence[SourceTable], referable: Sequence[Path]
+    plan: ModelPlan, sources: Sequence[SourceTable], referable: Sequence[Path]
 ) -> None:
     """A model's name is the whole project's, and dbt replaces any table that has it."""
     wanted = {name.casefold() for name in plan.models}
@@ -130,7 +130,7 @@ def _check_names_are_free(
         raise InputError(f"a model would replace {table}, which it reads; choose another --prefix")
 
 
-def _schema_to_declare(plan: Plan, sources: Sequence[SourceTable], given: str | None) -> str:
+def _schema_to_declare(plan: ModelPlan, sources: Sequence[SourceTable], given: str | None) -> str:
     if declared := plan.origin.declaration(sources):
         raise InputError(
             f"{declared.file} declares {plan.origin.call} already, and a second declaration "
@@ -145,7 +145,7 @@ def _schema_to_declare(plan: Plan, sources: Sequence[SourceTable], given: str | 
 
 
 def _missing_origin(
-    plan: Plan, sources: Sequence[SourceTable], referable: Sequence[Path]
+    plan: ModelPlan, sources: Sequence[SourceTable], referable: Sequence[Path]
 ) -> list[str]:
     """Only a note, since a package may hold it."""
     origin = plan.origin

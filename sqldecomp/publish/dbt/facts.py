@@ -10,7 +10,7 @@ from sqldecomp.model.facts import facts_of
 from sqldecomp.model.tree import Node
 from sqldecomp.model.values import Value
 from sqldecomp.publish.dbt import jinja
-from sqldecomp.publish.dbt.plan import Plan
+from sqldecomp.publish.dbt.plan import ModelPlan
 from sqldecomp.publish.dbt.style import styled
 from sqldecomp.sqlgen import build
 from sqldecomp.sqlgen.build import Expr
@@ -25,7 +25,7 @@ Breaches = dict[str, Expr]
 """For each column's name, what is true of a row that breaks its fact."""
 
 
-def fact_tests(plan: Plan) -> dict[str, str]:
+def fact_tests(plan: ModelPlan) -> dict[str, str]:
     """Each test's text, by its name. No model's name has two underscores after the prefix."""
     if plan.tree.estimated:
         return {}
@@ -46,12 +46,12 @@ def fact_tests(plan: Plan) -> dict[str, str]:
     return tests
 
 
-def _test(plan: Plan, severity: str, purpose: str, queries: list[Expr]) -> str:
+def _test(plan: ModelPlan, severity: str, purpose: str, queries: list[Expr]) -> str:
     query = styled(build.union_all(queries), plan.dialect)
     return f"{jinja.config(severity=severity)}\n\n{purpose}\n\n{query}\n"
 
 
-def _facts_query(plan: Plan, leaf: Node) -> Expr | None:
+def _facts_query(plan: ModelPlan, leaf: Node) -> Expr | None:
     rows = plan.relation(leaf)
     if plan.labels_only:
         label = build.column(plan.label)
@@ -78,7 +78,7 @@ def _varies(rows: Relation, column: Column, value: Value | None) -> Expr:
     return build.any_of([is_null(read(column, dialect), column), several])
 
 
-def _dropped_query(plan: Plan, leaf: Node) -> Expr:
+def _dropped_query(plan: ModelPlan, leaf: Node) -> Expr:
     whole = {column.base: column for column in plan.tree.columns if not column.path}
     breaches = {}
     for name in plan.dropped(leaf):
@@ -87,7 +87,7 @@ def _dropped_query(plan: Plan, leaf: Node) -> Expr:
     return _breaking(plan, plan.select(leaf, []), breaches)
 
 
-def _breaking(plan: Plan, rows: exp.Select, breaches: Breaches) -> Expr:
+def _breaking(plan: ModelPlan, rows: exp.Select, breaches: Breaches) -> Expr:
     """The rows that break a fact, each with the first column that does."""
     heading = names.unused("broken_column", plan.tree.source.columns)
     broken = build.case((test, build.string(name)) for name, test in breaches.items())

@@ -4,7 +4,7 @@ from sqlglot import exp
 
 from sqldecomp.model.tree import Node
 from sqldecomp.publish.dbt import jinja, security
-from sqldecomp.publish.dbt.plan import Materialization, Plan
+from sqldecomp.publish.dbt.plan import Materialization, ModelPlan
 from sqldecomp.publish.dbt.style import styled
 from sqldecomp.sqlgen import build
 from sqldecomp.sqlgen.build import Expr
@@ -12,24 +12,24 @@ from sqldecomp.sqlgen.dialect import dialects
 from sqldecomp.sqlgen.predicates import route
 
 
-def model_files(plan: Plan) -> dict[str, str]:
+def model_files(plan: ModelPlan) -> dict[str, str]:
     """Each model's text, by its name."""
     texts = {}
     for node in plan.nodes:
         kept: list[Expr] = [build.column(name) for name in plan.kept.get(node, [])]
         query = plan.select(node, kept or [exp.Star()])
         texts[plan.names.nodes[node]] = _model(plan, query, plan.upstream[node])
-    label = exp.Alias(this=segment_label(plan), alias=build.name(plan.label))
+    label = build.named(segment_label(plan), plan.label)
     labelled = plan.relation(plan.whole).select([exp.Star(), label])
     return texts | {plan.names.labels: _model(plan, labelled, plan.whole)}
 
 
-def segment_label(plan: Plan) -> Expr:
+def segment_label(plan: ModelPlan) -> Expr:
     labels: dict[Node, Expr] = {leaf: build.string(leaf.name) for leaf in plan.tree.segments}
     return route(plan.tree.root, labels, plan.dialect)
 
 
-def _model(plan: Plan, query: Expr, upstream: Node | None) -> str:
+def _model(plan: ModelPlan, query: Expr, upstream: Node | None) -> str:
     # Set in each model, so that a project-wide `table` doesn't copy the rows at every level.
     settings = {"materialized": plan.materialized.value}
     if plan.materialized is Materialization.VIEW:

@@ -9,7 +9,7 @@ from sqlglot import exp
 from sqldecomp.model.tree import Node
 from sqldecomp.publish.dbt import jinja
 from sqldecomp.publish.dbt.models import segment_label
-from sqldecomp.publish.dbt.plan import Materialization, Plan
+from sqldecomp.publish.dbt.plan import Materialization, ModelPlan
 from sqldecomp.publish.dbt.style import styled
 from sqldecomp.sqlgen import build
 from sqldecomp.sqlgen.build import Expr
@@ -19,7 +19,7 @@ from sqldecomp.sqlgen.relation import Relation
 _PURPOSE = "-- Every row is in exactly one segment. Returns the models that hold the wrong rows."
 
 
-def partition_test(plan: Plan) -> dict[str, str]:
+def partition_test(plan: ModelPlan) -> dict[str, str]:
     # A model that others read is proved by them.
     read = set(plan.upstream.values())
     counted = [_count_node(plan, node) for node in plan.nodes if node not in read]
@@ -37,7 +37,7 @@ def partition_test(plan: Plan) -> dict[str, str]:
     return {f"{plan.names.prefix}__partition": "\n\n".join(blocks) + "\n"}
 
 
-def _expected(plan: Plan) -> exp.Select:
+def _expected(plan: ModelPlan) -> exp.Select:
     """The rows that belong in each leaf."""
     rows = plan.relation(None)
     if plan.materialized is Materialization.TABLE:
@@ -53,7 +53,7 @@ def _expected(plan: Plan) -> exp.Select:
     )
 
 
-def _count_node(plan: Plan, node: Node) -> Expr:
+def _count_node(plan: ModelPlan, node: Node) -> Expr:
     dropped = plan.dropped(node)
     visible = [condition for condition in node.rule if condition.column.base not in dropped]
     fits = build.all_of([predicate(condition, plan.dialect) for condition in visible])
@@ -73,7 +73,7 @@ def _count(model: str, fits: Expr, leaves: Expr | None) -> Expr:
     return build.select([build.alias(v, name) for name, v in columns.items()], jinja.ref(model))
 
 
-def _key(plan: Plan, leaf: Node) -> Expr:
+def _key(plan: ModelPlan, leaf: Node) -> Expr:
     return build.string(plan.names.nodes[leaf])
 
 

@@ -47,7 +47,7 @@ def model_names(tree: Tree, dialect: Dialect, prefix: str | None) -> ViewNames:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Plan:
+class ModelPlan:
     tree: Tree
     dialect: Dialect
     dialect_assumed: bool

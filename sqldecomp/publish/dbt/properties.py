@@ -7,7 +7,7 @@ import yaml
 from sqldecomp.model.tree import Node
 from sqldecomp.prose import percent, plural
 from sqldecomp.publish.dbt import jinja
-from sqldecomp.publish.dbt.plan import Plan
+from sqldecomp.publish.dbt.plan import ModelPlan
 from sqldecomp.publish.text import printable
 from sqldecomp.publish.wording import fact_lines
 from sqldecomp.sqlgen.render import render
@@ -28,7 +28,7 @@ def _dump(**content: object) -> str:
     return yaml.dump(document, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=100)
 
 
-def model_properties(plan: Plan) -> str:
+def model_properties(plan: ModelPlan) -> str:
     models: list[dict[str, object]] = [
         {"name": plan.names.nodes[node], "description": _describe(plan, node)}
         for node in plan.nodes
@@ -38,7 +38,7 @@ def model_properties(plan: Plan) -> str:
     return _dump(models=[*models, labels])
 
 
-def source_properties(plan: Plan, schema: str) -> str:
+def source_properties(plan: ModelPlan, schema: str) -> str:
     table = {"name": jinja.escape(plan.origin.name)}
     grown_on = plan.tree.source.table
     same = plan.origin.name.casefold() == grown_on.casefold() and plan.dialect.upper_case_names
@@ -52,7 +52,7 @@ def source_properties(plan: Plan, schema: str) -> str:
     return _dump(sources=[source | {"tables": [table]}])
 
 
-def _describe(plan: Plan, node: Node) -> str:
+def _describe(plan: ModelPlan, node: Node) -> str:
     tree = plan.tree
     if node.parent is None:
         what = "All rows in scope"
@@ -67,7 +67,7 @@ def _describe(plan: Plan, node: Node) -> str:
     return _description(f"{what}: {size} when the tree was grown.", lines)
 
 
-def _describe_labels(plan: Plan) -> str:
+def _describe_labels(plan: ModelPlan) -> str:
     lines = []
     for leaf in plan.tree.segments:
         lines.append(f"{leaf.name}: {_size(plan, leaf)}")
@@ -78,12 +78,12 @@ def _describe_labels(plan: Plan) -> str:
     return _description(summary, lines)
 
 
-def _size(plan: Plan, node: Node) -> str:
+def _size(plan: ModelPlan, node: Node) -> str:
     about = "~" * plan.tree.estimated
     return f"{about}{plural(node.rows, 'row')} ({about}{percent(node.rows, plan.tree.rows)})"
 
 
-def _rule_and_facts(plan: Plan, node: Node) -> list[str]:
+def _rule_and_facts(plan: ModelPlan, node: Node) -> list[str]:
     rule = render(plan.relation(None).where(node.rule), plan.dialect)
     parts = {"rule": [rule], **fact_lines(plan.tree, node)}
     return [line for heading, lines in parts.items() for line in _headed(heading, lines)]

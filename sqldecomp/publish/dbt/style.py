@@ -18,30 +18,30 @@ def styled(statement: Expr, dialect: Dialect) -> str:
     """The statement as a template. Only gaps and keywords change, never what is inside a token."""
     statement = statement.copy()
     kept = {name.name: name.name for name in statement.find_all(exp.Identifier) if not name.quoted}
-    # Templates and the user's own SQL sit out the restyling behind a plain word.
+    # Templates and the user's own SQL sit out the restyling behind a plain name.
     for number, node in enumerate(list(statement.find_all(exp.Var))):
-        word = f"_sqldecomp_{number}"
-        kept[word] = node.name if jinja.is_template(node) else jinja.escape(node.name)
-        node.set("this", word)
+        piece = f"_sqldecomp_{number}"
+        kept[piece] = node.name if jinja.is_template(node) else jinja.escape(node.name)
+        node.set("this", piece)
 
     text = render(statement, dialect, pretty=True)
     tokens = sqlglot.tokenize(text, dialect=dialect.syntax)
-    words = [text[token.start : token.end + 1] for token in tokens]
-    pieces, end = [], 0
-    for index, (token, word) in enumerate(zip(tokens, words, strict=True)):
+    pieces = [text[token.start : token.end + 1] for token in tokens]
+    output, end = [], 0
+    for index, (token, piece) in enumerate(zip(tokens, pieces, strict=True)):
         gap, end = text[end : token.start], token.end + 1
-        if "\n" in gap and _continues_line(words, index):
+        if "\n" in gap and _continues_line(pieces, index):
             gap = " "
         elif "\n" in gap:
             gap += gap.rpartition("\n")[2]
-        plain = word.lower() if _KEYWORD.fullmatch(word) else jinja.escape(word)
-        pieces += [gap, kept.get(word, plain)]
-    return "".join(pieces)
+        plain = piece.lower() if _KEYWORD.fullmatch(piece) else jinja.escape(piece)
+        output += [gap, kept.get(piece, plain)]
+    return "".join(output)
 
 
-def _continues_line(words: list[str], index: int) -> bool:
+def _continues_line(pieces: list[str], index: int) -> bool:
     """sqlglot starts a line where dbt's style guide has `select *`, `where a` and `when a then`."""
-    before, word = words[index - 1 : index + 1]
+    before, piece = pieces[index - 1 : index + 1]
     if before == "SELECT":
-        return words[index : index + 2] == ["*", "FROM"]
-    return word == "THEN" or (before in ("WHERE", "GROUP BY") and word != "(")
+        return pieces[index : index + 2] == ["*", "FROM"]
+    return piece == "THEN" or (before in ("WHERE", "GROUP BY") and piece != "(")

@@ -6,9 +6,10 @@ from typing import Any
 from sqlglot import exp
 
 from sqldecomp.model.columns import Column
+from sqldecomp.model.phrases import value_label
 from sqldecomp.model.tree import Node, Tree
 from sqldecomp.publish.exceptions import USUAL, exceptions
-from sqldecomp.publish.labels import bin_labels, split_label, value_label
+from sqldecomp.publish.labels import bin_labels, split_label
 from sqldecomp.publish.report.blocks import block_order
 from sqldecomp.publish.report.page import Sql, page
 from sqldecomp.publish.text import condition_text

@@ -73,7 +73,7 @@ def view_queries(
     label = route(
         tree.root, {leaf: build.string(leaf.name) for leaf in tree.segments}, relation.dialect
     )
-    segment = exp.Alias(this=label, alias=build.name(label_column(columns, relation.dialect)))
+    segment = build.named(label, label_column(columns, relation.dialect))
     return queries | {view_names.labels: relation.select([exp.Star(), segment])}
 
 

@@ -9,6 +9,7 @@ from sqldecomp.counting.collations import collation_changes
 from sqldecomp.counting.sql_counter import count_rules
 from sqldecomp.engines.catalog import Catalog, Entry
 from sqldecomp.engines.describe import Described, reopen_table
+from sqldecomp.engines.dynamic_types import typed_like
 from sqldecomp.engines.session import Session
 from sqldecomp.errors import DatabaseError, InputError, RejectedError, unknown
 from sqldecomp.model.conditions import Condition
@@ -184,7 +185,10 @@ class ViewWriter:
                 f"the table's counts today differ from those in the tree: {listing(changed)}"
             )
             self._changes.notes += (
-                message for _, message in collation_changes(self._session, self._tree, base)
+                message
+                for _, message in collation_changes(
+                    self._session, self._tree, typed_like(self._session, self._tree, base)
+                )
             )
 
     def _check_nothing_is_hidden(self, base: Described) -> None:
@@ -195,7 +199,7 @@ class ViewWriter:
             for column in self._tree.columns
             if column.base in base.source.columns and column.base not in kept
         ]
-        filled = [(*leaf.rule, Condition(column)) for leaf, column in dropped]
+        filled = [(*leaf.rule, Condition.present(column)) for leaf, column in dropped]
         counts = count_rules(self._session, base.relation, filled)
         for (leaf, column), rows in zip(dropped, counts, strict=True):
             if rows:

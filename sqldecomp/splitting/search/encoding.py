@@ -68,8 +68,8 @@ class Axis:
         null = NULL_CODE in codes
         others = sorted(codes - {NULL_CODE})
         if self.cuts and others:
-            return Condition(self.column, at_most=self.edges[others[-1] - 1], null=null)
-        return Condition(self.column, only=tuple(self.values[c - 1] for c in others), null=null)
+            return Condition.between(self.column, None, self.edges[others[-1] - 1], null=null)
+        return Condition.among(self.column, (self.values[c - 1] for c in others), null=null)
 
 
 @dataclass(frozen=True, eq=False)

@@ -57,11 +57,11 @@ class Goal:
 
 
 @dataclass(eq=False)
-class Plan:
-    """A split, and the plans for its two sides. None is a leaf."""
+class Subtree:
+    """A split, and the subtrees on its two sides. None is a leaf."""
 
     split: Split
-    sides: list["Plan | None"]
+    sides: list["Subtree | None"]
 
 
 @dataclass(eq=False)
@@ -76,16 +76,16 @@ class _Place:
     """The best total gain with 0, 1, 2, … splits from here down."""
 
 
-def explore(problem: Problem, goal: Goal) -> Plan | None:
+def explore(problem: Problem, goal: Goal) -> Subtree | None:
     search = _Search(problem, goal, pack=False)
     room = min(goal.segments, search.root.rows // goal.min_size)
     if not goal.or_fewer and search.splits + 1 < room:
         # The best splits can leave remainders that are too small to use.
         search = max(search, _Search(problem, goal, pack=True), key=lambda found: found.splits)
-    plans: dict[_Place, Plan] = {}
+    subtrees: dict[_Place, Subtree] = {}
     for _, place, split, sides in reversed(list(search.best_tree())):
-        plans[place] = Plan(split, [plans.get(side) for side in sides])
-    return plans.get(search.root)
+        subtrees[place] = Subtree(split, [subtrees.get(side) for side in sides])
+    return subtrees.get(search.root)
 
 
 class _Search:

@@ -14,7 +14,7 @@ from sqldecomp.model.rounding import roundest
 from sqldecomp.model.tree import Node, weighted_homogeneity
 from sqldecomp.prose import listing
 from sqldecomp.splitting.search.crosstab import Tabulate
-from sqldecomp.splitting.search.explore import Goal, Plan, Problem, explore
+from sqldecomp.splitting.search.explore import Goal, Problem, Subtree, explore
 from sqldecomp.splitting.search.homogeneity import homogeneity_problem
 from sqldecomp.splitting.search.kinds import by_presence_alone, kinds_problem
 from sqldecomp.splitting.settings import Method, Settings
@@ -82,16 +82,16 @@ def _search(
     return root
 
 
-def _nodes(plan: Plan | None) -> Node:
-    """The plan as a tree, whose splits are ordered by their gains, parents first."""
+def _nodes(subtree: Subtree | None) -> Node:
+    """Turn a search's result into nodes, with its splits ordered by their gains, parents first."""
     root = Node()
-    waiting = [(0.0, 0, root, plan)] if plan else []
+    waiting = [(0.0, 0, root, subtree)] if subtree else []
     order = 0
     while waiting:
-        _, _, node, plan = heapq.heappop(waiting)
+        _, _, node, subtree = heapq.heappop(waiting)
         node.order = order = order + 1
-        children = node.split(plan.split.axis.condition(plan.split.codes))
-        for side, (child, below) in enumerate(zip(children, plan.sides, strict=True)):
+        children = node.split(subtree.split.axis.condition(subtree.split.codes))
+        for side, (child, below) in enumerate(zip(children, subtree.sides, strict=True)):
             if below:
                 heapq.heappush(waiting, (-below.split.gain, 2 * order + side, child, below))
     return root
@@ -102,10 +102,10 @@ def _rounded(root: Node, counter: Counter) -> Node:
     splits = {
         node: left
         for node in root.walk()
-        if node.children and (left := node.children[0].condition) and left.at_most
+        if node.children and (left := node.children[0].condition) and left.is_range
     }
     gaps = zip(splits, counter.gaps(list(splits)), strict=True)
-    moved = {node: replace(splits[node], at_most=roundest(*gap)) for node, gap in gaps if gap}
+    moved = {node: splits[node].cut_at(roundest(*gap)) for node, gap in gaps if gap}
     return _rebuilt(root, lambda node: node, moved)
 
 

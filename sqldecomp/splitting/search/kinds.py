@@ -20,7 +20,7 @@ from sqldecomp.splitting.search.crosstab import (
 from sqldecomp.splitting.search.encoding import Axis
 from sqldecomp.splitting.search.explore import Problem
 from sqldecomp.splitting.search.overlap import find_copies, presence_damping
-from sqldecomp.splitting.search.scatter import Layout, ScatterJudge, Term, terms_of
+from sqldecomp.splitting.search.scatter import ScatterJudge, SumLayout, Term, terms_of
 from sqldecomp.splitting.settings import Settings
 
 _MAX_CODES = 64
@@ -40,7 +40,7 @@ def kinds_problem(
     if not candidates:
         return None
     most_values = max(3, min(_MAX_VALUES, _MAX_FEATURES // len(axes)))
-    layout = Layout([term for axis in axes for term in terms_of(axis, most_values)])
+    layout = SumLayout([term for axis in axes for term in terms_of(axis, most_values)])
     tabulator = tabulate(axes, layout.features)
     [root] = tabulator.crosstabs([EVERY_ROW])
 
@@ -71,7 +71,7 @@ def kinds_problem(
             )
         candidates, kept = _shortlist(candidates, explainable), _terms_to_score(evidence)
     if len(candidates) < len(axes):
-        wide, layout = layout, Layout([layout.terms[index] for index in kept])
+        wide, layout = layout, SumLayout([layout.terms[index] for index in kept])
         places = [0, *(wide.place[feature] for feature in layout.features)]
         root = {axis: root[axis][:, places] for axis in candidates}
         tabulator = tabulate(candidates, layout.features)
@@ -106,7 +106,7 @@ def _groups(axes: Sequence[Axis], copies: Mapping[Axis, Axis]) -> dict[Axis, int
 
 
 def _weights(
-    layout: Layout,
+    layout: SumLayout,
     root: Crosstab,
     copies: Mapping[Axis, Axis],
     groups: Mapping[Axis, int],
@@ -131,7 +131,7 @@ def _weights(
     return np.array([weights.get(term, 0.0) for term in layout.terms])
 
 
-def _surely_explained(layout: Layout, table: Ints, tests: int = 1) -> Floats:
+def _surely_explained(layout: SumLayout, table: Ints, tests: int = 1) -> Floats:
     """Each term's scatter between an axis's codes, less what chance gives in so many tests."""
     between, scatter, chance = layout.explained(table)
     degrees = max(int(np.count_nonzero(table[:, 0])) - 1, 1)

@@ -4,14 +4,14 @@ import numpy as np
 
 from sqldecomp.splitting.search.crosstab import Crosstab, Floats, Ints
 from sqldecomp.splitting.search.encoding import NULL_CODE, Axis
-from sqldecomp.splitting.search.scatter import Layout, Term
+from sqldecomp.splitting.search.scatter import SumLayout, Term
 
 _SAME_VALUES = 0.98
 _SAME_RANKS = 0.995
 _PRESENT_TOGETHER = 0.5
 
 
-def find_copies(layout: Layout, root: Crosstab) -> dict[Axis, Axis]:
+def find_copies(layout: SumLayout, root: Crosstab) -> dict[Axis, Axis]:
     """Each axis whose values repeat another's values or presence, with that other."""
     valued = {t.axis: (place, t) for place, t in enumerate(layout.terms) if not t.structural}
     decided = {axis: _share_explained(layout, root[axis][1:]) for axis in valued}
@@ -51,7 +51,7 @@ def find_copies(layout: Layout, root: Crosstab) -> dict[Axis, Axis]:
     return copies
 
 
-def _share_explained(layout: Layout, table: Ints) -> Floats:
+def _share_explained(layout: SumLayout, table: Ints) -> Floats:
     """The share of each term's scatter that the codes explain, if there are rows enough to tell."""
     between, scatter, chance = layout.explained(table)
     telling = (scatter > 1e-9) & (chance <= 0.5)
@@ -59,7 +59,7 @@ def _share_explained(layout: Layout, table: Ints) -> Floats:
     return np.where(telling, 1 - left, 0)
 
 
-def _rank_agreement(layout: Layout, root: Crosstab, one: Term, other: Term) -> float:
+def _rank_agreement(layout: SumLayout, root: Crosstab, one: Term, other: Term) -> float:
     """The squared correlation of two columns' ranks, where both are present."""
     table = root[one.axis][1:].astype(np.float64)
     ranks = np.array(one.features[0].amounts[1:], dtype=np.float64)
@@ -75,7 +75,7 @@ def _rank_agreement(layout: Layout, root: Crosstab, one: Term, other: Term) -> f
     return float(covariance**2 / spread) if spread > 0 else 0.0
 
 
-def presence_damping(layout: Layout, root: Crosstab, terms: list[Term]) -> Floats:
+def presence_damping(layout: SumLayout, root: Crosstab, terms: list[Term]) -> Floats:
     """For m columns that are present together, 1/√m: more than one vote, and far less than m."""
     if not terms:
         return np.ones(0)

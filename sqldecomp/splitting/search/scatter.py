@@ -71,7 +71,7 @@ def terms_of(axis: Axis, most_values: int) -> list[Term]:
     ]
 
 
-class Layout:
+class SumLayout:
     """Where each term's sums stand in a crosstab."""
 
     def __init__(self, terms: Sequence[Term]) -> None:
@@ -118,7 +118,7 @@ class Layout:
 class ScatterJudge:
     """A split earns what it explains of the other groups of columns, less what chance would."""
 
-    layout: Layout
+    layout: SumLayout
     credits: Mapping[Axis, Floats]
     """For each axis, the worth of each scored feature. Its own group is worth nothing."""
     worth: Floats

@@ -1,10 +1,6 @@
-"""The statements of a search: feature sums by region, axis and code.
-
-Most features are small counts, so several share one 64-bit SUM, each in bits of its own.
-"""
+"""The statements of a search: feature sums by region, axis and code."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
 from functools import partial
 from itertools import groupby
 
@@ -16,44 +12,23 @@ from sqldecomp.sqlgen import build
 from sqldecomp.sqlgen.build import Expr, alias, number, ref
 from sqldecomp.sqlgen.columns import is_null, read
 from sqldecomp.sqlgen.dialect import Dialect
+from sqldecomp.sqlgen.packing import Lane
 from sqldecomp.sqlgen.predicates import equals
 from sqldecomp.sqlgen.projection import project
 from sqldecomp.sqlgen.relation import Relation, computed_once
 from sqldecomp.sqlgen.values import literal
 
-_WORD_BITS = 63
 _FAN_OUT = 8
-
-
-@dataclass(frozen=True)
-class Lane:
-    """Where a feature's sum stands."""
-
-    word: int
-    shift: int
-    bits: int
-
-
-def pack(features: Sequence[Feature], rows: int) -> list[Lane]:
-    """Give each feature enough bits for its sum over all the rows."""
-    lanes, word, used = [], 0, 0
-    for feature in features:
-        bits = max(1, (max(feature.amounts) * rows).bit_length())
-        if used + bits > _WORD_BITS:
-            word, used = word + 1, 0
-        lanes.append(Lane(word, used, bits))
-        used += bits
-    return lanes
 
 
 def encoded(
     relation: Relation,
     names: Mapping[Axis, str],
-    words: Mapping[int, Sequence[tuple[Feature, Lane]]],
+    packs: Mapping[int, Sequence[tuple[Feature, Lane]]],
 ) -> exp.Select:
-    """Each row as its codes on the named axes, and its words `w0`, `w1`, …"""
+    """Each row as its codes on the named axes, and its packs `w0`, `w1`, …"""
     dialect = relation.dialect
-    used = dict.fromkeys([*names, *(f.axis for lanes in words.values() for f, _ in lanes)])
+    used = dict.fromkeys([*names, *(f.axis for lanes in packs.values() for f, _ in lanes)])
     inner = {axis: f"c{index}" for index, axis in enumerate(used)}
     if any(axis.column.path for axis in used):
         # Each comparison would read its path again.
@@ -70,7 +45,7 @@ def encoded(
             ]
         )
     outputs = [alias(ref(inner[axis]), name) for axis, name in names.items()]
-    outputs += [alias(_word(lanes, inner), f"w{word}") for word, lanes in words.items()]
+    outputs += [alias(_pack(lanes, inner), f"w{pack}") for pack, lanes in packs.items()]
     return build.select(outputs, computed_once(codes, "coded", dialect))
 
 
@@ -84,7 +59,7 @@ def _code(axis: Axis, value: Callable[[], Expr], dialect: Dialect) -> Expr:
     return build.case(branches, _staircase(value, edges, outputs))
 
 
-def _word(lanes: Sequence[tuple[Feature, Lane]], names: Mapping[Axis, str]) -> Expr:
+def _pack(lanes: Sequence[tuple[Feature, Lane]], names: Mapping[Axis, str]) -> Expr:
     parts: list[Expr] = []
     for axis, same_axis in groupby(lanes, key=lambda lane: lane[0].axis):
         shifted = [[amount << lane.shift for amount in f.amounts] for f, lane in same_axis]
@@ -118,10 +93,10 @@ def crosstab(
     rows: Callable[[], Expr],
     names: Mapping[Axis, str],
     axes: Sequence[Axis],
-    words: Sequence[int],
+    packs: Sequence[int],
     regions: Sequence[Region],
 ) -> Expr:
-    """Rows of (region, axis, code, count, each word's sum), from the encoded `rows`.
+    """Rows of (region, axis, code, count, each pack's sum), from the encoded `rows`.
 
     Each axis leaves out its commonest code, which follows from the totals. Those come as one
     more axis, with the code 0.
@@ -136,12 +111,12 @@ def crosstab(
     code = _staircase(lambda: ref("axis"), [*map(number, range(len(axes)))], [*codes, number(0)])
     every_axis = build.constants(([index] for index in range(len(axes) + 1)), "axes", ["axis"])
     spread = build.select(
-        [ref("region"), ref("axis"), alias(code, "code"), *(ref(f"w{word}") for word in words)],
+        [ref("region"), ref("axis"), alias(code, "code"), *(ref(f"w{pack}") for pack in packs)],
         build.subquery(build.union_all(labelled), "labelled"),
         where=build.not_null(ref("region")),
     ).join(every_axis, join_type="cross", copy=False)
     keys = ("region", "axis", "code")
-    sums = [build.cast(exp.Sum(this=ref(f"w{word}")), exp.DType.BIGINT) for word in words]
+    sums = [build.cast(exp.Sum(this=ref(f"w{pack}")), exp.DType.BIGINT) for pack in packs]
     return build.select(
         [*map(ref, keys), build.count(), *sums],
         build.subquery(spread, "spread"),

@@ -12,35 +12,36 @@ from sqldecomp.splitting.search import statements
 from sqldecomp.splitting.search.crosstab import Crosstab, Ints, totals_of
 from sqldecomp.splitting.search.encoding import Axis, Feature, Region
 from sqldecomp.sqlgen.build import Expr
+from sqldecomp.sqlgen.packing import Lane, assign_lanes
 from sqldecomp.sqlgen.relation import computed_once
 
 # A stored row of this many 8-byte columns fits PostgreSQL's page.
 _MAX_STORED_COLUMNS = 600
 _MAX_STORED_ROWS = 2_000_000
 _AXES_PER_STATEMENT = 400
-_WORDS_PER_STATEMENT = 400
+_PACKS_PER_STATEMENT = 400
 _REGIONS_PER_STATEMENT = 100
 
 
 class SqlTabulator:
-    """A core.search.crosstab.Tabulator."""
+    """A Tabulator."""
 
     def __init__(
         self, counter: SqlCounter, axes: Sequence[Axis], features: Sequence[Feature]
     ) -> None:
         self._counter = counter
         self._names = {axis: f"a{index}" for index, axis in enumerate(axes)}
-        lanes = statements.pack(features, counter.rows)
-        self._words: dict[int, list[tuple[Feature, statements.Lane]]] = {}
+        lanes = assign_lanes(max(feature.amounts) * counter.rows for feature in features)
+        self._packs: dict[int, list[tuple[Feature, Lane]]] = {}
         for feature, lane in zip(features, lanes, strict=True):
-            self._words.setdefault(lane.word, []).append((feature, lane))
+            self._packs.setdefault(lane.pack, []).append((feature, lane))
         # The count of rows comes first, whole.
-        self._word_of = np.array([0, *(1 + lane.word for lane in lanes)])
+        self._pack_of = np.array([0, *(1 + lane.pack for lane in lanes)])
         self._shifts = np.array([0, *(lane.shift for lane in lanes)])
-        self._masks = np.array([2**63 - 1, *(2**lane.bits - 1 for lane in lanes)])
+        self._masks = np.array([2**63 - 1, *(lane.mask for lane in lanes)])
         self._stored = None
-        if len(axes) + len(self._words) <= _MAX_STORED_COLUMNS and counter.rows <= _MAX_STORED_ROWS:
-            rows = statements.encoded(counter.relation, self._names, self._words)
+        if len(axes) + len(self._packs) <= _MAX_STORED_COLUMNS and counter.rows <= _MAX_STORED_ROWS:
+            rows = statements.encoded(counter.relation, self._names, self._packs)
             self._stored = counter.session.store(counter.relation.complete(rows))
 
     def crosstabs(self, regions: Sequence[Region]) -> list[Crosstab]:
@@ -57,30 +58,30 @@ class SqlTabulator:
         found: list[dict[Axis, Ints]] = [{} for _ in regions]
         for axes in batched(list(self._names), _AXES_PER_STATEMENT):
             starts = np.cumsum([0, *(axis.size for axis in axes)])
-            packed = np.zeros((len(regions), starts[-1] + 1, 1 + len(self._words)), dtype=np.int64)
-            for words in batched(list(self._words), _WORDS_PER_STATEMENT) or [[]]:
-                rows = partial(self._rows, axes, words, regions)
+            packed = np.zeros((len(regions), starts[-1] + 1, 1 + len(self._packs)), dtype=np.int64)
+            for packs in batched(list(self._packs), _PACKS_PER_STATEMENT) or [[]]:
+                rows = partial(self._rows, axes, packs, regions)
                 cells = self._counter.fetch(
-                    statements.crosstab(rows, self._names, axes, words, regions)
+                    statements.crosstab(rows, self._names, axes, packs, regions)
                 )
-                got = np.array(cells, dtype=np.int64).reshape(-1, 4 + len(words))
+                got = np.array(cells, dtype=np.int64).reshape(-1, 4 + len(packs))
                 places = got[:, :1], (starts[got[:, 1]] + got[:, 2])[:, None]
-                packed[(*places, np.array([0, *(1 + word for word in words)]))] = got[:, 3:]
-            for crosstab, words_of_region in zip(found, packed, strict=True):
-                sums = (words_of_region[:, self._word_of] >> self._shifts) & self._masks
+                packed[(*places, np.array([0, *(1 + pack for pack in packs)]))] = got[:, 3:]
+            for crosstab, packs_of_region in zip(found, packed, strict=True):
+                sums = (packs_of_region[:, self._pack_of] >> self._shifts) & self._masks
                 for axis, start in zip(axes, starts, strict=False):
                     table = crosstab[axis] = sums[start : start + axis.size]
                     table[axis.commonest] = sums[-1] - table.sum(axis=0)
         self._counter.progress.advance(len(regions))
         return [*found]
 
-    def _rows(self, axes: Sequence[Axis], words: Sequence[int], regions: Sequence[Region]) -> Expr:
+    def _rows(self, axes: Sequence[Axis], packs: Sequence[int], regions: Sequence[Region]) -> Expr:
         if self._stored is not None:
             return self._stored.copy()
         needed = {*axes, *(axis for region in regions for axis, _ in region)}
         rows = statements.encoded(
             self._counter.relation,
             {axis: name for axis, name in self._names.items() if axis in needed},
-            {word: self._words[word] for word in words},
+            {pack: self._packs[pack] for pack in packs},
         )
         return computed_once(rows, "encoded", self._counter.session.dialect)

@@ -7,18 +7,18 @@ from dataclasses import dataclass, replace
 
 from sqldecomp.counting import sampling
 from sqldecomp.counting.sql_counter import SqlCounter, count_rules
-from sqldecomp.counting.survey.columns import Survey, asked_kind, survey
-from sqldecomp.counting.survey.groupable import usable_columns
+from sqldecomp.counting.survey.columns import Survey, asked_kinds, survey
+from sqldecomp.counting.survey.groupable import groupable_columns
 from sqldecomp.engines.describe import Described, running_users_sql
 from sqldecomp.engines.session import Session
 from sqldecomp.errors import NoRowsError, unsteady
 from sqldecomp.model import limits
-from sqldecomp.model.columns import Column, Kind, by_column
+from sqldecomp.model.columns import Column
 from sqldecomp.progress import Progress
 
 
 @dataclass(frozen=True)
-class Study:
+class SurveyedTable:
     described: Described
     table: SqlCounter
     sample: SqlCounter
@@ -45,7 +45,7 @@ class Study:
         return [column.name for column in self.surveys]
 
 
-def study(
+def survey_table(
     session: Session,
     described: Described,
     chosen: Sequence[Column],
@@ -53,12 +53,9 @@ def study(
     kinds: Mapping[str, str],
     exact: bool,
     progress: Progress,
-) -> Study:
-    columns, set_aside = usable_columns(session, described.relation, chosen)
-    asked = by_column(kinds, [column.name for column in columns])
-    forced: dict[str, Kind] = {
-        c.name: asked_kind(c, asked[c.name]) for c in columns if c.name in asked
-    }
+) -> SurveyedTable:
+    columns, set_aside = groupable_columns(session, described.relation, chosen)
+    forced = asked_kinds(columns, kinds)
     source, relation = described.source, described.relation
     started = time.monotonic()
     with running_users_sql(source):
@@ -98,4 +95,4 @@ def study(
         )
     if rows > sampling.SAMPLE_ROWS:
         table.mostly_unique = [c.name for c, s in surveys.items() if 2 * s.distinct > drawn_rows]
-    return Study(described, table, sample, surveys, set_aside)
+    return SurveyedTable(described, table, sample, surveys, set_aside)

@@ -1,0 +1,107 @@
+"""A condition in words: as part of a name, and as a label where SQL would not fit."""
+
+from dataclasses import replace
+
+from sqldecomp.model import paths
+from sqldecomp.model.columns import Column
+from sqldecomp.model.conditions import Condition
+from sqldecomp.model.names import name_words, slug
+from sqldecomp.model.values import NUMBERS, TIMES, Type, Value
+from sqldecomp.prose import listing
+
+_MAX_PART = 20
+_MAX_PATH = 24
+_VAGUE_WORDS = frozenset({"all", "false", "none", "null", "other", "true", "unknown", "yes"})
+_LISTED_VALUES = 4
+
+
+def as_label(condition: Condition) -> str:
+    name = condition.column.name
+    if path := paths.flagged(condition.column):
+        return f"lacks {path}" if condition.null else f"has {path}"
+    if condition.only == ():
+        return f"{name} is NULL"
+    or_null = " or NULL" * condition.null
+    if condition.only:
+        return f"{name} {_among(condition.only, '=', 'in')}{or_null}"
+    if condition.without:
+        return f"{name} {_among(condition.without, '≠', 'not in')}{or_null}"
+    return f"{name} {span_label(condition.above, condition.at_most) or 'is not NULL'}{or_null}"
+
+
+def value_label(value: Value) -> str:
+    """Text is in quotes, so that it can't be taken for NULL or for nothing."""
+    if value.type in TIMES:
+        return value.text.removesuffix("+00:00").removesuffix("T00:00:00")
+    return f"'{value.text}'" if value.type is Type.TEXT else value.text
+
+
+def _among(values: tuple[Value, ...], one: str, many: str) -> str:
+    return f"{many if values[1:] else one} {listing(map(value_label, values), _LISTED_VALUES)}"
+
+
+def span_label(above: Value | None, at_most: Value | None) -> str:
+    bounds = ((">", above), ("≤", at_most))
+    return ", ".join(f"{sign} {value_label(bound)}" for sign, bound in bounds if bound)
+
+
+def is_label(condition: Condition) -> bool:
+    """Whether the condition names words that speak for themselves, such as 'refund'."""
+    return bool(condition.only) and all(
+        value.type is Type.TEXT
+        and len(word := _word(value)) > 3
+        and word[0].isalpha()
+        and word not in _VAGUE_WORDS
+        and slug(value.text)
+        for value in condition.only or ()
+    )
+
+
+def as_name(condition: Condition) -> str:
+    column = _column_words(condition.column)
+    if paths.flagged(condition.column):
+        return f"no_{column}" if condition.null else f"has_{column}"
+    if condition.only == ():
+        return f"no_{column}"
+    if condition.null and (condition.only or condition.above or condition.at_most):
+        return f"{as_name(replace(condition, null=False))}_or_null"
+    if condition.only:
+        words = [_word(value) for value in condition.only]
+        listed = "_or_".join(words) if len(words) <= 2 else f"{words[0]}_etc"
+        return listed if is_label(condition) else f"{column}_{listed}"
+    if condition.above and condition.at_most:
+        return f"{column}_{_word(condition.above)}_to_{_word(condition.at_most)}"
+    if condition.above:
+        return f"{column}_over_{_word(condition.above)}"
+    if condition.at_most:
+        return f"{column}_to_{_word(condition.at_most)}"
+    if len(condition.without) == 1:
+        return f"{column}_not_{_word(condition.without[0])}"
+    return f"{column}_other" if condition.without else f"has_{column}"
+
+
+def _column_words(column: Column) -> str:
+    """The end of a path says most about it, so its last steps are taken, as many as fit."""
+    steps = [words for step in paths.last_steps(column) if (words := _spaced(step))]
+    ends = ("_".join(steps[start:]) for start in range(len(steps) - 1))
+    end = next((end for end in ends if len(end) <= _MAX_PATH), None)
+    end = end or _part(steps[-1] if steps else _spaced(column.base)) or "column"
+    part = paths.Part.VALUE if paths.flagged(column) else paths.parts_of(column.name)[1]
+    return end + part.replace("#", "_")
+
+
+def _spaced(name: str) -> str:
+    return slug(" ".join(name_words(name)))
+
+
+def _word(value: Value) -> str:
+    text = value.text
+    if value.type in NUMBERS and text.startswith("-"):
+        text = f"minus {text}"
+    if value.type in TIMES:
+        text = text.removesuffix("+00:00").removesuffix("T00:00:00")
+    return _part(text) or ("blank" if value.type is Type.TEXT and not text.strip() else "value")
+
+
+def _part(text: str) -> str:
+    return slug(text)[:_MAX_PART].rstrip("_")
