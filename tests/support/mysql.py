@@ -26,7 +26,8 @@ def find_server(dialect):
 def running_server(dialect, program):
     account = unprivileged()
     home, port = private_home(account), free_port()
-    common = ["--no-defaults", f"--datadir={home / 'data'}"]
+    # A server that starts deletes the temporary tables in its tmpdir, whoever made them.
+    common = ["--no-defaults", f"--datadir={home / 'data'}", f"--tmpdir={home}"]
     if dialect == "mariadb":
         setup = ["mariadb-install-db", *common, "--auth-root-authentication-method=normal"]
         setup.append("--skip-test-db")
