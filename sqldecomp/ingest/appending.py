@@ -7,8 +7,8 @@ from sqlglot import exp
 from sqldecomp.engines.session import Session
 from sqldecomp.errors import InputError
 from sqldecomp.ingest import tables
-from sqldecomp.ingest.records.looks import WIDER
 from sqldecomp.ingest.staging import Staged, staged
+from sqldecomp.ingest.texts.types import WIDER
 from sqldecomp.model.columns import Column
 from sqldecomp.model.read_options import Earlier, Read, ReadOptions
 from sqldecomp.model.values import NUMBERS, Type
@@ -26,7 +26,7 @@ def append(
     options: ReadOptions,
     earlier: Earlier,
 ) -> Read:
-    """Columns are matched by name."""
+    """Add the rows, matching columns by name."""
     with staged(session, data, options, earlier) as new:
         by_name = {c.name.lower(): c for c in old} | {c.name: c for c in old}
         pairs = {c: by_name.get(c.name) or by_name.get(c.name.lower()) for c in new.columns}
@@ -59,7 +59,7 @@ def append(
 
 
 def _fitted(new: Staged, column: Column, known: Column) -> tuple[build.Expr, bool]:
-    """What the table's column gets, and whether it must widen for that."""
+    """Return what the table's column gets, and whether it must widen for that."""
     types = {column.type, known.type}
     if known.type is Type.TEXT or column.engine_type == known.engine_type:
         return new.exported(column), False
@@ -82,7 +82,7 @@ def _fitted(new: Staged, column: Column, known: Column) -> tuple[build.Expr, boo
 
 
 def _counterpart(new: Staged, known: Column) -> exp.DataType | None:
-    """The reader's type for the table's column. None if the server must judge the values."""
+    """Return the reader's type for the table's column, or None if the server must judge."""
     dialect = new.reader.dialect
     if new.reader is new.session:
         return exp.DataType.build(known.engine_type, dialect=dialect.name)
@@ -91,7 +91,7 @@ def _counterpart(new: Staged, known: Column) -> exp.DataType | None:
 
 
 def _survives(new: Staged, column: Column, kind: exp.DataType) -> bool:
-    """Whether every value comes back the same from that type."""
+    """Tell whether every value comes back the same from that type."""
     own = exp.DataType.build(column.engine_type, dialect=new.reader.dialect.name)
     there = exp.TryCast(this=build.column(column.name), to=kind.copy())
     back = exp.TryCast(this=there, to=own)

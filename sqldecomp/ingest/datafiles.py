@@ -14,7 +14,7 @@ from sqldecomp.errors import DatabaseError, InputError, TimedOutError
 from sqldecomp.ingest.delimited.reading import typed_rows
 from sqldecomp.ingest.records import writing
 from sqldecomp.ingest.records.files import FORMATS as RECORD_FORMATS
-from sqldecomp.model.read_options import FOR_RECORDS, Earlier, Read, ReadOptions
+from sqldecomp.model.read_options import Earlier, Read, ReadOptions
 from sqldecomp.prose import listing
 from sqldecomp.sqlgen import build
 from sqldecomp.sqlgen.build import Expr
@@ -38,7 +38,7 @@ def has_known_format(path: Path) -> bool:
 
 
 def matches(pattern: Path) -> list[Path]:
-    """The file of that name, the data files below that folder, or those that match as a glob."""
+    """List the file of that name, the data files below that folder, or a glob's matches."""
     if os.path.isfile(pattern):
         return [pattern]
     if os.path.isdir(pattern):
@@ -64,7 +64,7 @@ def check_readable(pattern: Path) -> None:
 
 
 def table_name(pattern: Path) -> str:
-    """The name that a file's table has unless the user gives one."""
+    """Return the name that a file's table has unless the user gives one."""
     if os.path.isdir(pattern):
         return pattern.resolve().name or "data"
     stem = _uncompressed(pattern).stem
@@ -75,11 +75,12 @@ def table_name(pattern: Path) -> str:
 
 
 def record_files(source: object, options: ReadOptions) -> list[Path]:
-    """The source's files if they are XML or JSON. Options for another format are an error."""
+    """List the source's files if they are XML or JSON. Refuse options of another format."""
     found = _files(source) if isinstance(source, Path) else []
     format = _format(Path(str(source)), found) if found else None
     if format not in ("csv", "tsv"):
-        refuse(options, FOR_RECORDS, "CSV and TSV files")
+        fitting = ("decimal", "dates") if format in RECORD_FORMATS.values() else ()
+        refuse(options, ("record", "carry", *fitting), "CSV and TSV files")
     if format in RECORD_FORMATS.values():
         return found
     if options.record or options.carry:

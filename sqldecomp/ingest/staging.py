@@ -1,16 +1,12 @@
 """Moving a CSV file, a Parquet file or a data frame from the embedded DuckDB into a database."""
 
-import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from pathlib import Path
 
 from sqlglot import exp
 
-from sqldecomp.engines.connect import session_on
 from sqldecomp.engines.describe import columns_of
-from sqldecomp.engines.drivers.duck import OwnDuckDBDriver
 from sqldecomp.engines.session import Session
 from sqldecomp.errors import DatabaseError
 from sqldecomp.ingest import datafiles, tables
@@ -35,7 +31,7 @@ class Staged:
     read: Read
 
     def type_of(self, column: Column) -> exp.DataType:
-        """The type that the column gets in the database."""
+        """Return the type that the column gets in the database."""
         dialect = self.session.dialect
         if self.reader is self.session:
             return exp.DataType.build(column.engine_type, dialect=dialect.name)
@@ -49,20 +45,7 @@ class Staged:
     def send(self, target: exp.Table, values: Mapping[str, build.Expr]) -> None:
         """Add the rows. `values` says what each of the table's columns gets."""
         rows = self.relation.select(list(values.values()))
-        if self.reader is self.session:
-            tables.insert(self.session, target, list(values), build.subquery(rows, "staged"))
-            return
-        with tempfile.TemporaryDirectory(prefix="sqldecomp-") as folder:
-            file = Path(folder, "rows.csv")
-            # Quoting every value keeps an empty string apart from NULL.
-            options = tables.copy_options(
-                format=exp.Var(this="csv"), header=exp.false(), force_quote=exp.Star()
-            )
-            files = [build.string(str(file))]
-            self.reader.execute(
-                exp.Copy(this=exp.Subquery(this=rows), kind=False, files=files, params=options)
-            )
-            tables.copy_in(self.session, target, list(values), file)
+        tables.send(self.reader, self.session, target, list(values), rows)
         tables.analyze(self.session, target)
 
     def exported(self, column: Column) -> build.Expr:
@@ -78,24 +61,15 @@ class Staged:
 def staged(
     session: Session, data: object, options: ReadOptions, earlier: Earlier
 ) -> Iterator[Staged]:
-    if session.dialect.reads_files:
+    with tables.reader_for(session) as reader:
         table = build.table("sqldecomp_staged", "main", "temp")
-        kind, read = datafiles.create_from(session, data, table, options, earlier, passing=True)
+        kind, read = datafiles.create_from(reader, data, table, options, earlier, passing=True)
         try:
-            yield _described(session, session, table, read)
+            relation = Relation(reader.dialect, table)
+            yield Staged(reader, session, relation, columns_of(reader, relation), read)
         finally:
             with suppress(DatabaseError):
-                session.execute(build.drop(table, kind))
-        return
-    with session_on(OwnDuckDBDriver(), session.log) as reader:
-        table = build.table("sqldecomp_staged")
-        _, read = datafiles.create_from(reader, data, table, options, earlier, passing=True)
-        yield _described(reader, session, table, read)
-
-
-def _described(reader: Session, session: Session, table: exp.Table, read: Read) -> Staged:
-    relation = Relation(reader.dialect, table)
-    return Staged(reader, session, relation, columns_of(reader, relation), read)
+                reader.execute(build.drop(table, kind))
 
 
 def _is_nested(column: Column) -> bool:

@@ -1,11 +1,14 @@
 """Creating, altering and filling the tables that files are loaded into."""
 
+import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from sqlglot import exp
 
+from sqldecomp.engines.connect import session_on
+from sqldecomp.engines.drivers.duck import OwnDuckDBDriver
 from sqldecomp.engines.session import Session
 from sqldecomp.errors import DatabaseError, InputError
 from sqldecomp.model.read_options import ReadOptions
@@ -53,20 +56,36 @@ def widen(session: Session, target: exp.Table, name: str, kind: exp.DataType) ->
         ) from None
 
 
-def insert(session: Session, target: exp.Table, names: Sequence[str], rows: Expr) -> None:
-    query = build.select([exp.Star()], rows)
-    session.execute(exp.Insert(this=_listed(target, names), expression=query))
-
-
-def copy_in(session: Session, target: exp.Table, names: Sequence[str], file: Path) -> None:
-    """Add the rows of a CSV file of ours: no header, and only an unquoted empty field is NULL."""
+@contextmanager
+def reader_for(session: Session) -> Iterator[Session]:
+    """Yield the DuckDB that reads files for this session: itself, or an embedded one."""
     if session.dialect.reads_files:
-        insert(session, target, names, _own_csv(file, len(names)))
+        yield session
         return
-    options = copy_options(format=exp.Var(this="csv"))
-    files = [build.own("STDIN")]
-    copy = exp.Copy(this=_listed(target, names), kind=True, files=files, params=options)
-    session.driver.copy_in(session.record(copy), file)
+    with session_on(OwnDuckDBDriver(), session.log) as reader:
+        yield reader
+
+
+def send(
+    reader: Session, session: Session, target: exp.Table, names: Sequence[str], rows: Expr
+) -> None:
+    """Add the rows of a query in the reader to a table in the session's database."""
+    listed = exp.Schema(this=target.copy(), expressions=[build.name(name) for name in names])
+    if reader is session:
+        session.execute(exp.Insert(this=listed, expression=rows))
+        return
+    with tempfile.TemporaryDirectory(prefix="sqldecomp-") as folder:
+        file, csv = Path(folder, "rows.csv"), exp.Var(this="csv")
+        # Quoting every value keeps an empty string apart from NULL.
+        copy_out(reader, rows, file, format=csv, header=exp.false(), force_quote=exp.Star())
+        options = _copy_options(format=csv.copy())
+        copy = exp.Copy(this=listed, kind=True, files=[build.own("STDIN")], params=options)
+        session.driver.copy_in(session.record(copy), file)
+
+
+def copy_out(reader: Session, rows: Expr, file: Path, **options: Expr) -> None:
+    files, params = [build.string(str(file))], _copy_options(**options)
+    reader.execute(exp.Copy(this=exp.Subquery(this=rows), kind=False, files=files, params=params))
 
 
 @contextmanager
@@ -92,7 +111,7 @@ def streaming(session: Session, columns: int) -> Iterator[None]:
 
 
 def analyze(session: Session, target: exp.Table) -> None:
-    """A server plans by statistics, and has none for rows that were just copied in."""
+    """Renew a server's statistics, which lack the rows that were just copied in."""
     if not session.dialect.reads_files:
         session.execute(exp.Analyze(this=target.copy()))
 
@@ -108,7 +127,7 @@ def text_columns(names: Sequence[str]) -> Expr:
     return exp.Struct(expressions=text)
 
 
-def copy_options(**options: Expr) -> list[Expr]:
+def _copy_options(**options: Expr) -> list[Expr]:
     return [exp.CopyParameter(this=exp.Var(this=k), expression=v) for k, v in options.items()]
 
 
@@ -125,22 +144,19 @@ def _definition(name: str, kind: exp.DataType, dialect: Dialect) -> Expr:
     return exp.ColumnDef(this=build.name(name), kind=kind)
 
 
-def _listed(target: exp.Table, names: Sequence[str]) -> Expr:
-    return exp.Schema(this=target.copy(), expressions=[build.name(name) for name in names])
-
-
-def _own_csv(file: Path, width: int) -> Expr:
-    # One buffer for the whole file, which is small unless a single row is not.
-    size = max(file.stat().st_size + 1, 1 << 16)
+def own_csv(file: Path, names: Sequence[str], longest: int) -> Expr:
+    """Read a CSV file of ours: no header, and only an unquoted empty field is NULL."""
+    # The longest line is given in characters, and each takes up to four bytes.
+    size = max(4 * longest, 1 << 21)
     options = {
         "auto_detect": exp.false(),
         "header": exp.false(),
-        "columns": text_columns([f"c{number}" for number in range(width)]),
+        "columns": text_columns(names),
         "quote": build.string('"'),
         "escape": build.string('"'),
         "new_line": build.string("\\n"),
         "allow_quoted_nulls": exp.false(),
         "max_line_size": build.number(size),
-        "buffer_size": build.number(size),
+        "buffer_size": build.number(2 * size),
     }
     return build.table_function("READ_CSV", build.string(str(file)), options)

@@ -7,7 +7,6 @@ from typing import Any
 
 from sqldecomp.model.values import Type
 
-FOR_RECORDS = ("record", "carry")
 _READ_WITH = "Read by sqldecomp with "
 _LISTS = ("carry", "null", "markers")
 _CHOICES = {"decimal": (".", ","), "dates": ("dmy", "mdy")}
@@ -29,11 +28,11 @@ class ReadOptions:
     """No option: what earlier files were seen to write for NULL, such as NA."""
 
     def over(self, saved: "ReadOptions") -> "ReadOptions":
-        """These options, with those of an earlier run for any that were not given."""
+        """Return these options, with those of an earlier run for any that were not given."""
         return ReadOptions.from_dict(saved.to_dict() | self.to_dict())
 
     def to_comment(self) -> str:
-        """The comment of a loaded table, by which later files are read alike."""
+        """Write the comment of a loaded table, by which later files are read alike."""
         return _READ_WITH + json.dumps(self.to_dict())
 
     @staticmethod

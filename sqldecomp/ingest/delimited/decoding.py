@@ -2,16 +2,16 @@
 
 import io
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from sqldecomp.errors import InputError
 from sqldecomp.ingest.records.files import opened
 
 UTF8 = "utf-8-sig"
-_CHUNK = 1 << 20
+_UTF8_NAMES = (None, "utf-8", "UTF-8-SIG")
 # Given more to choose from, the detector takes a few accents for Hebrew or Greek.
-_DETECTED = ("cp1252", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
+_DETECTED = ("utf-8", UTF8, "cp1252", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
 _BINARY = {
     b"\x1f\x8b": "is packed with gzip; add .gz to its name",
     b"\x28\xb5\x2f\xfd": "is packed with Zstandard; add .zst to its name",
@@ -21,41 +21,34 @@ _BINARY = {
 }
 
 
-def refuse_binary(path: Path) -> None:
-    """Almost any bytes are valid UTF-16, so these would be read as a table of nonsense."""
+def detect(path: Path) -> str:
+    """Name the encoding, from the first line that is not plain ASCII."""
+    for number, chunk in enumerate(chunks(path)):
+        # Almost any bytes are valid in some encoding, so these would give a table of nonsense.
+        for signature, cause in _BINARY.items():
+            if number == 0 and chunk.startswith(signature):
+                raise InputError(f"can't read {path}: it {cause}")
+        wide = number == 0 and b"\0" in chunk[:4]
+        if wide or not chunk.isascii():
+            import chardet
+
+            lines = [chunk] if wide else chunk.splitlines()
+            sample = next(line for line in lines if wide or not line.isascii())
+            found = chardet.detect(sample, include_encodings=_DETECTED, max_bytes=len(sample))
+            return UTF8 if found["encoding"] in _UTF8_NAMES else str(found["encoding"])
+    return UTF8
+
+
+def chunks(path: Path) -> Iterator[bytes]:
+    """Read whole lines, about a megabyte at a time."""
     with opened(path) as file:
-        start = file.read(max(map(len, _BINARY)))
-    for signature, cause in _BINARY.items():
-        if start.startswith(signature):
-            raise InputError(f"can't read {path}: it {cause}")
-
-
-def beyond_utf8(path: Path) -> bytes | None:
-    """A piece of the file that shows it not to be UTF-8, if there is one."""
-    accents = False
-    with opened(path) as file:
-        while chunk := file.read(_CHUNK) + file.readline():
-            if b"\0" in chunk[:4] and file.tell() == len(chunk):
-                return chunk  # UTF-16 without a BOM can be valid UTF-8.
-            try:
-                accents |= not chunk.decode().isascii()
-            except UnicodeDecodeError as error:
-                start = chunk.rfind(b"\n", 0, error.start) + 1
-                if accents or not chunk[:start].isascii():
-                    raise _undecodable(path, UTF8) from None
-                return chunk[start:]
-    return None
-
-
-def detect(piece: bytes) -> str:
-    import chardet
-
-    return chardet.detect(piece, include_encodings=_DETECTED)["encoding"] or UTF8
+        while chunk := file.read(1 << 20) + file.readline():
+            yield chunk
 
 
 @contextmanager
 def lines(path: Path, encoding: str) -> Iterator[Iterator[str]]:
-    """The lines with their ends as they are, and without a BOM."""
+    """Read the lines with their ends as they are, and without a BOM."""
     try:
         with opened(path) as file, io.TextIOWrapper(file, encoding, newline="") as text:
             if text.read(1) != "\ufeff":
@@ -67,14 +60,9 @@ def lines(path: Path, encoding: str) -> Iterator[Iterator[str]]:
 
 def _undecodable(path: Path, encoding: str) -> InputError:
     place = "it"
-    with opened(path) as file:
-        try:
-            for number, line in enumerate(io.TextIOWrapper(file, encoding, "replace"), 1):
-                if "\ufffd" in line:
-                    place = f"line {number}"
-                    break
-        except UnicodeError:
-            pass
+    with opened(path) as file, suppress(UnicodeError):
+        numbered = enumerate(io.TextIOWrapper(file, encoding, "replace"), 1)
+        place = next((f"line {number}" for number, line in numbered if "\ufffd" in line), place)
     return InputError(
         f"can't read {path}: {place} is not valid {encoding.removesuffix('-sig')}; "
         "pass --encoding, or save the file as UTF-8"

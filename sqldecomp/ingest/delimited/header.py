@@ -18,7 +18,7 @@ def filled(row: Row) -> int:
 
 
 def find(rows: Sequence[Row], titles: bool) -> int:
-    """The header's place. With `titles`, it may stand below rows that are mostly empty."""
+    """Return the header's place. With `titles`, it may stand below rows that are mostly empty."""
     places = [place for place, row in enumerate(rows) if filled(row)]
     first = places[0]
     widths = Counter(len(rows[place]) for place in places)
@@ -48,16 +48,16 @@ def find(rows: Sequence[Row], titles: bool) -> int:
     return place if all(len(row) < width for row in above) or _heads(rows[place:]) else first
 
 
-def looks_like_data(rows: Sequence[Row]) -> bool:
+def resembles_data(rows: Sequence[Row]) -> bool:
     return any(map(_FIGURE.fullmatch, rows[0])) and not _heads(rows)
 
 
-def looks_like_title(rows: Sequence[Row]) -> bool:
+def resembles_title(rows: Sequence[Row]) -> bool:
     return filled(rows[0]) < max(map(filled, rows)) / 2
 
 
 def names(header: Row) -> tuple[tuple[str, ...], tuple[str, ...], list[str]]:
-    """Distinct names, those among them that the header left empty, and notes."""
+    """Return distinct names, those among them that the header left empty, and notes."""
     written = [field.replace("\0", "").strip() for field in header]
     reserved = {name.lower() for name in written}
     chosen: dict[str, str] = {}
@@ -79,7 +79,7 @@ def names(header: Row) -> tuple[tuple[str, ...], tuple[str, ...], list[str]]:
 
 
 def _names_years(row: Row) -> bool:
-    """Whether its only figures are years at even steps, as in a table with a column for each."""
+    """Tell whether its only figures are years at even steps, as above a column for each."""
     figures = [*filter(_FIGURE.fullmatch, row)]
     if not all(map(_YEAR.fullmatch, figures)):
         return False
@@ -88,7 +88,7 @@ def _names_years(row: Row) -> bool:
 
 
 def _heads(rows: Sequence[Row]) -> bool:
-    """Whether the first row has a word above a column of figures."""
+    """Tell whether the first row has a word above a column of figures."""
     for place, name in enumerate(rows[0]):
         values = [row[place] for row in rows[1:] if place < len(row) and row[place].strip()]
         figures = sum(bool(_FIGURE.fullmatch(value)) for value in values)

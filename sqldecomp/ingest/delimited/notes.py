@@ -5,10 +5,16 @@ from collections.abc import Callable, Iterator, Mapping
 from sqlglot import exp
 
 from sqldecomp.engines.session import Session
-from sqldecomp.ingest.delimited.census import Census
-from sqldecomp.ingest.delimited.columns import LOCAL_DATES, MOMENTS, NUMERIC, Plan, Remark
-from sqldecomp.ingest.delimited.looks import NOTHING, Look, among, look, normal, trimmed
-from sqldecomp.model.values import Type
+from sqldecomp.ingest.texts.forms import (
+    NOTHING,
+    Form,
+    FormCounts,
+    among,
+    form_of,
+    normalised,
+    trimmed,
+)
+from sqldecomp.ingest.texts.types import DATED, NUMERIC
 from sqldecomp.prose import listing, plural
 from sqldecomp.sqlgen import build
 from sqldecomp.sqlgen.build import Expr
@@ -16,46 +22,41 @@ from sqldecomp.sqlgen.build import Expr
 _NAMED = 4
 # No column has this name, since names lose the spaces around them.
 _ROW = " row"
-_FAMILIES = {"number": NUMERIC, "date": MOMENTS | LOCAL_DATES}
+_FAMILIES = {"number": NUMERIC, "date": DATED}
 
 
-def on_plans(plans: Mapping[str, Plan]) -> Iterator[str]:
-    for remark in Remark:
-        if names := [name for name, plan in plans.items() if plan.remark is remark]:
-            yield remark.value.format(listing(names, _NAMED))
-
-
-def on_markers(columns: Mapping[str, Census], plans: Mapping[str, Plan]) -> Iterator[str]:
-    for marker in sorted({marker for census in columns.values() for marker in census.markers}):
-        holding = [name for name, census in columns.items() if marker and marker in census.markers]
-        if nulled := [name for name in holding if marker in plans[name].nulls]:
+def on_markers(columns: Mapping[str, FormCounts], nulls: Mapping[str, set[str]]) -> Iterator[str]:
+    for marker in sorted({marker for counts in columns.values() for marker in counts.markers}):
+        holding = [name for name, counts in columns.items() if marker and marker in counts.markers]
+        if nulled := [name for name in holding if marker in nulls[name]]:
             yield f"Read {marker} as NULL in {listing(nulled, _NAMED)}. --null changes that."
         if marker in NOTHING and (kept := [name for name in holding if name not in nulled]):
             yield f"Kept {marker} as a value in {listing(kept, _NAMED)}. --null changes that."
 
 
-def on_totals(columns: Mapping[str, Census]) -> Iterator[str]:
-    name, census = next(iter(columns.items()))
-    if census.looks[Look.TOTAL] == 1 and len(columns) > 1:
+def on_totals(columns: Mapping[str, FormCounts]) -> Iterator[str]:
+    name, counts = next(iter(columns.items()))
+    if counts.forms[Form.TOTAL] == 1 and len(columns) > 1:
         yield f"One row is called a total in {name}, and counts as data. Remove it if it is none."
 
 
 def on_strays(
     session: Session,
     rows: Callable[[], Expr],
-    columns: Mapping[str, Census],
+    columns: Mapping[str, FormCounts],
     nulls: tuple[str, ...] | None,
 ) -> Iterator[str]:
-    """Of columns that became text for a few values, where the first of those is."""
+    """Name the row of the first value that kept a column from being numbers or dates."""
     found, firsts = [], []
-    for name, census in columns.items():
+    for name, counts in columns.items():
         for noun, family in _FAMILIES.items():
-            strays = sum(count for kind, count in census.looks.items() if kind not in family)
-            if 0 < strays <= census.most_strays:
+            strays = sum(count for kind, count in counts.forms.items() if kind not in family)
+            if 0 < strays <= counts.most_strays:
                 found.append((name, strays, noun))
-                fine = [Look.EMPTY, *sorted(family), *(f"={text}" for text in census.markers)]
+                fine = [*sorted(family), *(f"={text}" for text in counts.markers)]
                 if len(found) <= _NAMED:
-                    fits = among(look(trimmed(build.column(name)), nulls), fine)
+                    text = build.call("COALESCE", trimmed(build.column(name)), build.string(""))
+                    fits = among(form_of(text, nulls), ["=", *fine])
                     firsts.append(build.when(fits, exp.Null(), build.column(_ROW)))
     if not found:
         return
@@ -74,15 +75,10 @@ def on_strays(
 def on_spellings(
     session: Session,
     rows: Callable[[], Expr],
-    columns: Mapping[str, Census],
-    plans: Mapping[str, Plan],
+    columns: Mapping[str, FormCounts],
 ) -> Iterator[str]:
-    """Of values that look the same, and are not."""
-    padded = [
-        name
-        for name, c in columns.items()
-        if c.padded and c.recurring and plans[name].type is Type.TEXT
-    ]
+    """Name the columns with values that print the same, and differ."""
+    padded = [name for name, counts in columns.items() if counts.padded and counts.recurring]
     if not padded:
         return
 
@@ -90,7 +86,7 @@ def on_spellings(
         return exp.Count(this=exp.Distinct(expressions=[value]))
 
     tests = [
-        exp.GT(this=distinct(text.copy()), expression=distinct(normal(trimmed(text))))
+        exp.GT(this=distinct(text.copy()), expression=distinct(normalised(text)))
         for text in map(build.column, padded)
     ]
     [twins] = session.fetch(build.select(tests, rows()))

@@ -1,18 +1,22 @@
 """Reading CSV and TSV files, so that no row is dropped and no value changes unsaid."""
 
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections import deque
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from sqlglot import exp
 
 from sqldecomp.engines.session import Session
 from sqldecomp.errors import RejectedError
-from sqldecomp.ingest.delimited import columns, notes, sheets
-from sqldecomp.ingest.delimited.census import Census, is_blank, take_census
-from sqldecomp.ingest.delimited.layout import layout_of
+from sqldecomp.ingest.delimited import notes, sheets
 from sqldecomp.ingest.delimited.sheets import Sheet
+from sqldecomp.ingest.delimited.syntax import syntax_of
+from sqldecomp.ingest.texts.forms import NOTHING, Form, FormCounts, among, count_forms, trimmed
+from sqldecomp.ingest.texts.types import choose_types, remarks
 from sqldecomp.model.read_options import Earlier, Read, ReadOptions
 from sqldecomp.model.values import Type
 from sqldecomp.prose import plural
@@ -24,83 +28,117 @@ from sqldecomp.sqlgen.build import Expr
 def typed_rows(
     session: Session, paths: Sequence[Path], tabs: bool, given: ReadOptions, earlier: Earlier
 ) -> Iterator[tuple[Expr, Read]]:
-    """A query for the files' rows, which holds until the block ends, and how they were read."""
+    """Yield a query for the files' rows, good until the block ends, and how they were read."""
     with (
-        tempfile.TemporaryDirectory(prefix="sqldecomp-") as folder,
+        tempfile.TemporaryDirectory(prefix="sqldecomp-") as scratch,
         # On a connection of its own, a refusal does not end the session's transaction.
         session.driver.second_connection() as driver,
     ):
         aside = Session(driver, session.log, session.timeout)
         aside.run_commands("connected")
-        yield _Files(aside, Path(folder), given, earlier).read(paths, tabs)
-
-
-class _Files:
-    def __init__(self, session: Session, folder: Path, given: ReadOptions, earlier: Earlier):
-        self._session, self._folder, self._given, self._earlier = session, folder, given, earlier
-        self._nulls = given.over(earlier.options).null
-        self._sheets: list[Sheet] = []
-        self._notes: list[str] = []
-
-    def read(self, paths: Sequence[Path], tabs: bool) -> tuple[Expr, Read]:
-        found = [self._open(number, path, tabs, len(paths)) for number, path in enumerate(paths)]
-        # Reversed, so that a name keeps the spelling of the first file that has it.
-        spelled = {n.lower(): n for sheet in reversed(found) for n in sheet.names}
-        names = [*dict.fromkeys(spelled[n.lower()] for sheet in found for n in sheet.names)]
-        census, blank = self._count(found, names)
-        # What a delimiter at the end of each line leaves is no column.
-        for name in {n for s in found if s.layout.has_header for n in s.layout.unnamed}:
-            if name in census and not (census[name].looks or census[name].markers):
-                del census[name]
-
-        plans, options = columns.plan(census, self._given, self._earlier, found[0].layout)
-        if blank:
-            self._notes.append(f"Skipped {plural(blank, 'row')} of nothing but delimiters.")
-        self._explain(census, plans)
-        values = [
-            exp.Alias(this=columns.value(name, census[name], plan), alias=build.name(name))
-            for name, plan in plans.items()
-        ]
-        where = exp.Not(this=exp.Paren(this=is_blank(names))) if blank else None
-        rows = build.subquery(build.select(values, self._texts(), where=where), "typed")
-        return rows, Read(options, list(dict.fromkeys(self._notes)))
-
-    def _open(self, number: int, path: Path, tabs: bool, files: int) -> Sheet:
-        label = f"{path.name}: " if files > 1 else ""
-        text = path
-        if path.suffix.lower() == ".zst":
-            (folder := self._folder / str(number)).mkdir()
-            text = sheets.unpack(self._session, path, folder / path.stem)
-        layout, said = layout_of(text, self._given, self._earlier.options, tabs)
-        self._notes += (label + note for note in said)
-        return Sheet(text, layout, sheets.partition_of(path, layout))
-
-    def _count(self, found: list[Sheet], names: list[str]) -> tuple[dict[str, Census], int]:
-        def tidy(number: int) -> Sheet:
-            return sheets.tidy(found[number], self._folder / f"{number}.csv")
-
-        self._sheets = [sheet if sheet.is_plain else tidy(n) for n, sheet in enumerate(found)]
+        found: list[Sheet] = []
+        plain: list[Sheet] = []
+        said: list[str] = []
+        for number, path in enumerate(paths):
+            (folder := Path(scratch, str(number))).mkdir()
+            packed = path.suffix.lower() == ".zst"
+            text = sheets.unpack(aside, path, folder / path.stem) if packed else path
+            syntax, assumed = syntax_of(aside, text, given, earlier.options, tabs)
+            said += (f"{path.name}: {note}" if paths[1:] else note for note in assumed)
+            found.append(sheet := Sheet(text, syntax, sheets.partition_of(path, syntax)))
+            plain.append(sheet if sheet.is_plain() else sheets.tidy(sheet, folder / "tidy"))
         try:
-            return take_census(self._session, self._texts, names, self._nulls)
+            rows, read = _typed(aside, found, plain, given, earlier)
         except RejectedError:
-            # Making the copy mends the line ends and the blank lines, or names the bad line.
-            self._sheets = [tidy(n) if found[n].is_plain else s for n, s in enumerate(self._sheets)]
-            return take_census(self._session, self._texts, names, self._nulls)
+            # DuckDB's message quotes the user's data. Reading the rows names only the line.
+            for sheet in found:
+                deque(sheets.rows_of(sheet), maxlen=0)
+            raise
+        yield rows, Read(read.options, [*dict.fromkeys([*said, *read.notes])])
 
-    def _explain(self, census: dict[str, Census], plans: dict[str, columns.Plan]) -> None:
-        texts = {name.lower() for name, type in self._earlier.columns.items() if type is Type.TEXT}
-        unexplained = {
-            name: census[name]
-            for name, plan in plans.items()
-            if plan.type is Type.TEXT and not plan.remark and name.lower() not in texts
-        }
-        self._notes += [
-            *notes.on_plans(plans),
-            *(notes.on_markers(census, plans) if self._nulls is None else ()),
-            *notes.on_totals(census),
-            *notes.on_strays(self._session, self._texts, unexplained, self._nulls),
-            *notes.on_spellings(self._session, self._texts, census, plans),
-        ]
 
-    def _texts(self) -> Expr:
-        return sheets.texts(self._sheets)
+def _typed(
+    session: Session, found: list[Sheet], plain: list[Sheet], given: ReadOptions, earlier: Earlier
+) -> tuple[Expr, Read]:
+    # Reversed, so that a name keeps the spelling of the first file that has it.
+    spelled = {n.lower(): n for sheet in reversed(found) for n in sheet.names}
+    names = [*dict.fromkeys(spelled[n.lower()] for sheet in found for n in sheet.names)]
+    rows, told = partial(sheets.texts, plain), given.over(earlier.options).null
+    # In a file of one column, a blank line is that column's NULL.
+    filled = build.not_null(build.call("COALESCE", *build.columns(names))) if names[1:] else None
+    # Blank rows are counted as one more column, to spare a pass.
+    fields = [
+        *build.columns(names),
+        build.when(filled or exp.true(), exp.Null(), build.string("x")),
+    ]
+    *counted, blanks = count_forms(
+        session, lambda places: _cells(rows(), fields, places), range(len(fields)), told
+    ).values()
+    # What a delimiter at the end of each line leaves is no column.
+    unnamed = {n for sheet in found if sheet.syntax.has_header for n in sheet.syntax.unnamed}
+    columns = {
+        n: c
+        for n, c in zip(names, counted, strict=True)
+        if n not in unnamed or c.forms or c.markers
+    }
+    known = {spelled.get(name.lower(), name): type for name, type in earlier.columns.items()}
+    first = found[0].syntax
+    conversions, options = choose_types(
+        columns, known, given, earlier.options, semicolons=first.delimiter == ";"
+    )
+    texts = {name: c for name, c in columns.items() if conversions[name].type is Type.TEXT}
+    markers = _file_markers(columns, texts, first.quoted) | set(options.markers or ())
+    nulls = {name: set(counts.markers) for name, counts in columns.items()}
+    values = {}
+    for name, counts in columns.items():
+        values[name] = conversions[name].value(build.column(name), counts)
+        if name in texts:
+            # NA is Namibia or North America, unless the column's other values show that it is not.
+            coded = counts.forms[Form.CODE] or not counts.forms
+            nulls[name] &= set(told) if told else markers - ({"NA"} if coded else set())
+        # A typed column drops its markers by their form, which -99 shares with other numbers.
+        if nulls[name] and (told or name in texts):
+            marked = among(trimmed(build.column(name)), sorted(nulls[name]))
+            values[name] = build.when(marked, exp.Null(), values[name])
+    unexplained = {
+        n: c
+        for n, c in texts.items()
+        if not conversions[n].remark and known.get(n) is not Type.TEXT
+    }
+    blank = blanks.forms.total() + blanks.markers.total()
+    said = [
+        *([f"Skipped {plural(blank, 'row')} of nothing but delimiters."] if blank else ()),
+        *remarks(conversions),
+        *(notes.on_markers(columns, nulls) if told is None else ()),
+        *notes.on_totals(columns),
+        *notes.on_strays(session, rows, unexplained, told),
+        *notes.on_spellings(session, rows, texts),
+    ]
+    named = [exp.Alias(this=value, alias=build.name(name)) for name, value in values.items()]
+    query = build.select(named, rows(), where=filled.copy() if filled and blank else None)
+    options = replace(options, markers=tuple(sorted(markers)) or None)
+    return build.subquery(query, "typed"), Read(options, said)
+
+
+def _cells(rows: Expr, fields: Sequence[Expr], places: Sequence[int]) -> Expr:
+    """Count each distinct text of these fields: most recur, and that costs less than matching."""
+    lists = {"place": map(build.number, places), "field": (fields[p].copy() for p in places)}
+    cells = [
+        build.alias(build.call("UNNEST", exp.Array(expressions=[*items])), name)
+        for name, items in lists.items()
+    ]
+    return build.select(
+        [*map(build.ref, lists), build.alias(build.count(), "n")],
+        build.subquery(build.select(cells, rows), "unnested"),
+        group=[*map(build.ref, lists)],
+    )
+
+
+def _file_markers(
+    columns: Mapping[str, FormCounts], texts: Mapping[str, FormCounts], quoted: bool
+) -> set[str]:
+    """Return what the files write for a missing number or date. It means NULL in text too."""
+    markers = {m for n, c in columns.items() if n not in texts for m in c.markers if m in NOTHING}
+    # A database's dump writes \N, perhaps only in columns of text.
+    dumped = sum(counts.markers["\\N"] for counts in columns.values())
+    return markers | {"\\N"} if dumped > 1 or (dumped and not quoted) else markers

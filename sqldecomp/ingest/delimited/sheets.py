@@ -4,7 +4,7 @@ import csv
 import glob
 import itertools
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import unquote
@@ -15,89 +15,108 @@ from sqldecomp.engines.session import Session
 from sqldecomp.errors import InputError
 from sqldecomp.ingest import tables
 from sqldecomp.ingest.delimited import decoding
-from sqldecomp.ingest.delimited.layout import Layout
+from sqldecomp.ingest.delimited.syntax import Syntax
 from sqldecomp.ingest.records.limits import MAX_RECORD, MAX_RECORD_MB
 from sqldecomp.prose import plural
 from sqldecomp.sqlgen import build
 from sqldecomp.sqlgen.build import Expr
 
-_USUAL_LINE = 2_000_000
 _NULL_PARTITION = "__HIVE_DEFAULT_PARTITION__"
 
 
 @dataclass(frozen=True)
 class Sheet:
     path: Path
-    layout: Layout
+    syntax: Syntax
     partition: tuple[tuple[str, str], ...] = ()
     """The columns that folders such as year=2024 stand for."""
-    longest_line: int = _USUAL_LINE
 
     @property
     def names(self) -> list[str]:
-        return [*self.layout.names, *dict(self.partition)]
+        return [*self.syntax.names, *dict(self.partition)]
 
-    @property
     def is_plain(self) -> bool:
-        """Whether DuckDB can be asked to read it as it is."""
-        layout = self.layout
-        untidy = layout.skip or layout.spaced or layout.backslashes
-        return layout.encoding == decoding.UTF8 and not untidy
+        """Tell whether DuckDB can read it as it is."""
+        syntax = self.syntax
+        if syntax.skip or syntax.spaced or syntax.backslashes or syntax.encoding != decoding.UTF8:
+            return False
+        # DuckDB refuses a blank line of another width than the table's, and mixed line ends.
+        cut, cuts = re.escape(syntax.delimiter), len(syntax.names) - 1
+        blank = re.compile(rf"\n(?!(?:{cut}){{{cuts}}}\r?\n)[ \t{cut}]+\r?\n".encode())
+        ends: set[bytes] = set()
+        quotes = 0
+        for chunk in decoding.chunks(self.path):
+            if blank.search(chunk):
+                return False
+            found = _line_ends(chunk)
+            if len(ends | found) > 1 and syntax.quoted:
+                # Excel ends rows with CRLF, and the lines inside a quoted value with LF.
+                found = _line_ends(b"".join(chunk.split(b'"')[quotes % 2 :: 2]))
+            ends |= found
+            quotes += chunk.count(b'"') if b"\r\n" in ends else 0
+        return len(ends) < 2
 
 
-def partition_of(path: Path, layout: Layout) -> tuple[tuple[str, str], ...]:
-    own = {name.lower() for name in layout.names}
+def partition_of(path: Path, syntax: Syntax) -> tuple[tuple[str, str], ...]:
+    own = {name.lower() for name in syntax.names}
     found = (re.fullmatch(r"(\w+)=(.+)", folder) for folder in path.absolute().parent.parts)
     return tuple({m[1]: unquote(m[2]) for m in found if m and m[1].lower() not in own}.items())
 
 
 def texts(sheets: Sequence[Sheet]) -> Expr:
-    """The rows of plain sheets, with all columns as text and matched by name."""
+    """Select the rows of plain sheets, with all columns as text and matched by name."""
     queries: list[Expr] = [
         build.select([exp.Star(), *itertools.starmap(_constant, partition)], _reader([*alike]))
-        for (_, partition), alike in itertools.groupby(sheets, lambda s: (s.layout, s.partition))
+        for (_, partition), alike in itertools.groupby(sheets, lambda s: (s.syntax, s.partition))
     ]
     return build.subquery(_union(queries), "texts")
 
 
 def tidy(sheet: Sheet, copy: Path) -> Sheet:
-    """A plain copy, with one kind of line end. A line that is no row of the table is an error."""
-    layout, width, longest = sheet.layout, len(sheet.layout.names), 0
+    """Write a copy that DuckDB can read: UTF-8, commas, and one kind of line end."""
+    with copy.open("w", encoding="utf-8", newline="") as output:
+        csv.writer(output, quoting=csv.QUOTE_ALL).writerows(rows_of(sheet))
+    plain = Syntax(has_header=False, names=sheet.syntax.names)
+    return Sheet(copy, plain, sheet.partition)
+
+
+def rows_of(sheet: Sheet) -> Iterator[list[str]]:
+    """Yield the rows below the header. A line that is no row of the table is an error."""
+    syntax, width = sheet.syntax, len(sheet.syntax.names)
     csv.field_size_limit(max(csv.field_size_limit(), MAX_RECORD))
-    with (
-        copy.open("w", encoding="utf-8", newline="") as output,
-        decoding.lines(sheet.path, layout.encoding) as lines,
-    ):
-        writer = csv.writer(output, quoting=csv.QUOTE_ALL)
-        writer.writerow(range(width))
-        reader, above = layout.rows(itertools.islice(lines, layout.skip, None)), 0
+    with decoding.lines(sheet.path, syntax.encoding) as lines:
+        reader, above = syntax.rows(itertools.islice(lines, syntax.skip, None)), 0
         try:
             for row in reader:
-                if layout.spaced:
+                if syntax.spaced:
                     row = [field.strip(" ") for field in row]
-                if above or not layout.has_header:
-                    row = row if len(row) == width else _fitted(row, width)
-                    longest = max(longest, writer.writerow(row) if row else 0)
+                if (above or not syntax.has_header) and (row := _fitted(row, width)):
+                    yield row
                 above = reader.line_num
         except (csv.Error, _RaggedError) as error:
-            line = layout.skip + above + 1
+            line = syntax.skip + above + 1
             raise InputError(f"can't read {sheet.path}: line {line} {_cause(error)}") from None
-    plain = Layout(names=layout.names, unnamed=layout.unnamed)
-    return Sheet(copy, plain, sheet.partition, max(_USUAL_LINE, 4 * longest))
 
 
 def unpack(session: Session, path: Path, copy: Path) -> Path:
-    """A Zstandard file's text. Only DuckDB has the codec, so it copies the lines."""
+    """Unpack a Zstandard file. Only DuckDB has the codec, so it copies the lines."""
     verbatim: dict[str, Expr] = {
         "delim": build.string("\x1f"),
         "quote": build.string(""),
         "header": exp.false(),
     }
     lines = _read_csv([path], ["line"], verbatim)
-    options = tables.copy_options(**{name: value.copy() for name, value in verbatim.items()})
-    query, files = exp.Subquery(this=build.select([exp.Star()], lines)), [build.string(str(copy))]
-    session.execute(exp.Copy(this=query, kind=False, files=files, params=options))
+    tables.copy_out(session, build.select([exp.Star()], lines), copy, **verbatim)
     return copy
+
+
+def _line_ends(text: bytes) -> set[bytes]:
+    if b"\r" not in text:
+        return {b"\n"} if b"\n" in text else set()
+    both = text.count(b"\r\n")
+    return {end for end in (b"\r", b"\n") if text.count(end) > both} | (
+        {b"\r\n"} if both else set()
+    )
 
 
 class _RaggedError(Exception):
@@ -105,7 +124,9 @@ class _RaggedError(Exception):
 
 
 def _fitted(row: list[str], width: int) -> list[str]:
-    """A row of another width is harmless if it is blank, or only ends in more delimiters."""
+    """Accept a row of another width if it is blank, or only ends in more delimiters."""
+    if len(row) == width:
+        return row
     if not "".join(row).strip():
         return [""] if width == 1 else []
     if len(row) > width and not "".join(row[width:]).strip():
@@ -123,7 +144,7 @@ def _cause(error: Exception) -> str:
 
 
 def _union(queries: Sequence[Expr]) -> Expr:
-    """In halves, since DuckDB limits a statement's depth."""
+    """Unite them in halves, since DuckDB limits a statement's depth."""
     if len(queries) == 1:
         return queries[0]
     halves = queries[: len(queries) // 2], queries[len(queries) // 2 :]
@@ -139,17 +160,15 @@ def _constant(name: str, text: str) -> Expr:
 
 
 def _reader(alike: Sequence[Sheet]) -> Expr:
-    layout = alike[0].layout
-    quote = '"' if layout.quoted else ""
+    syntax = alike[0].syntax
+    quote = '"' if syntax.quoted else ""
     options: dict[str, Expr] = {
-        "header": exp.Boolean(this=layout.has_header),
-        "delim": build.string(layout.delimiter),
+        "header": exp.Boolean(this=syntax.has_header),
+        "delim": build.string(syntax.delimiter),
         "quote": build.string(quote),
         "escape": build.string(quote),
     }
-    if (longest := max(sheet.longest_line for sheet in alike)) > _USUAL_LINE:
-        options["max_line_size"] = build.number(longest)
-    return _read_csv([sheet.path for sheet in alike], layout.names, options)
+    return _read_csv([sheet.path for sheet in alike], syntax.names, options)
 
 
 def _read_csv(paths: Sequence[Path], names: Sequence[str], options: dict[str, Expr]) -> Expr:
@@ -157,6 +176,8 @@ def _read_csv(paths: Sequence[Path], names: Sequence[str], options: dict[str, Ex
     fixed = {
         "auto_detect": exp.false(),
         "hive_partitioning": exp.false(),
+        "max_line_size": build.number(MAX_RECORD),
+        "buffer_size": build.number(MAX_RECORD),
         "columns": tables.text_columns(names),
     }
     files = build.strings(glob.escape(str(path.absolute())) for path in paths)

@@ -2,22 +2,28 @@
 
 import marshal
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from itertools import count
 from pathlib import Path
 from typing import IO
 
+from sqlglot import exp
+
+from sqldecomp.engines.session import Session
 from sqldecomp.errors import InputError, unknown
-from sqldecomp.ingest.records import files, limits, looks
-from sqldecomp.ingest.records.layout import Layout
+from sqldecomp.ingest import tables
+from sqldecomp.ingest.records import files, limits
+from sqldecomp.ingest.records.fields import Fields, quoted
+from sqldecomp.ingest.records.finder import TOP, RecordFinder, dotted
 from sqldecomp.ingest.records.outline import Outline
 from sqldecomp.ingest.records.shape import Cells, Record, Shape
-from sqldecomp.ingest.records.surroundings import TOP, Surroundings, dotted
+from sqldecomp.ingest.texts.forms import FormCounts, count_forms
 from sqldecomp.model import paths
 from sqldecomp.model.read_options import ReadOptions
 from sqldecomp.prose import listing, plural
+from sqldecomp.sqlgen import build
 
 _BATCH = 1 << 20
 """Characters of records that are in memory together."""
@@ -34,13 +40,19 @@ class _File:
 
 @contextmanager
 def collected(found: Sequence[Path], options: ReadOptions) -> Iterator["Collection"]:
-    with tempfile.TemporaryFile(prefix="sqldecomp-") as spool:
-        yield Collection(found, options, spool)
+    with (
+        tempfile.TemporaryFile(prefix="sqldecomp-") as spool,
+        tempfile.TemporaryDirectory(prefix="sqldecomp-") as folder,
+    ):
+        yield Collection(found, options, spool, Path(folder, "texts.csv"))
 
 
 class Collection:
-    def __init__(self, found: Sequence[Path], options: ReadOptions, spool: IO[bytes]) -> None:
-        self._found, self._spool = found, spool
+    def __init__(
+        self, found: Sequence[Path], options: ReadOptions, spool: IO[bytes], texts: Path
+    ) -> None:
+        self._found, self._spool, self._texts = found, spool, texts
+        self._longest = 0
         self.from_json = files.format_of(found[0]) == "json"
         self.shape = Shape()
         record = options.record or self._outline().choose()
@@ -58,20 +70,32 @@ class Collection:
             what = "no records" if record == TOP else f"no record {record!r}"
             raise InputError(f"{what} in {self._label()}; {self._outline().candidates()}")
 
-    def require_carried(self, excused: Sequence[str]) -> None:
-        """A path that no file has is a slip, unless an earlier load had it."""
+    def require_carried(self, counts: Mapping[int, FormCounts], excused: Sequence[str]) -> None:
+        """Refuse a path that no file has, unless an earlier load had it."""
         for path in self._carry:
             node = self.shape.root.children[_step(path)]
-            if not (node.looks or node.bare) and path not in excused:
+            if counts[node.number] == FormCounts() and not node.bare and path not in excused:
                 ends = (dotted(place).split(".")[-2:] for place in sorted(self._fields))
                 known = [".".join(end[-1 - ("." in path) :]) for end in ends]
                 raise unknown("field outside the records to --carry named", path, known)
 
-    def lines(self, layout: Layout) -> Iterator[str]:
-        """Each record as a line of CSV: the layout's fields, then the bookkeeping."""
+    def count_forms(self, reader: Session) -> dict[int, FormCounts]:
+        """Count the forms of each path's values, by the path's number."""
+
+        def cells(places: Sequence[int]) -> build.Expr:
+            rows = tables.own_csv(self._texts, ["number", "field", "times"], self._longest)
+            place, n = (build.cast(build.ref(c), exp.DType.BIGINT) for c in ("number", "times"))
+            columns = [build.alias(place, "place"), build.ref("field"), build.alias(n, "n")]
+            wanted = exp.In(this=place.copy(), expressions=[*map(build.number, places)])
+            return build.select(columns, rows, where=wanted)
+
+        return count_forms(reader, cells, range(len(self.shape.nodes)))
+
+    def lines(self, fields: Fields) -> Iterator[str]:
+        """Yield each record as a line of CSV: the fields' texts, then the bookkeeping."""
         self._spool.seek(0)
         for file in self._files:
-            name = looks.quoted(paths.label(file.path))
+            name = quoted(paths.label(file.path))
             positions = count()
             for size in file.batches:
                 batch: list[Record] = marshal.loads(self._spool.read(size))
@@ -79,16 +103,16 @@ class Collection:
                     for number, values in file.carried.items():
                         if value := values[position]:
                             cells[number] = list(value)
-                    row = layout.row(cells)
-                    row += looks.quoted(whole), name, f"{position + 1}\n"
+                    row = fields.row(cells)
+                    row += quoted(whole), name, f"{position + 1}\n"
                     yield ",".join(row)
 
     def _read(self, path: Path, record: str) -> _File:
-        around = Surroundings(record, self._carry)
+        around = RecordFinder(record, self._carry)
         nodes = [self.shape.child(self.shape.root, _step(carry)) for carry in self._carry]
         file = _File(path, [], {})
         for batch in _batches(files.read(path, self.shape, around)):
-            self.shape.learn(cells for _, cells in batch)
+            self._learn(cells for _, cells in batch)
             file.batches.append(self._spool.write(marshal.dumps(batch)))
         for carry, node, carried in zip(self._carry, nodes, around.carried, strict=True):
             if len(carried.places) > 1:
@@ -96,7 +120,7 @@ class Collection:
                 raise InputError(f"--carry {carry} is ambiguous in {path}; choose from {choices}")
             values = file.carried[node.number] = around.values(carried)
             given: Iterator[Cells] = ({node.number: list(v)} for v in set(values) if v)
-            self.shape.learn(given)
+            self._learn(given)
             node.unquoted = node.unquoted or carried.unquoted
         self.records += around.records
         self._nested += around.nested
@@ -105,6 +129,12 @@ class Collection:
         for place, records in around.places.items():
             self._places[place] = self._places.get(place, 0) + records
         return file
+
+    def _learn(self, records: Iterable[Cells]) -> None:
+        lines = [f"{place},{quoted(text)},{n}\n" for place, text, n in self.shape.learn(records)]
+        self._longest = max(self._longest, max(map(len, lines), default=0))
+        with self._texts.open("a", encoding="utf-8", newline="") as output:
+            output.write("".join(lines))
 
     def _outline(self) -> Outline:
         outline = Outline()
@@ -116,7 +146,7 @@ class Collection:
         return str(self._found[0]) if len(self._found) == 1 else plural(len(self._found), "file")
 
     def _notes(self, chosen: bool) -> Iterator[str]:
-        """They may end up in a tree file, so they name no file."""
+        """Say what was taken as a record. Notes go into tree files, so they name no file."""
         record, total = self.options.record, plural(self.records, "record")
         if chosen and record != TOP:
             yield f"Took each {record} as a record: {total}. --record names another."

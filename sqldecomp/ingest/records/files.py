@@ -9,9 +9,9 @@ from typing import IO, cast
 
 from sqldecomp.errors import InputError
 from sqldecomp.ingest.records import json_reader, xml_reader
+from sqldecomp.ingest.records.finder import Listener
 from sqldecomp.ingest.records.limits import Refusal
 from sqldecomp.ingest.records.shape import Record, Shape
-from sqldecomp.ingest.records.surroundings import Listener
 
 _READERS: dict[str, Callable[[IO[bytes], Shape, Listener], Iterator[Record]]] = {
     ".xml": xml_reader.read,

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from typing import IO, Any
 
 from sqldecomp.ingest.records import limits
+from sqldecomp.ingest.records.finder import Listener
 from sqldecomp.ingest.records.json_stream import Stream, malformed
 from sqldecomp.ingest.records.limits import Refusal
 from sqldecomp.ingest.records.shape import Cells, Node, Record, Shape
-from sqldecomp.ingest.records.surroundings import Listener
 from sqldecomp.model.paths import OWN_NAME
 
 # JSON can escape these, but UTF-8 has no half of a pair, and PostgreSQL no NUL.

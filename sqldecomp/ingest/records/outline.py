@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from sqldecomp.errors import InputError
 from sqldecomp.ingest.records import limits
-from sqldecomp.ingest.records.surroundings import TOP, Listener
+from sqldecomp.ingest.records.finder import TOP, Listener
 from sqldecomp.prose import listing
 
 _EVIDENT = 0.8

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from sqldecomp.ingest.records import limits
-from sqldecomp.ingest.records.looks import Look, look_of
 from sqldecomp.model.paths import Steps
 
 Cells = dict[int, list[str | None]]
@@ -19,7 +18,6 @@ class Node:
     def __init__(self, number: int, parent: "Node | None", steps: Steps) -> None:
         self.number, self.parent, self.steps = number, parent, steps
         self.children: dict[str, Node] = {}
-        self.looks: Counter[Look] = Counter()
         self.unquoted = False
         """JSON had a number or a boolean here, and not only strings."""
         self.uneven = False
@@ -37,7 +35,7 @@ class Node:
             yield from child.walk()
 
     def ancestors(self) -> Iterator["Node"]:
-        """The nearest comes first."""
+        """Yield the paths around this one, the nearest first."""
         node = self
         while node.parent:
             node = node.parent
@@ -61,8 +59,8 @@ class Shape:
         self.nodes.append(node)
         return node
 
-    def learn(self, records: Iterable[Cells]) -> None:
-        """Take in a batch. A text is looked at once in it, however often it occurs."""
+    def learn(self, records: Iterable[Cells]) -> Iterator[tuple[int, str, int]]:
+        """Take in a batch, and yield each distinct text between its path's number and its count."""
         nodes = self.nodes
         parents = [node.parent.number if node.parent else -1 for node in nodes]
         texts: list[list[str | None]] = [[] for _ in nodes]
@@ -81,7 +79,5 @@ class Shape:
                     nodes[number].bare = True
                 elif filled > 1:
                     nodes[number].several = True
-        for node, found in zip(nodes, texts, strict=True):
-            for text, times in Counter(found).items():
-                if text is not None:
-                    node.looks[look_of(text)] += times
+        for number, found in enumerate(texts):
+            yield from ((number, text, n) for text, n in Counter(found).items() if text is not None)

@@ -8,9 +8,9 @@ from sqlglot import exp
 
 from sqldecomp.engines.session import Session
 from sqldecomp.ingest import tables
-from sqldecomp.ingest.records.collection import Collection, collected
-from sqldecomp.ingest.records.layout import Field, Layout
-from sqldecomp.ingest.records.looks import WIDER
+from sqldecomp.ingest.records.collection import collected
+from sqldecomp.ingest.records.fields import Field, Fields
+from sqldecomp.ingest.texts.types import WIDER, remarks
 from sqldecomp.model import paths
 from sqldecomp.model.paths import Part
 from sqldecomp.model.read_options import Earlier, Read, ReadOptions
@@ -33,50 +33,58 @@ def write(
     append: bool = False,
 ) -> Read:
     """Create the table, or add to it. The files are parsed to their end before either."""
-    with collected(found, options.over(earlier.options)) as records:
+    with (
+        collected(found, options.over(earlier.options)) as records,
+        tables.reader_for(session) as reader,
+    ):
         records.require_records()
-        records.require_carried(excused=earlier.options.carry or ())
-        layout = Layout(records.shape, earlier.columns, records.from_json)
-        types = {field.name: field.type for field in layout.fields}
-        notes = [*records.notes, *_notes(layout)]
+        counts = records.count_forms(reader)
+        records.require_carried(counts, excused=earlier.options.carry or ())
+        fields = Fields(records.shape, counts, options, earlier, records.from_json)
+        types = {field.name: field.type for field in fields.columns}
+        notes = [*records.notes, *remarks(fields.conversions), *_notes(fields)]
         if append:
-            notes += _make_room(session, target, layout, earlier.columns)
+            notes += _make_room(session, target, fields, earlier.columns)
         else:
-            every = types | layout.lacking | _BOOKKEEPING
+            every = types | fields.lacking | _BOOKKEEPING
             kinds = {name: tables.data_type(type, session.dialect) for name, type in every.items()}
             tables.create(session, target, kinds)
-        with tables.streaming(session, len(types) + len(layout.lacking)):
-            _fill(session, target, [*types, *_BOOKKEEPING], records, layout)
-        return Read(records.options, notes)
+        with tables.streaming(session, len(types) + len(fields.lacking)):
+            _fill(reader, session, target, records.lines(fields), fields)
+        tables.analyze(session, target)
+        return Read(fields.options.over(records.options), notes)
 
 
 def _fill(
-    session: Session, target: exp.Table, names: list[str], records: Collection, layout: Layout
+    reader: Session, session: Session, target: exp.Table, lines: Iterator[str], fields: Fields
 ) -> None:
-    lines = records.lines(layout)
+    values = {field.name: field.value for field in fields.columns}
+    values |= {name: build.column(name) for name in _BOOKKEEPING}
     with tempfile.TemporaryDirectory(prefix="sqldecomp-") as folder:
         file = Path(folder, "rows.csv")
-        while _write_some(lines, file):
-            tables.copy_in(session, target, names, file)
-    tables.analyze(session, target)
+        while longest := _write_some(lines, file):
+            texts = tables.own_csv(file, [*fields.texts, *_BOOKKEEPING], longest)
+            tables.send(reader, session, target, [*values], build.select([*values.values()], texts))
 
 
 def _write_some(lines: Iterator[str], file: Path) -> int:
-    written = 0
+    """Write the next few megabytes, and return the length of the longest line."""
+    written = longest = 0
     with file.open("w", encoding="utf-8", newline="") as output:
         for line in lines:
             written += output.write(line)
+            longest = max(longest, len(line))
             if written > _COPY_CHARACTERS:
                 break
-    return written
+    return longest
 
 
 def _make_room(
-    session: Session, target: exp.Table, layout: Layout, old: Mapping[str, Type]
+    session: Session, target: exp.Table, fields: Fields, old: Mapping[str, Type]
 ) -> list[str]:
     """Add and widen columns, and give the old rows what the new columns say of them."""
-    added = [field for field in layout.fields if field.name not in old]
-    widened = [f for f in layout.fields if f.name in old and WIDER.get(old[f.name]) is f.type]
+    added = [field for field in fields.columns if field.name not in old]
+    widened = [f for f in fields.columns if f.name in old and WIDER.get(old[f.name]) is f.type]
     for new in widened:
         tables.widen(session, target, new.name, tables.data_type(new.type, session.dialect))
     for new in added:
@@ -84,7 +92,7 @@ def _make_room(
     settings = [
         exp.EQ(this=build.column(new.name), expression=value)
         for new in added
-        if (value := _implied(new, old, layout.from_json)) is not None
+        if (value := _implied(new, old, fields.from_json)) is not None
     ]
     if settings:
         session.execute(exp.Update(this=target.copy(), expressions=settings))
@@ -93,7 +101,7 @@ def _make_room(
 
 
 def _implied(new: Field, old: Mapping[str, Type], from_json: bool) -> Expr | None:
-    """What a new column holds in the old rows: it was left out because the others told."""
+    """Compute a new column for the old rows. It was left out because the others told."""
 
     def filled(*parts: Part) -> list[Expr]:
         names = (new.stem + part for part in parts)
@@ -114,11 +122,11 @@ def _implied(new: Field, old: Mapping[str, Type], from_json: bool) -> Expr | Non
     return build.when(present[0], usual)
 
 
-def _notes(layout: Layout) -> Iterator[str]:
-    if layout.misfits:
-        columns = listing((f"{stem}{Part.TEXT} ({n:,})" for stem, n in layout.misfits.items()), 4)
+def _notes(fields: Fields) -> Iterator[str]:
+    if fields.misfits:
+        columns = listing((f"{stem}{Part.TEXT} ({n:,})" for stem, n in fields.misfits.items()), 4)
         yield f"Values of another type than their column's are beside it, in {columns}."
-    if layout.in_quotes:
-        yield f"Kept as text, since the values are in quotes: {listing(layout.in_quotes, 4)}."
-    if lacking := dict.fromkeys(paths.parts_of(name)[0] for name in layout.lacking):
+    if fields.in_quotes:
+        yield f"Kept as text, since the values are in quotes: {listing(fields.in_quotes, 4)}."
+    if lacking := dict.fromkeys(paths.parts_of(name)[0] for name in fields.lacking):
         yield f"No new record has {listing(lacking)}."

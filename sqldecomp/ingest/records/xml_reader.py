@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from typing import IO
 
 from sqldecomp.ingest.records import limits
+from sqldecomp.ingest.records.finder import Listener
 from sqldecomp.ingest.records.shape import Cells, Node, Record, Shape
-from sqldecomp.ingest.records.surroundings import Listener
 from sqldecomp.ingest.records.xml_names import Namespaces, split
 from sqldecomp.ingest.records.xml_parser import Parser
 from sqldecomp.model.paths import OWN_NAME

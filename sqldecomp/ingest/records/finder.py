@@ -69,7 +69,7 @@ class Carried:
     unquoted: bool = False
 
 
-class Surroundings(Listener):
+class RecordFinder(Listener):
     def __init__(self, record: str, carry: Steps) -> None:
         self._record = pattern(record)
         self._open = self._file = _Span(None, "", 0, 0)
