@@ -32,7 +32,7 @@ def resources_of(options: FileOptions) -> Resources:
 def read_options(
     options: Mapping[str, object], known: Collection[str] = FileOptions.__annotations__
 ) -> ReadOptions:
-    """Those of a command's options that are about its file. All must be among `known`."""
+    """Take those of a command's options that are about its file. All must be among `known`."""
     for name in options:
         if name not in known:
             raise unknown("option", name, known)

@@ -106,7 +106,7 @@ def _located(source: object) -> object:
 
 
 def locate(source: PathLike) -> str | Path:
-    """A server's URL, or a path."""
+    """Return a server's URL, or a path."""
     text = os.fspath(source)
     if isinstance(source, str) and text.startswith("env:"):
         name = text.removeprefix("env:")
@@ -125,7 +125,7 @@ def locate(source: PathLike) -> str | Path:
 
 
 def files_of(*sources: object) -> list[Path]:
-    """The files that these sources are read from."""
+    """List the files that these sources are read from."""
     located = (locate(source) for source in sources if isinstance(source, str | os.PathLike))
     paths = [path for path in located if isinstance(path, Path)]
     return [file for path in paths for file in datafiles.matches(path) or [path]]
@@ -158,7 +158,7 @@ def _open_file(path: Path, access: Access, stack: ExitStack) -> Driver | None:
 
 
 def _is_sqlite(path: Path) -> bool:
-    """Whether a file that must be a database is SQLite's, and not DuckDB's."""
+    """Tell whether a file that must be a database is SQLite's, and not DuckDB's."""
     # Closing any handle on a file drops the locks that this process holds on it, so a file
     # that an engine may have open here is left for that engine to judge.
     suffix = path.suffix.lower()

@@ -162,13 +162,25 @@ def test_a_title_above_a_header_of_years(title):
 @pytest.mark.parametrize(
     ("text", "words"),
     [
-        ("id,to;cc\n1,a;b\n", "';', though ',' fits too"),
         ("People,,\nage,10,20\nDE,1,2\n", "If it is a title"),
         ("a;b\n1,5;1.250\n", "1.234 as 1234 in b"),
     ],
 )
 def test_a_close_call_gets_a_note(text, words):
     assert words in read(text)[1]
+
+
+@pytest.mark.parametrize("title", ["", "Title\r\n"])
+def test_line_ends_inside_the_first_rows(title):
+    found, _ = read(title + '"a\nb",c\r\n"x\ny",1\r\nz,2\r\n')
+    assert found == {"a\nb": ["x\ny", "z"], "c": [1, 2]}
+
+
+@pytest.mark.parametrize("end", ["2,é\n", "2,é\r\n", "  \n2,é\n"])
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_a_file_that_changes_far_down(end, encoding):
+    found, _ = read(("a,b\n" + f"1,{'x' * 500}\n" * 5000 + end).encode(encoding))
+    assert (len(found["a"]), found["b"][-1]) == (5001, "é")
 
 
 def test_backslashes_escape_themselves():
@@ -220,7 +232,7 @@ def test_no_row_is_taken_for_a_title_or_a_comment(text):
 def test_no_value_changes_unsaid(values, expected, words):
     found, notes = column(*values)
     assert found == (expected or values)
-    assert words in notes
+    assert words in notes if words else not notes
 
 
 def test_options_settle_what_is_unclear():
@@ -270,6 +282,7 @@ def test_a_very_long_value():
     [
         ('a,b\n1,x\n2,"open\n3,y\n', [], ["line 3", "quote"]),
         ("Title\n\na,b,c\n1,2,3\n1,2,3\n1,2\n", [], ["line 6 has 2 fields"]),
+        ("id,to;cc\n1,a;b\n", [], ["';'", "','", "--delimiter"]),
         ("price\n1,5\n2,5\n", [], ["line 2", "--delimiter"]),
         ("a,b\n1,é\n".encode() + b"2,\xe9\n", [], ["line 3", "--encoding"]),
         (b"a,b\n2,\xe9\n", ["--encoding", "utf-8"], ["line 2", "utf-8"]),
@@ -280,7 +293,7 @@ def test_a_very_long_value():
         (CLEAN, ["--delimiter", "::"], ["one character"]),
         (CLEAN, ["--dates", "ymd"], ["dmy"]),
     ],
-    ids=range(11),
+    ids=range(12),
 )
 def test_what_cannot_be_read_is_named(cli, text, options, words):
     cli("split", write("t.csv", text), *options).assert_error(2, *words)

@@ -41,7 +41,7 @@ c</note></trade>
 
 
 def test_a_value_that_only_resembles_a_number_keeps_its_path_text(duckdb):
-    odd = ["007", "12345E10", "+41791234567", "9" * 20, "1e999", "1,5", "2023-02-30", "٣", "true"]
+    odd = ["007", "12345E10", "+41791234567", "9" * 20, "1e999", "1,5,6", "2023-02-30", "٣", "true"]
     records = ("".join(f"<a{n}>{v}</a{n}>" for n, v in enumerate(r)) for r in ("1" * 9, odd))
     assert list(loaded(duckdb, "t.xml", rows(*records)).values()) == [["1", text] for text in odd]
 

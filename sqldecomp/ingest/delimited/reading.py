@@ -84,7 +84,7 @@ def _typed(
     known = {spelled.get(name.lower(), name): type for name, type in earlier.columns.items()}
     first = found[0].syntax
     conversions, options = choose_types(
-        columns, known, given, earlier.options, semicolons=first.delimiter == ";"
+        columns, known, given, earlier.options, delimiter=first.delimiter
     )
     texts = {name: c for name, c in columns.items() if conversions[name].type is Type.TEXT}
     markers = _file_markers(columns, texts, first.quoted) | set(options.markers or ())

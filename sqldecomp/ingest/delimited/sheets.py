@@ -46,7 +46,8 @@ class Sheet:
         ends: set[bytes] = set()
         quotes = 0
         for chunk in decoding.chunks(self.path):
-            if blank.search(chunk):
+            # It takes the first line end for that of all rows, even one inside quotes.
+            if blank.search(chunk) or (not ends and chunk.partition(b"\n")[0].count(b'"') % 2):
                 return False
             found = _line_ends(chunk)
             if len(ends | found) > 1 and syntax.quoted:
@@ -75,9 +76,11 @@ def texts(sheets: Sequence[Sheet]) -> Expr:
 def tidy(sheet: Sheet, copy: Path) -> Sheet:
     """Write a copy that DuckDB can read: UTF-8, commas, and one kind of line end."""
     with copy.open("w", encoding="utf-8", newline="") as output:
-        csv.writer(output, quoting=csv.QUOTE_ALL).writerows(rows_of(sheet))
-    plain = Syntax(has_header=False, names=sheet.syntax.names)
-    return Sheet(copy, plain, sheet.partition)
+        header = range(len(sheet.syntax.names))
+        csv.writer(output, quoting=csv.QUOTE_ALL).writerows(
+            itertools.chain([header], rows_of(sheet))
+        )
+    return Sheet(copy, Syntax(names=sheet.syntax.names), sheet.partition)
 
 
 def rows_of(sheet: Sheet) -> Iterator[list[str]]:

@@ -1,4 +1,4 @@
-"""What lies around the records of one file: where they are, and the fields that they carry."""
+"""Finding the records of one file, and the fields around them that they carry."""
 
 import re
 from collections import Counter
@@ -14,7 +14,7 @@ _MOST_PATHS = 10_000
 
 
 def pattern(path: str) -> re.Pattern[str]:
-    """Matches the steps of a place, each after a NUL, if they end in this path."""
+    """Match the steps of a place, each after a NUL, if they end in this path."""
     if path == TOP:
         return re.compile(r"^\0[^\0]*$")
     start = r"^\0[^\0]*\0" if path.startswith(".") else r"\0"
@@ -40,7 +40,7 @@ class Listener:
     """The items of a JSON array need not be entered."""
 
     def is_record(self, name: str) -> bool:
-        """Whether the element that starts here is one. If so, nothing more is heard of it."""
+        """Tell whether the element that starts here is one. If so, no more is heard of it."""
         return False
 
     def enter(self, name: str, offset: int, *, item: bool = False) -> None: ...
@@ -113,7 +113,7 @@ class RecordFinder(Listener):
                 carried.unquoted = carried.unquoted or unquoted
 
     def values(self, carried: Carried) -> list[tuple[str | None] | None]:
-        """For each record, the field's value in the nearest element around both, if it has one."""
+        """Give each record the field's value in the nearest element around both, if any."""
         self._file.end = self.records
         by_scope: dict[_Span, dict[int, str | None]] = {}
         for span, text in carried.found:

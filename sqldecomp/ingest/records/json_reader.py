@@ -1,12 +1,13 @@
 """The records of a JSON or JSON Lines file, in one pass."""
 
+import codecs
+import json
 import re
 from collections.abc import Iterator
 from typing import IO, Any
 
 from sqldecomp.ingest.records import limits
 from sqldecomp.ingest.records.finder import Listener
-from sqldecomp.ingest.records.json_stream import Stream, malformed
 from sqldecomp.ingest.records.limits import Refusal
 from sqldecomp.ingest.records.shape import Cells, Node, Record, Shape
 from sqldecomp.model.paths import OWN_NAME
@@ -14,21 +15,32 @@ from sqldecomp.model.paths import OWN_NAME
 # JSON can escape these, but UTF-8 has no half of a pair, and PostgreSQL no NUL.
 _UNSTORABLE = re.compile(r"[\x00\ud800-\udfff]")
 _OBJECTS = re.compile(r"\[\s*\{")
+_NOT_SPACE = re.compile(r"[^ \t\r\n]")
+# A value that ends or fails this near the end of the buffer may have been cut off by it.
+_MARGIN = 32
+# Objects become tuples of pairs, so that a key that occurs twice is kept. Numbers become
+# bytes, so that they keep their digits and stay apart from strings.
+_DECODER = json.JSONDecoder(
+    object_pairs_hook=tuple,
+    parse_int=str.encode,
+    parse_float=str.encode,
+    parse_constant=str.encode,
+)
 
 
 def read(file: IO[bytes], shape: Shape, listener: Listener) -> Iterator[Record]:
-    """A file of any number of values. The items of an array stand in its place."""
+    """Read a file of any number of values. The items of an array stand in its place."""
     return _Reader(file, shape, listener).records(lines=False)
 
 
 def read_lines(file: IO[bytes], shape: Shape, listener: Listener) -> Iterator[Record]:
-    """A file in which each value is one item, even an array, unless that holds objects."""
+    """Read a file in which each value is one item, even an array, unless that holds objects."""
     return _Reader(file, shape, listener).records(lines=True)
 
 
 class _Reader:
     def __init__(self, file: IO[bytes], shape: Shape, listener: Listener) -> None:
-        self._stream, self._shape, self._listener = Stream(file), shape, listener
+        self._stream, self._shape, self._listener = _Stream(file), shape, listener
         self._depth = 0
         self._escaped = False
 
@@ -45,7 +57,7 @@ class _Reader:
             raise
 
     def _member(self, name: str) -> Iterator[Record]:
-        """What stands at a key outside the records."""
+        """Read what stands at a key outside the records."""
         stream = self._stream
         if stream.peek() != "[":
             yield from self._item(name, item=False)
@@ -68,7 +80,7 @@ class _Reader:
         if start == "{" and not (item and listener.samples_items):
             for _ in self._inside("{", "}"):
                 if stream.peek() != '"':
-                    raise malformed("expecting a key in double quotes")
+                    raise _malformed("expecting a key in double quotes")
                 key = stream.value()[0]
                 stream.take(":")
                 yield from self._member(key)
@@ -130,6 +142,93 @@ class _Reader:
             for key, inner in value:
                 child = children.get(key) or self._shape.child(node, key)
                 self._flatten(inner, child, cells, depth + 1, False)
+
+
+class _Stream:
+    """JSON text, a piece at a time. The standard decoder reads each whole value.
+
+    ijson would lose a record's own text, and refuses the NaN that Python writes.
+    """
+
+    def __init__(self, file: IO[bytes]) -> None:
+        self._file = file
+        # PowerShell and Notepad save UTF-16.
+        self._decoder = codecs.getincrementaldecoder(json.detect_encoding(file.read(4)))()
+        file.seek(0)
+        self._buffer = ""
+        self._at = self._offset = self._lines = 0
+
+    @property
+    def offset(self) -> int:
+        return self._offset + self._at
+
+    @property
+    def line(self) -> int:
+        return self._lines + self._buffer.count("\n", 0, self._at) + 1
+
+    def peek(self) -> str:
+        """Return the next character that is not space, or nothing at the end."""
+        while not (found := _NOT_SPACE.search(self._buffer, self._at)):
+            self._at = len(self._buffer)
+            if not self._read_on():
+                return ""
+        self._at = found.start()
+        return found[0]
+
+    def starts_with(self, pattern: re.Pattern[str]) -> bool:
+        self.peek()
+        while len(self._buffer) - self._at < _MARGIN and self._read_on():
+            pass
+        return bool(pattern.match(self._buffer, self._at))
+
+    def take(self, expected: str) -> str:
+        """Consume the next character, which must be one of these."""
+        found = self.peek()
+        if not found or found not in expected:
+            raise _malformed(f"expecting {' or '.join(map(repr, expected))}")
+        self._at += 1
+        return found
+
+    def value(self) -> tuple[Any, str]:
+        """Return the next value, and its text."""
+        self.peek()
+        while True:
+            try:
+                value, end = _DECODER.raw_decode(self._buffer, self._at)
+            except RecursionError:
+                raise limits.too_deep() from None
+            except json.JSONDecodeError as error:
+                cut = error.pos > len(self._buffer) - _MARGIN or "Unterminated" in error.msg
+                if cut and self._read_on():
+                    continue
+                # A line that stops short is noticed only at the start of the next.
+                read = self._buffer[self._at : error.pos]
+                self._at += len(read.rstrip() if error.colno == 1 else read)
+                raise _malformed(re.sub(r"( starting)? at$", "", error.msg).lower()) from None
+            if end - self._at > limits.MAX_RECORD:
+                raise limits.too_large()
+            if end < len(self._buffer) - _MARGIN or not self._read_on():
+                text, self._at = self._buffer[self._at : end], end
+                return value, text
+
+    def _read_on(self) -> bool:
+        pending = len(self._buffer) - self._at
+        if pending > limits.MAX_RECORD:
+            raise limits.too_large()
+        # Doubling keeps the retries on a long value linear.
+        data = self._file.read(max(limits.CHUNK, pending))
+        try:
+            more = self._decoder.decode(data, final=not data)
+        except UnicodeDecodeError as error:
+            raise limits.undecodable(error, self._lines + self._buffer.count("\n")) from None
+        if data:
+            self._lines, self._offset = self.line - 1, self.offset
+            self._buffer, self._at = self._buffer[self._at :] + more, 0
+        return bool(data)
+
+
+def _malformed(cause: str) -> Refusal:
+    return Refusal(f"malformed JSON ({cause}); mend that line")
 
 
 def _storable(text: str) -> str:

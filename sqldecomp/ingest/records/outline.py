@@ -60,7 +60,7 @@ class Outline(Listener):
         place.size += offset - start
 
     def choose(self) -> str:
-        """The evident record: the one repeated thing that fills the files, or else each file."""
+        """Name the evident record: the one repeated thing that fills the files, or each file."""
         tops = list(self._files.children.values())
         if any(top.repeats for top in tops) or not tops:
             return TOP
@@ -74,7 +74,7 @@ class Outline(Listener):
             inner = [place for top in tops for place in top.children.values()]
             return inner[0].name if len(inner) == 1 and inner[0].children else TOP
         [(best, size)] = sizes.most_common(1)
-        # Among many files, or beside a mere list of words, the file itself may be the record.
+        # Among many files, or beside a mere list of values, the file itself may be the record.
         rivalled = sum(top.count for top in tops) > 1
         rivalled = rivalled or not any(p.children for p in repeated if p.name == best)
         if size >= _EVIDENT * sizes.total() and (not rivalled or 2 * size > whole):
@@ -84,7 +84,7 @@ class Outline(Listener):
         raise InputError(f"it is not evident what a record is; {self.candidates()}")
 
     def candidates(self) -> str:
-        """The fix for a record that is unclear or not there. The largest comes first."""
+        """Say what --record could name, the largest first."""
         places, tops = list(self._files.walk()), list(self._files.children.values())
         likely = {p.name for p in places if (p.repeats or p.count > 1) and p.children}
         likely = likely or {p.name for p in places if p.repeats or p.children}

@@ -14,7 +14,7 @@ _FILLER = re.compile(r"https?|urn|www|com|org|net|gov|ns|xsd|xml|xmlns|schemas?|
 
 
 def split(name: str) -> tuple[str, str, str]:
-    """The namespace, the local name, and the name as the file wrote it."""
+    """Return the namespace, the local name, and the name as the file wrote it."""
     if SEPARATOR not in name:
         return "", name, name
     namespace, local, *prefix = name.split(SEPARATOR)
@@ -32,14 +32,14 @@ class Namespaces:
         self._declared[_telling_word(namespace)].add(namespace)
 
     def element(self, name: str, parent: str) -> str:
-        """The local name, with a label only where the namespace is not its parent's."""
+        """Return the local name, with a label only where the namespace is not its parent's."""
         namespace, local, _ = split(name)
         if namespace in ("", split(parent)[0]):
             return local
         return f"{self._label(namespace)}:{local}"
 
     def attribute(self, name: str) -> str | None:
-        """None for those that speak to a validator: a nil element is just an empty one."""
+        """Return its step, or None if it speaks to a validator: nil just means empty."""
         namespace, local, _ = split(name)
         if namespace == _INSTANCE and local in _NO_DATA:
             return None
@@ -58,7 +58,7 @@ class Namespaces:
 
 @lru_cache
 def _telling_word(namespace: str) -> str:
-    """The last one, without the version: next year's schema gives the same names."""
+    """Take the last word but for the version, so that next year's schema gives the same names."""
     words = (word.strip("0123456789-_") for word in re.split(r"[^\w-]+", namespace))
     telling = [word for word in words if not _FILLER.fullmatch(word.lower())]
     return _USUAL.get(namespace) or (telling or ["ns"])[-1]

@@ -98,7 +98,7 @@ class Parser:
             raise _undeclared(name)
 
     def _check_attributes(self, data: bytes) -> None:
-        """In an attribute, expat drops an entity that it does not know, and tells no handler."""
+        """Refuse an unknown entity in an attribute, which expat drops without a report."""
         for attribute in _ATTRIBUTE.finditer(data) if _REFERENCE.search(data) else ():
             for name in _REFERENCE.findall(attribute[1]):
                 if name.decode() not in self._entities:
@@ -119,7 +119,7 @@ def _html_entities() -> str:
 
 
 def _decoder(head: bytes) -> codecs.IncrementalDecoder | None:
-    """Python's codec for the declared encoding. expat lacks those of several bytes, but for UTF."""
+    """Find Python's codec for the declared encoding. expat has no multibyte one but UTF."""
     declared: list[str | None] = []
     probe = expat.ParserCreate("utf-8")
     probe.XmlDeclHandler = lambda version, encoding, standalone: declared.append(encoding)

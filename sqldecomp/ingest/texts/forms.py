@@ -91,7 +91,7 @@ _COMMON: list[_Rule] = [
     (Form.INFINITY, "(?i:[-+]?inf(inity)?)", None),
     (Form.TOTAL, "(?i:(grand )?totals?:?|sum)", None),
     (Form.CODE, "[A-Z]{2,4}|[A-Za-z]{2}", None),
-    (Form.WORDS, r"\PN*", None),
+    (Form.WORDS, r"\D*", None),
 ]
 _MAYBE_RARE: _Rule = (Form.RARE, r"[^A-Za-z].*|[A-Za-z]+ \d\d?, .*", None)
 _RARE: list[_Rule] = [

@@ -104,7 +104,7 @@ def choose_types(
     given: ReadOptions,
     saved: ReadOptions,
     *,
-    semicolons: bool = False,
+    delimiter: str = ",",
     sets_aside: bool = False,
 ) -> tuple[dict[str, Conversion], ReadOptions]:
     """Return each column's conversion, and the options by which to read later files alike.
@@ -116,7 +116,11 @@ def choose_types(
     # 10.100.100.100 is no sign of decimal commas.
     mark = given.decimal or _shown([f - {Form.GROUPED_BY_POINTS} for f in free], _WITH_MARK)
     order = given.dates or _shown(free, _WITH_ORDER) or saved.dates
-    style = _Style(mark or saved.decimal, order, semicolons)
+    pointed = any(f <= _WITH_MARK["."] and f & {Form.POINT, Form.POINT_OR_GROUP} for f in free)
+    # Decimal commas are rare between commas and in records, so there 1,2 beside 1.250 is a list.
+    if pointed and delimiter == "," and any(Form.COMMA in forms for forms in free):
+        mark = given.decimal or saved.decimal or "."
+    style = _Style(mark or saved.decimal, order, delimiter == ";")
     convert = style.convert_most if sets_aside else style.convert_all
     chosen = {name: convert(counts, known.get(name)) for name, counts in columns.items()}
     respelled = any(conversion.remark in _RESPELLED for conversion in chosen.values())
@@ -168,14 +172,12 @@ class _Style:
         found = self._convert(forms & family, counts, known)
         if forms & family and found.type in (known, WIDER.get(known)):
             return found
-        if WIDER.get(found.type) is known:
-            return replace(found, type=known)
-        return replace(self._convert(forms & _STANDARD[known], counts, known), type=known)
+        return self._convert(forms & _STANDARD[known], counts, known)
 
     def _convert(self, forms: set[Form], counts: FormCounts, known: Type | None) -> Conversion:
         if known is Type.TEXT or forms == {Form.INFINITY}:
             found = Conversion()
-        elif (known in _STANDARD and forms <= {Form.INTEGER} & _STANDARD[known]) or (
+        elif (known in _STANDARD and not forms) or (
             known is Type.BOOLEAN and forms <= {Form.BOOLEAN, Form.YES_NO}
         ):
             found = Conversion(known)
@@ -189,6 +191,8 @@ class _Style:
         else:
             amounts = Form.AMOUNT in forms and forms <= NUMERIC | {Form.AMOUNT}
             found = Conversion(remark=Remark.AMOUNTS if amounts else None)
+        if known and WIDER.get(found.type) is known and Form.LONG_INTEGER not in forms:
+            found = replace(found, type=known)
         return replace(found, forms=forms)
 
     def _numbers(self, forms: set[Form], rounded: bool, known: bool) -> Conversion:
