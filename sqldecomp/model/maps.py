@@ -1,0 +1,72 @@
+"""Telling a map, whose keys are data, from an object whose keys name its fields.
+
+A reader counts the keys of all the objects at one path, and asks `is_map`. Of a map it gives the
+size and nothing below it. Of any other object it gives the keys, less those of `is_data_key`.
+"""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from sqldecomp.model.names import name_words
+from sqldecomp.model.personal.forms import is_personal_text
+from sqldecomp.model.personal.people import share_of_names
+
+_MANY_KEYS = 20
+_SEVERAL_KEYS = 8
+_ID_OR_DATE = re.compile(r"\d{5}|^\d{4}$|\d{4}-\d\d-\d\d")
+_NUMBERED_ENTITY = re.compile(
+    r"(?:u|uid|id|user|usr|cust|customer|acct|account|member|patient|player|employee|emp"
+    r"|session|device|order|sku|product)?[ _:#/-]?\d+",
+    re.IGNORECASE,
+)
+_KEYED_BY_PEOPLE = frozenset({"acl", "users", "members", "owners", "customers", "players"})
+
+
+@dataclass(frozen=True)
+class Unlisted:
+    """The keys that were counted but not fetched, as a database pools the rare ones."""
+
+    keys: int = 0
+    uses: int = 0
+    used_once: int = 0
+
+
+def is_data_key(key: str) -> bool:
+    """Tell a key that no output may hold: an e-mail address, an id, a hash or a date."""
+    return bool(_ID_OR_DATE.search(key)) or is_personal_text(key)
+
+
+def is_map(
+    keys: Mapping[str, int], objects: int, name: str = "", unlisted: Unlisted | None = None
+) -> bool:
+    """Tell whether the keys of the objects at one path are data.
+
+    `keys` has the number of objects that hold each key, `objects` is the number of objects, and
+    `name` is their own key. One key on every row does not save a map, and a long tail of fields
+    that each belong to a rare kind of row does not make one.
+    """
+    unlisted = unlisted or Unlisted()
+    distinct, uses = len(keys) + unlisted.keys, sum(keys.values()) + unlisted.uses
+    if not distinct:
+        return False
+    numbered = [key for key in keys if _NUMBERED_ENTITY.fullmatch(key)]
+    data = {*filter(is_data_key, keys), *(numbered if len(numbered) >= _SEVERAL_KEYS else ())}
+    if 2 * sum(keys[key] for key in data) >= uses:
+        return True
+    # The remaining signs fit a fixed set of fields too, unless each object has few of the keys.
+    if distinct * objects < 3 * uses:
+        return False
+    # Fields that are on most objects and hold most of the uses stay, beside any stray ids.
+    fields = [n for key, n in keys.items() if key not in data and 4 * n >= objects]
+    if len(fields) > 1 and 2 * sum(fields) > uses:
+        return False
+    if data and 2 * len(data) >= len(keys):
+        return True
+    words = name_words(name)
+    says_so = {"by", "per"} & {*words[:-1]} or _KEYED_BY_PEOPLE & {*words[-1:]}
+    if distinct >= _SEVERAL_KEYS and (says_so or share_of_names(keys) >= 0.3):
+        return True
+    # Fields come again, while ids keep turning up that were never seen.
+    used_once = unlisted.used_once + sum(n == 1 for n in keys.values())
+    return distinct >= _MANY_KEYS and 4 * used_once >= uses and 2 * used_once >= distinct
