@@ -1,6 +1,6 @@
 CREATE VIEW `marts`.`odd_day_2024_02_29_digest_00ff`
 OPTIONS (
-  description='Made by sqldecomp with the prefix odd'
+  description='Made by sqldecomp with the prefix odd, for raw.t, checksum 908876'
 ) AS
 SELECT
   *
@@ -18,7 +18,7 @@ WHERE
 
 CREATE VIEW `marts`.`odd_segments`
 OPTIONS (
-  description='Made by sqldecomp with the prefix odd'
+  description='Made by sqldecomp with the prefix odd, for raw.t, checksum d06d3e'
 ) AS
 SELECT
   *,

@@ -1,5 +1,5 @@
 CREATE VIEW `marts`.`odd_day_2024_02_29_digest_00ff`
-COMMENT 'Made by sqldecomp with the prefix odd' AS
+COMMENT 'Made by sqldecomp with the prefix odd, for raw.t, checksum 908876' AS
 SELECT
   *
 FROM `raw`.`t`
@@ -15,7 +15,7 @@ WHERE
   AND `digest` = X'00ff';
 
 CREATE VIEW `marts`.`odd_segments`
-COMMENT 'Made by sqldecomp with the prefix odd' AS
+COMMENT 'Made by sqldecomp with the prefix odd, for raw.t, checksum d06d3e' AS
 SELECT
   *,
   CASE

@@ -14,7 +14,7 @@ WHERE
     AND `day` = '2024-02-29'
     AND `digest` = x'00ff'
   )
-  AND 'Made by sqldecomp 990cb8ebd0afb715' <> '';
+  AND 'Made by sqldecomp 990cb8ebd0afb715, for raw.t, checksum 908876' <> '';
 
 CREATE SQL SECURITY INVOKER VIEW `marts`.`odd_segments` AS
 SELECT
@@ -48,4 +48,5 @@ FROM `raw`.`t`
 WHERE
   (
     `id` >= 0
-  ) AND 'Made by sqldecomp 990cb8ebd0afb715' <> '';
+  )
+  AND 'Made by sqldecomp 990cb8ebd0afb715, for raw.t, checksum d06d3e' <> '';

@@ -15,7 +15,7 @@ WHERE
   AND "seen at" = '2024-10-27 00:30:00+00:00'
   AND "day" = '2024-02-29'
   AND "digest" = DECODE('00ff', 'hex');
-COMMENT ON VIEW "marts"."odd_day_2024_02_29_digest_00ff" IS 'Made by sqldecomp with the prefix odd';
+COMMENT ON VIEW "marts"."odd_day_2024_02_29_digest_00ff" IS 'Made by sqldecomp with the prefix odd, for raw.t, checksum 908876';
 
 CREATE VIEW "marts"."odd_segments"
 WITH (
@@ -43,4 +43,4 @@ WHERE
   (
     "id" >= 0
   );
-COMMENT ON VIEW "marts"."odd_segments" IS 'Made by sqldecomp with the prefix odd';
+COMMENT ON VIEW "marts"."odd_segments" IS 'Made by sqldecomp with the prefix odd, for raw.t, checksum d06d3e';

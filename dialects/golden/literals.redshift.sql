@@ -12,7 +12,7 @@ WHERE
   AND "seen at" = '2024-10-27 00:30:00+00:00'
   AND "day" = '2024-02-29'
   AND "digest" = FROM_HEX('00ff');
-COMMENT ON VIEW "marts"."odd_day_2024_02_29_digest_00ff" IS 'Made by sqldecomp with the prefix odd';
+COMMENT ON VIEW "marts"."odd_day_2024_02_29_digest_00ff" IS 'Made by sqldecomp with the prefix odd, for raw.t, checksum 908876';
 
 CREATE VIEW "marts"."odd_segments" AS
 SELECT
@@ -37,4 +37,4 @@ WHERE
   (
     "id" >= 0
   );
-COMMENT ON VIEW "marts"."odd_segments" IS 'Made by sqldecomp with the prefix odd';
+COMMENT ON VIEW "marts"."odd_segments" IS 'Made by sqldecomp with the prefix odd, for raw.t, checksum d06d3e';

@@ -1,5 +1,5 @@
 CREATE VIEW "MARTS"."ODD_DAY_2024_02_29_DIGEST_00FF"
-COMMENT='Made by sqldecomp with the prefix ODD' AS
+COMMENT='Made by sqldecomp with the prefix ODD, for RAW.T, checksum 908876' AS
 SELECT
   *
 FROM "RAW"."T"
@@ -15,7 +15,7 @@ WHERE
   AND "DIGEST" = x'00ff';
 
 CREATE VIEW "MARTS"."ODD_SEGMENTS"
-COMMENT='Made by sqldecomp with the prefix ODD' AS
+COMMENT='Made by sqldecomp with the prefix ODD, for RAW.T, checksum d06d3e' AS
 SELECT
   *,
   CASE

@@ -14,7 +14,7 @@ WHERE
     AND `day` = '2024-02-29'
     AND `digest` = x'00ff'
   )
-  AND 'Made by sqldecomp 990cb8ebd0afb715' <> '';
+  AND 'Made by sqldecomp 990cb8ebd0afb715, for raw.t, checksum 908876c40d3c' <> '';
 
 CREATE VIEW `marts`.`odd_segments` AS
 SELECT
@@ -38,4 +38,5 @@ FROM `raw`.`t`
 WHERE
   (
     `id` >= 0
-  ) AND 'Made by sqldecomp 990cb8ebd0afb715' <> '';
+  )
+  AND 'Made by sqldecomp 990cb8ebd0afb715, for raw.t, checksum d06d3ebc5128' <> '';

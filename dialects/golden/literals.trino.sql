@@ -1,5 +1,5 @@
 CREATE VIEW "marts"."odd_day_2024_02_29_digest_00ff"
-COMMENT 'Made by sqldecomp with the prefix odd'
+COMMENT 'Made by sqldecomp with the prefix odd, for raw.t, checksum 908876'
 SECURITY INVOKER AS
 SELECT
   *
@@ -16,7 +16,7 @@ WHERE
   AND "digest" = x'00ff';
 
 CREATE VIEW "marts"."odd_segments"
-COMMENT 'Made by sqldecomp with the prefix odd'
+COMMENT 'Made by sqldecomp with the prefix odd, for raw.t, checksum d06d3e'
 SECURITY INVOKER AS
 SELECT
   *,

@@ -2,7 +2,7 @@ CREATE VIEW "shop_events_all" AS
 SELECT
   *
 FROM "shop_events";
-COMMENT ON VIEW "shop_events_all" IS 'Made by sqldecomp with the prefix shop_events';
+COMMENT ON VIEW "shop_events_all" IS 'Made by sqldecomp with the prefix shop_events, for shop_events, checksum b39272';
 
 CREATE VIEW "shop_events_has_device" AS
 SELECT
@@ -10,7 +10,7 @@ SELECT
 FROM "shop_events"
 WHERE
   "payment" IS NULL;
-COMMENT ON VIEW "shop_events_has_device" IS 'Made by sqldecomp with the prefix shop_events';
+COMMENT ON VIEW "shop_events_has_device" IS 'Made by sqldecomp with the prefix shop_events, for shop_events, checksum bb6dbc';
 
 CREATE VIEW "shop_events_no_payment_no_category" AS
 SELECT
@@ -18,7 +18,7 @@ SELECT
 FROM "shop_events"
 WHERE
   "payment" IS NULL AND "category" IS NULL;
-COMMENT ON VIEW "shop_events_no_payment_no_category" IS 'Made by sqldecomp with the prefix shop_events';
+COMMENT ON VIEW "shop_events_no_payment_no_category" IS 'Made by sqldecomp with the prefix shop_events, for shop_events, checksum d2e043';
 
 CREATE VIEW "shop_events_mobile_no_category" AS
 SELECT
@@ -26,7 +26,7 @@ SELECT
 FROM "shop_events"
 WHERE
   "payment" IS NULL AND "category" IS NULL AND "device" = 'mobile';
-COMMENT ON VIEW "shop_events_mobile_no_category" IS 'Made by sqldecomp with the prefix shop_events';
+COMMENT ON VIEW "shop_events_mobile_no_category" IS 'Made by sqldecomp with the prefix shop_events, for shop_events, checksum 7de0e1';
 
 CREATE VIEW "shop_events_no_payment_no_category_device_not_mobile" AS
 SELECT
@@ -34,7 +34,7 @@ SELECT
 FROM "shop_events"
 WHERE
   "payment" IS NULL AND "category" IS NULL AND "device" IS DISTINCT FROM 'mobile';
-COMMENT ON VIEW "shop_events_no_payment_no_category_device_not_mobile" IS 'Made by sqldecomp with the prefix shop_events';
+COMMENT ON VIEW "shop_events_no_payment_no_category_device_not_mobile" IS 'Made by sqldecomp with the prefix shop_events, for shop_events, checksum 36cf07';
 
 CREATE VIEW "shop_events_no_payment_has_category" AS
 SELECT
@@ -42,7 +42,7 @@ SELECT
 FROM "shop_events"
 WHERE
   "payment" IS NULL AND "category" IS NOT NULL;
-COMMENT ON VIEW "shop_events_no_payment_has_category" IS 'Made by sqldecomp with the prefix shop_events';
+COMMENT ON VIEW "shop_events_no_payment_has_category" IS 'Made by sqldecomp with the prefix shop_events, for shop_events, checksum 24cbfa';
 
 CREATE VIEW "shop_events_has_payment" AS
 SELECT
@@ -50,7 +50,7 @@ SELECT
 FROM "shop_events"
 WHERE
   "payment" IS NOT NULL;
-COMMENT ON VIEW "shop_events_has_payment" IS 'Made by sqldecomp with the prefix shop_events';
+COMMENT ON VIEW "shop_events_has_payment" IS 'Made by sqldecomp with the prefix shop_events, for shop_events, checksum 7e4192';
 
 CREATE VIEW "shop_events_segments" AS
 SELECT
@@ -65,4 +65,4 @@ SELECT
     ELSE 'no_payment_no_category_device_not_mobile'
   END AS "segment"
 FROM "shop_events";
-COMMENT ON VIEW "shop_events_segments" IS 'Made by sqldecomp with the prefix shop_events';
+COMMENT ON VIEW "shop_events_segments" IS 'Made by sqldecomp with the prefix shop_events, for shop_events, checksum 844eae';

@@ -165,9 +165,12 @@ class Catalog:
             return base.schema
         return self.find_schema(wanted)
 
-    def views_marked(self, schema: str, marker: str) -> list[Entry]:
-        ours = (e for e in self.in_schema(schema) if e.kind == "view" and e.comment == marker)
-        return sorted(ours, key=lambda entry: entry.name)
+    def view_definitions(self, schema: str) -> dict[str, tuple[str, bool]]:
+        """Fetch each view's SQL, and whether it is newer than its comment, if the engine tells."""
+        if "views" not in self.dialect.catalog:
+            return {}
+        rows = self._session.catalog("views", schema=[build.string(schema)])
+        return {name: (definition or "", bool(newer)) for name, definition, newer in rows}
 
     def table(self, name: str, schema: str, catalog: str | None = None) -> exp.Table:
         """A reference that names the database only where it must, so that a file can be renamed."""
@@ -181,5 +184,5 @@ class Catalog:
 
 
 def _marker_in(definition: str) -> str | None:
-    found = re.search(rf"'({MARKER} [0-9a-f]{{16}})' <> ", definition)
+    found = re.search(rf"'({MARKER} [0-9a-f]{{16}}[^']*)' <> ", definition)
     return found[1] if found else None

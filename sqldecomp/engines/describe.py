@@ -15,14 +15,16 @@ from sqldecomp.files import PathLike, read_text
 from sqldecomp.model import paths
 from sqldecomp.model.columns import Column, choose
 from sqldecomp.model.names import digest
-from sqldecomp.model.tree import Source
+from sqldecomp.model.tree import Source, Tree
 from sqldecomp.model.values import Type
 from sqldecomp.prose import listing
 from sqldecomp.sqlgen import build, usersql
+from sqldecomp.sqlgen.columns import WITH_ENUM, holds_enum
 from sqldecomp.sqlgen.cost import mark_scan
 from sqldecomp.sqlgen.dialect import get_dialect
 from sqldecomp.sqlgen.relation import Relation
 from sqldecomp.sqlgen.render import fill
+from sqldecomp.sqlgen.spelling import respelled
 
 
 @dataclass(frozen=True)
@@ -91,6 +93,22 @@ def reopen_table(
     columns = (replace(c, name=names[c.name], base=names[c.base]) for c in found.columns)
     renamed = replace(found.source, columns=tuple(names.values()))
     return replace(found, source=renamed, columns=tuple(columns))
+
+
+def with_enums_of(tree: Tree, table: Described) -> Tree:
+    """Copy the tree with rules that suit today's enums, though it was grown on text or long ago."""
+    enums = {column.name: column for column in table.columns if holds_enum(column)}
+    if not (enums and table.relation.dialect.strict_enums):
+        return tree
+    tree = respelled(tree, {})
+    tree.revise_columns(
+        replace(c, engine_type=now.engine_type, composite=False)
+        if (now := enums.get(c.name))
+        and (c.type is now.type is Type.TEXT or c.engine_type + WITH_ENUM == now.engine_type)
+        else c
+        for c in tree.columns
+    )
+    return tree
 
 
 def _entry_of(catalog: Catalog, source: Source, table: str | None) -> Entry | None:
@@ -179,6 +197,8 @@ def columns_of(
         text, family = ("binary", None) if name in binary else spelled[code]
         if family == "enum" or text.startswith("ENUM("):
             text = "enum"  # Its labels are values, which may be too rare to quote.
+        elif family == "holds enum":
+            text += WITH_ENUM
         type = Type(session.dialect.types.get(family or _family(text), Type.OTHER))
         columns.append(
             Column(

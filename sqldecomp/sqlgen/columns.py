@@ -9,15 +9,29 @@ from sqldecomp.sqlgen.build import Expr
 from sqldecomp.sqlgen.dialect import Dialect
 from sqldecomp.sqlgen.json_paths import read_path
 
+WITH_ENUM = " with enum"
+"""Ends the engine type of an array or a row that has an enum inside."""
+
 
 def read(column: Column, dialect: Dialect) -> Expr:
-    return read_path(column, dialect) if column.path else build.column(column.base)
+    if column.path:
+        return read_path(column, dialect)
+    if dialect.strict_enums and holds_enum(column):
+        # Once the label is renamed, `mood = 'sad'` is an error.
+        return build.cast(build.column(column.base), exp.DType.TEXT)
+    return build.column(column.base)
+
+
+def holds_enum(column: Column) -> bool:
+    return column.engine_type == "enum" or column.engine_type.endswith(WITH_ENUM)
 
 
 def read_to_group(column: Column, dialect: Dialect) -> Expr:
     """The value, so that GROUP BY agrees with `=`. Adding zero turns -0.0 into 0.0."""
     if dialect.groups_zeros_apart and column.type in FLOATS:
         return exp.Add(this=read(column, dialect), expression=build.number(0))
+    if column.engine_type == "enum":
+        return build.column(column.base)  # Ties go by the order of the labels.
     return read(column, dialect)
 
 

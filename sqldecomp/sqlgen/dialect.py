@@ -85,6 +85,10 @@ class Dialect:
     """If True, one failed statement can be rolled back without its transaction."""
     view_marker: Literal["comment", "property", "definition"] = "property"
     """Where a view says that it is ours: in a COMMENT statement, in CREATE VIEW, or in its SQL."""
+    verbatim_views: bool = False
+    """If True, a view's SQL is kept as written. If False, we read it back for its checksum."""
+    views_follow_renames: bool = False
+    """If True, renaming a table or a column rewrites its views, so a checksum leaves names out."""
     replaces_views: bool = True
     """If False, there is no CREATE OR REPLACE VIEW, and a view is dropped first."""
     replace_changes_columns: bool = True
@@ -110,6 +114,8 @@ class Dialect:
     ungroupable_types: Sequence[str] = ()
     dynamic_types: bool = False
     """If True, only values have types, and a scan finds each column's. If False, it is declared."""
+    strict_enums: bool = False
+    """If True, naming a label that an enum lacks is an error, so enums are compared as text."""
     zero_dates: bool = False
     """If True, dates like 0000-00-00 exist, and their columns are set aside."""
     nan_is_unordered: bool = False

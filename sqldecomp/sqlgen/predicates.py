@@ -60,7 +60,8 @@ def _predicate(condition: Condition, dialect: Dialect) -> Expr:
 
     def among(values: tuple[Value, ...], postfix: str = "") -> Expr:
         # IN looks values up as GROUP BY does, which may tell -0.0 from 0.0.
-        subject = read_to_group(column, dialect) if any(v.text == "0" for v in values) else value()
+        zero = column.type in FLOATS and any(v.text == "0" for v in values)
+        subject = read_to_group(column, dialect) if zero else value()
         if postfix:
             subject = exp.Tag(this=subject, prefix="", postfix=postfix)
         return exp.In(this=subject, expressions=[literal(v, column, dialect) for v in values])

@@ -1,5 +1,6 @@
 """Where `dbt` writes in a project, what it reads, and what it refuses to touch."""
 
+import re
 import shutil
 from dataclasses import replace
 from pathlib import Path
@@ -187,3 +188,37 @@ def test_bad_options(dbt, options, word):
 def test_a_damaged_project_file(dbt):
     Path("dbt_project.yml").write_text("name: [")
     assert_refused(dbt, "dbt_project.yml", "YAML")
+
+
+def grown_in(schema, grown):
+    Path("tree.json").write_text(grown)
+    tree = sqldecomp.Tree.open("tree.json")
+    tree.source = replace(tree.source, schema=schema)
+    return tree
+
+
+@pytest.mark.parametrize("stamp", ["today's", "the first release's"])
+@pytest.mark.parametrize("told_by", ["schema", "source"])
+def test_the_files_of_a_table_of_the_same_name_stay(grown, told_by, stamp):
+    make_project({"eu": ["pets"], "us": ["pets"]})
+
+    def write(region):
+        if told_by == "schema":
+            return sqldecomp.dbt(grown_in(region, grown), ".")
+        return sqldecomp.dbt(grown_in(None, grown), ".", source=f"{region}.pets")
+
+    written = write("eu").written
+    if stamp != "today's":
+        for path in written:
+            path.write_text(re.sub(r", for \S+\. ", ". ", path.read_text(), count=1))
+    before = [path.read_text() for path in written]
+    with pytest.raises(sqldecomp.InputError, match=r"written for .*eu"):
+        write("us")
+    assert [path.read_text() for path in written] == before
+    assert not write("eu").removed
+
+
+def test_a_tree_from_another_schema_may_feed_the_same_source(grown):
+    make_project({"shop": ["pets"]})
+    first = sqldecomp.dbt(grown_in("dev", grown), ".", source="shop.pets")
+    assert sqldecomp.dbt(grown_in("prod", grown), ".", source="shop.pets").written == first.written

@@ -1,5 +1,7 @@
 """`--replace` and `--drop` touch only our own views, and do all of their work or none."""
 
+import re
+
 import pytest
 
 import sqldecomp
@@ -156,3 +158,102 @@ def test_two_queries_get_their_own_prefixes(pets):
         tree = split(pets.source, query=f"SELECT * FROM pets WHERE legs = {legs}")
         assert not sqldecomp.views(tree, pets.source).dropped
     assert len([name for name in pets.views() if name.endswith("_segments")]) == 2
+
+
+@pytest.fixture
+def regions(engine):
+    """Trees of `eu.events` and `us.events`."""
+    create_pets(engine)
+    for schema in ("eu", "us"):
+        engine.run(f"CREATE SCHEMA {schema}", f"CREATE TABLE {schema}.events AS SELECT * FROM pets")
+    return [split(engine.source, f"{schema}.events", min_size=30) for schema in ("eu", "us")]
+
+
+@pytest.mark.parametrize("made_by", ["views", "sql", "the first release"])
+def test_the_views_of_a_table_of_the_same_name_stay(engine, regions, made_by):
+    eu, us = regions
+    here = {"schema": engine.default_schema}
+    if made_by == "views":
+        sqldecomp.views(eu, engine.source, **here)
+    else:
+        script = sqldecomp.sql(eu, **here)
+        engine.run(script if made_by == "sql" else re.sub(", for [^']*", "", script))
+    made = engine.views()
+    with pytest.raises(sqldecomp.InputError, match=r"made for eu\.events"):
+        sqldecomp.views(us, engine.source, replace=True, **here)
+    assert not sqldecomp.views(us, engine.source, drop=True, **here).dropped
+    assert set(sqldecomp.views(eu, engine.source, drop=True, **here).dropped) == made != set()
+
+
+def test_a_cluster_view_belongs_to_its_table(engine, regions):
+    eu, us = (sqldecomp.cluster(engine.source, f"{s}.events", k=2, starts=1) for s in ("eu", "us"))
+    eu.view(engine.source, schema="eu")
+    with pytest.raises(sqldecomp.InputError, match=r"made for eu\.events"):
+        us.view(engine.source, schema="eu", replace=True)
+    assert eu.view(engine.source, replace=True).created
+
+
+@pytest.fixture(params=["duckdb", "postgres", "sqlite", "mariadb"])
+def database(request):
+    engine = request.getfixturevalue(request.param)
+    create_pets(engine)
+    return engine
+
+
+def redefine(engine, name, edit):
+    """Change a view as a database tool does, from its stored SQL and with its comment."""
+    if engine.dialect == "sqlite":
+        [text] = engine.column(f"SELECT sql FROM sqlite_master WHERE name = '{name}'")
+        return engine.run(f"DROP VIEW {name}", edit(text))
+    where = f"FROM information_schema.views WHERE table_schema = '{engine.default_schema}'"
+    [text] = engine.column(f"SELECT view_definition {where} AND table_name = '{name}'")
+    text = f"CREATE OR REPLACE VIEW {name} AS {edit(re.sub(r'^CREATE VIEW .*? AS', '', text))}"
+    if engine.dialect == "mariadb":
+        return engine.run(text)
+    ask = {
+        "duckdb": f"SELECT comment FROM duckdb_views() WHERE view_name = '{name}'",
+        "postgres": f"SELECT obj_description('{name}'::regclass)",
+    }
+    [comment] = engine.column(ask[engine.dialect])
+    return engine.run(text, f"COMMENT ON VIEW {name} IS '{comment}'")
+
+
+def test_an_edited_view_is_neither_replaced_nor_dropped(database):
+    tree = split(database.source, min_size=30)
+    made = created(sqldecomp.views(tree, database.source))
+    assert created(sqldecomp.views(tree, database.source, replace=True)) == made
+    redefine(database, "pets_all", lambda text: f"{text.rstrip('; ')} LIMIT 7")
+    for action in ("replace", "drop"):
+        with pytest.raises(sqldecomp.InputError, match="pets_all was edited"):
+            sqldecomp.views(tree, database.source, **{action: True})
+    assert (database.count("pets_all"), database.views()) == (7, made)
+    database.run("DROP VIEW pets_all")
+    assert created(sqldecomp.views(tree, database.source, replace=True)) == made
+
+
+def test_an_edit_of_the_printed_views_is_seen(postgres, sqlite):
+    for engine in (postgres, sqlite):
+        create_pets(engine)
+        tree = split(engine.source, min_size=30)
+        engine.run(*filter(str.strip, sqldecomp.sql(tree).split(";\n")))
+        assert sqldecomp.views(tree, engine.source, drop=True, dry_run=True).dropped
+        if engine is postgres:
+            engine.run("CREATE OR REPLACE VIEW pets_all AS SELECT * FROM pets WHERE id < 7")
+        else:
+            redefine(engine, "pets_all", lambda text: f"{text} AND id < 7")
+        with pytest.raises(sqldecomp.InputError, match="pets_all was edited"):
+            sqldecomp.views(tree, engine.source, replace=True)
+
+
+def test_a_renamed_view_is_not_dropped_as_stale(pets, tree):
+    sqldecomp.views(tree, pets.source)
+    pets.run("ALTER VIEW pets_all RENAME TO mine")
+    with pytest.raises(sqldecomp.InputError, match="mine was edited or renamed"):
+        sqldecomp.views(tree, pets.source, replace=True)
+
+
+def test_changing_the_table_is_no_edit_of_its_views(database):
+    sqldecomp.views(split(database.source, min_size=15), database.source)
+    database.run(*(f"ALTER TABLE pets RENAME COLUMN {c} TO new_{c}" for c in ("legs", "species")))
+    sqldecomp.views(split(database.source, "pets", min_size=15), database.source, replace=True)
+    assert "new_legs" in database.columns("pets_all")

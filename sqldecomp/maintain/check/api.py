@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, replace
 from typing import Any, Unpack
 
 from sqldecomp.engines.catalog import Catalog
-from sqldecomp.engines.describe import Described, reopen_table, within
+from sqldecomp.engines.describe import Described, reopen_table, with_enums_of, within
 from sqldecomp.errors import InputError
 from sqldecomp.files import PathLike
 from sqldecomp.ingest.options import FileOptions, read_options, resources_of
@@ -13,6 +13,7 @@ from sqldecomp.ingest.sources import no_database, open_log, open_to_read
 from sqldecomp.maintain.check import recount
 from sqldecomp.maintain.check import terminal as check_report
 from sqldecomp.maintain.check.drift import Bounds
+from sqldecomp.maintain.check.empty_columns import with_empty_columns_as_saved
 from sqldecomp.maintain.check.findings import Finding
 from sqldecomp.maintain.check.views import view_findings
 from sqldecomp.model.limits import parse_bound
@@ -123,9 +124,13 @@ def check(
         )
         spellings = spellings_in(whole.source.columns, saved, session.dialect)
         part = _under_saved_names(within(session, whole, where), spellings)
-        found = recount.check(session, saved, part, bounds, progress or Progress())
+        if data.file_table:
+            part = with_empty_columns_as_saved(session, saved, part)
+        found = recount.check(
+            session, with_enums_of(saved, part), part, bounds, progress or Progress()
+        )
         if views and found.today:
-            here = respelled(saved, spellings)
+            here = with_enums_of(respelled(saved, spellings), whole)
             names = ViewNames.of(here, session.dialect, prefix, table)
             found.findings += view_findings(session, catalog, here, whole, names, schema)
 

@@ -106,6 +106,8 @@ def _column_findings(saved: Tree, table: Described) -> Iterator[Finding]:
                 f"column {column.name} changed type: {column.engine_type} to {now.engine_type}"
             )
             failed = not _comparable(column, now, saved.source.dialect, table.relation.dialect)
+            # A column that held no value had no type to speak of, and no rule can name a value.
+            failed = failed and saved.root.tallies[column.name].present > 0
             yield Finding("changed type", message, failed, column=column.name)
     used = {column.base for column in saved.columns}
     for name in saved.source.columns:

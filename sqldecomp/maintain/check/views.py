@@ -13,6 +13,7 @@ from sqldecomp.model.conditions import Condition
 from sqldecomp.model.tree import Node, Tree
 from sqldecomp.prose import plural
 from sqldecomp.publish.views.ddl import ViewNames, label_column
+from sqldecomp.publish.views.ownership import marked_views, marker_for
 from sqldecomp.sqlgen.relation import Relation
 
 _FIX = "run views --replace"
@@ -54,7 +55,8 @@ def view_findings(
             # The failure has ended the transaction, so no further view can be read.
             yield Finding("view", f"view {name} can't be read ({error}); {_FIX}", True, segment)
             return
-    for entry in catalog.views_marked(schema, names.marker):
+    marker = marker_for(catalog, names.prefix, table.source, table.entry, schema)
+    for entry in marked_views(catalog, schema, marker).ours:
         if folded(entry.name) not in map(folded, wanted):
             yield Finding("view", f"view {entry.name} is left from another tree; {_FIX}", True)
 

@@ -13,6 +13,7 @@ from sqldecomp.publish.dbt.origin import given_origin, guessed_origin
 from sqldecomp.publish.dbt.partition import partition_test
 from sqldecomp.publish.dbt.plan import Materialization, ModelPlan, model_names
 from sqldecomp.publish.dbt.project import PROJECT_FILE, Project, SourceTable
+from sqldecomp.publish.source_tables import tables_of
 from sqldecomp.publish.tree import Tree, as_tree
 from sqldecomp.sqlgen.dialect import get_dialect
 from sqldecomp.sqlgen.spelling import carried
@@ -73,7 +74,8 @@ def dbt(
     project = Project.around(directory)
     folder = project.model_folder(directory, names.prefix)
     owned = ownership.owned_files({folder, project.test_folder}, names.prefix)
-    sources = [table for table in project.sources() if table.file not in owned]
+    declared = project.sources()
+    sources = [table for table in declared if table.file not in owned]
     referable = [path for path in project.referable() if path not in owned]
     plan = ModelPlan(
         tree=tree,
@@ -85,6 +87,8 @@ def dbt(
         labels_only=labels_only,
         narrow=narrow,
     )
+    tables = tables_of(grown_on)
+    ownership.refuse_other_tables(owned, plan, tables, given is not None, declared)
     _check_names_are_free(plan, sources, referable)
 
     tests = partition_test(plan) | fact_tests(plan)
@@ -105,7 +109,7 @@ def dbt(
     if tree.estimated:
         notes.append("The tree is estimated, so its facts are not tested.")
 
-    changes = ownership.replace_files(bodies, owned, names.prefix)
+    changes = ownership.replace_files(bodies, owned, names.prefix, tables)
     if any(path.parent == folder and path.suffix == ".sql" for path in changes.removed):
         notes.append("dbt leaves the views and tables of removed models; drop them yourself.")
     models = [Model(names.nodes[node], node.name, node.rows) for node in plan.nodes]

@@ -3,16 +3,24 @@
 import hashlib
 import os
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from sqldecomp import files
 from sqldecomp.errors import InputError
 from sqldecomp.model.names import MARKER
+from sqldecomp.publish.dbt.origin import Origin
+from sqldecomp.publish.dbt.plan import ModelPlan
+from sqldecomp.publish.dbt.project import SourceTable
+from sqldecomp.publish.source_tables import TABLES_PATTERN, TableName, decode_tables, encode_tables
 
 _COMMENTS = {".sql": "--", ".yml": "#"}
-_STAMP = re.compile(rf"(?:--|#) {MARKER} with the prefix (?P<prefix>\w+)\b")
+_STAMP = re.compile(
+    rf"(?:--|#) {MARKER} with the prefix (?P<prefix>\w+)\b"
+    rf"(?:, for (?P<tables>{TABLES_PATTERN})\. )?"
+)
+_SOURCE_CALL = re.compile(r"source\('([^']*)', '([^']*)'\)")
 
 
 @dataclass
@@ -22,10 +30,11 @@ class FileChanges:
     removed: list[Path] = field(default_factory=list)
 
 
-def stamped(path: Path, body: str, prefix: str) -> str:
+def stamped(path: Path, body: str, prefix: str, tables: Sequence[TableName]) -> str:
     """The checksum covers the file's name too, so that a user's copy is never taken for ours."""
     checksum = hashlib.sha256(f"{path.name}\n{body}".encode()).hexdigest()[:12]
-    stamp = f"{MARKER} with the prefix {prefix}. Do not edit. Checksum {checksum}"
+    made_for = f", for {encode_tables(tables)}" if tables else ""
+    stamp = f"{MARKER} with the prefix {prefix}{made_for}. Do not edit. Checksum {checksum}"
     return f"{_COMMENTS[path.suffix]} {stamp}\n{body}"
 
 
@@ -38,7 +47,9 @@ def owned_files(folders: Iterable[Path], prefix: str) -> set[Path]:
         text = _read(path)
         stamp = _STAMP.match(text)
         if stamp and stamp["prefix"] == prefix:
-            if text != stamped(path, text.partition("\n")[2], prefix):
+            if text != stamped(
+                path, text.partition("\n")[2], prefix, decode_tables(stamp["tables"])
+            ):
                 raise InputError(
                     f"{path} was edited or renamed since sqldecomp wrote it; restore or delete "
                     "it, or to keep it, give it another name and remove its first line"
@@ -47,7 +58,44 @@ def owned_files(folders: Iterable[Path], prefix: str) -> set[Path]:
     return owned
 
 
-def replace_files(bodies: Mapping[Path, str], owned: set[Path], prefix: str) -> FileChanges:
+def refuse_other_tables(
+    owned: set[Path],
+    plan: ModelPlan,
+    tables: Sequence[TableName],
+    origin_given: bool,
+    declared: Sequence[SourceTable],
+) -> None:
+    """Refuse to go on if this prefix's files were written for another table than the plan's."""
+    texts = [_read(path) for path in sorted(owned)]
+    calls = [call for text in texts for call in _SOURCE_CALL.findall(text)]
+    read = Origin(calls[0][1], calls[0][0]) if calls else None
+    # Whoever names the same origin means the same table, wherever the tree was grown.
+    if not texts or (origin_given and any(plan.origin.call in text for text in texts)):
+        return
+    stamp = _STAMP.match(texts[0])
+    earlier = decode_tables(stamp["tables"] if stamp else None)
+
+    def key(table: TableName) -> str:
+        return str(table._replace(schema=table.schema or plan.dialect.default_schema)).casefold()
+
+    has_schema = any(table.schema for table in tables)
+    other: str | None = None
+    if earlier and tables and set(map(key, earlier)).isdisjoint(map(key, tables)):
+        other = str(earlier[0])
+    elif read and plan.origin.source and read != plan.origin and not (earlier and has_schema):
+        # The stamp can't tell: it is the first release's, or the name is bare. A source that
+        # nobody declares was only our guess, unless the tree's schema would have led to another.
+        other = read.call if read.declaration(declared) or has_schema else None
+    if other:
+        raise InputError(
+            f"the files with the prefix {plan.names.prefix}, such as {min(owned)}, were written "
+            f"for {other}; choose another --prefix, or delete them first"
+        )
+
+
+def replace_files(
+    bodies: Mapping[Path, str], owned: set[Path], prefix: str, tables: Sequence[TableName]
+) -> FileChanges:
     """Put these files in place of the owned ones. Any refusal comes before the first change."""
     for path in bodies.keys() | owned:
         _check_folder(path.parent)
@@ -61,7 +109,7 @@ def replace_files(bodies: Mapping[Path, str], owned: set[Path], prefix: str) -> 
             )
     changes = FileChanges()
     for path, body in bodies.items():
-        text = stamped(path, body, prefix)
+        text = stamped(path, body, prefix, tables)
         if path in owned and _read(path) == text:
             changes.unchanged.append(path)
         else:

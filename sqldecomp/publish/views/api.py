@@ -3,8 +3,10 @@
 from sqldecomp.errors import InputError
 from sqldecomp.files import PathLike
 from sqldecomp.ingest.sources import Access, connect, open_log
+from sqldecomp.publish.source_tables import TableName, tables_of
 from sqldecomp.publish.tree import Tree, as_tree
 from sqldecomp.publish.views import ddl
+from sqldecomp.publish.views.marker import SEARCH_PATH, Marker
 from sqldecomp.publish.views.writer import ViewChanges, ViewWriter
 from sqldecomp.sqlgen import build
 from sqldecomp.sqlgen.dialect import get_dialect
@@ -37,12 +39,26 @@ def sql(
         )
     relation = Relation.of(source, target, base)
     names = ddl.ViewNames.of(tree, target, prefix, table)
+    tables = tables_of(source)
+    if base is not None:
+        tables = [TableName(base.name, base.db or None, base.catalog or None)]
+    marker = Marker.for_prefix(names.prefix, _seen_from(schema, tables), target)
     blocks = []
     for name, query in ddl.view_queries(tree, relation, names, source.columns, narrow).items():
         view = build.table(name, schema)
-        statements = ddl.create(view, query, target, names.marker)
+        statements = ddl.create(view, query, target, ddl.stamp(marker, name, query, target))
         blocks.append("".join(f"{render(s, target, pretty=True)};\n" for s in statements))
     return "\n".join(blocks)
+
+
+def _seen_from(schema: str | None, tables: list[TableName]) -> tuple[TableName, ...]:
+    """Name the tables as a marker in that schema does, with no catalog to ask."""
+    return tuple(
+        TableName(table.name)
+        if table.schema == (schema or None) and not table.catalog
+        else table._replace(schema=table.schema or SEARCH_PATH)
+        for table in tables
+    )
 
 
 def views(

@@ -1,8 +1,7 @@
 """A view for each node, and one that labels every row."""
 
-import hashlib
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from sqlglot import exp
 
@@ -10,11 +9,13 @@ from sqldecomp.errors import InputError
 from sqldecomp.model import names
 from sqldecomp.model.facts import narrow_columns
 from sqldecomp.model.tree import Node, Tree
+from sqldecomp.publish.views.marker import Marker, name_checksum, query_checksum
 from sqldecomp.sqlgen import build
 from sqldecomp.sqlgen.build import Expr
 from sqldecomp.sqlgen.dialect import Dialect
 from sqldecomp.sqlgen.predicates import route
 from sqldecomp.sqlgen.relation import Relation
+from sqldecomp.sqlgen.render import render
 from sqldecomp.sqlgen.usersql import name_parts
 
 _MAX_DEFAULT_PREFIX = 24
@@ -25,8 +26,6 @@ class ViewNames:
     prefix: str
     labels: str
     nodes: dict[Node, str]
-    marker: str
-    """The text by which we know a view as ours to replace or drop."""
 
     @staticmethod
     def of(tree: Tree, dialect: Dialect, prefix: str | None, table: str | None) -> "ViewNames":
@@ -45,16 +44,12 @@ class ViewNames:
             dialect.stored(names.shortened(f"{prefix}_{ending}", dialect.max_name_bytes))
             for ending in endings
         )
-        marker = f"{names.MARKER} with the prefix {dialect.stored(prefix)}"
-        if dialect.view_marker == "definition":
-            # An engine may respell a definition's quotes and escapes, but not these characters.
-            marker = f"{names.MARKER} {hashlib.sha256(prefix.encode()).hexdigest()[:16]}"
-        return ViewNames(prefix, labels, dict(zip(tree.nodes, others, strict=True)), marker)
+        return ViewNames(prefix, labels, dict(zip(tree.nodes, others, strict=True)))
 
     def for_copy(self, tree: Tree) -> "ViewNames":
         """The same names for the nodes of a copy of the tree."""
         nodes = dict(zip(tree.nodes, self.nodes.values(), strict=True))
-        return ViewNames(self.prefix, self.labels, nodes, self.marker)
+        return ViewNames(self.prefix, self.labels, nodes)
 
 
 def label_column(columns: Sequence[str], dialect: Dialect) -> str:
@@ -77,13 +72,28 @@ def view_queries(
     return queries | {view_names.labels: relation.select([exp.Star(), segment])}
 
 
+def stamp(marker: Marker, name: str, query: Expr, dialect: Dialect) -> Marker:
+    """Add the checksums that can be known before the view exists."""
+    marker = replace(marker, name_checksum=name_checksum(name))
+    if not dialect.verbatim_views:
+        return marker
+    text = render(_with_marker(query.copy(), marker), dialect)
+    return replace(marker, query_checksum=query_checksum(text, dialect))
+
+
+def _with_marker(query: Expr, marker: Marker) -> Expr:
+    assert isinstance(query, exp.Select)
+    always = exp.NEQ(this=build.string(marker.text), expression=build.string(""))
+    return query.where(always, copy=False)
+
+
 def create(
-    view: exp.Table, query: Expr, dialect: Dialect, marker: str, *, replace: bool = False
+    view: exp.Table, query: Expr, dialect: Dialect, marker: Marker, *, replace: bool = False
 ) -> list[Expr]:
-    """The statements that make a view with its marker: one, unless DDL is transactional."""
+    """Build the statements that make a view. The last one holds the marker."""
     properties: list[Expr] = []
     marking: list[Expr] = []
-    mark = build.string(marker)
+    mark = build.string(marker.text)
     if replace and dialect.copies_grants:
         properties.append(exp.CopyGrantsProperty())
     if dialect.view_marker == "comment":
@@ -91,8 +101,7 @@ def create(
     elif dialect.view_marker == "property":
         properties.append(exp.SchemaCommentProperty(this=mark))
     else:
-        assert isinstance(query, exp.Select)
-        query = query.where(exp.NEQ(this=mark, expression=build.string("")), copy=False)
+        query = _with_marker(query, marker)
     # Otherwise the view reads with its owner's rights, past row-level security.
     if dialect.invoker_views == "option":
         properties.append(exp.Property(this=exp.Var(this="security_invoker"), value=exp.true()))

@@ -8,7 +8,7 @@ from sqlglot import exp
 from sqldecomp.counting.collations import collation_changes
 from sqldecomp.counting.sql_counter import count_rules
 from sqldecomp.engines.catalog import Catalog, Entry
-from sqldecomp.engines.describe import Described, reopen_table
+from sqldecomp.engines.describe import Described, reopen_table, with_enums_of
 from sqldecomp.engines.dynamic_types import typed_like
 from sqldecomp.engines.session import Session
 from sqldecomp.errors import DatabaseError, InputError, RejectedError, unknown
@@ -18,6 +18,8 @@ from sqldecomp.model.tree import Tree
 from sqldecomp.prose import listing
 from sqldecomp.publish.views import ddl
 from sqldecomp.publish.views.ddl import ViewNames
+from sqldecomp.publish.views.marker import Marker, name_checksum, query_checksum
+from sqldecomp.publish.views.ownership import MarkedViews, marked_views, marker_for
 from sqldecomp.sqlgen import build
 from sqldecomp.sqlgen.build import Expr
 from sqldecomp.sqlgen.relation import Relation
@@ -66,21 +68,26 @@ class ViewWriter:
         entry = self._catalog.lookup(source.table, source.schema, source.catalog)
         if table is not None:
             entry = self._catalog.find(table)
-        schema = self._catalog.schema_for_views(
-            schema, None if source.query and table is None else entry
-        )
-        for view in self._catalog.views_marked(schema, self._names.marker):
+        if source.query and table is None:
+            entry = None
+        schema = self._catalog.schema_for_views(schema or (None if entry else source.schema), entry)
+        marker = marker_for(self._catalog, self._names.prefix, source, entry, schema)
+        found = marked_views(self._catalog, schema, marker)
+        found.refuse_edited()
+        for view in found.ours:
             self._drop(view)
-        if not self._changes.dropped:
+        if found.other_tables:
+            self._changes.notes.append(f"{self._made_for_others(schema, found)}, and stay")
+        elif not found.ours:
             self._changes.notes.append(
                 f"{schema} holds no views of ours with the prefix {self._names.prefix}"
             )
         return self._changes
 
     def create(self, schema: str | None, replace: bool, narrow: bool) -> ViewChanges:
-        base, schema, ours = self._open(schema)
+        base, schema, marker, ours = self._open(schema)
         spellings = spellings_in(base.source.columns, self._tree, self._session.dialect)
-        self._tree = respelled(self._tree, spellings)
+        self._tree = with_enums_of(respelled(self._tree, spellings), base)
         self._names = self._names.for_copy(self._tree)
         queries = ddl.view_queries(
             self._tree, base.relation, self._names, base.source.columns, narrow
@@ -91,29 +98,43 @@ class ViewWriter:
         self._count(base, schema)
         if narrow:
             self._check_nothing_is_hidden(base)
-        return self._write(schema, queries, ours)
+        return self._write(schema, queries, marker, ours)
 
     def create_one(
         self, schema: str | None, replace: bool, query: Callable[[Relation], Expr]
     ) -> ViewChanges:
         """A single view of all rows in scope, whose name is the prefix."""
-        base, schema, ours = self._open(schema)
+        base, schema, marker, ours = self._open(schema)
         name = self._session.dialect.stored(self._names.prefix)
         self._check_way_is_clear(schema, [name], ours, replace)
         if any(self._folded(entry.name) != self._folded(name) for entry in ours):
             raise InputError(f"a tree's views have the prefix {name}; choose another --prefix")
         [rows] = count_rules(self._session, base.relation, [()])
         self._changes.created = [View(schema, name, None, rows)]
-        return self._write(schema, {name: query(base.relation)}, ours)
+        return self._write(schema, {name: query(base.relation)}, marker, ours)
 
-    def _open(self, schema: str | None) -> tuple[Described, str, list[Entry]]:
-        """The table, the schema for its views, and those that this prefix has there."""
+    def _open(self, schema: str | None) -> tuple[Described, str, Marker, list[Entry]]:
+        """Find the table, the schema and marker for its views, and those that it has there."""
         base = reopen_table(self._session, self._catalog, self._tree.source, self._table)
         schema = self._catalog.schema_for_views(schema, base.entry)
         self._check_version()
-        return base, schema, self._catalog.views_marked(schema, self._names.marker)
+        marker = marker_for(self._catalog, self._names.prefix, base.source, base.entry, schema)
+        found = marked_views(self._catalog, schema, marker)
+        if found.other_tables:
+            raise InputError(
+                f"{self._made_for_others(schema, found)}; choose another --prefix or --schema, "
+                "or --drop them with that table's tree"
+            )
+        found.refuse_edited()
+        return base, schema, marker, found.ours
 
-    def _write(self, schema: str, queries: dict[str, Expr], ours: list[Entry]) -> ViewChanges:
+    def _made_for_others(self, schema: str, found: MarkedViews) -> str:
+        tables = listing(found.other_tables)
+        return f"the views in {schema} with the prefix {self._names.prefix} were made for {tables}"
+
+    def _write(
+        self, schema: str, queries: dict[str, Expr], marker: Marker, ours: list[Entry]
+    ) -> ViewChanges:
         # Some engines keep a name in lower case, however it was written.
         old = {self._folded(entry.name): entry for entry in ours}
         wanted = {self._folded(name) for name in queries}
@@ -122,8 +143,23 @@ class ViewWriter:
                 self._drop(stale)
         for name, query in queries.items():
             view = self._catalog.table(name, schema)
-            self._create(view, query, old.get(self._folded(name)))
+            stamped = ddl.stamp(marker, name, query, self._session.dialect)
+            self._create(view, query.copy(), stamped, old.get(self._folded(name)))
+        if not (self._dry_run or self._session.dialect.verbatim_views):
+            self._add_checksums(schema, queries, marker)
         return self._changes
+
+    def _add_checksums(self, schema: str, queries: dict[str, Expr], marker: Marker) -> None:
+        """Mark each view again, now that the engine has put its SQL into its own words."""
+        dialect = self._session.dialect
+        stored = {self._folded(n): d for n, d in self._catalog.view_definitions(schema).items()}
+        for name, query in queries.items():
+            definition, _ = stored.get(self._folded(name), ("", False))
+            if definition:
+                checksum = query_checksum(definition, dialect)
+                full = Marker(marker.start, marker.tables, name_checksum(name), checksum)
+                view = self._catalog.table(name, schema)
+                self._session.execute(ddl.create(view, query, dialect, full, replace=True)[-1])
 
     def _check_version(self) -> None:
         if self._session.dialect.invoker_views == "option":
@@ -208,7 +244,7 @@ class ViewWriter:
                     "today; run check --accept first, or leave out --narrow"
                 )
 
-    def _create(self, view: exp.Table, query: Expr, old: Entry | None) -> None:
+    def _create(self, view: exp.Table, query: Expr, marker: Marker, old: Entry | None) -> None:
         """Replace in place where that works, which keeps what depends on the view."""
         dialect = self._session.dialect
         grants = []
@@ -220,7 +256,7 @@ class ViewWriter:
                 grants = self._session.catalog("grants", **old.as_literals())
             self._run(build.drop(view))
             old = None
-        for statement in ddl.create(view, query, dialect, self._names.marker, replace=bool(old)):
+        for statement in ddl.create(view, query, dialect, marker, replace=bool(old)):
             self._run(statement)
         for role, right, with_option in grants:
             self._run(ddl.grant(view, role, right, with_option))

@@ -1,0 +1,74 @@
+"""The mark on each of our views: its prefix, its table, and checksums that show an edit."""
+
+import hashlib
+import re
+from dataclasses import dataclass
+
+from sqldecomp.model.names import MARKER, digest
+from sqldecomp.publish.source_tables import TABLES_PATTERN, TableName, decode_tables, encode_tables
+from sqldecomp.sqlgen.dialect import Dialect
+
+SEARCH_PATH = "~"
+"""The schema of a table that the DDL finds by its bare name. No schema means the view's own."""
+# Release 0.1.0 wrote none of this.
+_DETAILS = (
+    rf"(?:, for (?P<tables>{TABLES_PATTERN}))?"
+    r"(?:, checksum (?P<name>[0-9a-f]{6})(?P<query>[0-9a-f]*))?"
+)
+_NAME = r"""(?:"(?:[^"]|"")*"|`(?:[^`]|``)*`|\b[a-z_]\w*)"""
+_TOKEN = re.compile(rf"'(?:[^']|'')*'|{_NAME}\.?|\w+|\S")
+_SELECT = re.compile(r"(?i)(?<=\s)SELECT\s|^SELECT\s")
+_ZONED_TIME = re.compile(r"'[\d-]+ [\d:.]+[+-][\d:]+'")
+
+
+@dataclass(frozen=True)
+class Marker:
+    start: str
+    """The part that names the prefix."""
+    tables: tuple[TableName, ...] = ()
+    name_checksum: str = ""
+    query_checksum: str = ""
+
+    @staticmethod
+    def for_prefix(prefix: str, tables: tuple[TableName, ...], dialect: Dialect) -> "Marker":
+        if dialect.view_marker == "definition":
+            # An engine may respell a definition's quotes and escapes, but not these characters.
+            return Marker(f"{MARKER} {hashlib.sha256(prefix.encode()).hexdigest()[:16]}", tables)
+        return Marker(f"{MARKER} with the prefix {dialect.stored(prefix)}", tables)
+
+    def found_in(self, comment: str | None) -> "Marker | None":
+        """Read a view's marker, if it has this one's prefix."""
+        found = re.fullmatch(re.escape(self.start) + _DETAILS, comment or "")
+        if not found:
+            return None
+        tables = tuple(decode_tables(found["tables"]))
+        return Marker(self.start, tables, found["name"] or "", found["query"] or "")
+
+    @property
+    def text(self) -> str:
+        tables = f", for {encode_tables(self.tables)}" if self.tables else ""
+        return f"{self.start}{tables}, checksum {self.name_checksum}{self.query_checksum}"
+
+
+def name_checksum(name: str) -> str:
+    return digest(name.lower())
+
+
+def query_checksum(definition: str, dialect: Dialect) -> str:
+    """Sum up a view's SQL, less what the engine may change by itself.
+
+    That is its layout, the qualifiers of names, and the zone in which a time is printed.
+    """
+    query = definition[found.start() :] if (found := _SELECT.search(definition)) else definition
+    query = _ZONED_TIME.sub("''", re.sub(rf"'{MARKER} [^']*'", "''", query))
+    kept: list[str] = []
+    for token in _TOKEN.findall(query):
+        if token.endswith(".") and token != ".":
+            continue
+        if dialect.views_follow_renames and re.fullmatch(_NAME, token):
+            if kept[-1:] == ["AS"]:  # A renamed column becomes `new AS old`.
+                kept.pop()
+                continue
+            token = "name"
+        kept.append(token)
+    return digest(" ".join(kept))
