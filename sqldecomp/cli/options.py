@@ -54,6 +54,17 @@ Command = Callable[..., None]
 
 
 def file_options(
+    file_format: Annotated[
+        str | None,
+        Option(
+            "--format",
+            metavar="NAME",
+            help="Whatever the name ends in: csv, tsv, excel, parquet, xml, json or jsonl.",
+        ),
+    ] = None,
+    sheet: Annotated[
+        str | None, Option(metavar="NAME", help="Workbook: the sheet to read. '*' reads all.")
+    ] = None,
     record: Annotated[
         str | None, Option(metavar="NAME", help="XML, JSON: the element or key that is a row.")
     ] = None,
@@ -83,6 +94,8 @@ def file_options(
     ] = None,
 ) -> FileOptions:
     return FileOptions(
+        format=file_format,
+        sheet=sheet,
         record=record,
         carry=carry or (),
         delimiter=delimiter,

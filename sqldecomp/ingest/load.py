@@ -14,6 +14,9 @@ from sqldecomp.engines.session import Session
 from sqldecomp.errors import InputError
 from sqldecomp.files import PathLike
 from sqldecomp.ingest import appending, datafiles, tables
+from sqldecomp.ingest.finding.datafile import DataFile
+from sqldecomp.ingest.finding.listing import Found, matches, no_such_file
+from sqldecomp.ingest.finding.names import table_name
 from sqldecomp.ingest.options import FileOptions, read_options, resources_of
 from sqldecomp.ingest.records import writing
 from sqldecomp.ingest.sources import Access, connect, locate, open_log
@@ -52,8 +55,9 @@ def load(
         file = locate(file)
         if not isinstance(file, Path):
             raise InputError("load reads a data file, not a URL; write: load FILE DATABASE")
-        datafiles.check_readable(file)
-        table = table or datafiles.table_name(file)
+        if not matches(file):
+            raise no_such_file(file)
+        table = table or table_name(file)
     if not table:
         raise InputError("name the table to create")
     with (
@@ -76,23 +80,28 @@ def _load(
         raise InputError(
             f"{entry.label} exists; pass --replace or --append, or choose another --table"
         )
-    found = datafiles.record_files(data, options)
     relation = Relation(session.dialect, target)
-    before = 0
+    earlier, before = Earlier(), 0
+    if entry and append:
+        types = {column.name: column.type for column in columns_of(session, relation)}
+        earlier = Earlier(ReadOptions.from_comment(entry.comment), types)
+    data = datafiles.resolved(data, options, earlier)
     if entry and append:
         before = _rows(session, relation)
-        read = _append(session, data, found, target, entry, options)
+        read = _append(session, data, target, entry, options, earlier)
     else:
         if entry:
             session.execute(build.drop(target, "TABLE"))
-        read = _create(session, data, found, target, options)
+        read = _create(session, data, target, options)
     # A comment of the user's own stays.
     comment = entry.comment if entry and append else None
     if read.options != NO_OPTIONS and (
         not comment or ReadOptions.from_comment(comment) != NO_OPTIONS
     ):
         tables.remember(session, target, read.options)
-    return Loaded(table, _rows(session, relation) - before, read.notes)
+    return Loaded(
+        table, _rows(session, relation) - before, [*datafiles.notes_on(data), *read.notes]
+    )
 
 
 def _rows(session: Session, table: Relation) -> int:
@@ -117,11 +126,9 @@ def _find(session: Session, table: str) -> tuple[exp.Table, Entry | None]:
     return catalog.table(name, schema), entry
 
 
-def _create(
-    session: Session, data: object, found: list[Path], target: exp.Table, options: ReadOptions
-) -> Read:
-    if found:
-        return writing.write(session, found, target, options, Earlier())
+def _create(session: Session, data: object, target: exp.Table, options: ReadOptions) -> Read:
+    if isinstance(data, Found) and datafiles.holds_records(data):
+        return writing.write(session, data.files, target, options, Earlier())
     if session.dialect.reads_files:
         return datafiles.create_from(session, data, target, options, Earlier())[1]
     with staged(session, data, options, Earlier()) as new:
@@ -133,22 +140,21 @@ def _create(
 def _append(
     session: Session,
     data: object,
-    found: list[Path],
     target: exp.Table,
     entry: Entry,
     options: ReadOptions,
+    earlier: Earlier,
 ) -> Read:
-    old = columns_of(session, Relation(session.dialect, target))
-    types = {column.name: column.type for column in old}
-    if bool(found) != set(paths.BOOKKEEPING).issubset(types):
+    found = data.files if isinstance(data, Found) and datafiles.holds_records(data) else []
+    if bool(found) != set(paths.BOOKKEEPING).issubset(earlier.columns):
         made = "was not" if found else "was"
         raise InputError(
             f"{entry.label} {made} loaded from XML or JSON, so these rows don't fit it; "
             "choose another --table"
         )
-    saved = ReadOptions.from_comment(entry.comment)
-    earlier = Earlier(saved, types)
+    saved = earlier.options
     if not found:
+        old = columns_of(session, Relation(session.dialect, target))
         return appending.append(session, data, target, old, options, earlier)
     again = _seen_before(session, target, found)
     read = writing.write(session, found, target, options, earlier, append=True)
@@ -160,7 +166,7 @@ def _append(
     return Read(read.options, notes)
 
 
-def _seen_before(session: Session, target: exp.Table, found: list[Path]) -> list[str]:
+def _seen_before(session: Session, target: exp.Table, found: Sequence[DataFile]) -> list[str]:
     file = build.column(paths.FILE)
     among = exp.In(this=file.copy(), expressions=[build.string(paths.label(p)) for p in found])
     query = build.select([file.copy()], target.copy(), where=among, group=[file])

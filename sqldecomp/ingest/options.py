@@ -11,6 +11,8 @@ from sqldecomp.model.read_options import ReadOptions
 class FileOptions(TypedDict, total=False):
     """Each is the command-line option of the same name."""
 
+    format: str | None
+    sheet: str | None
     record: str | None
     carry: Sequence[str]
     delimiter: str | None

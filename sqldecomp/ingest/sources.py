@@ -19,6 +19,7 @@ from sqldecomp.engines.session import Session
 from sqldecomp.errors import InputError
 from sqldecomp.files import PathLike
 from sqldecomp.ingest import datafiles
+from sqldecomp.ingest.finding import listing, names
 from sqldecomp.model.read_options import Earlier, Read, ReadOptions
 
 _DATABASE_SUFFIXES = (".duckdb", ".ddb", ".db", ".sqlite", ".sqlite3")
@@ -84,13 +85,14 @@ def open_to_read(
     """Open any source. Data files and frames become `table` in an embedded DuckDB."""
     source = _located(source)
     with ExitStack() as stack:
-        driver = _open_database(source, Access.READ, stack)
+        stated = isinstance(source, Path) and options.format
+        driver = None if stated else _open_database(source, Access.READ, stack)
         session = stack.enter_context(session_on(driver or OwnDuckDBDriver(), log, resources))
         if driver:
             datafiles.refuse(options, (), "data files, not databases")
             yield Opened(session)
         else:
-            table = table or (datafiles.table_name(source) if isinstance(source, Path) else "data")
+            table = table or (names.table_name(source) if isinstance(source, Path) else "data")
             yield Opened(session, table, datafiles.attach(session, source, table, options, earlier))
 
 
@@ -113,7 +115,7 @@ def locate(source: PathLike) -> str | Path:
         text = os.environ.get(name, "").strip()
         if not text:
             raise InputError(f"the environment variable {name} is not set; export it first")
-        is_path = text.endswith(_DATABASE_SUFFIXES) or datafiles.matches(Path(text))
+        is_path = text.endswith(_DATABASE_SUFFIXES) or listing.matches(Path(text))
         if "://" not in text and not is_path:
             # Whatever it holds may be a secret, so it is not shown.
             raise InputError(f"{name} holds neither a URL nor the path of a file; correct it")
@@ -128,7 +130,15 @@ def files_of(*sources: object) -> list[Path]:
     """List the files that these sources are read from."""
     located = (locate(source) for source in sources if isinstance(source, str | os.PathLike))
     paths = [path for path in located if isinstance(path, Path)]
-    return [file for path in paths for file in datafiles.matches(path) or [path]]
+    return [file for path in paths for file in _inputs(path) or [path]]
+
+
+def _inputs(path: Path) -> list[Path]:
+    found = listing.matches(path)
+    if not os.path.isdir(path):
+        return found
+    # An earlier run may have left its log in the folder.
+    return [file for file in found if names.format_of(file) or names.is_archive(file)]
 
 
 def _open_database(source: object, access: Access, stack: ExitStack) -> Driver | None:
@@ -137,19 +147,20 @@ def _open_database(source: object, access: Access, stack: ExitStack) -> Driver |
 
 def _open_file(path: Path, access: Access, stack: ExitStack) -> Driver | None:
     named_as_database = path.suffix.lower() in _DATABASE_SUFFIXES
-    if os.path.isfile(path) and (named_as_database or not datafiles.has_known_format(path)):
+    named_as_data = names.format_of(path) or names.is_archive(path)
+    if os.path.isfile(path) and not named_as_data and (engine := _engine_of(path, access)):
         read_only = access in (Access.READ, Access.INSPECT)
-        if _is_sqlite(path):
+        if engine == "sqlite":
             from sqldecomp.engines.drivers.sqlite import SQLiteDriver
 
             return SQLiteDriver.on_file(path.absolute(), read_only)
         return OwnDuckDBDriver(path.absolute(), read_only=read_only)
     if not named_as_database:
-        if access is Access.READ or datafiles.matches(path):
+        if access is Access.READ or listing.matches(path):
             return None
         raise InputError(f"no database {path}; give a URL, or a file that ends in .duckdb")
     if access is not Access.CREATE or path.suffix.lower().startswith(".sqlite"):
-        raise datafiles.no_such_file(path)
+        raise listing.no_such_file(path)
     files.check_writable(path)
     driver = OwnDuckDBDriver(path.absolute())
     # A first load that fails must not leave an empty database behind.
@@ -157,18 +168,22 @@ def _open_file(path: Path, access: Access, stack: ExitStack) -> Driver | None:
     return driver
 
 
-def _is_sqlite(path: Path) -> bool:
-    """Tell whether a file that must be a database is SQLite's, and not DuckDB's."""
+def _engine_of(path: Path, access: Access) -> str | None:
+    """Tell whether a file is SQLite's or DuckDB's. One that is only read may be a data file."""
     # Closing any handle on a file drops the locks that this process holds on it, so a file
     # that an engine may have open here is left for that engine to judge.
     suffix = path.suffix.lower()
     if suffix in _DATABASE_SUFFIXES and suffix != ".db":
-        return suffix.startswith(".sqlite")
+        return "sqlite" if suffix.startswith(".sqlite") else "duckdb"
     try:
         with path.open("rb") as file:
             header = file.read(16)
     except OSError as error:
         raise InputError(f"can't read {path}: {error.strerror}") from None
-    if header[8:12] != b"DUCK" and header != b"SQLite format 3\0":
-        raise InputError(f"{path} is no DuckDB or SQLite database, and {datafiles.KNOWN_FORMATS}")
-    return header[8:12] != b"DUCK"
+    if header[8:12] == b"DUCK":
+        return "duckdb"
+    if header == b"SQLite format 3\0":
+        return "sqlite"
+    if access is not Access.READ or suffix == ".db":
+        raise InputError(f"{path} is no DuckDB or SQLite database; check the path")
+    return None

@@ -20,8 +20,7 @@ _WRITING_MB = 400
 
 
 def data_type(family: str, dialect: Dialect) -> exp.DataType:
-    """Return the engine's type. A family that its profile lacks has its standard name, as TIME."""
-    return exp.DataType.build(dialect.column_types.get(family, str(family)), dialect=dialect.name)
+    return exp.DataType.build(dialect.column_types[family], dialect=dialect.name)
 
 
 def create(session: Session, target: exp.Table, columns: Mapping[str, exp.DataType]) -> None:

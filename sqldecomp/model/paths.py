@@ -4,7 +4,6 @@ import re
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from enum import StrEnum
-from pathlib import PurePath
 
 from sqldecomp.model.columns import Column, Kind
 from sqldecomp.model.names import digest
@@ -95,7 +94,7 @@ def parts_of(name: str) -> tuple[str, Part]:
     return (start, Part(sign + end)) if start and sign + end in list(Part) else (name, Part.VALUE)
 
 
-def label(file: PurePath) -> str:
+def label(file: object) -> str:
     """What `#file` holds. A file's name may have bytes that are no text."""
     return str(file).encode(errors="replace").decode()
 

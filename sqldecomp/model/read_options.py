@@ -9,13 +9,17 @@ from sqldecomp.model.values import Type
 
 _READ_WITH = "Read by sqldecomp with "
 _LISTS = ("carry", "null", "markers")
-_CHOICES = {"decimal": (".", ","), "dates": ("dmy", "mdy")}
+FORMATS = ("csv", "tsv", "excel", "parquet", "xml", "json", "jsonl")
+_SYNONYMS = {"xlsx": "excel", "xls": "excel", "ndjson": "jsonl"}
+_CHOICES = {"format": FORMATS, "decimal": (".", ","), "dates": ("dmy", "mdy")}
 
 
 @dataclass(frozen=True)
 class ReadOptions:
     """Each is the command-line option of the same name. None means that it was not given."""
 
+    format: str | None = None
+    sheet: str | None = None
     record: str | None = None
     carry: tuple[str, ...] | None = None
     delimiter: str | None = None
@@ -83,11 +87,15 @@ def _checked(name: str, value: Any) -> Any:
         if not isinstance(value, bool):
             raise ValueError("header must be True or False")
         return value
+    if name == "sheet" and isinstance(value, int):
+        raise ValueError("sheet must be a name, such as 'Sheet1'")
     texts = value if name in _LISTS and isinstance(value, list | tuple) else [value]
     if not all(isinstance(text, str) for text in texts):
         raise ValueError(f"{name} must be text")
     if name in _LISTS:
         return tuple(dict.fromkeys(texts)) or None
+    if name == "format":
+        value = _SYNONYMS.get(value.lower(), value.lower())
     if name in _CHOICES and value not in _CHOICES[name]:
         raise ValueError(f"bad --{name} {value!r}; write {' or '.join(map(repr, _CHOICES[name]))}")
     if name == "delimiter":

@@ -3,10 +3,9 @@
 import io
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from pathlib import Path
 
 from sqldecomp.errors import InputError
-from sqldecomp.ingest.records.files import opened
+from sqldecomp.ingest.finding.datafile import DataFile, opened
 
 UTF8 = "utf-8-sig"
 _UTF8_NAMES = (None, "utf-8", "UTF-8-SIG")
@@ -15,13 +14,15 @@ _DETECTED = ("utf-8", UTF8, "cp1252", "utf-16", "utf-16-le", "utf-16-be", "utf-3
 _BINARY = {
     b"\x1f\x8b": "is packed with gzip; add .gz to its name",
     b"\x28\xb5\x2f\xfd": "is packed with Zstandard; add .zst to its name",
-    b"PK\x03\x04": "is a workbook or a zip archive; save it as CSV, or unpack it",
-    b"\xd0\xcf\x11\xe0": "is a workbook; save it as CSV",
-    b"PAR1\x15": "is a Parquet file; end its name with .parquet",
+    b"BZh91AY&SY": "is packed with bzip2; add .bz2 to its name",
+    b"\xfd7zXZ": "is packed with xz; add .xz to its name",
+    b"PK\x03\x04": "is a workbook or a zip archive; end its name with .xlsx or .zip",
+    b"\xd0\xcf\x11\xe0": "is a workbook; pass --format excel",
+    b"PAR1\x15": "is a Parquet file; pass --format parquet",
 }
 
 
-def detect(path: Path) -> str:
+def detect(path: DataFile) -> str:
     """Name the encoding, from the first line that is not plain ASCII."""
     for number, chunk in enumerate(chunks(path)):
         # Almost any bytes are valid in some encoding, so these would give a table of nonsense.
@@ -39,7 +40,7 @@ def detect(path: Path) -> str:
     return UTF8
 
 
-def chunks(path: Path) -> Iterator[bytes]:
+def chunks(path: DataFile) -> Iterator[bytes]:
     """Read whole lines, about a megabyte at a time."""
     with opened(path) as file:
         while chunk := file.read(1 << 20) + file.readline():
@@ -47,7 +48,7 @@ def chunks(path: Path) -> Iterator[bytes]:
 
 
 @contextmanager
-def lines(path: Path, encoding: str) -> Iterator[Iterator[str]]:
+def lines(path: DataFile, encoding: str) -> Iterator[Iterator[str]]:
     """Read the lines with their ends as they are, and without a BOM."""
     try:
         with opened(path) as file, io.TextIOWrapper(file, encoding, newline="") as text:
@@ -58,7 +59,7 @@ def lines(path: Path, encoding: str) -> Iterator[Iterator[str]]:
         raise _undecodable(path, encoding) from None
 
 
-def _undecodable(path: Path, encoding: str) -> InputError:
+def _undecodable(path: DataFile, encoding: str) -> InputError:
     place = "it"
     with opened(path) as file, suppress(UnicodeError):
         numbered = enumerate(io.TextIOWrapper(file, encoding, "replace"), 1)

@@ -15,6 +15,7 @@ from sqldecomp.errors import RejectedError
 from sqldecomp.ingest.delimited import notes, sheets
 from sqldecomp.ingest.delimited.sheets import Sheet
 from sqldecomp.ingest.delimited.syntax import syntax_of
+from sqldecomp.ingest.finding.datafile import DataFile, unpacked
 from sqldecomp.ingest.texts.forms import NOTHING, Form, FormCounts, among, count_forms, trimmed
 from sqldecomp.ingest.texts.types import choose_types, remarks
 from sqldecomp.model.read_options import Earlier, Read, ReadOptions
@@ -26,7 +27,7 @@ from sqldecomp.sqlgen.build import Expr
 
 @contextmanager
 def typed_rows(
-    session: Session, paths: Sequence[Path], tabs: bool, given: ReadOptions, earlier: Earlier
+    session: Session, paths: Sequence[DataFile], given: ReadOptions, earlier: Earlier
 ) -> Iterator[tuple[Expr, Read]]:
     """Yield a query for the files' rows, good until the block ends, and how they were read."""
     with (
@@ -41,11 +42,11 @@ def typed_rows(
         said: list[str] = []
         for number, path in enumerate(paths):
             (folder := Path(scratch, str(number))).mkdir()
-            packed = path.suffix.lower() == ".zst"
-            text = sheets.unpack(aside, path, folder / path.stem) if packed else path
-            syntax, assumed = syntax_of(aside, text, given, earlier.options, tabs)
+            # DuckDB unpacks .gz as it reads.
+            text = path if path.path.suffix == ".gz" else unpacked(path, folder / "text")
+            syntax, assumed = syntax_of(aside, text, given, earlier.options)
             said += (f"{path.name}: {note}" if paths[1:] else note for note in assumed)
-            found.append(sheet := Sheet(text, syntax, sheets.partition_of(path, syntax)))
+            found.append(sheet := Sheet(text, syntax))
             plain.append(sheet if sheet.is_plain() else sheets.tidy(sheet, folder / "tidy"))
         try:
             rows, read = _typed(aside, found, plain, given, earlier)

@@ -7,29 +7,30 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from urllib.parse import unquote
 
 from sqlglot import exp
 
-from sqldecomp.engines.session import Session
 from sqldecomp.errors import InputError
 from sqldecomp.ingest import tables
 from sqldecomp.ingest.delimited import decoding
 from sqldecomp.ingest.delimited.syntax import Syntax
+from sqldecomp.ingest.finding.datafile import DataFile
 from sqldecomp.ingest.records.limits import MAX_RECORD, MAX_RECORD_MB
 from sqldecomp.prose import plural
 from sqldecomp.sqlgen import build
 from sqldecomp.sqlgen.build import Expr
 
-_NULL_PARTITION = "__HIVE_DEFAULT_PARTITION__"
-
 
 @dataclass(frozen=True)
 class Sheet:
-    path: Path
+    path: DataFile
     syntax: Syntax
-    partition: tuple[tuple[str, str], ...] = ()
-    """The columns that folders such as year=2024 stand for."""
+
+    @property
+    def partition(self) -> tuple[tuple[str, str | None], ...]:
+        """The folders' columns, but for those that the file has itself."""
+        own = {name.lower() for name in self.syntax.names}
+        return tuple(pair for pair in self.path.partition if pair[0].lower() not in own)
 
     @property
     def names(self) -> list[str]:
@@ -58,12 +59,6 @@ class Sheet:
         return len(ends) < 2
 
 
-def partition_of(path: Path, syntax: Syntax) -> tuple[tuple[str, str], ...]:
-    own = {name.lower() for name in syntax.names}
-    found = (re.fullmatch(r"(\w+)=(.+)", folder) for folder in path.absolute().parent.parts)
-    return tuple({m[1]: unquote(m[2]) for m in found if m and m[1].lower() not in own}.items())
-
-
 def texts(sheets: Sequence[Sheet]) -> Expr:
     """Select the rows of plain sheets, with all columns as text and matched by name."""
     queries: list[Expr] = [
@@ -80,7 +75,7 @@ def tidy(sheet: Sheet, copy: Path) -> Sheet:
         csv.writer(output, quoting=csv.QUOTE_ALL).writerows(
             itertools.chain([header], rows_of(sheet))
         )
-    return Sheet(copy, Syntax(names=sheet.syntax.names), sheet.partition)
+    return Sheet(DataFile(copy, partition=sheet.partition), Syntax(names=sheet.syntax.names))
 
 
 def rows_of(sheet: Sheet) -> Iterator[list[str]]:
@@ -99,18 +94,6 @@ def rows_of(sheet: Sheet) -> Iterator[list[str]]:
         except (csv.Error, _RaggedError) as error:
             line = syntax.skip + above + 1
             raise InputError(f"can't read {sheet.path}: line {line} {_cause(error)}") from None
-
-
-def unpack(session: Session, path: Path, copy: Path) -> Path:
-    """Unpack a Zstandard file. Only DuckDB has the codec, so it copies the lines."""
-    verbatim: dict[str, Expr] = {
-        "delim": build.string("\x1f"),
-        "quote": build.string(""),
-        "header": exp.false(),
-    }
-    lines = _read_csv([path], ["line"], verbatim)
-    tables.copy_out(session, build.select([exp.Star()], lines), copy, **verbatim)
-    return copy
 
 
 def _line_ends(text: bytes) -> set[bytes]:
@@ -155,11 +138,9 @@ def _union(queries: Sequence[Expr]) -> Expr:
     return exp.Union(this=left, expression=right, distinct=False, by_name=True)
 
 
-def _constant(name: str, text: str) -> Expr:
+def _constant(name: str, text: str | None) -> Expr:
     null = build.cast(exp.Null(), exp.DType.TEXT)
-    return exp.Alias(
-        this=null if text == _NULL_PARTITION else build.string(text), alias=build.name(name)
-    )
+    return exp.Alias(this=null if text is None else build.string(text), alias=build.name(name))
 
 
 def _reader(alike: Sequence[Sheet]) -> Expr:
@@ -171,7 +152,7 @@ def _reader(alike: Sequence[Sheet]) -> Expr:
         "quote": build.string(quote),
         "escape": build.string(quote),
     }
-    return _read_csv([sheet.path for sheet in alike], syntax.names, options)
+    return _read_csv([sheet.path.path for sheet in alike], syntax.names, options)
 
 
 def _read_csv(paths: Sequence[Path], names: Sequence[str], options: dict[str, Expr]) -> Expr:

@@ -16,6 +16,7 @@ from sqlglot import exp
 from sqldecomp.engines.session import Session
 from sqldecomp.errors import InputError
 from sqldecomp.ingest.delimited import decoding, header
+from sqldecomp.ingest.finding.datafile import DataFile
 from sqldecomp.model.read_options import ReadOptions
 from sqldecomp.prose import plural
 from sqldecomp.sqlgen import build
@@ -58,12 +59,14 @@ class Syntax:
 
 
 def syntax_of(
-    session: Session, path: Path, given: ReadOptions, saved: ReadOptions, tabs: bool
+    session: Session, path: DataFile, given: ReadOptions, saved: ReadOptions
 ) -> tuple[Syntax, list[str]]:
-    """Return the syntax, and what was assumed for it. `tabs` is what the file's name suggests."""
-    options, notes = given.over(saved), []
-    encoding = decoding.detect(path)
-    if given.encoding or (saved.encoding and encoding != decoding.UTF8):
+    """Return the syntax, and what was assumed for it."""
+    options, notes, tabs = given.over(saved), [], path.format == "tsv"
+    # A workbook comes as a CSV file of ours, so nothing about its text is in doubt.
+    ours = path.format == "excel"
+    encoding = decoding.UTF8 if ours else decoding.detect(path)
+    if (given.encoding and not ours) or (saved.encoding and encoding != decoding.UTF8):
         encoding = str(options.encoding)
     elif not encoding.lower().startswith("utf"):
         notes.append(f"Read as {encoding}, since it is not UTF-8. --encoding changes that.")
@@ -71,12 +74,12 @@ def syntax_of(
         head = list(itertools.islice(lines, _HEAD_LINES))
     if not "".join(head).strip():
         raise InputError(f"{path} is empty; there is nothing to read")
-    told = options.delimiter
+    told = "," if ours else options.delimiter
     if declared := _SEP_LINE.fullmatch(head[0]):
         head[0], told = "\n", told or declared[1]
     if tabs and "\t" in "".join(head):
         told = told or "\t"
-    delimiter, escape = _sniff(session, head, told)
+    delimiter, escape = (",", '"') if ours else _sniff(session, head, told)
     # A TSV of one column has no tab, and its values may hold anything.
     if tabs and delimiter not in head[0]:
         told = told or "\t"
@@ -142,7 +145,7 @@ def _sniff(session: Session, head: Sequence[str], told: str | None) -> tuple[str
     return delimiter if delimiter in sample else ",", escape
 
 
-def _refuse_rivals(path: Path, head: Sequence[str], syntax: Syntax) -> None:
+def _refuse_rivals(path: DataFile, head: Sequence[str], syntax: Syntax) -> None:
     """Stop if another delimiter cuts all rows alike too. Commas in fewer places are values'."""
 
     def width(delimiter: str) -> int:
@@ -158,7 +161,7 @@ def _refuse_rivals(path: Path, head: Sequence[str], syntax: Syntax) -> None:
             )
 
 
-def _has_bare_quotes(path: Path, head: Sequence[str], encoding: str) -> bool:
+def _has_bare_quotes(path: DataFile, head: Sequence[str], encoding: str) -> bool:
     """Tell whether each line of a TSV is a whole row, and some quote in it encloses no field.
 
     Read as quoting, two such quotes would make one value of all the rows between them.

@@ -14,6 +14,7 @@ from sqlglot import exp
 from sqldecomp.engines.session import Session
 from sqldecomp.errors import InputError, unknown
 from sqldecomp.ingest import tables
+from sqldecomp.ingest.finding.datafile import DataFile
 from sqldecomp.ingest.records import files, limits
 from sqldecomp.ingest.records.fields import Fields, quoted
 from sqldecomp.ingest.records.finder import TOP, RecordFinder, dotted
@@ -31,7 +32,7 @@ _BATCH = 1 << 20
 
 @dataclass
 class _File:
-    path: Path
+    path: DataFile
     batches: list[int]
     """The bytes of each in the spool."""
     carried: dict[int, list[tuple[str | None] | None]]
@@ -39,7 +40,7 @@ class _File:
 
 
 @contextmanager
-def collected(found: Sequence[Path], options: ReadOptions) -> Iterator["Collection"]:
+def collected(found: Sequence[DataFile], options: ReadOptions) -> Iterator["Collection"]:
     with (
         tempfile.TemporaryFile(prefix="sqldecomp-") as spool,
         tempfile.TemporaryDirectory(prefix="sqldecomp-") as folder,
@@ -49,11 +50,11 @@ def collected(found: Sequence[Path], options: ReadOptions) -> Iterator["Collecti
 
 class Collection:
     def __init__(
-        self, found: Sequence[Path], options: ReadOptions, spool: IO[bytes], texts: Path
+        self, found: Sequence[DataFile], options: ReadOptions, spool: IO[bytes], texts: Path
     ) -> None:
         self._found, self._spool, self._texts = found, spool, texts
         self._longest = 0
-        self.from_json = files.format_of(found[0]) == "json"
+        self.from_json = found[0].format != "xml"
         self.shape = Shape()
         record = options.record or self._outline().choose()
         self.options = replace(options, record=record)
@@ -107,7 +108,7 @@ class Collection:
                     row += quoted(whole), name, f"{position + 1}\n"
                     yield ",".join(row)
 
-    def _read(self, path: Path, record: str) -> _File:
+    def _read(self, path: DataFile, record: str) -> _File:
         around = RecordFinder(record, self._carry)
         nodes = [self.shape.child(self.shape.root, _step(carry)) for carry in self._carry]
         file = _File(path, [], {})

@@ -8,6 +8,7 @@ from sqlglot import exp
 
 from sqldecomp.engines.session import Session
 from sqldecomp.ingest import tables
+from sqldecomp.ingest.finding.datafile import DataFile
 from sqldecomp.ingest.records.collection import collected
 from sqldecomp.ingest.records.fields import Field, Fields
 from sqldecomp.ingest.texts.types import WIDER, remarks
@@ -25,7 +26,7 @@ _COPY_CHARACTERS = 16 << 20
 
 def write(
     session: Session,
-    found: Sequence[Path],
+    found: Sequence[DataFile],
     target: exp.Table,
     options: ReadOptions,
     earlier: Earlier,

@@ -1,0 +1,165 @@
+"""The data files that a path, a folder, an archive or a glob stands for."""
+
+import difflib
+import glob
+import os
+import re
+import zipfile
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import NoReturn
+
+from sqldecomp.errors import InputError
+from sqldecomp.ingest.finding import names
+from sqldecomp.ingest.finding.datafile import DataFile, opened, reading
+from sqldecomp.ingest.finding.partitions import with_partitions
+from sqldecomp.model.read_options import FORMATS, Earlier, ReadOptions
+from sqldecomp.prose import listing
+
+UNKNOWN_FORMAT = f"its name shows no format; pass --format with one of {listing(FORMATS)}"
+# The formats of one family can share a table.
+_FAMILIES = {"tsv": "csv", "excel": "csv", "jsonl": "json"}
+# Such a table keeps the files of deleted rows, and only its log tells them from the others.
+_TABLE_LOGS = {"_delta_log": "Delta", ".hoodie": "Hudi"}
+
+
+@dataclass(frozen=True)
+class Found:
+    """The files of one table."""
+
+    source: Path
+    files: Sequence[DataFile]
+    notes: Sequence[str]
+
+    @property
+    def family(self) -> str:
+        return _family(self.files[0])
+
+
+def matches(pattern: Path) -> list[Path]:
+    """List the file of that name, all files below that folder, or a glob's matches."""
+    if os.path.isfile(pattern):
+        return [pattern]
+    if os.path.isdir(pattern):
+        return sorted(_below(pattern), key=str)
+    found = sorted(glob.glob(str(pattern), recursive=True))
+    # A glob may match folders, such as Spark's events.parquet/. With **, files match twice.
+    there = (Path(name) for name in found if os.path.isfile(name) or os.path.isdir(name))
+    return [*dict.fromkeys(file for path in there for file in matches(path))]
+
+
+def no_such_file(path: Path) -> InputError:
+    if os.path.isdir(path):
+        return InputError(f"the folder {path} holds no data file; check the path")
+    beside = os.listdir(path.parent) if os.path.isdir(path.parent) else []
+    nearest = difflib.get_close_matches(path.name, beside, n=1, cutoff=0.75)
+    fix = f"did you mean {path.with_name(nearest[0])}?" if nearest else "check the path"
+    return InputError(f"no file {path}; {fix}")
+
+
+def find(source: Path, given: ReadOptions, earlier: Earlier) -> Found:
+    """Choose the files to read and their formats, and name any that might be data and is not."""
+    every = [file for path in matches(source) for file in _members(path)]
+    visible, ignored = [], []
+    for file in every:
+        if hidden := _hidden_part(file, source):
+            ignored += [hidden] if names.format_of(file.place) and hidden[0] == "_" else []
+        else:
+            visible.append(replace(file, format=_format(file, given, earlier.options)))
+    if not visible:
+        if os.path.isfile(source):
+            raise InputError(f"the archive {source} holds no data file; check the path")
+        raise no_such_file(source)
+    visible = [file for file in visible if not names.is_about(file.place)] or visible
+    # Spark and Hadoop write an empty file for a part that has no rows.
+    filled = [file for file in visible if file.member or file.path.stat().st_size]
+    if not filled:
+        raise InputError(f"{visible[0]} is empty; there is nothing to read")
+    files = _without_prose([file for file in filled if file.format], given)
+    if not files:
+        raise InputError(f"can't read {filled[0]}: {UNKNOWN_FORMAT}")
+    if len(families := {_family(file): file.name for file in files}) > 1:
+        raise InputError(
+            f"{source} has files of several formats, such as {listing(families.values())}; "
+            "narrow it with a glob to one"
+        )
+    taken, notes = set(files), []
+    if left := [file.name for file in filled if file not in taken]:
+        notes.append(
+            f"Left out, as no known kind of data: {listing(left, 4)}. --format reads them."
+        )
+    if ignored := [name for name in dict.fromkeys(ignored) if name != "__MACOSX"]:
+        notes.append(f"Ignored, as Spark does with names that start with _: {listing(ignored, 4)}.")
+    return Found(source, with_partitions(files, earlier.columns), notes)
+
+
+def _below(folder: Path) -> Iterator[Path]:
+    def refuse(error: OSError) -> NoReturn:
+        raise InputError(f"can't read {error.filename}: {error.strerror}; check its rights")
+
+    seen = set()
+    for parent, folders, files in os.walk(folder, onerror=refuse, followlinks=True):
+        # A link may lead back to a folder that was read.
+        if (real := os.path.realpath(parent)) in seen:
+            folders.clear()
+            continue
+        seen.add(real)
+        folders.sort()
+        yield from filter(os.path.isfile, (Path(parent, name) for name in files))
+
+
+def _members(path: Path) -> list[DataFile]:
+    if not names.is_archive(path) or names.is_hidden(path.name):
+        return [DataFile(path)]
+    with reading(path), zipfile.ZipFile(path) as archive:
+        inside = [entry.filename for entry in archive.infolist() if entry.file_size]
+    if len(set(inside)) < len(inside):
+        raise InputError(f"{path} holds several files of one name; unpack it, and rename them")
+    return [DataFile(path, member=name) for name in sorted(inside)]
+
+
+def _hidden_part(file: DataFile, source: Path) -> str | None:
+    """Return the hidden file or folder on the way to a file, unless the user named it."""
+    named = [part for part in source.parts if names.is_hidden(part)]
+    for part in file.place.parts:
+        if not names.is_hidden(part) or part in named or any(fnmatchcase(part, n) for n in named):
+            continue
+        if part in _TABLE_LOGS:
+            raise InputError(
+                f"{source} holds a {_TABLE_LOGS[part]} table, whose files may have deleted rows; "
+                "read it through Spark or Trino"
+            )
+        return part
+    return None
+
+
+def _format(file: DataFile, given: ReadOptions, saved: ReadOptions) -> str:
+    # events.csv.zip may hold a file that is called "-".
+    own = names.format_of(file.place) or (names.format_of(file.path) if file.member else None)
+    if names.is_plain_text(file.place):
+        own = saved.format or own
+    return given.format or own or saved.format or ""
+
+
+def _family(file: DataFile) -> str:
+    return _FAMILIES.get(file.format, file.format)
+
+
+def _without_prose(files: list[DataFile], given: ReadOptions) -> list[DataFile]:
+    """Beside other data, take a .txt for a table only if it names one of their columns."""
+    others = [file for file in files if not names.is_plain_text(file.place)]
+    if given.format or len(others) in (0, len(files)):
+        return files
+    fields = {field for file in others if file.format in ("csv", "tsv") for field in _top(file)}
+    return [file for file in files if not names.is_plain_text(file.place) or fields & _top(file)]
+
+
+def _top(file: DataFile) -> set[bytes]:
+    """Return the fields of the first lines, among which the header is."""
+    with opened(file) as stream:
+        top = b"\n".join(stream.read(1 << 16).replace(b"\0", b"").splitlines()[:5])
+    return {
+        field.strip(b'\xef\xbb\xbf\xff\xfe" ').lower() for field in re.split(b"[,;|\t\n]", top)
+    } - {b""}
