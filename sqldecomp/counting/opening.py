@@ -12,7 +12,7 @@ from sqldecomp.files import PathLike
 from sqldecomp.ingest.options import FileOptions, read_options, resources_of
 from sqldecomp.ingest.sources import Opened, open_log, open_to_read
 from sqldecomp.model.columns import as_list
-from sqldecomp.model.read_options import Earlier
+from sqldecomp.model.read_options import Earlier, Wanted
 from sqldecomp.progress import Progress
 
 
@@ -38,6 +38,8 @@ def opened(
 ) -> Iterator[tuple[Opened, Described]]:
     """Open the table as the catalog describes it, inside one reading transaction."""
     reading, query = read_options(options, TableOptions.__annotations__), options.get("query")
+    wanted = Wanted(as_list(options.get("include")), as_list(options.get("exclude")))
+    reading = replace(reading, wanted=wanted)
     with (
         open_log(options.get("log_sql"), source, _query_file(options)) as log,
         open_to_read(source, table, reading, Earlier(), log, resources_of(options)) as found,

@@ -35,6 +35,8 @@ class Described:
     entry: Entry | None
     """None for a query."""
     from_file: bool = False
+    unread: Sequence[str] = ()
+    """The patterns of --exclude that the reader of its files has dealt with."""
 
     @property
     def is_stored(self) -> bool:
@@ -258,6 +260,7 @@ def chosen_columns(
         )
         return [name for names in inside for name in names]
 
+    exclude = [pattern for pattern in exclude if pattern not in table.unread]
     names = choose(every, with_paths(include), with_paths(exclude))
     unreadable = {name: "this role may not read it" for name in names if name not in readable}
     return [readable[name] for name in names if name in readable], unreadable

@@ -48,7 +48,9 @@ class Opened:
         """Add to a table's description how its files were read, now or when it was loaded."""
         loaded = ReadOptions.from_comment(table.entry.comment if table.entry else None)
         source = replace(table.source, reading=self.read.options.over(loaded))
-        return replace(table, source=source, from_file=self.file_table is not None)
+        return replace(
+            table, source=source, from_file=self.file_table is not None, unread=self.read.unread
+        )
 
 
 @contextmanager

@@ -3,15 +3,23 @@
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
-from typing import Any
+from typing import Any, NamedTuple
 
+from sqldecomp.model.paths import parts_of
 from sqldecomp.model.values import Type
 
 _READ_WITH = "Read by sqldecomp with "
-_LISTS = ("carry", "null", "markers")
+_LISTS = ("carry", "null", "markers", "pairs")
 FORMATS = ("csv", "tsv", "excel", "parquet", "xml", "json", "jsonl")
 _SYNONYMS = {"xlsx": "excel", "xls": "excel", "ndjson": "jsonl"}
 _CHOICES = {"format": FORMATS, "decimal": (".", ","), "dates": ("dmy", "mdy")}
+
+
+class Wanted(NamedTuple):
+    """--include and --exclude, which choose among the paths of records that have too many."""
+
+    include: Sequence[str] = ()
+    exclude: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -30,6 +38,10 @@ class ReadOptions:
     dates: str | None = None
     markers: tuple[str, ...] | None = None
     """No option: what earlier files were seen to write for NULL, such as NA."""
+    pairs: tuple[str, ...] | None = None
+    """No option: the lists that earlier files had read as pairs of key and value."""
+    wanted: Wanted = field(default=Wanted(), compare=False)
+    """For this run alone, and never saved."""
 
     def over(self, saved: "ReadOptions") -> "ReadOptions":
         """Return these options, with those of an earlier run for any that were not given."""
@@ -50,12 +62,13 @@ class ReadOptions:
 
     def to_dict(self) -> dict[str, Any]:
         given = {name: value for name, value in vars(self).items() if value is not None}
+        del given["wanted"]
         return {name: list(v) if isinstance(v, tuple) else v for name, v in given.items()}
 
     @staticmethod
     def from_dict(data: Mapping[str, Any]) -> "ReadOptions":
         """Take the keys that name an option. Raises ValueError for a value that it can't have."""
-        named = {f.name: data.get(f.name) for f in fields(ReadOptions)}
+        named = {f.name: data.get(f.name) for f in fields(ReadOptions) if f.compare}
         return ReadOptions(**{name: _checked(name, value) for name, value in named.items()})
 
 
@@ -70,6 +83,13 @@ class Earlier:
     columns: Mapping[str, Type] = field(default_factory=dict)
     from_records: bool = False
     """Whether those files were XML or JSON."""
+    unused: Sequence[str] = ()
+    """The columns that a tree's table had, and the tree has no type for."""
+    rows: int = 0
+
+    @property
+    def stems(self) -> set[str]:
+        return {parts_of(name)[0] for name in (*self.columns, *self.unused)}
 
 
 @dataclass(frozen=True)
@@ -77,6 +97,8 @@ class Read:
     options: ReadOptions = NO_OPTIONS
     """Those that were given, and those that were chosen."""
     notes: Sequence[str] = ()
+    unread: Sequence[str] = ()
+    """The patterns of --exclude that match only paths which got no column."""
 
 
 def _checked(name: str, value: Any) -> Any:

@@ -163,7 +163,9 @@ class Tree:
     def earlier(self) -> Earlier:
         """What the tree made of its files, so that later ones are read to fit it."""
         types = {column.name: column.type for column in self.columns if not column.path}
-        return Earlier(self.source.reading, types, bool(bookkeeping(self.source.columns)))
+        unused = [name for name in self.source.columns if name not in types]
+        from_records = bool(bookkeeping(self.source.columns))
+        return Earlier(self.source.reading, types, from_records, unused, self.rows)
 
     def revise_columns(self, columns: Iterable[Column]) -> None:
         """Put these in place of the columns of the same names, in the conditions too."""

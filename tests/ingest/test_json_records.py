@@ -86,7 +86,20 @@ def test_a_path_whose_type_varies(engine):
 
 
 def test_no_key_takes_another_column(engine):
-    keys = ["", " ", "a.b", "a..b", "a.", "#record", "a#count", "A", 'q"', "\0", "\ud800", "k" * 99]
+    keys = [
+        "",
+        " ",
+        "a.b",
+        "a..b",
+        "a.",
+        "#record",
+        "a#count",
+        "A",
+        'q"',
+        "\0",
+        "\ud800",
+        "key " * 16,
+    ]
     record = {key: number for number, key in enumerate(keys)} | {"a": {"b": len(keys)}}
     found = loaded(engine, "t.jsonl", lines(record))
     del found["a#present"]
@@ -120,7 +133,7 @@ def test_an_object_keyed_by_id(duckdb):
 
 
 def test_rival_arrays_are_listed(cli):
-    write("t.json", json.dumps({"cats": [{"a": 1}] * 3, "dogs": [{"a": 1}] * 2}))
+    write("t.json", json.dumps({"cats": [{"a": 1}] * 3, "x": {"y": {"dogs": [{"a": 1}] * 2}}}))
     cli("profile", "t.json").assert_error(2, "--record", "cats (3)", "dogs (2)")
 
 
@@ -131,7 +144,6 @@ REFUSED = {
     "cut.json": ('{"rows": [\n{"a": 1},\n{"a": "x', ["line 3", "malformed"]),
     "deep.jsonl": ('{"a":' * 300 + "1" + "}" * 300, ["200 levels"]),
     "deeper.json": ("[" * 100_000 + "]" * 100_000, ["200 levels"]),
-    "keys.json": (json.dumps({f"u{n}": {"a": 1} for n in range(999)}), ["1,500", "'.*'"]),
     "none.json": ("[]", ["no records"]),
     "latin.json": ('[\n{"a": 1},\n{"a": "é"}]'.encode("latin-1"), ["line 3", "UTF-8"]),
     "packed.json.gz": ("[1]", ["gzip"]),

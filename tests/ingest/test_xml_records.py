@@ -212,7 +212,7 @@ def test_the_evident_record_is_named_and_rivals_are_listed(cli):
     done = cli("split", SAMPLE, "--json")
     assert done.json()["source"]["reading"] == {"record": "holding"}
     assert "Took each holding as a record" in done.err
-    write("t.xml", "<r>" + "<cat><a>1</a></cat>" * 3 + "<dog><a>1</a></dog>" * 2 + "</r>")
+    write("t.xml", f"<r>{'<cat><a>1</a></cat>' * 3}<x><y>{'<dog><a>1</a></dog>' * 2}</y></x></r>")
     cli("split", "t.xml").assert_error(2, "--record", "cat (3)", "dog (2)")
 
 
@@ -264,7 +264,6 @@ REFUSED = {
     "chain": (entities(6000, 1), ["5,000 entities"]),
     "deep record": (rows("<a>" * 300 + "</a>" * 300), ["200 levels"]),
     "deep outside": ("<a>" * 300 + "</a>" * 300, ["200 levels"]),
-    "paths": (rows(*(f"<by><k{n}/></by>" for n in range(1600))), ["1,500", "'by.*'"]),
     "two roots": ("<row/>\n<row/>", ["line 2", "one element around all"]),
     "bad byte": (b'<?xml version="1.0" encoding="ascii"?>\n<rows>\n\xe9</rows>', ["line 3"]),
     "wrong encoding": ('<?xml version="1.0" encoding="GBK"?><rows/>'.encode("utf-16"), ["GBK"]),

@@ -5,14 +5,14 @@ hold, so that it can be filled in for the old rows once a later load needs it.
 """
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from copy import deepcopy
 from dataclasses import dataclass
 
 from sqlglot import exp
 
-from sqldecomp.errors import InputError
-from sqldecomp.ingest.records import limits
-from sqldecomp.ingest.records.shape import Cells, Node, Shape
+from sqldecomp.ingest.records.selection import Selection
+from sqldecomp.ingest.records.shape import Cells, Node
 from sqldecomp.ingest.texts.forms import Form, FormCounts
 from sqldecomp.ingest.texts.types import NUMERIC, Conversion, choose_types, kept_type
 from sqldecomp.model import paths
@@ -47,7 +47,7 @@ class Fields:
 
     def __init__(
         self,
-        shape: Shape,
+        selection: Selection,
         counts: Mapping[int, FormCounts],
         given: ReadOptions,
         earlier: Earlier,
@@ -63,35 +63,40 @@ class Fields:
         """For each stem, the values that lack its column's type."""
         self.in_quotes: list[str] = []
         """The stems that are text only because JSON quotes their numbers or booleans."""
-        stems = _stems(shape, known)
-        columns = {stems[node]: counts[node.number] for node in shape.root.walk()}
+        nodes = selection.kept
+        stems = _stems(nodes, earlier.stems)
+        columns = {stems[node]: deepcopy(counts[node.number]) for node in nodes}
+        # A pair's text is in the column of its key, and a size is known only in `row`.
+        columns |= {stems[node]: FormCounts() for node in selection.lists & {*nodes}}
+        for size in {*selection.sizes.values()} & {*nodes}:
+            columns[stems[size]] = FormCounts(Counter([Form.INTEGER]))
+        self._measure = selection.measure if selection.sizes else None
         types = {
             stem: known[stem + part]
             for stem in columns
             for part in reversed(_TYPED_PARTS)
             if stem + part in known
         }
-        for node in shape.root.walk() if from_json else ():
+        for node in nodes if from_json else ():
             self._apply_json_types(node, stems[node], columns[stems[node]].forms, types)
         self.conversions, self.options = choose_types(
             columns, types, given, earlier.options, sets_aside=True
         )
-        for node in shape.root.walk():
+        for node in nodes:
             self._add(node, stems, columns[stems[node]])
         names = {field.name for field in self.columns} | set(paths.BOOKKEEPING)
         self.lacking = {n: kept_type(known[n]) for n in known if n not in names}
         """The known columns whose path no record has."""
-        if (width := len(names) + len(self.lacking)) > limits.MAX_COLUMNS:
-            raise InputError(
-                f"the records need {width:,} columns, and the limit is {limits.MAX_COLUMNS:,}; "
-                "name smaller records with --record"
-            )
+        self.width = len(names) + len(self.lacking)
 
     def row(self, cells: Cells) -> list[str]:
         """Return a record's texts as fields of CSV. An empty one is NULL."""
         row, writers = [""] * len(self.texts), self._writers
+        if self._measure:
+            self._measure(cells)
         for number, values in cells.items():
-            writers[number](values, row)
+            if number in writers:
+                writers[number](values, row)
         return row
 
     def _apply_json_types(
@@ -117,6 +122,7 @@ class Fields:
         self._writers[node.number] = _writer(len(self.texts), listed, sized)
         self.texts += [texts, size] if sized else [texts]
         above = tuple(stems[other] for other in node.ancestors())
+        above = above[-1:] if node.is_entry else above  # It doesn't repeat with its list.
         for part in parts:
             if part is Part.PRESENT:
                 value = build.when(build.not_null(build.ref(size)), exp.true())
@@ -152,11 +158,10 @@ def _type_of(part: Part, type: Type) -> Type:
     return Type.FLOAT64 if part is Part.MEAN else fixed.get(part, type)
 
 
-def _stems(shape: Shape, known: Mapping[str, Type]) -> dict[Node, str]:
+def _stems(nodes: Sequence[Node], old: Collection[str]) -> dict[Node, str]:
     """Name the paths. DuckDB can't tell names apart by case, so all but one get a digest."""
-    old = {paths.parts_of(name)[0] for name in known}
     owners = {stem.lower(): stem for stem in old}
-    plain = {node: paths.stem(node.steps) for node in shape.nodes}
+    plain = {node: paths.stem(node.steps) for node in nodes}
     stems: dict[Node, str] = {}
     used: set[str] = set()
     for node in sorted(plain, key=plain.__getitem__, reverse=True):

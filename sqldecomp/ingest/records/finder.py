@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import pairwise
 
@@ -23,6 +24,10 @@ def pattern(path: str) -> re.Pattern[str]:
     # A namespace's prefix is the file's own choice, so it need not match.
     body = (f"(?:{p})?" if len(p) > 1 else tokens.get(p, re.escape(p)) for p in pieces)
     return re.compile(start + "".join(body) + r"\Z")
+
+
+def _any_of(paths: Iterable[str]) -> re.Pattern[str]:
+    return re.compile("|".join(pattern(path).pattern for path in paths) or "(?!)")
 
 
 def dotted(place: str) -> str:
@@ -71,24 +76,30 @@ class Carried:
 
 class RecordFinder(Listener):
     def __init__(self, record: str, carry: Steps) -> None:
-        self._record = pattern(record)
+        paths = record.split("|")
+        # The whole is tried too, since a key may have a | of its own.
+        self._record = _any_of({record, *(path for path in paths if path[:1] != "!")})
+        self._no_record = _any_of(path[1:] for path in paths[1:] if path[:1] == "!")
         self._open = self._file = _Span(None, "", 0, 0)
         self.carried = [Carried(pattern(path)) for path in carry]
-        self.keeps_names = "*" in record
+        self.keeps_names = "*" in record or len(paths) > 1
         self.records = 0
         self.places: Counter[str] = Counter()
         """Where the records are."""
+        self.passed: Counter[str] = Counter()
+        """How often each place outside the records occurs."""
         self.fields: set[str] = set()
         """Places that hold a value, as far as a message may want to name them."""
         self._holding = {""}
 
     def is_record(self, name: str) -> bool:
         span: _Span | None = self._open
-        if not self._record.search(f"{self._open.place}\0{name}"):
+        place = f"{self._open.place}\0{name}"
+        if not self._record.search(place) or self._no_record.search(place):
             return False
         self.records += 1
-        if len(self.places) < _MOST_PATHS and not self.keeps_names:
-            self.places[f"{self._open.place}\0{name}"] += 1
+        if len(self.places) < _MOST_PATHS:
+            self.places[place] += 1
         while self.carried and span and span.place not in self._holding:
             self._holding.add(span.place)
             span = span.parent
@@ -99,6 +110,8 @@ class RecordFinder(Listener):
         if parent.depth >= limits.MAX_DEPTH:
             raise limits.too_deep()
         self._open = _Span(parent, f"{parent.place}\0{name}", parent.depth + 1, self.records)
+        if len(self.passed) < _MOST_PATHS:
+            self.passed[self._open.place] += 1
 
     def leave(self, offset: int, text: str | None, *, unquoted: bool = False) -> None:
         span = self._open

@@ -87,8 +87,8 @@ class _Reader:
         else:
             value = stream.value()[0]
             if isinstance(value, tuple | list):
-                # A nameless child tells the outline that these items have a structure.
-                listener.enter("", stream.offset)
+                # This child tells the outline that the items are objects, or that they are arrays.
+                listener.enter("{" if start == "{" else "[", stream.offset)
                 listener.leave(stream.offset, None)
             elif value is not None:
                 text = _storable(value) if isinstance(value, str) else _unquoted(value)
@@ -136,11 +136,17 @@ class _Reader:
             node.uneven = True
             for inner in value:
                 self._flatten(inner, node, cells, depth + 1, True)
+                if node.pair and node.pair.values and type(inner) is tuple:
+                    unquoted = any(type(field) in (bytes, bool) for _, field in inner)
+                    node.pair.enter(node, self._shape, cells, unquoted)
         else:
             values.append(None)
             children = node.children
             for key, inner in value:
-                child = children.get(key) or self._shape.child(node, key)
+                child = children.get(key)
+                if child is None:
+                    child = self._shape.child(node, key)
+                    inner = () if child.is_overflow else inner
                 self._flatten(inner, child, cells, depth + 1, False)
 
 

@@ -2,7 +2,14 @@
 
 MAX_DEPTH = 200
 MAX_COLUMNS = 1500
-"""PostgreSQL allows 1,600 in a table. No path has less than one, so it limits paths too."""
+"""PostgreSQL allows 1,600 in a table."""
+KEPT_PATHS = 300
+"""Of records that would pass that limit. A split of so many takes seconds."""
+MAX_PATHS = 100_000
+"""Those that come later are not told apart."""
+CROWD = 200
+MAX_PATHS_IN_CROWDS = 20_000
+"""The same for the paths that come after CROWD siblings, as ids do, and all below them."""
 MAX_RECORD_MB = 32
 MAX_RECORD = MAX_RECORD_MB << 20
 MAX_ENTITIES = 5000
@@ -22,14 +29,6 @@ def too_deep() -> Refusal:
 def too_large() -> Refusal:
     return Refusal(
         f"a record or a value is over {MAX_RECORD_MB} MB; name smaller records with --record"
-    )
-
-
-def too_many_paths(under: str) -> Refusal:
-    return Refusal(
-        f"the records have over {MAX_COLUMNS:,} distinct paths, most of them in "
-        f"{under or 'the record itself'}; if the names there are data, make each one a record "
-        f"with --record '{under or '.'}{'.*' if under else '*'}'"
     )
 
 

@@ -7,15 +7,21 @@ from dataclasses import dataclass, field
 from sqldecomp.errors import InputError
 from sqldecomp.ingest.records import limits
 from sqldecomp.ingest.records.finder import TOP, Listener
+from sqldecomp.model.maps import is_data_key, is_map
 from sqldecomp.prose import listing
 
 _EVIDENT = 0.8
+_SEVERAL = 5
+_COUSINS_SHARE = 0.02
 _MOST_PLACES = 20_000
 
 
 @dataclass(eq=False)
 class _Place:
     name: str
+    parent: "_Place | None" = None
+    item: bool = False
+    """It is in a JSON array."""
     count: int = 0
     size: int = 0
     repeats: bool = False
@@ -27,8 +33,34 @@ class _Place:
             yield from child.walk()
 
     def outermost_repeated(self) -> Iterator["_Place"]:
+        """Yield the places that repeat, or are the many objects of a map."""
+        keys = {name: child.count for name, child in self.children.items() if child.children}
+        mapped = self.parent and len(keys) >= _SEVERAL and is_map(keys, self.count, self.name)
         for child in self.children.values():
+            child.repeats = child.repeats or bool(mapped and child.children)
             yield from [child] if child.repeats else child.outermost_repeated()
+
+    def resembles(self, other: "_Place") -> bool:
+        fields = self.children.keys()
+        return not self.item and 2 * len(fields & other.children.keys()) > len(fields)
+
+    def is_record_beside(self, record: "_Place") -> bool:
+        """Tell a record of another name from a header, such as a feed's title and links."""
+        if record.item:
+            return self.item and bool(self.children) and self.children.keys() <= {*record.children}
+        if self.resembles(record) or not self.repeats:
+            return self.resembles(record)
+        many = self.count >= _SEVERAL * (self.parent or self).count
+        return many or not record.has_elements() or self.has_elements()
+
+    def has_elements(self) -> bool:
+        return any(not name.startswith("@") for name in self.children)
+
+    def path(self) -> str:
+        """Write the way to its children as --record takes it."""
+        if not self.parent or not self.parent.parent:
+            return "."
+        return self.parent.path() + ("*" if is_data_key(self.name) else _plain(self.name)) + "."
 
 
 class Outline(Listener):
@@ -45,11 +77,12 @@ class Outline(Listener):
         if len(self._open) >= limits.MAX_DEPTH:
             raise limits.too_deep()
         parent, _, seen = self._open[-1] if self._open else (self._files, 0, set[str]())
-        place = parent.children.get(name) or _Place(name)
+        place = parent.children.get(name) or _Place(name, parent)
         if place.count == 0 and self._places < _MOST_PLACES:
             parent.children[name] = place
             self._places += 1
         place.count += 1
+        place.item = place.item or item
         place.repeats = place.repeats or item or name in seen
         if name in parent.children:
             seen.add(name)
@@ -73,12 +106,13 @@ class Outline(Listener):
             # <trades><trade>…</trade></trades> is a list that happens to be short.
             inner = [place for top in tops for place in top.children.values()]
             return inner[0].name if len(inner) == 1 and inner[0].children else TOP
-        [(best, size)] = sizes.most_common(1)
+        [(best, _)] = sizes.most_common(1)
+        records = _family([place for place in repeated if place.name == best], repeated)
+        size = sum(place.size for place in records)
         # Among many files, or beside a mere list of values, the file itself may be the record.
-        rivalled = sum(top.count for top in tops) > 1
-        rivalled = rivalled or not any(p.children for p in repeated if p.name == best)
+        rivalled = sum(top.count for top in tops) > 1 or not any(p.children for p in records)
         if size >= _EVIDENT * sizes.total() and (not rivalled or 2 * size > whole):
-            return best
+            return _written(records)
         if rivalled and 2 * sizes.total() <= whole:
             return TOP
         raise InputError(f"it is not evident what a record is; {self.candidates()}")
@@ -95,3 +129,38 @@ class Outline(Listener):
         if not counts:
             return "there is nothing in it"
         return f"name one with --record: {listing((f'{n} ({c:,})' for n, c in counts.items()), 12)}"
+
+
+def _family(largest: list[_Place], repeated: list[_Place]) -> set[_Place]:
+    """Add the records of other names: siblings, and those of a list beside the records' own."""
+    found, lists = set(largest), {place.parent for place in largest}
+    model = max(largest, key=lambda place: place.size)
+    around = {parent.parent for parent in lists if parent}
+    for place in repeated:
+        if place.parent and place.parent.parent in around and place.is_record_beside(model):
+            only = all(c.repeats or not c.children for c in place.parent.children.values())
+            if only and (place.resembles(model) or place.size >= _COUSINS_SHARE * model.size):
+                lists.add(place.parent)
+    for parent in filter(None, lists):
+        found |= {p for p in parent.children.values() if p.is_record_beside(model)} - lists
+    return found
+
+
+def _written(records: set[_Place]) -> str:
+    """Write them as all children but the headers, so that a later file's new name is taken too."""
+    names = {place.name for place in records}
+    if len(names) == 1 and not is_data_key(name := min(names)):
+        return name
+    parents = {place.parent for place in records if place.parent}
+    others = {
+        child.name
+        for parent in parents
+        for child in parent.children.values()
+        if child.name not in names and child.name[:1] != "@" and not is_data_key(child.name)
+    }
+    stars = sorted({parent.path() + "*" for parent in parents})
+    return "|".join([*stars, *(f"!{_plain(name)}" for name in sorted(others))])
+
+
+def _plain(name: str) -> str:
+    return name.replace("|", "*")

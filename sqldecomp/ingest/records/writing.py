@@ -2,15 +2,20 @@
 
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from sqlglot import exp
 
 from sqldecomp.engines.session import Session
+from sqldecomp.errors import InputError
 from sqldecomp.ingest import tables
 from sqldecomp.ingest.finding.datafile import DataFile
+from sqldecomp.ingest.records import limits
 from sqldecomp.ingest.records.collection import collected
 from sqldecomp.ingest.records.fields import Field, Fields
+from sqldecomp.ingest.records.selection import Selection
+from sqldecomp.ingest.records.shape import Shape
 from sqldecomp.ingest.texts.types import WIDER, remarks
 from sqldecomp.model import paths
 from sqldecomp.model.paths import Part
@@ -34,16 +39,29 @@ def write(
     append: bool = False,
 ) -> Read:
     """Create the table, or add to it. The files are parsed to their end before either."""
+    named = {paths.parts_of(name)[0] for name in options.wanted.include}
+    shape = Shape(earlier.stems | named, earlier.options.pairs or ())
+    reading = options.over(earlier.options)
     with (
-        collected(found, options.over(earlier.options)) as records,
+        collected(found, reading, shape) as records,
         tables.reader_for(session) as reader,
     ):
         records.require_records()
-        counts = records.count_forms(reader)
-        records.require_carried(counts, excused=earlier.options.carry or ())
-        fields = Fields(records.shape, counts, options, earlier, records.from_json)
+        records.require_carried(excused=earlier.options.carry or ())
+        selection = Selection(shape, earlier, options.wanted, records.from_json)
+        for nodes in selection.attempts():
+            counts = records.count_forms(reader, nodes)
+            fields = Fields(selection, counts, options, earlier, records.from_json)
+            if fields.width <= limits.MAX_COLUMNS:
+                break
+        else:
+            raise InputError(
+                f"the records need {fields.width:,} columns, and the limit is "
+                f"{limits.MAX_COLUMNS:,}; load all the files again with --replace"
+            )
         types = {field.name: field.type for field in fields.columns}
-        notes = [*records.notes, *remarks(fields.conversions), *_notes(fields)]
+        notes = [*records.notes(chosen=not reading.record, given=bool(options.record))]
+        notes += [*selection.notes(), *remarks(fields.conversions), *_notes(fields)]
         if append:
             notes += _make_room(session, target, fields, earlier.columns)
         else:
@@ -53,7 +71,8 @@ def write(
         with tables.streaming(session, len(types) + len(fields.lacking)):
             _fill(reader, session, target, records.lines(fields), fields)
         tables.analyze(session, target)
-        return Read(fields.options.over(records.options), notes)
+        used = replace(fields.options.over(records.options), pairs=selection.pairs())
+        return Read(used, notes, selection.unread())
 
 
 def _fill(

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import IO
+from xml.sax.saxutils import unescape
 
 from sqldecomp.ingest.records import limits
 from sqldecomp.ingest.records.finder import Listener
@@ -16,6 +17,10 @@ _ESCAPES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", "\r": "&#13;"}
 _QUOTED_ESCAPES = _ESCAPES | str.maketrans({'"': "&quot;", "\n": "&#10;", "\t": "&#9;"})
 _SPECIAL = re.compile('[&<>"\r\n\t]')
 _SPACE = " \t\r\n"
+_ASIDE = re.compile(r"<!--.*?-->|<\?.*?\?>", re.DOTALL)
+_TAG = re.compile(r"<(/?)(?:[^ :>]+:)?([^ >]+)[^>]*>")
+_INLINE = {"a", "b", "i", "u", "em", "strong", "span", "sub", "sup", "inf", "italic", "bold"}
+_BLOCKS = {"br", "p", "div", "li", "td", "tr"}
 
 
 @dataclass(slots=True)
@@ -28,6 +33,8 @@ class _Tag:
     opening: str
     closing: str
     like_record: bool = False
+    start: int = 0
+    """Where its latest occurrence begins in the record's markup."""
     children: dict[str, "_Tag"] = field(default_factory=dict)
     attributes: dict[str, tuple[int | None, str]] = field(default_factory=dict)
 
@@ -115,7 +122,11 @@ class _Reader:
         tag = parent.children.get(name)
         if tag is None:
             node = self._shape.child(parent.node, self._namespaces.element(name, parent.name))
-            tag = parent.children[name] = _tag(name, node)
+            tag = _tag(name, node)
+            if not node.is_overflow:
+                parent.children[name] = tag
+            elif len(self._open) > limits.MAX_DEPTH:
+                raise limits.too_deep()
             tag.like_record = name == self._open[0].name
         if tag.like_record:
             self._listener.nested += 1
@@ -124,6 +135,7 @@ class _Reader:
     def _open_tag(self, tag: _Tag, attributes: dict[str, str]) -> None:
         self._open.append(tag)
         self._own.append("")
+        tag.start = len(self._markup)
         if not attributes and not self._fresh:
             self._markup.append(tag.opening)
             return
@@ -149,7 +161,12 @@ class _Reader:
             self._take_text()
         tag = self._open.pop()
         self._markup.append(tag.closing)
-        self._cells.setdefault(tag.number, []).append(self._own.pop().strip(_SPACE) or None)
+        text = self._own.pop().strip(_SPACE)
+        if text and tag.children:
+            text = _running_text("".join(self._markup[tag.start :])) or text
+        self._cells.setdefault(tag.number, []).append(text or None)
+        if (pair := tag.node.pair) and pair.values:
+            pair.enter(tag.node, self._shape, self._cells, None)
         if not self._open:
             whole = "".join(self._markup)
             if len(whole) > limits.MAX_RECORD:
@@ -179,6 +196,32 @@ class _Reader:
 def _tag(name: str, node: Node) -> _Tag:
     written = split(name)[2]
     return _Tag(name, node, node.number, f"<{written}>", f"</{written}>")
+
+
+def _running_text(markup: str) -> str | None:
+    """Return an element's text with its children's, if those are part of it: H<sub>2</sub>O.
+
+    They are not in <price>12<unit>USD</unit></price>, where the own text is in one piece.
+    """
+    pieces = _TAG.split(_ASIDE.sub("", markup))[1:-3]
+    text = gap = ""
+    depth = own = 0
+    inline = empty = False
+    for closing, name, piece in zip(pieces[::3], pieces[1::3], pieces[2::3], strict=True):
+        depth += -1 if closing else 1
+        inline = inline or (depth == 2 and not closing and name in _INLINE)
+        if name in _BLOCKS or (closing and empty):
+            gap = " "
+        elif text[-1:].isdigit() and piece[:1].isdigit():
+            # Digits that meet would make a number that the file doesn't have.
+            gap = gap or ("^" if name == "sup" and not closing else " ")
+        empty = not closing and not piece
+        own += depth == 1 and bool(piece.strip(_SPACE))
+        if piece:
+            piece = piece if piece.strip(_SPACE) else " "
+            text += piece if text[-1:].isspace() or piece[0].isspace() else gap + piece
+            gap = ""
+    return unescape(text, {"&#13;": "\r"}).strip(_SPACE) if inline or own > 1 else None
 
 
 def _quote(value: str) -> str:
