@@ -23,6 +23,10 @@ def load(
     ] = None,
     replace: Annotated[bool, Option("--replace", help="Replace the table if it exists.")] = False,
     append: Annotated[bool, Option("--append", help="Add to the table if it exists.")] = False,
+    include: Annotated[
+        list[str] | None,
+        Option(metavar="PATH", help="XML, JSON: give this path a column, if it would get none."),
+    ] = None,
     json: options.Json = False,
     log_sql: options.LogSql = None,
     *,
@@ -39,7 +43,14 @@ def load(
     with console.progress_bar() as progress:
         progress.start("Loading")
         loaded = loading.load(
-            file, database, table, replace=replace, append=append, log_sql=log_sql, **shared
+            file,
+            database,
+            table,
+            replace=replace,
+            append=append,
+            include=include or (),
+            log_sql=log_sql,
+            **shared,
         )
     if json:
         console.write_json({"table": loaded.table, "rows": loaded.rows})

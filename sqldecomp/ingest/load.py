@@ -1,5 +1,6 @@
 """Putting a data file into a database, whole or not at all."""
 
+import dataclasses
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -22,7 +23,8 @@ from sqldecomp.ingest.records import writing
 from sqldecomp.ingest.sources import Access, connect, locate, open_log
 from sqldecomp.ingest.staging import staged
 from sqldecomp.model import paths
-from sqldecomp.model.read_options import NO_OPTIONS, Earlier, Read, ReadOptions
+from sqldecomp.model.columns import as_list
+from sqldecomp.model.read_options import NO_OPTIONS, Earlier, Read, ReadOptions, Wanted
 from sqldecomp.prose import listing
 from sqldecomp.sqlgen import build
 from sqldecomp.sqlgen.relation import Relation
@@ -44,11 +46,12 @@ def load(
     *,
     replace: bool = False,
     append: bool = False,
+    include: Sequence[str] = (),
     log_sql: PathLike | None = None,
     **options: Unpack[FileOptions],
 ) -> Loaded:
     """Load a data file, a folder, a glob or a data frame. The table is named after the file."""
-    reading = read_options(options)
+    reading = dataclasses.replace(read_options(options), wanted=Wanted(as_list(include)))
     if replace and append:
         raise InputError("--replace and --append exclude each other; choose one")
     if isinstance(file, str | os.PathLike):
@@ -84,10 +87,12 @@ def _load(
     earlier, before = Earlier(), 0
     if entry and append:
         types = {column.name: column.type for column in columns_of(session, relation)}
-        earlier = Earlier(ReadOptions.from_comment(entry.comment), types)
-    data = datafiles.resolved(data, options, earlier)
-    if entry and append:
         before = _rows(session, relation)
+        earlier = Earlier(ReadOptions.from_comment(entry.comment), types, rows=before)
+    data = datafiles.resolved(data, options, earlier)
+    if options.wanted.include and not datafiles.holds_records(data):
+        raise InputError("load takes --include for XML and JSON files only; leave it out")
+    if entry and append:
         read = _append(session, data, target, entry, options, earlier)
     else:
         if entry:

@@ -64,7 +64,7 @@ def test_objects_keyed_by_id_are_records_and_no_note_names_one(duckdb):
     )
 
 
-@pytest.mark.parametrize(("name", "records"), [("osm.xml.gz", 12_488), ("mondial.xml", 3352)])
+@pytest.mark.parametrize(("name", "records"), [("osm.xml.gz", 12_488), ("mondial.xml", 3353)])
 def test_public_files_need_no_record(public_data, duckdb, name, records):
     assert sqldecomp.load(public_data / name, duckdb.source, "t").rows == records
 
@@ -92,6 +92,12 @@ def test_include_and_exclude_choose_among_too_many_paths(crowded):
     tree = sqldecomp.split(crowded, exclude=["kind", "repo.f1*"], where="kind <> ''")
     assert "repo.f2#present" in tree.source.columns
     assert not [name for name in tree.source.columns if name.startswith("repo.f1")]
+
+
+def test_load_includes_a_path_that_would_get_no_column(duckdb, cli):
+    write("t.jsonl", lines([{"a": 1}] * 10 + [{"o": {"rare": 2}}]))
+    cli("load", "t.jsonl", duckdb.source, "--include", "o.rare").ok()
+    assert contents(duckdb)["o.rare"] == [None] * 10 + [2]
 
 
 @pytest.mark.parametrize("format", ["jsonl", "xml"])

@@ -44,7 +44,9 @@ class _File:
 
 
 @contextmanager
-def collected(found: Sequence[DataFile], options: ReadOptions, shape: Shape) -> Iterator["Collection"]:
+def collected(
+    found: Sequence[DataFile], options: ReadOptions, shape: Shape
+) -> Iterator["Collection"]:
     with (
         tempfile.TemporaryFile(prefix="sqldecomp-") as spool,
         tempfile.TemporaryDirectory(prefix="sqldecomp-") as folder,
@@ -54,7 +56,12 @@ def collected(found: Sequence[DataFile], options: ReadOptions, shape: Shape) -> 
 
 class Collection:
     def __init__(
-        self, found: Sequence[DataFile], options: ReadOptions, shape: Shape, spool: IO[bytes], texts: Path
+        self,
+        found: Sequence[DataFile],
+        options: ReadOptions,
+        shape: Shape,
+        spool: IO[bytes],
+        texts: Path,
     ) -> None:
         self._found, self._spool, self._texts = found, spool, texts
         self._longest = 0

@@ -104,7 +104,7 @@ class Selection:
         if left := len(self._rank.keys() - kept):
             yield (
                 f"The records have too many paths, so the outer {len(kept) - 1:,} got columns, and "
-                f"{left:,} more stay in {paths.RECORD}. --include and --exclude choose others."
+                f"{left:,} more stay in {paths.RECORD}. --include chooses others."
             )
 
     def _keep(self, nodes: Iterable[Node]) -> list[Node]:
