@@ -3,6 +3,7 @@
 import io
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from itertools import filterfalse
 
 from sqldecomp.errors import InputError
 from sqldecomp.ingest.finding.datafile import DataFile, opened
@@ -24,27 +25,20 @@ _BINARY = {
 
 def detect(path: DataFile) -> str:
     """Name the encoding, from the first line that is not plain ASCII."""
-    for number, chunk in enumerate(chunks(path)):
+    with opened(path) as file:
+        start = file.read(4096)
         # Almost any bytes are valid in some encoding, so these would give a table of nonsense.
         for signature, cause in _BINARY.items():
-            if number == 0 and chunk.startswith(signature):
+            if start.startswith(signature):
                 raise InputError(f"can't read {path}: it {cause}")
-        wide = number == 0 and b"\0" in chunk[:4]
-        if wide or not chunk.isascii():
-            import chardet
+        file.seek(0)
+        sample = start if b"\0" in start[:4] else next(filterfalse(bytes.isascii, file), None)
+    if not sample:
+        return UTF8
+    import chardet
 
-            lines = [chunk] if wide else chunk.splitlines()
-            sample = next(line for line in lines if wide or not line.isascii())
-            found = chardet.detect(sample, include_encodings=_DETECTED, max_bytes=len(sample))
-            return UTF8 if found["encoding"] in _UTF8_NAMES else str(found["encoding"])
-    return UTF8
-
-
-def chunks(path: DataFile) -> Iterator[bytes]:
-    """Read whole lines, about a megabyte at a time."""
-    with opened(path) as file:
-        while chunk := file.read(1 << 20) + file.readline():
-            yield chunk
+    found = chardet.detect(sample, include_encodings=_DETECTED, max_bytes=len(sample))
+    return UTF8 if found["encoding"] in _UTF8_NAMES else str(found["encoding"])
 
 
 @contextmanager

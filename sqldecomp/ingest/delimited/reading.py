@@ -1,7 +1,7 @@
 """Reading CSV and TSV files, so that no row is dropped and no value changes unsaid."""
 
+import itertools
 import tempfile
-from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -38,23 +38,21 @@ def typed_rows(
         aside = Session(driver, session.log, session.timeout)
         aside.run_commands("connected")
         found: list[Sheet] = []
-        plain: list[Sheet] = []
         said: list[str] = []
-        for number, path in enumerate(paths):
-            (folder := Path(scratch, str(number))).mkdir()
+        copies = (Path(scratch, f"{number}.csv") for number in itertools.count())
+        for path in paths:
             # DuckDB unpacks .gz as it reads.
-            text = path if path.path.suffix == ".gz" else unpacked(path, folder / "text")
+            text = path if path.path.suffix == ".gz" else unpacked(path, next(copies))
             syntax, assumed = syntax_of(aside, text, given, earlier.options)
             said += (f"{path.name}: {note}" if paths[1:] else note for note in assumed)
-            found.append(sheet := Sheet(text, syntax))
-            plain.append(sheet if sheet.is_plain() else sheets.tidy(sheet, folder / "tidy"))
+            found.append(Sheet(text, syntax))
+        plain = [s if s.syntax.plain else sheets.tidy(s, next(copies)) for s in found]
         try:
             rows, read = _typed(aside, found, plain, given, earlier)
         except RejectedError:
-            # DuckDB's message quotes the user's data. Reading the rows names only the line.
-            for sheet in found:
-                deque(sheets.rows_of(sheet), maxlen=0)
-            raise
+            # Copying mends mixed line ends, and names a bad line without quoting the user's data.
+            plain = [sheets.tidy(s, next(copies)) if s in found else s for s in plain]
+            rows, read = _typed(aside, found, plain, given, earlier)
         yield rows, Read(read.options, [*dict.fromkeys([*said, *read.notes])])
 
 

@@ -3,8 +3,7 @@
 import csv
 import glob
 import itertools
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -36,28 +35,6 @@ class Sheet:
     def names(self) -> list[str]:
         return [*self.syntax.names, *dict(self.partition)]
 
-    def is_plain(self) -> bool:
-        """Tell whether DuckDB can read it as it is."""
-        syntax = self.syntax
-        if syntax.skip or syntax.spaced or syntax.backslashes or syntax.encoding != decoding.UTF8:
-            return False
-        # DuckDB refuses a blank line of another width than the table's, and mixed line ends.
-        cut, cuts = re.escape(syntax.delimiter), len(syntax.names) - 1
-        blank = re.compile(rf"\n(?!(?:{cut}){{{cuts}}}\r?\n)[ \t{cut}]+\r?\n".encode())
-        ends: set[bytes] = set()
-        quotes = 0
-        for chunk in decoding.chunks(self.path):
-            # It takes the first line end for that of all rows, even one inside quotes.
-            if blank.search(chunk) or (not ends and chunk.partition(b"\n")[0].count(b'"') % 2):
-                return False
-            found = _line_ends(chunk)
-            if len(ends | found) > 1 and syntax.quoted:
-                # Excel ends rows with CRLF, and the lines inside a quoted value with LF.
-                found = _line_ends(b"".join(chunk.split(b'"')[quotes % 2 :: 2]))
-            ends |= found
-            quotes += chunk.count(b'"') if b"\r\n" in ends else 0
-        return len(ends) < 2
-
 
 def texts(sheets: Sequence[Sheet]) -> Expr:
     """Select the rows of plain sheets, with all columns as text and matched by name."""
@@ -69,40 +46,27 @@ def texts(sheets: Sequence[Sheet]) -> Expr:
 
 
 def tidy(sheet: Sheet, copy: Path) -> Sheet:
-    """Write a copy that DuckDB can read: UTF-8, commas, and one kind of line end."""
-    with copy.open("w", encoding="utf-8", newline="") as output:
-        header = range(len(sheet.syntax.names))
-        csv.writer(output, quoting=csv.QUOTE_ALL).writerows(
-            itertools.chain([header], rows_of(sheet))
-        )
-    return Sheet(DataFile(copy, partition=sheet.partition), Syntax(names=sheet.syntax.names))
-
-
-def rows_of(sheet: Sheet) -> Iterator[list[str]]:
-    """Yield the rows below the header. A line that is no row of the table is an error."""
+    """Write a plain copy. A line that is no row of the table is an error."""
     syntax, width = sheet.syntax, len(sheet.syntax.names)
     csv.field_size_limit(max(csv.field_size_limit(), MAX_RECORD))
-    with decoding.lines(sheet.path, syntax.encoding) as lines:
+    with (
+        decoding.lines(sheet.path, syntax.encoding) as lines,
+        copy.open("w", encoding="utf-8", newline="") as output,
+    ):
+        write = csv.writer(output, quoting=csv.QUOTE_ALL).writerow
+        write(range(width))
         reader, above = syntax.rows(itertools.islice(lines, syntax.skip, None)), 0
         try:
             for row in reader:
                 if syntax.spaced:
                     row = [field.strip(" ") for field in row]
                 if (above or not syntax.has_header) and (row := _fitted(row, width)):
-                    yield row
+                    write(row)
                 above = reader.line_num
         except (csv.Error, _RaggedError) as error:
             line = syntax.skip + above + 1
             raise InputError(f"can't read {sheet.path}: line {line} {_cause(error)}") from None
-
-
-def _line_ends(text: bytes) -> set[bytes]:
-    if b"\r" not in text:
-        return {b"\n"} if b"\n" in text else set()
-    both = text.count(b"\r\n")
-    return {end for end in (b"\r", b"\n") if text.count(end) > both} | (
-        {b"\r\n"} if both else set()
-    )
+    return Sheet(DataFile(copy, partition=sheet.partition), Syntax(names=syntax.names))
 
 
 class _RaggedError(Exception):
@@ -151,18 +115,12 @@ def _reader(alike: Sequence[Sheet]) -> Expr:
         "delim": build.string(syntax.delimiter),
         "quote": build.string(quote),
         "escape": build.string(quote),
-    }
-    return _read_csv([sheet.path.path for sheet in alike], syntax.names, options)
-
-
-def _read_csv(paths: Sequence[Path], names: Sequence[str], options: dict[str, Expr]) -> Expr:
-    # Left to guess, the reader drops leading rows, and rows that look like comments.
-    fixed = {
+        # Left to guess, the reader drops leading rows, and rows that look like comments.
         "auto_detect": exp.false(),
         "hive_partitioning": exp.false(),
         "max_line_size": build.number(MAX_RECORD),
         "buffer_size": build.number(MAX_RECORD),
-        "columns": tables.text_columns(names),
+        "columns": tables.text_columns(syntax.names),
     }
-    files = build.strings(glob.escape(str(path.absolute())) for path in paths)
-    return build.table_function("READ_CSV", files, options | fixed)
+    files = build.strings(glob.escape(str(sheet.path.path.absolute())) for sheet in alike)
+    return build.table_function("READ_CSV", files, options)

@@ -44,6 +44,14 @@ class Syntax:
     has_header: bool = True
     names: tuple[str, ...] = ()
     unnamed: tuple[str, ...] = ()
+    wrapped: bool = False
+    """Whether the first row has a line end in quotes. DuckDB would take it for that of all rows."""
+
+    @property
+    def plain(self) -> bool:
+        """Tell whether DuckDB's reader has options for all of it."""
+        odd = self.skip or self.spaced or self.backslashes or self.wrapped
+        return self.encoding == decoding.UTF8 and not odd
 
     def rows(self, lines: Iterable[str], strict: bool = True) -> Any:
         """Return a reader of the standard library, which tells the line that it is on."""
@@ -109,7 +117,7 @@ def syntax_of(
     names, unnamed, renamed = header.names(rows[top] if has_header else [""] * len(rows[top]))
     spaced = _is_spaced(head[skip : skip + 20], syntax)
     syntax = replace(syntax, spaced=spaced, skip=skip, has_header=has_header, names=names)
-    return replace(syntax, unnamed=unnamed), [*notes, *renamed]
+    return replace(syntax, unnamed=unnamed, wrapped=head[0].count('"') % 2 == 1), [*notes, *renamed]
 
 
 def _numbered(head: Sequence[str], syntax: Syntax) -> Iterator[tuple[int, list[str]]]:
