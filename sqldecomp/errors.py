@@ -1,11 +1,13 @@
 """The errors that users see: one line, with the cause and the fix, and never a secret."""
 
 import difflib
+import errno
 import re
 from collections.abc import Iterable
 
 from sqldecomp.prose import listing
 
+NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 SECRET_KEY = r"[\w.-]*(?:password|passwd|pwd|token|secret|key|credential|passphrase)[\w.-]*"
 # Greedy up to the last "@", since people paste passwords with "@" and "/" in them.
 _URL_PASSWORD = re.compile(r"(://[^:/\s]*:|[^:/\s]:(?![/\s])(?=\S*@)).*(@)")
@@ -50,6 +52,20 @@ class TimedOutError(DatabaseError):
 
 class RejectedError(DatabaseError):
     """The database found a statement invalid: its syntax, a name or a type."""
+
+
+class LockedError(DatabaseError):
+    """Another session held a lock for longer than we wait."""
+
+
+class DiskFullError(Error):
+    """There was no room to write. It is no DatabaseError, which readers blame on their input."""
+
+    exit_code = 3
+
+
+def disk_full(cause: str) -> DiskFullError:
+    return DiskFullError(f"the disk is full ({cause}); free some space there, and run again")
 
 
 def unsteady() -> DatabaseError:

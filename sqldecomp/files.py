@@ -1,12 +1,14 @@
 """Reading users' text files, and writing ours whole or not at all."""
 
+import io
 import os
 import secrets
 import shutil
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any, TextIO
 
-from sqldecomp.errors import InputError
+from sqldecomp.errors import NO_ROOM, InputError, disk_full
 
 PathLike = str | os.PathLike[str]
 
@@ -45,7 +47,8 @@ def write_text(path: PathLike, text: str) -> None:
     """Replace the file in one step, so that a failure leaves the old one."""
     check_writable(path)
     if Path(path).exists() and not Path(path).is_file():  # /dev/stdout, or a pipe
-        Path(path).write_text(text, encoding="utf-8")
+        with open_stream(path) as stream:
+            stream.write(text)
         return
     target = Path(path).resolve()
     draft = target.with_name(f".sqldecomp-{secrets.token_hex(6)}.tmp")
@@ -58,6 +61,33 @@ def write_text(path: PathLike, text: str) -> None:
             shutil.copymode(target, draft)
         draft.replace(target)
     except OSError as error:
+        if error.errno in NO_ROOM:
+            raise disk_full(f"can't write {path}: {error.strerror}") from None
         raise InputError(f"can't write {path}: {error.strerror}") from None
     finally:
         draft.unlink(missing_ok=True)
+
+
+class Sink(io.FileIO):
+    """A file that may be a pipe. Once its reader has left, as `head` does, writes are dropped."""
+
+    _failed = False
+
+    def write(self, data: Any, /) -> int:
+        if not self._failed:
+            try:
+                return super().write(data)
+            except BrokenPipeError:
+                self._failed = True
+            except OSError as error:
+                self._failed = True  # Otherwise closing would try again, and fail again.
+                if error.errno in NO_ROOM:
+                    name = "the output" if isinstance(self.name, int) else self.name
+                    raise disk_full(f"can't write {name}: {error.strerror}") from None
+                raise
+        return len(data)
+
+
+def open_stream(path: PathLike, mode: str = "w") -> TextIO:
+    """Open a file that is written as the run goes, such as a log."""
+    return io.TextIOWrapper(io.BufferedWriter(Sink(path, mode)), encoding="utf-8")

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from sqldecomp.cli import console
-from sqldecomp.errors import Error, InputError
+from sqldecomp.errors import NO_ROOM, Error, InputError, disk_full
 
 INTERRUPTED = 130
 COMMANDS = (
@@ -66,6 +66,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     except Error as error:
         return _fail(error)
     except OSError as error:
+        if error.errno in NO_ROOM:
+            return _fail(disk_full(f"{error.filename or 'a temporary file'}: {error.strerror}"))
         return _fail(InputError(f"{error.filename or 'input or output failed'}: {error.strerror}"))
     except KeyboardInterrupt:
         code = INTERRUPTED

@@ -54,7 +54,7 @@ class Clustering(result.Clustering):
         """Create that query as the view `<prefix>_clusters`. The log is appended to."""
         self._centres()
         with (
-            open(log_sql, "a", encoding="utf-8") if log_sql else nullcontext() as log,
+            files.open_stream(log_sql, "a") if log_sql else nullcontext() as log,
             connect(source, Access.WRITE, log) as session,
             session.transaction(write=True),
         ):

@@ -10,6 +10,7 @@ from sqlglot import exp
 
 from sqldecomp.engines.catalog import Catalog, Entry
 from sqldecomp.engines.session import Session
+from sqldecomp.engines.time_zones import pinned_to_zone
 from sqldecomp.errors import InputError, RejectedError
 from sqldecomp.files import PathLike, read_text
 from sqldecomp.model import paths
@@ -67,7 +68,9 @@ def open_table(
         )
         # The name becomes the views' prefix, which two queries must not share.
         name = f"query_{digest(text)}" if isinstance(query, str) else Path(query).stem
-        return describe(session, Source(dialect.name, name, query=text, where=where))
+        return _pinned(
+            session, describe(session, Source(dialect.name, name, query=text, where=where))
+        )
     catalog = Catalog(session)
     entry = catalog.find(table)
     # A bare name carries over to other databases, whose default schema may be another.
@@ -81,7 +84,36 @@ def open_table(
         catalog=entry.catalog if elsewhere else None,
         where=where,
     )
-    return describe(session, source, catalog, entry)
+    return _pinned(session, describe(session, source, catalog, entry), catalog)
+
+
+def _pinned(session: Session, table: Described, catalog: Catalog | None = None) -> Described:
+    """Describe the table again if its scope would mean other rows in another time zone."""
+    source = table.source
+    if "instant" not in session.dialect.catalog:
+        return table
+    with running_users_sql(source):
+        query, where = (
+            sql and pinned_to_zone(session, sql, [*own, *_columns_filtered_in(session, sql)])
+            for sql, own in ((source.query, ()), (source.where, table.columns))
+        )
+    if (query, where) == (source.query, source.where):
+        return table
+    return describe(session, replace(source, query=query, where=where), catalog, table.entry)
+
+
+def _columns_filtered_in(session: Session, sql: str) -> Iterator[Column]:
+    """List the columns of the tables that the user's SQL names, if it has conditions on them."""
+    tree = usersql.parsed(sql, session.dialect)
+    if tree is None or not tree.find(exp.Where, exp.Join):
+        return
+    catalog = Catalog(session)
+    names = ((t.name, t.db or None, t.catalog or None) for t in tree.find_all(exp.Table))
+    for entry in filter(None, dict.fromkeys(catalog.lookup(*name) for name in names)):
+        rows = Relation(session.dialect, catalog.table(entry.name, entry.schema, entry.catalog))
+        rights = _column_rights(session, entry)
+        if session.attempt(rows.empty([build.count()])):
+            yield from columns_of(session, rows, [name for name in rights if rights[name]])
 
 
 def reopen_table(

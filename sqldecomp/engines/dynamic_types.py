@@ -12,7 +12,7 @@ from sqldecomp.model.columns import Column
 from sqldecomp.model.tree import Tree
 from sqldecomp.model.values import Type
 from sqldecomp.sqlgen import build
-from sqldecomp.sqlgen.columns import read
+from sqldecomp.sqlgen.columns import WITH_BLANKS, read
 from sqldecomp.sqlgen.relation import Relation
 from sqldecomp.sqlgen.render import fill
 
@@ -27,28 +27,48 @@ _TYPES = {
     "real": {"integer", "real"},
     "date": {"date"},
     "datetime": {"datetime"},
-    "text": {"date", "datetime", "text"},
+    "text": {"date", "datetime", "text", "empty", "marker"},
     "blob": {"blob"},
+}
+# Importing a CSV file leaves these texts where a value is missing.
+_BLANKS = {
+    "integer": {"empty", "marker"},
+    "real": {"empty", "marker"},
+    "date": {"empty"},
+    "datetime": {"empty"},
 }
 
 
 def with_stored_types(
-    session: Session, relation: Relation, columns: Sequence[Column]
+    session: Session, relation: Relation, columns: Sequence[Column], saved: Sequence[Column] = ()
 ) -> list[Column]:
+    """Find each column's type. One that a tree has saved goes on reading blanks as it did."""
     dialect = session.dialect
     if not dialect.dynamic_types:
         return list(columns)
-    typed = []
+    typed, before = [], {column.name: column.engine_type for column in saved}
     for batch in batched(columns, _COLUMNS_PER_STATEMENT):
         kinds = (fill(dialect.catalog["kind"], dialect, value=read(c, dialect)) for c in batch)
         lists = [build.call("GROUP_CONCAT", exp.Distinct(expressions=[kind])) for kind in kinds]
         [found] = session.fetch(relation.select(lists))
         for column, listed in zip(batch, found, strict=True):
             held = set((listed or UNKNOWN).split(",")) - {UNKNOWN}
-            name = next((name for name, holds in _TYPES.items() if held <= holds), _MIXED)
-            type = Type(dialect.types.get(name, Type.OTHER if held else Type.TEXT))
+            name = _type_name(held, before.get(column.name, UNKNOWN))
+            plain = name.removesuffix(WITH_BLANKS)
+            type = Type(dialect.types.get(plain, Type.OTHER if held else Type.TEXT))
             typed.append(replace(column, type=type, engine_type=name, loose=type is Type.OTHER))
     return typed
+
+
+def _type_name(held: set[str], saved: str) -> str:
+    had_blanks = saved.endswith(WITH_BLANKS)
+    if had_blanks and held <= _BLANKS[saved.removesuffix(WITH_BLANKS)]:
+        return saved
+    for name, blanks in _BLANKS.items():
+        wanted = had_blanks or (saved == UNKNOWN and held & blanks)
+        if wanted and held - blanks and held - blanks <= _TYPES[name]:
+            return name + WITH_BLANKS
+    return next((name for name, holds in _TYPES.items() if held <= holds), _MIXED)
 
 
 def typed_like(session: Session, saved: Tree, table: Described) -> Described:
@@ -59,7 +79,7 @@ def typed_like(session: Session, saved: Tree, table: Described) -> Described:
         replace(c, type=before[c.name].type, engine_type=before[c.name].engine_type)
         if c.engine_type == UNKNOWN
         else c
-        for c in with_stored_types(session, table.relation, used)
+        for c in with_stored_types(session, table.relation, used, saved.columns)
     )
     columns = {column.name: column for column in (*table.columns, *typed)}
     return replace(table, columns=tuple(columns.values()))

@@ -8,7 +8,8 @@ from typing import Any, TextIO
 from sqlglot import exp
 
 from sqldecomp.engines.drivers.base import Driver, Result
-from sqldecomp.errors import DatabaseError, TimedOutError
+from sqldecomp.engines.locks import LockRetries
+from sqldecomp.errors import DatabaseError, DiskFullError, TimedOutError
 from sqldecomp.sqlgen import build
 from sqldecomp.sqlgen.build import Expr
 from sqldecomp.sqlgen.cost import column_reads
@@ -31,8 +32,15 @@ class Session:
         self.column_reads = 0.0
         self._stored: list[exp.Table] = []
         self._may_store = self.dialect.stores != "none"
+        self._retries: LockRetries | None = None
 
     def record(self, statement: Expr) -> str:
+        """Render and log a statement that the caller hands to the driver itself."""
+        if self._retries:
+            self._retries.end_series()
+        return self._logged(statement)
+
+    def _logged(self, statement: Expr) -> str:
         """Render a statement and log it, before it runs: the one that hangs is the one to see."""
         sql = render(statement, self.dialect)
         if self.log:
@@ -40,9 +48,12 @@ class Session:
         return sql
 
     def execute(self, statement: Expr) -> Result:
+        return self._retries.execute(statement) if self._retries else self._execute(statement)
+
+    def _execute(self, statement: Expr) -> Result:
         self.statements += 1
         self.column_reads += column_reads(statement)
-        sql = self.record(statement)
+        sql = self._logged(statement)
         # A ROLLBACK must not be cut short.
         if self.timeout is None or isinstance(statement, exp.Command):
             return self.driver.run(sql)
@@ -127,7 +138,7 @@ class Session:
         try:
             self.execute(statement)
             return True
-        except DatabaseError as error:
+        except (DatabaseError, DiskFullError) as error:
             if isinstance(error, TimedOutError) or (self.dialect.transactional_ddl and not saving):
                 raise
             if saving:
@@ -156,11 +167,14 @@ class Session:
             self.run_commands("settings")
             if not write:
                 self.run_commands("read_only")
+            elif "wait_briefly" in self.dialect.commands:
+                self._retries = LockRetries(self.dialect, self._execute)
             yield
             if write:
                 self.execute(command("COMMIT"))
                 committed = True
         finally:
+            self._retries = None
             # A lost connection has rolled back already, and its own error is the one to show.
             if not committed:
                 with suppress(DatabaseError):

@@ -59,7 +59,7 @@ def open_log(path: PathLike | None, *inputs: object) -> Iterator[TextIO | None]:
         yield None
         return
     files.check_apart([path], files_of(*inputs))
-    with open(path, "w", encoding="utf-8") as log:
+    with files.open_stream(path) as log:
         yield log
 
 

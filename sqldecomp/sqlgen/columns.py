@@ -3,12 +3,14 @@
 from sqlglot import exp
 
 from sqldecomp.model.columns import Column
-from sqldecomp.model.values import FLOATS
+from sqldecomp.model.values import FLOATS, NUMBERS
 from sqldecomp.sqlgen import build
 from sqldecomp.sqlgen.build import Expr
 from sqldecomp.sqlgen.dialect import Dialect
 from sqldecomp.sqlgen.json_paths import read_path
 
+WITH_BLANKS = " with blanks"
+"""Ends the engine type of numbers or dates among which a text such as '' stands for NULL."""
 WITH_ENUM = " with enum"
 """Ends the engine type of an array or a row that has an enum inside."""
 
@@ -19,6 +21,15 @@ def read(column: Column, dialect: Dialect) -> Expr:
     if dialect.strict_enums and holds_enum(column):
         # Once the label is renamed, `mood = 'sad'` is an error.
         return build.cast(build.column(column.base), exp.DType.TEXT)
+    if dialect.dynamic_types and column.engine_type.endswith(WITH_BLANKS):
+        # Any text is above every number, so '' would otherwise meet `amount > 5`.
+        value = build.column(column.base)
+        if column.type not in NUMBERS:
+            return exp.Nullif(this=value, expression=build.string(""))
+        is_number = exp.NEQ(
+            this=build.call("TYPEOF", value.copy()), expression=build.string("text")
+        )
+        return build.when(is_number, value)
     return build.column(column.base)
 
 

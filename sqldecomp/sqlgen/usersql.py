@@ -4,6 +4,9 @@ In its own dialect it stays text, because parsing and regenerating can change it
 (XMLTABLE loses FOR ORDINALITY). It is parsed only to carry it to another dialect.
 """
 
+from collections.abc import Sequence
+from itertools import product
+
 import sqlglot
 from sqlglot import exp
 from sqlglot.tokenizer_core import TokenType
@@ -11,6 +14,9 @@ from sqlglot.tokenizer_core import TokenType
 from sqldecomp.errors import InputError
 from sqldecomp.sqlgen.build import Expr
 from sqldecomp.sqlgen.dialect import Dialect
+from sqldecomp.sqlgen.render import render
+
+_MOST_BARE_TOKENS = 10
 
 
 def clean(text: str, dialect: Dialect, what: str) -> str:
@@ -58,6 +64,40 @@ def embed(text: str, written_in: Dialect, dialect: Dialect, what: str) -> Expr:
         if name.quoted:
             name.set("this", dialect.carried(name.name, written_in))
     return tree
+
+
+def parsed(text: str, dialect: Dialect) -> Expr | None:
+    """Parse clean SQL, if sqlglot can, to look at it. Its positions count an opening bracket."""
+    try:
+        tree: Expr = sqlglot.parse_one(f"({text})", dialect=dialect.syntax)
+    except sqlglot.errors.SqlglotError:
+        return None
+    return tree
+
+
+def with_parts_replaced(text: str, changes: Sequence[tuple[Expr, Expr]], dialect: Dialect) -> str:
+    """Replace nodes of the `parsed` text, and keep every other character."""
+    spans = {span: new for old, new in changes if (span := _span(old, f"({text})", dialect))}
+    end = len(text)
+    for (start, stop), new in sorted(spans.items(), key=lambda item: item[0], reverse=True):
+        if stop - 1 <= end:  # A part of a part that was replaced has gone with it.
+            text, end = text[: start - 1] + render(new, dialect) + text[stop - 1 :], start - 1
+    return text
+
+
+def _span(node: Expr, text: str, dialect: Dialect) -> tuple[int, int] | None:
+    """Find a node's text. Only names and literals have positions, so widen until it parses."""
+    tokens = sqlglot.tokenize(text, dialect=dialect.syntax)
+    starts = {part.meta.get("start") for part in node.walk()}
+    known = [index for index, token in enumerate(tokens) if token.start in starts]
+    margins = sorted(product(range(_MOST_BARE_TOKENS), repeat=2), key=sum)
+    for before, after in margins if known else ():
+        first, last = known[0] - before, known[-1] + after
+        if first > 0 and last < len(tokens) - 1:
+            start, stop = tokens[first].start, tokens[last].end + 1
+            if (found := parsed(text[start:stop], dialect)) and found.this == node:
+                return start, stop
+    return None
 
 
 def _untranslatable(what: str, reason: str, dialect: Dialect) -> InputError:

@@ -190,3 +190,27 @@ def test_rows_that_another_collation_moves_are_found(duckdb, mariadb):
         assert not checked.passed
         [finding] = [finding for finding in checked.findings if finding.kind == "collation"]
         assert f"moves {5 if home is duckdb else 602} rows" in finding.message
+
+
+@pytest.mark.parametrize(
+    ("type_", "form", "blank", "kind"),
+    [
+        ("REAL", "{}.5", "", "number"),
+        ("INTEGER", "{}", " ", "number"),
+        ("NUMERIC", "{}.5", "n/a", "number"),
+        ("DATE", "2{:03}-01-02", "", "time"),
+    ],
+)
+def test_a_blank_among_sqlites_numbers_is_missing(sqlite, type_, form, blank, kind):
+    rows = [("ab"[i % 2], form.format(i // 4 + i % 2 * 500)) for i in range(60)]
+    sqlite.create("t", {"id": "INTEGER", "k": "TEXT", "v": type_}, numbered([*rows, ("a", blank)]))
+    options = {"method": "kinds", "include": "v", "segments": 2, "min_size": 5}
+    tree = split(sqlite.source, "t", **options)
+    assert (tree.columns[0].kind, tree.root.tallies["v"].present) == (kind, 60)
+    tree = split(sqlite.source, "t", kinds={"v": "number"}, **options)
+    tree.save("tree.json")
+    assert sorted(sqlite.count("t", leaf.where) for leaf in tree.segments) == [30, 31]
+    sqldecomp.views("tree.json", sqlite.source)
+    assert sqldecomp.check("tree.json", sqlite.source, views=True).findings == []
+    sqlite.run("DELETE FROM t WHERE id = 60")
+    assert sqldecomp.check("tree.json", sqlite.source, views=True).findings == []

@@ -264,7 +264,7 @@ def test_ctrl_c_and_a_timeout_end_the_query_on_the_server(any_engine, cli):
         wait_until(lambda: log.exists() and "endless" in log.read_text())
         wait_until(lambda: any_engine.is_busy() or any_engine.dialect == "sqlite")
         time.sleep(0.5)
-        process.send_signal(signal.SIGINT)
+        process.send_signal(signal.SIGTERM)
         done = finish(process)
     assert (done.code, done.out, done.err) == (130, "", "Interrupted.\n")
     wait_until(lambda: not any_engine.is_busy())

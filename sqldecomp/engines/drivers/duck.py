@@ -1,5 +1,6 @@
 """DuckDB through its own driver."""
 
+import os
 import signal
 import tempfile
 import threading
@@ -11,9 +12,10 @@ from types import FrameType
 import duckdb
 
 from sqldecomp.engines.drivers.base import Driver, Result
-from sqldecomp.errors import DatabaseError, Error, InputError, RejectedError
+from sqldecomp.errors import NO_ROOM, DatabaseError, Error, InputError, RejectedError, disk_full
 from sqldecomp.sqlgen.dialect import get_dialect
 
+_STOP_SIGNALS = [n.value for n in signal.Signals if n.name in ("SIGINT", "SIGTERM", "SIGHUP")]
 _REJECTIONS = (
     duckdb.BinderException,
     duckdb.CatalogException,
@@ -47,24 +49,26 @@ class DuckDBDriver(Driver):
 
     @contextmanager
     def _cancelling(self) -> Iterator[None]:
-        """Make Ctrl-C stop DuckDB's workers too. Otherwise it waits for them to finish."""
+        """Make a signal that stops us stop DuckDB's workers too. Otherwise it waits for them."""
         if threading.current_thread() is not threading.main_thread():
             yield
             return
-        usual = signal.getsignal(signal.SIGINT)
-        if not callable(usual):
-            yield
-            return
+        usual = {n: handler for n in _STOP_SIGNALS if callable(handler := signal.getsignal(n))}
 
         def cancel(number: int, frame: FrameType | None) -> None:
-            self.connection.interrupt()
-            usual(number, frame)
+            try:
+                usual[number](number, frame)
+            except BaseException:
+                self.connection.interrupt()
+                raise
 
-        signal.signal(signal.SIGINT, cancel)
         try:
+            for number in usual:
+                signal.signal(number, cancel)
             yield
         finally:
-            signal.signal(signal.SIGINT, usual)
+            for number, handler in usual.items():
+                signal.signal(number, handler)
 
     @contextmanager
     def holding(self, name: str, frame: object) -> Iterator[None]:
@@ -141,7 +145,14 @@ def _join(path: str, read_only: bool) -> duckdb.DuckDBPyConnection:
 
 def _translate(error: duckdb.Error) -> Error:
     cause = str(error).split("\nLINE ")[0].split("\n\nPossible ")[0]
+    # DuckDB spills to at most 90% of the disk's free space, and calls the end of that no memory.
+    if "max_temp_directory_size" in str(error):
+        return disk_full("DuckDB has no room for temporary files in TMPDIR")
     if isinstance(error, duckdb.OutOfMemoryException):
         return DatabaseError("DuckDB ran out of memory; raise --memory-limit, or lower --threads")
     message = f"DuckDB: {' '.join(cause.split())}"
-    return RejectedError(message) if isinstance(error, _REJECTIONS) else DatabaseError(message)
+    if isinstance(error, _REJECTIONS):
+        return RejectedError(message)
+    if any(os.strerror(code) in cause for code in NO_ROOM):
+        return disk_full(message)
+    return DatabaseError(message)

@@ -9,7 +9,7 @@ from sqlglot import exp
 
 from sqldecomp.engines.drivers.base import Result
 from sqldecomp.engines.drivers.server import ServerDriver
-from sqldecomp.errors import DatabaseError, Error, RejectedError
+from sqldecomp.errors import DatabaseError, Error, LockedError, RejectedError, disk_full
 from sqldecomp.sqlgen import build
 from sqldecomp.sqlgen.dialect import Dialect, get_dialect
 from sqldecomp.sqlgen.render import render
@@ -28,6 +28,8 @@ _FIXES = {
 # An ambiguous or unknown column, syntax, an unknown table, a mix of collations, an unknown
 # function, a broken view, and a bad value.
 _REJECTIONS = {1052, 1054, 1060, 1064, 1146, 1267, 1305, 1356, 1525}
+_NO_ROOM = {1021, 1114}
+_LOCK_WAIT_TIMEOUT = 1205
 
 
 class MySQLDriver(ServerDriver):
@@ -76,6 +78,10 @@ class MySQLDriver(ServerDriver):
     def statement_error(self, error: BaseException) -> Error:
         code, cause = _parts(error)
         message = f"{self.dialect.title}: {self.safe(cause)}"
+        if code in _NO_ROOM:
+            return disk_full(message)
+        if code == _LOCK_WAIT_TIMEOUT:
+            return LockedError(message)
         return RejectedError(message) if code in _REJECTIONS else DatabaseError(message)
 
 

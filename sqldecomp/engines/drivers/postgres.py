@@ -6,7 +6,7 @@ import psycopg
 import sqlalchemy
 
 from sqldecomp.engines.drivers.server import ServerDriver
-from sqldecomp.errors import DatabaseError, Error, InputError, RejectedError
+from sqldecomp.errors import DatabaseError, Error, InputError, LockedError, RejectedError, disk_full
 
 _CONNECT_TIMEOUT = "15"
 _COPY_CHUNK = 1 << 20
@@ -62,6 +62,10 @@ class PostgresDriver(ServerDriver):
         if denied := isinstance(error, psycopg.errors.InsufficientPrivilege):
             fix = "ask for that right, or connect as another role"
         message = self.safe("; ".join(filter(None, [f"PostgreSQL: {found.message_primary}", fix])))
+        if isinstance(error, psycopg.errors.DiskFull):
+            return disk_full(self.safe(f"PostgreSQL: {found.message_primary}"))
+        if isinstance(error, psycopg.errors.LockNotAvailable):
+            return LockedError(message)
         # The classes for syntax and names, for bad data, and for unsupported features.
         rejected = error.sqlstate[:2] in ("42", "22", "0A") and not denied
         return RejectedError(message) if rejected else DatabaseError(message)

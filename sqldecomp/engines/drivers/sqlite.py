@@ -7,7 +7,7 @@ from pathlib import Path
 import sqlalchemy
 
 from sqldecomp.engines.drivers.server import ServerDriver
-from sqldecomp.errors import DatabaseError, Error, RejectedError
+from sqldecomp.errors import DatabaseError, Error, RejectedError, disk_full
 from sqldecomp.sqlgen.dialect import Dialect, get_dialect
 
 _STEPS_BETWEEN_SIGNALS = 100_000
@@ -53,4 +53,6 @@ class SQLiteDriver(ServerDriver):
         if code == "SQLITE_BUSY":
             return DatabaseError("the SQLite file is locked by another program; try again")
         message = f"SQLite: {self.safe(str(error))}"
+        if code == "SQLITE_FULL":
+            return disk_full(message)
         return RejectedError(message) if code == "SQLITE_ERROR" else DatabaseError(message)
