@@ -150,7 +150,7 @@ def table_options(
     query: Query = None,
     kinds: Annotated[
         list[str] | None,
-        Option("--as", metavar="COL=KIND", help="Treat a column as a category or a number."),
+        Option("--as", metavar="COL=KIND", help="Treat as a category, number or identifier."),
     ] = None,
     expand: Annotated[
         list[str] | None, Option(metavar="COL", help="Use a JSON column's keys as columns.")

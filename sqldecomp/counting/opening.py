@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 
-from sqldecomp.counting.json_keys import expand, hints
+from sqldecomp.counting.expand.columns import expand, hints
 from sqldecomp.counting.surveyed import SurveyedTable, survey_table
 from sqldecomp.engines.describe import Described, chosen_columns, open_table, running_users_sql
 from sqldecomp.engines.dynamic_types import with_stored_types
@@ -61,7 +61,7 @@ def open_surveyed(
     with opened(source, table, options) as (data, described):
         session = data.session
         kinds, exact = options.get("kinds") or {}, options.get("exact", False)
-        described = expand(session, described, as_list(options.get("expand")), exact)
+        described, left_out = expand(session, described, as_list(options.get("expand")))
         include, exclude = as_list(options.get("include")), as_list(options.get("exclude"))
         columns, unreadable = chosen_columns(described, include, exclude)
         with running_users_sql(described.source):
@@ -69,7 +69,7 @@ def open_surveyed(
         found = survey_table(
             session, described, columns, kinds=kinds, exact=exact, progress=progress
         )
-        notes = [*data.read.notes, *hints(columns, session.dialect)]
+        notes = [*data.read.notes, *left_out, *hints(columns, session.dialect)]
         yield replace(found, set_aside={**unreadable, **found.set_aside}, notes=notes)
         found.confirm_rows()
 

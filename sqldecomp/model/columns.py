@@ -29,6 +29,8 @@ class Reading(StrEnum):
     VALUE = "value"
     PRESENCE = "presence"
     COUNT = "count"
+    SIZE = "size"
+    """The number of a map's keys. The path ends in `*`, which stands for them."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,6 +42,8 @@ class Column:
     engine_type: str
     base: str
     path: tuple[str, ...] = ()
+    pair_at: int | None = None
+    """Where the path enters a list of pairs: this step is their key field, and the next a key."""
     reading: Reading = Reading.VALUE
     presence: str
     """The column that is not NULL exactly where this one's element exists: itself, by default."""
@@ -50,6 +54,8 @@ class Column:
     composite: bool = False
     """A row type, for which IS NULL is also true when only its fields are NULL."""
     kind: Kind = Kind.CATEGORY
+    kind_given: bool = False
+    """The kind comes from --as, so no judgement of ours overrules it."""
     edges: tuple[Value, ...] = ()
     """The histogram's bins, shared by all nodes. Each edge is the last value of its bin."""
 

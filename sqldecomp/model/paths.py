@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from enum import StrEnum
 
-from sqldecomp.model.columns import Column, Kind
+from sqldecomp.model.columns import Column, Kind, Reading
 from sqldecomp.model.names import digest
 from sqldecomp.model.values import Type
 
@@ -38,6 +38,8 @@ _SYSTEM_COLUMNS = frozenset({"tableoid", "xmin", "cmin", "xmax", "cmax", "ctid"}
 _DIGEST = re.compile(r"~[0-9a-f]{6}")
 _CUT_START = re.compile(rf"^([^~]*){_DIGEST.pattern}~")
 _HEAD_BYTES = 14
+# The least of a record's phone numbers is a phone number too.
+_SAME_VALUES = re.compile(r"#(text|string|number|min|mean|max)$")
 
 
 def stem(steps: Steps, *, marked: bool = False) -> str:
@@ -68,9 +70,18 @@ def is_cut(name: str) -> bool:
 
 def last_steps(column: Column) -> list[str]:
     """As much of the end of the column's path as its name keeps, without any digest."""
+    if column.pair_at is not None:
+        return [*column.path[: column.pair_at], column.path[column.pair_at + 1]]
+    if column.reading is Reading.SIZE:
+        return list(column.path[:-1]) or [column.base]
     if column.path:
         return list(column.path)
     return _DIGEST.sub("", _CUT_START.sub("", parts_of(column.name)[0])).split(".")
+
+
+def plain_name(column: Column) -> str:
+    """Strip the column's name of its digest, and of an ending that leaves the values the same."""
+    return _SAME_VALUES.sub("", _DIGEST.sub("", column.name))
 
 
 def flagged(column: Column) -> str | None:

@@ -3,20 +3,42 @@
 from dataclasses import replace
 
 from sqldecomp.model.columns import Column
+from sqldecomp.model.personal.forms import is_personal
 from sqldecomp.model.tree import Node, Tally, Tree
+from sqldecomp.model.values import Type, Value
+from sqldecomp.prose import listing
 
 _VALUES_BESIDE_A_HISTOGRAM = 3
+_COLUMNS_NAMED = 40
+
+
+def may_quote(column: Column, value: Value) -> bool:
+    """Tell whether a value may stand in a rule or an output, once enough rows share it."""
+    return column.quotable and (column.kind_given or not is_personal(value))
 
 
 def withhold_values(tree: Tree) -> None:
-    """Drop identifiers and free text from the tallies, which already hold no rare value."""
+    """Drop what may not be quoted from the tallies, which hold no rare value, and note the rest."""
     for node in tree.nodes:
         node.tallies = {c.name: _quotable(c, node) for c in tree.columns}
+    ruled = {c.column.name for node in tree.nodes for c in node.rule if c.mentioned}
+    quoted = [
+        column.name
+        for column in sorted(tree.columns, key=lambda column: column.name not in ruled)
+        if column.type in (Type.TEXT, Type.OTHER)
+        and (column.name in ruled or tree.root.tallies[column.name].values)
+    ]
+    if quoted:
+        tree.notes.append(
+            f"Quoted values of {listing(quoted, _COLUMNS_NAMED)}. "
+            "--as COL=identifier withholds a column's."
+        )
 
 
 def _quotable(column: Column, node: Node) -> Tally:
     tally = node.tallies[column.name]
-    ranked = sorted(tally.values.items(), key=lambda item: -item[1]) if column.quotable else []
+    allowed = (item for item in tally.values.items() if may_quote(column, item[0]))
+    ranked = sorted(allowed, key=lambda item: -item[1])
     # The root keeps them all, so that any node's value can be set against the whole table.
     if column.edges and node.parent:
         ranked = ranked[:_VALUES_BESIDE_A_HISTOGRAM]

@@ -9,6 +9,7 @@ from sqldecomp.errors import InputError
 from sqldecomp.model.columns import Column
 from sqldecomp.model.conditions import Condition
 from sqldecomp.model.limits import MAX_SEGMENTS, too_many_segments
+from sqldecomp.model.privacy import may_quote
 from sqldecomp.model.tree import Node
 from sqldecomp.splitting.settings import Settings
 
@@ -74,16 +75,20 @@ def _follow(
 
 
 def _best_split(counter: Counter, node: Node, settings: Settings) -> Condition | None:
-    allowed = [
-        column
+    candidates = [
+        (column, rows)
         for column in filter(settings.may_split, counter.columns)
-        if settings.min_size <= node.tallies[column.name].top <= node.rows - settings.min_size
+        if settings.min_size
+        <= (rows := _rows_to_split_off(node, column))
+        <= node.rows - settings.min_size
     ]
-    if not allowed:
+    # The sort keeps equals in table order.
+    for column, _ in sorted(candidates, key=lambda item: -item[1]):
+        condition = _most_frequent(counter, node, column)
+        if all(may_quote(column, value) for value in condition.listed):
+            break
+    else:
         return None
-    # max() keeps the first of equals, which is table order.
-    column = max(allowed, key=lambda column: node.tallies[column.name].agreeing)
-    condition = _most_frequent(counter, node, column)
     # The parent's split on this value took no rows away, and would be made for ever.
     if node.parent and node.parent.children[0].condition == condition:
         raise InputError(
@@ -93,10 +98,16 @@ def _best_split(counter: Counter, node: Node, settings: Settings) -> Condition |
     return condition
 
 
+def _rows_to_split_off(node: Node, column: Column) -> int:
+    """Count the rows of the most frequent value, or of NULL where no value may be quoted."""
+    tally = node.tallies[column.name]
+    return tally.top if column.quotable else node.rows - tally.present
+
+
 def _most_frequent(counter: Counter, node: Node, column: Column) -> Condition:
     """Between equally frequent values take NULL, then the smallest."""
     tally = node.tallies[column.name]
-    if node.rows - tally.present == tally.top:
+    if node.rows - tally.present == tally.top or not column.quotable:
         return Condition.equal_to(column, None)
     # A tally names only common values, so a rare one might tie with them unseen.
     rare_rows = tally.present - sum(tally.values.values())

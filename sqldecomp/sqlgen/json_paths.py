@@ -1,5 +1,6 @@
 """Elements inside a JSON column. No document, however odd, makes reading one fail."""
 
+import json
 import re
 from collections.abc import Sequence
 
@@ -34,19 +35,62 @@ def path_arguments(path: Sequence[str], dialect: Dialect) -> list[Expr]:
     return [build.string(key) for key in path]
 
 
+def outer_path(column: Column) -> tuple[str, ...]:
+    """Give the steps that are all keys: to the column's element, its list of pairs or its map."""
+    if column.pair_at is not None:
+        return column.path[: column.pair_at]
+    return column.path[:-1] if column.reading is Reading.SIZE else column.path
+
+
 def read_path(column: Column, dialect: Dialect) -> Expr:
-    root, path = document(column, dialect), path_arguments(column.path, dialect)
+    return read_from(column, document(column, dialect), outer_path(column), dialect)
+
+
+def read_from(column: Column, root: Expr, steps: Sequence[str], dialect: Dialect) -> Expr:
+    """Read the column, whose outer path ends `steps` below `root`. Other types read as NULL."""
+    if (at := column.pair_at) is not None:
+        key_field, key, *inside = column.path[at:]
+        pairs, _ = _element(root, steps, dialect)
+        root, steps = _pair(pairs, key_field, key, column, dialect), inside
+    template = dialect.json.get(column.type if column.reading is Reading.VALUE else column.reading)
+    if template is None:
+        raise InputError(f"a path can't be read as {column.type}, as {column.name!r} asks")
+    node, text = _element(root, steps, dialect)
+    return fill(template, dialect, node=node, text=text)
+
+
+def text_of_field(root: Expr, field: str, dialect: Dialect) -> Expr:
+    node, text = _element(root, [field], dialect)
+    return fill(dialect.json["text"], dialect, node=node, text=text)
+
+
+def _element(root: Expr, steps: Sequence[str], dialect: Dialect) -> tuple[Expr, Expr]:
+    """Build the element at these steps, and its text."""
+    if not steps:
+        return root, fill(dialect.json["own_text"], dialect, node=root)
+    path = path_arguments(steps, dialect)
     while dialect.json["path"] == "steps" and len(path) > 1:
         root = fill(dialect.json["node"], dialect, value=root, path=path.pop(0))
     node, text = (
         fill(dialect.json[p], dialect, value=root, path=path) for p in ("node", "text_at")
     )
-    return read_node(column, node, text, dialect)
+    return node, text
 
 
-def read_node(column: Column, node: Expr, text: Expr, dialect: Dialect) -> Expr:
-    """What the column takes from its element. A value of another type reads as NULL."""
-    template = dialect.json.get(column.type if column.reading is Reading.VALUE else column.reading)
-    if template is None:
-        raise InputError(f"a path can't be read as {column.type}, as {column.name!r} asks")
-    return fill(template, dialect, node=node, text=text)
+def _pair(pairs: Expr, key_field: str, key: str, column: Column, dialect: Dialect) -> Expr:
+    """Build the first item of the list that has this key."""
+    if "pair" not in dialect.json:
+        raise InputError(
+            f"{column.name!r} is in a list of pairs, which can't be read on {dialect.title}; "
+            "split again on that engine"
+        )
+    # A string of SQL/JSON's path language is written as one of JSON is.
+    field, wanted = (json.dumps(text, ensure_ascii=False) for text in (key_field, key))
+    return fill(
+        dialect.json["pair"],
+        dialect,
+        node=pairs,
+        field=path_arguments([key_field], dialect),
+        key=build.string(key),
+        filter=build.string(f"strict $[*] ? (@.{field} == {wanted})"),
+    )

@@ -32,47 +32,16 @@ def project(
     # Where JSON is text, each path would parse the whole document again. Find all in one go.
     values: dict[Column, Expr] = {}
     for number, group in enumerate(shared.values()):
-        paths = [part for c in group for part in json_paths.path_arguments(c.path, dialect)]
+        outer = list(dict.fromkeys(map(json_paths.outer_path, group)))
+        places = {path: place for place, path in enumerate(outer, start=1)}
+        paths = [part for path in outer for part in json_paths.path_arguments(path, dialect)]
         document = json_paths.document(group[0], dialect)
         nodes = fill(dialect.json["nodes"], dialect, value=document, paths=paths)
         first.append(alias(nodes, f"nodes{number}"))
-        for place, column in enumerate(group, start=1):
+        for column in group:
+            place = places[json_paths.outer_path(column)]
             node = build.call("LIST_EXTRACT", ref(f"nodes{number}"), build.number(place))
-            root = json_paths.path_arguments((), dialect)
-            text = fill(dialect.json["text_at"], dialect, value=node, path=root)
-            values[column] = json_paths.read_node(column, node, text, dialect)
+            values[column] = json_paths.read_from(column, node, (), dialect)
     outputs: list[Expr] = [ref(extra.alias) for extra in extras]
     outputs += [ref(n) if n in direct else alias(values[c], n) for n, c in columns.items()]
     return build.select(outputs, build.subquery(relation.select(first), "documents"))
-
-
-def members(relation: Relation, column: Column, depth: int, floor: int, most: int) -> Expr:
-    """Rows of (count, JSON type, each key) for the paths of this depth that `floor` rows have."""
-    dialect = relation.dialect
-    documents = relation.select([alias(json_paths.document(column, dialect), "value")])
-    query = build.select([], build.subquery(documents, "m0"))
-
-    def field(name: str, level: int) -> Expr:
-        return exp.Column(this=build.own(name), table=build.own(f"m{level}"))
-
-    for level in range(1, depth + 1):
-        each = fill(dialect.json["members"], dialect, node=field("value", level - 1))
-        named = exp.TableAlias(this=build.own(f"m{level}"))
-        joined = exp.Lateral if dialect.json.get("members_join") == "lateral" else exp.Table
-        query.append("joins", exp.Join(this=joined(this=each, alias=named)))
-
-    kind = fill(dialect.json["type"], dialect, node=field("value", depth))
-    keys = [alias(field("key", level), f"k{level}") for level in range(1, depth + 1)]
-    query.set("expressions", [alias(kind, "kind"), *keys])
-    names = ["kind", *(key.alias for key in keys)]
-    rows = exp.Window(this=exp.Sum(this=build.count()), partition_by=[*map(ref, names[1:])])
-    counted = build.select(
-        [alias(build.count(), "n"), *map(ref, names), alias(rows, "total")],
-        build.subquery(query, "members"),
-        group=[*map(ref, names)],
-    )
-    return build.select(
-        [*map(ref, ["n", *names])],
-        build.subquery(counted, "counted"),
-        where=build.at_least(ref("total"), floor),
-    ).limit(most, copy=False)

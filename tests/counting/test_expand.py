@@ -121,3 +121,98 @@ def test_a_json_column_prints_the_option(engine, cli):
     assert "holds JSON" not in cli("split", engine.source, "--expand", "payload").ok().err
     cli("split", engine.source, "--expand", "id").assert_error(2, "--expand", "id")
     cli("split", engine.source, "--expand", "paylod").assert_error(2, "payload")
+
+
+def present(engine, table="events", **options):
+    found = sqldecomp.profile(engine.source, table, expand="payload", exclude="id", **options)
+    return {column["name"]: column["present"] for column in found.to_dict()["columns"]}
+
+
+def test_a_map_gives_its_size_and_never_its_keys(engine):
+    def document(i):
+        seen = {"zork": 1, f"x{chr(200 + i)}": 1}
+        acl = {"zork@example.com": {"role": "owner"}} if i % 2 else {}
+        return {"acl": acl, "seen": seen, "n": {"a": 1, "b": 2, "c": 3, "u12345": 4}}
+
+    create(engine, map(document, range(40)))
+    tree = split(engine, method="treegrow")
+    assert [c.name.removeprefix("payload.") for c in tree.columns] == [
+        *("acl#present", "acl#count", "n#present", "n.a", "n.b", "n.c"),
+        *("seen#present", "seen#count"),
+    ]
+    assert [leaf.rows for leaf in tree.segments] == [20, 20]
+    engine.insert("events", [(100 + i, d) for i, d in enumerate([*ODD, '{"acl": [1]}'])])
+    assert_views_partition(engine, "events", tree, sqldecomp.views(tree, engine.source))
+
+
+def test_the_column_itself_can_be_a_map(engine):
+    create(engine, [{f"p{n}@example.com": 1 for n in range(1 + i % 2)} for i in range(20)])
+    tree = split(engine, method="treegrow")
+    assert [column.name for column in tree.columns] == ["payload#count"]
+    assert_counts_exact(engine, "events", tree)
+
+
+def test_the_keys_of_a_small_kind_are_found_on_all_rows(duckdb):
+    document = (
+        """CASE WHEN i < 5 THEN '{"five": 1}' WHEN i < 9 THEN '{"four": 1}' ELSE '{"a": 1}' END"""
+    )
+    duckdb.run(
+        f"CREATE TABLE events AS SELECT i AS id, {document} AS payload FROM range(9000) r(i)"
+    )
+    assert present(duckdb) == {"payload.a": 8991, "payload.five": 5}
+
+
+def test_past_the_limit_the_top_paths_are_kept(duckdb, monkeypatch):
+    monkeypatch.setattr("sqldecomp.counting.expand.elements.MAX_PATHS", 4)
+    create(duckdb, [{"big": dict.fromkeys("abcd", 1)}] * 20 + [{"small": {"z": 1}}] * 5)
+    tree = split(duckdb)
+    assert [c.name for c in tree.columns if "#" not in c.name] == [
+        "payload.big.a",
+        "payload.small.z",
+    ]
+    assert "pick a part of it" in tree.notes[0]
+
+
+def parameters(i):
+    page = {"key": "page", "value": {"string_value": "ab"[i % 4 // 2], "int_value": None}}
+    price = {"key": 'it\'s "$x"\\', "value": {"string_value": None, "int_value": i % 3}}
+    return [page] if i % 2 else [price, page]
+
+
+ODD_PAIRS = [
+    '[{"key": "page"}, 7, null, [1], {"value": 1}]',
+    '[{"key": {"a": 1}, "value": 2}, {"key": "page", "value": {"string_value": 3}}]',
+    '[{"key": "page", "value": [1]}, {"key": "page", "value": {"string_value": "a"}}]',
+    '{"key": "page"}',
+    "[]",
+]
+
+
+def test_pairs_become_columns_that_no_later_document_breaks(engine):
+    repeated = [{"key": "secret", "value": {"string_value": "x"}}] * 9
+    create(engine, [*map(parameters, range(48)), repeated])
+    assert present(engine) == {'payload.it\'s "$x"\\\\': 24, "payload.page": 48}
+    tree = split(engine, method="treegrow")
+    assert len(tree.segments) > 2
+    assert_counts_exact(engine, "events", tree)
+    engine.insert("events", [(100 + i, d) for i, d in enumerate(ODD + ODD_PAIRS)])
+    assert_views_partition(engine, "events", tree, sqldecomp.views(tree, engine.source))
+
+
+@pytest.mark.parametrize(("key", "value"), [("k", "v"), ("name", "value")])
+def test_pairs_inside_a_document(engine, key, value):
+    def document(i):
+        tags = [{key: "lanes", value: 2}] if i % 2 else [{key: "shop", value: "bakery"}]
+        return {"tags": tags, "items": [{key: "pen", "price": 1}]}
+
+    create(engine, map(document, range(20)))
+    counts = {"payload.items#count": 20, "payload.tags#count": 20}
+    assert present(engine) == counts | {"payload.tags.lanes": 10, "payload.tags.shop": 10}
+    assert_counts_exact(engine, "events", split(engine))
+
+
+def test_pairs_in_a_list_of_structs(duckdb):
+    pair = "{'key': ['page', 'term'][1 + i % 2], 'value': {'string_value': 'x', 'int_value': NULL}}"
+    duckdb.run(f"CREATE TABLE events AS SELECT i AS id, [{pair}] AS payload FROM range(20) r(i)")
+    assert present(duckdb) == {"payload.page": 10, "payload.term": 10}
+    assert_counts_exact(duckdb, "events", split(duckdb, method="treegrow"))

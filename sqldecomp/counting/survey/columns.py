@@ -12,22 +12,26 @@ from sqldecomp.counting.tally.cells import NULL_BIN
 from sqldecomp.errors import InputError, unsteady
 from sqldecomp.model.columns import Column, Kind, by_column
 from sqldecomp.model.names import name_words
+from sqldecomp.model.paths import plain_name
+from sqldecomp.model.personal.columns import holds_personal_values
+from sqldecomp.model.privacy import may_quote
 from sqldecomp.model.tree import Node
 from sqldecomp.model.values import NUMBERS, ORDERED, TIMES, Type, Value
+from sqldecomp.progress import Progress
 from sqldecomp.sqlgen import build
 from sqldecomp.sqlgen.values import is_fetched_whole
 
 MAX_CODES = 50
 """A column named like a key is still a category up to this many values."""
+MAX_TYPES = 1200
+"""Labels, and codes named like a type, are a category up to this many values, however spread."""
 MAX_LABEL_LENGTH = 80
 _SHAPES_PER_STATEMENT = 300
 _CUTS_PER_STATEMENT = 12
 _KEY_WORDS = frozenset({"id", "uid", "uuid", "guid", "key", "pk", "fk", "sk", "code", "zip"})
-# The least of a record's phone numbers is a phone number too.
-_SAME_VALUES = re.compile(r"(~[0-9a-f]{6})?(#(text|string|number|min|mean|max))?$")
-_PERSONAL_WORDS = frozenset(
-    {"email", "phone", "ssn", "iban", "password", "token", "secret", "username", "surname"}
-)
+_TYPE_WORDS = frozenset({"type", "kind", "category", "status", "reason"})
+_HAPPENINGS = frozenset({"event", "action", "activity", "op", "operation", "error"})
+_SERIAL = re.compile(r"[A-Z]{0,4}[ #/-]?\d[\d-]*")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,24 +48,31 @@ class Survey:
     with_space: int = 0
     with_address: int = 0
     cuts: tuple[Cut, ...] = ()
+    personal: bool = False
+    """By its name or its values, whatever kind --as gave it."""
 
 
 def kind_of(column: Column, survey: Survey) -> Kind:
-    words = name_words(_SAME_VALUES.sub("", column.name))
-    last_word = words[-1] if words else ""
+    """Tell the kind from the counts and the name, before the values themselves are judged."""
     if column.type is Type.TEXT and survey.characters > MAX_LABEL_LENGTH * survey.present:
         return Kind.FREE_TEXT
-    if 2 * survey.with_address > survey.present:
-        return Kind.IDENTIFIER
-    if last_word in _PERSONAL_WORDS and column.type is not Type.BOOLEAN and survey.distinct > 2:
-        return Kind.IDENTIFIER
     if survey.distinct <= 1:
         return Kind.CONSTANT
     if column.type in TIMES:
         return Kind.TIME
+    if column.type is Type.BOOLEAN:
+        return Kind.CATEGORY
     all_distinct = survey.distinct == survey.present
-    whole = column.type in (Type.INTEGER, Type.TEXT, Type.UUID) or column.name.endswith("#mean")
-    keyed = last_word in _KEY_WORDS and whole
+    # JSON has one type for all numbers.
+    whole = column.type in (Type.INTEGER, Type.TEXT, Type.UUID) or bool(column.path)
+    if (
+        whole
+        and _names_a_type(column)
+        and 2 * survey.distinct <= min(survey.present, 2 * MAX_TYPES)
+    ):
+        return Kind.CATEGORY
+    last_word = name_words(plain_name(column))[-1:]
+    keyed = bool(_KEY_WORDS & {*last_word}) and (whole or column.name.endswith("#mean"))
     if keyed and (all_distinct or survey.distinct > MAX_CODES):
         return Kind.IDENTIFIER
     if column.type in NUMBERS:
@@ -69,11 +80,17 @@ def kind_of(column: Column, survey: Survey) -> Kind:
         if all_distinct and survey.present**2 >= 10 * survey.span > 0:
             return Kind.IDENTIFIER
         return Kind.CATEGORY if keyed or survey.distinct == 2 else Kind.NUMBER
-    if not all_distinct and _repeats_enough(survey):
-        return Kind.CATEGORY
-    if column.type is Type.BOOLEAN:
+    if not all_distinct and _repeats_enough(column, survey):
         return Kind.CATEGORY
     return Kind.FREE_TEXT if 2 * survey.with_space > survey.present else Kind.IDENTIFIER
+
+
+def _names_a_type(column: Column) -> bool:
+    """Tell a name such as `event_code` or `PostTypeId`. An `event_id` names one event."""
+    *_, before, last = "", "", *name_words(plain_name(column))
+    if last in ("id", "key", "no", "num"):
+        return before in _TYPE_WORDS
+    return (before if last in ("code", "name") else last) in _TYPE_WORDS | _HAPPENINGS
 
 
 def asked_kinds(columns: Sequence[Column], given: Mapping[str, str]) -> dict[str, Kind]:
@@ -83,8 +100,8 @@ def asked_kinds(columns: Sequence[Column], given: Mapping[str, str]) -> dict[str
 
 
 def _asked_kind(column: Column, asked: str) -> Kind:
-    if asked not in (Kind.CATEGORY, Kind.NUMBER):
-        raise InputError(f"bad --as {column.name}={asked}; write category or number")
+    if asked not in (Kind.CATEGORY, Kind.NUMBER, Kind.IDENTIFIER):
+        raise InputError(f"bad --as {column.name}={asked}; write identifier, category or number")
     if asked == Kind.NUMBER and column.type not in ORDERED:
         raise InputError(
             f"--as can't make a number of {column.name}, whose type is {column.engine_type}; "
@@ -99,13 +116,16 @@ def confirmed(column: Column, root: Node) -> Column:
     constant = tally.present in (0, 1, tally.top, *tally.values.values())
     if column.kind is not Kind.CONSTANT or constant:
         return column
+    if holds_personal_values(column, tally.values, distinct=tally.present):
+        return replace(column, kind=Kind.IDENTIFIER)
     return replace(column, kind=Kind.TIME if column.type in TIMES else Kind.CATEGORY)
 
 
-def _repeats_enough(survey: Survey) -> bool:
+def _repeats_enough(column: Column, survey: Survey) -> bool:
     if survey.distinct > max(survey.present / 2, 5):
         return False
-    return survey.distinct <= MAX_CODES or 5 * sum(survey.common.values()) >= survey.present
+    most = MAX_TYPES if column.type is Type.TEXT else MAX_CODES
+    return survey.distinct <= most or 5 * sum(survey.common.values()) >= survey.present
 
 
 def survey(counter: SqlCounter, forced: Mapping[str, Kind]) -> dict[Column, Survey]:
@@ -123,17 +143,61 @@ def survey(counter: SqlCounter, forced: Mapping[str, Kind]) -> dict[Column, Surv
             distinct=distinct_values(rows),
             common={counter.value(column, r.text): r.rows[0] for r in rows if r.text is not None},
             cuts=(),
+            personal=False,
             **shapes.get(column, {}),
         )
-        surveys[replace(column, kind=forced.get(column.name) or kind_of(column, found))] = found
+        kind = forced.get(column.name) or kind_of(column, found)
+        surveys[replace(column, kind=kind, kind_given=column.name in forced)] = found
 
-    cuts = _cuts(counter, surveys)
-    return {
-        replace(column, edges=histogram_edges(cuts.get(column, ()), found.present)): replace(
-            found, cuts=tuple(cuts.get(column, ()))
-        )
+    cuts, repeated = _cuts(counter, surveys), _repeated_values(counter, surveys)
+    return dict(
+        _judged(column, replace(found, cuts=tuple(cuts.get(column, ()))), repeated.get(column, {}))
         for column, found in surveys.items()
-    }
+    )
+
+
+def _judged(column: Column, found: Survey, repeated: Mapping[Value, int]) -> tuple[Column, Survey]:
+    """Make an identifier of a column whose values are personal or serial, and bin the others."""
+    seen = {**{cut.low: 1 for cut in found.cuts}, **repeated, **found.common}
+    personal = 2 * found.with_address > found.present or (
+        found.present > 0 and holds_personal_values(column, seen, found.distinct)
+    )
+    withheld = personal or _are_serials(column, found, seen)
+    if withheld and not column.kind_given:
+        column, found = replace(column, kind=Kind.IDENTIFIER), replace(found, cuts=())
+    common = {v: n for v, n in found.common.items() if not column.quotable or may_quote(column, v)}
+    edges = histogram_edges(found.cuts, found.present)
+    return replace(column, edges=edges), replace(found, common=common, personal=personal)
+
+
+def _are_serials(column: Column, found: Survey, seen: Mapping[Value, int]) -> bool:
+    """Tell many evenly spread values such as T-1042, which repeat as labels do but are none."""
+    skewed = max(seen.values(), default=0) * found.distinct >= 5 * found.present
+    if column.type is not Type.TEXT or found.distinct <= MAX_CODES or skewed:
+        return False
+    serials = sum(bool(_SERIAL.fullmatch(value.text)) for value in seen)
+    return 2 * serials > len(seen) and not _names_a_type(column)
+
+
+def _repeated_values(
+    counter: SqlCounter, surveys: Mapping[Column, Survey]
+) -> dict[Column, dict[Value, int]]:
+    """Fetch the labels that are too rare to be common, since a kind's name may yet quote them."""
+    columns = [
+        column
+        for column, found in surveys.items()
+        if column.type is Type.TEXT
+        and column.kind is Kind.CATEGORY
+        and len(found.common) < found.distinct <= MAX_TYPES
+    ]
+    if not columns or counter.floor <= 2:
+        return {}
+    root = Node()
+    distinct = {column.name: surveys[column].distinct for column in columns}
+    replace(counter, columns=columns, floor=2, distinct=distinct, progress=Progress()).tally(
+        root, [root]
+    )
+    return {column: dict(root.tallies[column.name].values) for column in columns}
 
 
 def _shapes(counter: SqlCounter) -> dict[Column, dict[str, int]]:

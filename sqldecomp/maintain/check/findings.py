@@ -198,7 +198,8 @@ class DriftFinder:
     def _portable(self, column: Column) -> bool:
         """Whether the column's saved values can be looked for today."""
         same_engine = self._saved.source.dialect == self._today.source.dialect
-        return column.name in self._columns and (same_engine or not column.nested)
+        today = self._columns.get(column.name)
+        return today is not None and today.quotable and (same_engine or not column.nested)
 
 
 def _went(shift: Shift) -> str:

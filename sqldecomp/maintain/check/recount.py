@@ -64,7 +64,8 @@ def check(
         return Checked(findings)
 
     before = {column.name: column for column in saved.columns}
-    counter = replace(found.table, columns=[_as_saved(c, before[c.name]) for c in found.surveys])
+    kinds = [_as_saved(c, before[c.name], survey.personal) for c, survey in found.surveys.items()]
+    counter = replace(found.table, columns=kinds)
     root = _same_shape(saved.root)
     progress.start("Counting the segments", len(counter.columns))
     counter.tally(root, list(root.walk()))
@@ -129,10 +130,11 @@ def _comparable(old: Column, new: Column, origin: str, dialect: Dialect) -> bool
     )
 
 
-def _as_saved(today: Column, saved: Column) -> Column:
+def _as_saved(today: Column, saved: Column, personal: bool) -> Column:
     """Today's column with the saved kind and bins. A column that was constant had neither."""
-    column = replace(today, presence=saved.presence, group=saved.group)
-    if saved.kind is Kind.CONSTANT:
+    column = replace(today, presence=saved.presence, group=saved.group, kind_given=saved.kind_given)
+    # An older tree may have quoted a column that we now know to withhold.
+    if saved.kind is Kind.CONSTANT or (personal and not saved.kind_given):
         return column
     return replace(
         column, kind=saved.kind, edges=saved.edges if today.type is saved.type else today.edges

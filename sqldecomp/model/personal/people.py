@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection
+from itertools import pairwise
 
 from sqldecomp.model.names import slug
 
@@ -61,8 +62,7 @@ _MOST_WORDS = 6
 
 def is_surely_a_name(text: str) -> bool:
     """Look for a title before a name, or a common given name beside a common surname."""
-    words = _words(text)
-    pairs = zip(words, words[1:], strict=False)
+    pairs = pairwise(_words(text))
     return bool(_TITLED.search(text)) or any(
         (a in _GIVEN and b in _FAMILY) or (a in _FAMILY and b in _GIVEN) for a, b in pairs
     )

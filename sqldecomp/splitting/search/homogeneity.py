@@ -33,7 +33,9 @@ def homogeneity_problem(
     starts = []
     for column, survey in surveys.items():
         axis = Axis.by_value(column, survey, rows, _MAX_VALUES, floor)
-        axes += [axis, Axis.by_range(column, survey, rows)] if survey.cuts else [axis]
+        # Values that may not be quoted still agree with each other, but make no split.
+        axes.append(axis if column.quotable else Axis.by_presence(column, survey, rows))
+        axes += [Axis.by_range(column, survey, rows)] if survey.cuts else []
         # The last code pools many values, which do not agree with each other.
         codes = [code for code in range(axis.size - 1) if axis.rows[code]]
         if codes:

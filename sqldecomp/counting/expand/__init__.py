@@ -1,0 +1,1 @@
+"""`--expand`: the keys of a JSON column as columns, in place."""

@@ -1,0 +1,156 @@
+"""The columns that the keys of a JSON column become."""
+
+import shlex
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from sqldecomp.counting.expand.elements import MAX_PATHS, VALUE_FIELD, Element, Explorer
+from sqldecomp.counting.expand.statements import Path
+from sqldecomp.counting.sql_counter import count_rules
+from sqldecomp.engines.describe import Described, running_users_sql
+from sqldecomp.engines.session import Session
+from sqldecomp.errors import InputError
+from sqldecomp.model import limits
+from sqldecomp.model.columns import Column, Reading, matching
+from sqldecomp.model.values import Type
+from sqldecomp.prose import listing
+from sqldecomp.sqlgen.dialect import Dialect
+from sqldecomp.sqlgen.json_paths import type_family
+
+_SCALARS = {"string": Type.TEXT, "number": Type.DECIMAL, "boolean": Type.BOOLEAN}
+_JSON_TYPES = ("json", "jsonb", "variant", "object")
+
+
+def expand(
+    session: Session, table: Described, patterns: Sequence[str]
+) -> tuple[Described, list[str]]:
+    """Put the paths inside these columns in their place, and say what was left out."""
+    names = [column.name for column in table.columns]
+    wanted = {name for pattern in patterns for name in matching(pattern, names)}
+    bases = [column for column in table.columns if column.name in wanted]
+    if not bases:
+        return table, []
+    _check_can_open(bases, session.dialect)
+    with running_users_sql(table.source):
+        [rows] = count_rules(session, table.relation, [()])
+    floor = min(limits.QUOTE_MIN_ROWS, 1 + rows // 10)
+
+    columns: list[Column] = []
+    notes = []
+    for column in table.columns:
+        if column not in bases or not rows:
+            columns.append(column)
+            continue
+        explorer = Explorer(session, table.relation, column, floor)
+        inside = list(_columns_below(column, explorer.explore(rows), floor))
+        if not inside:
+            raise InputError(
+                f"{column.name} holds no JSON objects with common keys; check --expand"
+            )
+        if explorer.cut_short:
+            notes.append(
+                f"{column.name} has over {MAX_PATHS:,} paths. Kept the {MAX_PATHS:,} nearest its "
+                "top; to use others, pick a part of it in a --query."
+            )
+        columns += inside
+    if twice := [name for name, n in Counter(column.name for column in columns).items() if n > 1]:
+        raise InputError(f"{listing(twice)} names both a column and a path; rename it in a --query")
+    return replace(table, columns=tuple(columns)), notes
+
+
+def _check_can_open(bases: Sequence[Column], dialect: Dialect) -> None:
+    if not dialect.json:
+        raise InputError(
+            f"--expand is not available on {dialect.title}; select the keys in a --query"
+        )
+    for base in bases:
+        if type_family(base) not in dialect.json_documents:
+            raise InputError(
+                f"--expand can't open {base.name}, whose type is {base.engine_type}; "
+                "cast it to JSON in a --query"
+            )
+
+
+def _columns_below(base: Column, parent: Element, floor: int) -> Iterator[Column]:
+    if parent.is_map:
+        name = _name(base, parent.path)
+        size = name + ("#size" if parent.types["array"] >= floor else "#count")
+        yield replace(
+            _reading(base, parent, name),
+            name=size,
+            path=(*parent.path, "*"),
+            presence=f"{name}#present" if parent.path else size,
+            type=Type.INTEGER,
+            reading=Reading.SIZE,
+        )
+    for child in parent.children:
+        if child.pair_at is None:
+            yield from _own_columns(base, child, _name(base, child.path), floor)
+            yield from _columns_below(base, child, floor)
+        else:
+            yield from _pair_columns(base, child, child.pair_at, floor)
+
+
+def _pair_columns(base: Column, pair: Element, at: int, floor: int) -> Iterator[Column]:
+    """Name a pair's commonest value after its key alone, without the fields that wrap it."""
+    name = _name(base, (*pair.path[:at], pair.path[-1]))
+    valued = [
+        element
+        for child in pair.children
+        if VALUE_FIELD.fullmatch(child.path[-1])
+        for element in child.walk()
+        if any(element.types[kind] >= floor for kind in (*_SCALARS, "array"))
+    ]
+    if not valued:
+        yield from _own_columns(base, pair, name, floor)
+        return
+    bare = [e for e in valued if all(map(VALUE_FIELD.fullmatch, e.path[at + 2 :]))]
+    commonest = max(bare, key=lambda e: e.rows - e.types["null"], default=None)
+    for element in valued:
+        steps = () if element is commonest else element.path[at + 2 :]
+        # The fields of a struct that do not hold the value are null, which tells nothing.
+        filled = replace(element, types=element.types - Counter(null=element.types["null"]))
+        yield from _own_columns(base, filled, ".".join([name, *map(_escaped, steps)]), floor)
+
+
+def _own_columns(base: Column, element: Element, name: str, floor: int) -> Iterator[Column]:
+    """Make a column for each JSON type that the element often has."""
+    types = element.types
+    scalars = sorted((t for t in _SCALARS if types[t] >= floor), key=lambda t: -types[t])
+    is_list = types["array"] >= floor
+    first = scalars[0] if scalars else "array" if is_list else None
+    # If the first column is ever NULL where the key exists, absence needs a column of its own.
+    flagged = first is None or types[first] < element.rows
+    presence = f"{name}#present" if flagged else name if scalars else f"{name}#count"
+    column = replace(_reading(base, element, name), presence=presence)
+    for kind in scalars:
+        yield replace(column, name=name if kind == first else f"{name}#{kind}", type=_SCALARS[kind])
+    if is_list:
+        yield replace(column, name=f"{name}#count", type=Type.INTEGER, reading=Reading.COUNT)
+    if flagged:
+        yield replace(column, name=presence, type=Type.BOOLEAN, reading=Reading.PRESENCE)
+
+
+def _reading(base: Column, element: Element, group: str) -> Column:
+    return replace(
+        base, path=element.path, pair_at=element.pair_at, group=group, loose=False, composite=False
+    )
+
+
+def _name(base: Column, path: Path) -> str:
+    return ".".join([base.name, *map(_escaped, path)])
+
+
+def _escaped(key: str) -> str:
+    """Keep a dot inside a key from passing for a step of the path."""
+    return key.replace("\\", "\\\\").replace(".", "\\.").replace("#", "\\#")
+
+
+def hints(columns: Sequence[Column], dialect: Dialect) -> list[str]:
+    """Point to --expand where a JSON column is used whole."""
+    return [
+        f"{column.name} holds JSON. --expand {shlex.quote(column.name)} uses its keys as columns."
+        for column in columns
+        if not column.path and type_family(column) in dialect.json_documents.keys() & _JSON_TYPES
+    ]

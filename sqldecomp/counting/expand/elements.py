@@ -1,0 +1,161 @@
+"""Finding the elements of a JSON column on all its rows, one level at a time."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from sqldecomp.counting.expand.statements import ANY_FIELD, Path, members
+from sqldecomp.engines.session import Session
+from sqldecomp.model.columns import Column
+from sqldecomp.model.maps import Unlisted, is_data_key, is_map
+from sqldecomp.sqlgen.relation import Relation
+
+MAX_PATHS = 1000
+MAX_DEPTH = 8
+_NUMBERS = ("bigint", "ubigint", "integer", "decimal", "double")
+_TYPE_NAMES = {"varchar": "string"} | dict.fromkeys(_NUMBERS, "number")
+_KEY_FIELD = re.compile(r"@?(k|key|name)", re.IGNORECASE)
+VALUE_FIELD = re.compile(
+    r"@?(v|val|value)|(string|int|integer|long|float|double|bool|boolean|number)_?value"
+    r"|value_?(string|integer|decimal|boolean)",
+    re.IGNORECASE,
+)
+"""What holds a pair's value, or wraps it to tell its type."""
+
+
+@dataclass
+class Element:
+    """What the documents hold at one path."""
+
+    path: Path
+    pair_at: int | None = None
+    """As in Column."""
+    types: Counter[str] = field(default_factory=Counter)
+    """The rows in which it has each JSON type."""
+    is_map: bool = False
+    children: list["Element"] = field(default_factory=list)
+
+    @property
+    def rows(self) -> int:
+        return self.types.total()
+
+    def walk(self) -> Iterator["Element"]:
+        yield self
+        for child in self.children:
+            yield from child.walk()
+
+
+@dataclass
+class _Members:
+    types: dict[str, Counter[str]] = field(default_factory=dict)
+    unlisted: Unlisted = field(default_factory=Unlisted)
+
+
+@dataclass
+class Explorer:
+    """The search of one column. It finds the keys that `floor` rows have."""
+
+    session: Session
+    relation: Relation
+    base: Column
+    floor: int
+    paths: int = 0
+    cut_short: bool = False
+
+    def explore(self, rows: int) -> Element:
+        root = Element((), types=Counter(object=rows))
+        level = [root]
+        for _ in range(MAX_DEPTH):
+            self._open_objects([e for e in level if e.types["object"] >= self.floor])
+            lists = [e for e in level if e.types["array"] >= self.floor or e is root]
+            if "pair" in self.session.dialect.json:
+                self._open_pairs([e for e in lists if e.pair_at is None and not e.children])
+            level = self._within_limit(level)
+            if self.cut_short:
+                break
+        return root
+
+    def _open_objects(self, objects: Sequence[Element]) -> None:
+        found = self._members([(e.path, e.pair_at) for e in objects])
+        for element, inside in zip(objects, found, strict=True):
+            self._adopt(element, element.path, element.pair_at, inside, element.types["object"])
+
+    def _open_pairs(self, lists: Sequence[Element]) -> None:
+        """Open the lists whose items have a key, a value and at most a type beside them."""
+        fields = self._members([((*e.path, ANY_FIELD, ""), len(e.path)) for e in lists])
+        keyed = [
+            (element, (*element.path, key_field))
+            for element, inside in zip(lists, fields, strict=True)
+            if (key_field := _key_field(inside))
+        ]
+        found = self._members([(path, len(element.path)) for element, path in keyed])
+        for (element, path), inside in zip(keyed, found, strict=True):
+            self._adopt(element, path, len(element.path), inside, element.rows)
+
+    def _adopt(
+        self, parent: Element, path: Path, pair_at: int | None, inside: _Members, objects: int
+    ) -> None:
+        """Give the parent its members as children, unless they are the data of a map."""
+        keys = {key: types.total() for key, types in inside.types.items()}
+        name = parent.path[-1] if parent.path else self.base.name
+        only_rare_keys = not keys and inside.unlisted.keys > 0
+        if only_rare_keys or is_map(keys, objects, name, inside.unlisted):
+            # A list's length is its size already.
+            parent.is_map = path == parent.path
+            return
+        parent.children = [
+            Element((*path, key), pair_at, types)
+            for key, types in sorted(inside.types.items())
+            if "\0" not in key and not is_data_key(key)
+        ]
+
+    def _members(self, parents: Sequence[tuple[Path, int | None]]) -> list[_Members]:
+        """Count the members of each parent. Parents that are reached alike share a statement."""
+        found = {parent: _Members() for parent in parents}
+        alike: dict[tuple[int, int | None, str], list[Path]] = {}
+        for path, pair_at in parents:
+            key_field = "" if pair_at is None else path[pair_at]
+            alike.setdefault((len(path), pair_at, key_field), []).append(path)
+        for (_, pair_at, _), paths in alike.items():
+            statement = members(self.relation, self.base, paths, pair_at, self.floor)
+            for uses, keys, once, kind, *above, key in self.session.query(self.relation, statement):
+                if (inside := found.get((tuple(above), pair_at))) is None:
+                    continue
+                if key is None:
+                    rare = inside.unlisted
+                    inside.unlisted = Unlisted(
+                        rare.keys + keys, rare.uses + int(uses), rare.used_once + once
+                    )
+                else:
+                    kind = _TYPE_NAMES.get(kind.lower(), kind.lower())
+                    inside.types.setdefault(key, Counter())[kind] += int(uses)
+        return list(found.values())
+
+    def _within_limit(self, parents: Sequence[Element]) -> list[Element]:
+        """Keep as many of the children as fit, first those that tell most about a row's shape.
+
+        Siblings in equally many rows mostly come together, so each such group gets its turn.
+        """
+        turns: Counter[tuple[Path, int]] = Counter()
+        ranked = []
+        for parent in parents:
+            for child in parent.children:
+                turns[parent.path, child.rows] += 1
+                ranked.append((turns[parent.path, child.rows], -child.rows, child.path, child))
+        kept = [child for *_, child in sorted(ranked, key=lambda entry: entry[:3])]
+        room = MAX_PATHS - self.paths
+        self.cut_short, kept = len(kept) > room, kept[:room]
+        self.paths += len(kept)
+        staying = set(map(id, kept))
+        for parent in parents:
+            parent.children = [child for child in parent.children if id(child) in staying]
+        return kept
+
+
+def _key_field(inside: _Members) -> str | None:
+    others = [name for name in inside.types if not VALUE_FIELD.fullmatch(name)]
+    keys = [name for name in others if name.lower() != "type"]
+    if len(keys) == 1 and len(others) < len(inside.types) and _KEY_FIELD.fullmatch(keys[0]):
+        return keys[0] if inside.types[keys[0]]["string"] else None
+    return None

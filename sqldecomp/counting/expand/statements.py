@@ -1,0 +1,108 @@
+"""The statement that counts the keys below some paths of a JSON column."""
+
+from collections.abc import Sequence
+
+from sqlglot import exp
+
+from sqldecomp.model.columns import Column
+from sqldecomp.sqlgen import build, json_paths
+from sqldecomp.sqlgen.build import Expr, alias, number, ref
+from sqldecomp.sqlgen.relation import Relation
+from sqldecomp.sqlgen.render import fill
+
+Path = tuple[str, ...]
+ANY_FIELD = ""
+"""In place of a pair's key field: take all items of the list as one, under the key ''."""
+_KEYS_PER_OBJECT = 2000
+_MAX_ROWS = 50_000
+
+
+def members(
+    relation: Relation, base: Column, parents: Sequence[Path], pair_at: int | None, floor: int
+) -> Expr:
+    """Build rows of (uses, keys, keys used once, JSON type, each step) for the parents' members.
+
+    The parents have one length, and one key field at `pair_at`. Keys in fewer than `floor` rows
+    are pooled under a last step of NULL, so that they never leave the database.
+    """
+    steps = [f"k{index}" for index in range(len(parents[0]) + 1)]
+    above, key = steps[:-1], steps[-1]
+    # One row's list can repeat a key.
+    rows = build.count()
+    if pair_at is not None:
+        rows = exp.Count(this=exp.Distinct(expressions=[ref("place")]))
+    counted = build.select(
+        [
+            alias(rows, "n"),
+            *map(ref, ["kind", *steps]),
+            alias(exp.Window(this=exp.Sum(this=rows.copy()), partition_by=_refs(steps)), "total"),
+        ],
+        build.subquery(_unnested(relation, base, parents, pair_at), "members"),
+        group=_refs(["kind", *steps]),
+    )
+    order = exp.Order(expressions=[build.descending(ref("total")), build.ascending(ref(key))])
+    rank = exp.Window(this=build.call("DENSE_RANK"), partition_by=_refs(above), order=order)
+    named = build.all_of(
+        [
+            build.at_least(ref("total"), floor),
+            exp.LTE(this=rank, expression=number(_KEYS_PER_OBJECT)),
+        ]
+    )
+    pooled = build.select(
+        [*_refs(["n", "total", "kind", *above]), alias(build.when(named, ref(key)), "listed")],
+        build.subquery(counted, "counted"),
+    )
+    groups = ["kind", *above, "listed"]
+    uses, once = exp.Sum(this=ref("n")), build.count(build.equals(ref("total"), 1))
+    return build.select(
+        [uses, build.count(), once, *_refs(groups)],
+        build.subquery(pooled, "pooled"),
+        group=_refs(groups),
+        order=[build.descending(uses.copy())],
+    ).limit(_MAX_ROWS, copy=False)
+
+
+def _unnested(
+    relation: Relation, base: Column, parents: Sequence[Path], pair_at: int | None
+) -> exp.Select:
+    """Build one row for each member, with its JSON type and its steps k0, k1, …"""
+    dialect, depth = relation.dialect, len(parents[0])
+    documents = [alias(json_paths.document(base, dialect), "value")]
+    outputs: list[Expr] = []
+    if pair_at is not None:
+        documents.append(alias(exp.Window(this=exp.RowNumber()), "place"))
+        outputs.append(_field("place", "documents"))
+    query = build.select([], build.subquery(relation.select(documents), "documents"))
+    node: Expr = _field("value", "documents")
+    for index in range(depth + 1):
+        if index == pair_at:
+            outputs.append(alias(build.string(parents[0][index]), f"k{index}"))
+            continue
+        is_pair, table = index - 1 == pair_at, f"m{index}"
+        each = fill(dialect.json["items" if is_pair else "members"], dialect, node=node)
+        joined = exp.Lateral if dialect.json.get("members_join") == "lateral" else exp.Table
+        named = exp.TableAlias(this=build.own(table))
+        query.append("joins", exp.Join(this=joined(this=each, alias=named)))
+        node = _field("value", table)
+        key: Expr = _field("key", table)
+        if is_pair and (key_field := parents[0][index - 1]) != ANY_FIELD:
+            key = json_paths.text_of_field(node, key_field, dialect)
+        elif is_pair:
+            key = build.string("")
+        outputs.append(alias(key, f"k{index}"))
+        if index < depth:
+            wanted = [*map(build.string, sorted({parent[index] for parent in parents}))]
+            # Where the step is not wanted, nothing is left to open below it.
+            node = build.when(exp.In(this=key.copy(), expressions=wanted), node)
+    query.set(
+        "expressions", [*outputs, alias(fill(dialect.json["type"], dialect, node=node), "kind")]
+    )
+    return query
+
+
+def _field(name: str, table: str) -> Expr:
+    return exp.Column(this=build.own(name), table=build.own(table))
+
+
+def _refs(names: Sequence[str]) -> list[Expr]:
+    return [*map(ref, names)]

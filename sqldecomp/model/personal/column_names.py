@@ -1,0 +1,105 @@
+"""Telling from a column's name, in any style and at any depth, that its values are personal."""
+
+import re
+
+from sqldecomp.model.names import name_words
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+_PERSONAL = _words("""
+    email phone telephone tel telecom fax msisdn ssn iban passport mrn npi imei ip ipv
+    password passwd pwd passphrase passcode secret token jwt authorization cookie credential
+    hash salt cvv cvc otp street address addr surname forename nickname
+    birthdate birthday dob uuid guid
+""")
+"""These count as any word of a name."""
+_PERSONAL_AT_THE_END = _words("""
+    mail mobile cell login auth pin pan signature fingerprint uid sid session birth identifier
+""")
+"""These count only at the end, or before a word for their value: `mobile_os` is no number."""
+_PEOPLE = _words("""
+    user usr customer cust patient practitioner player author owner employee member person people
+    contact sender recipient actor assignee assigner reviewer committer pusher creator requester
+    reporter performer individual participant manager passenger student teacher doctor physician
+    nurse guest buyer seller holder cardholder beneficiary payee payer replacement recorder
+    asserter referee coach mother father guardian spouse visitor subscriber applicant
+    borrower candidate donor salesperson rep approver editor by
+""")
+_PEOPLE_OR_THINGS = _words("subject client driver agent account profile staff lead")
+"""These stand for a person only before a word for their value: `subject.display`."""
+_OF_A_NAME = _words("first last given family middle full maiden nick legal real screen sur fore")
+_OF_A_KEY = _words("api access private auth license licence ssh encryption signing")
+_OF_A_NUMBER = _words("card cc credit bank routing tax national social security insurance license")
+_NUMBER_WORDS = _words("number num no nr id")
+_VALUE_WORDS = _NUMBER_WORDS | _words("""
+    name display reference ref login handle alias slug key value text string url uri href code
+    header line
+""")
+_THINGS = _words("""
+    type kind category class status state country city region province county continent brand
+    method provider domain system use scheme algorithm format version protocol role tier plan
+    level language locale currency gender sex count length size strength verified confirmed
+    enabled valid consent opt result reason event action source channel template campaign
+    product segment group team company department color colour
+""")
+"""After a personal word, these name something that many people share: `address.city`."""
+_COUNTING = _words("is has n num total")
+_FIRST_PARTS = _PERSONAL | _PEOPLE | _PEOPLE_OR_THINGS | _OF_A_NAME | _OF_A_KEY | _OF_A_NUMBER
+_KNOWN = _FIRST_PARTS | _PERSONAL_AT_THE_END | _VALUE_WORDS | _THINGS
+_SHORT_NAMES = _words("fname lname uname")
+
+
+def says_personal(name: str, *, numeric: bool = False) -> bool:
+    """Tell whether a column of this name holds a person's or an account's own values.
+
+    A number is taken for a measure unless its name ends in the personal word, as `phone` and
+    `phone_no` do and `phone_calls` does not, or unless it lies inside an address.
+    """
+    steps = [words for step in name.split(".") if (words := _known_words(step, numeric))]
+    if not steps or steps[-1][0] in _COUNTING:
+        return False
+    words = [word for step in steps for word in step]
+    core = list(words)
+    while len(core) > 1 and core[-1] in _VALUE_WORDS:
+        core.pop()
+    last, ending = core[-1], set(words[len(core) :])
+    if last in _PERSONAL | _PERSONAL_AT_THE_END | _PEOPLE | _SHORT_NAMES:
+        # `group_by` and `sort_by` name no person, as `created_by` does.
+        return last != "by" or (len(core) > 1 and core[-2].endswith(("ed", "ent", "old", "en")))
+    if (
+        (last in _PEOPLE_OR_THINGS and ending)
+        or (last in _OF_A_NAME and ("name" in ending or "name" in core))
+        or (last in _OF_A_KEY and "key" in ending)
+        or (last in _OF_A_NUMBER and ending & _NUMBER_WORDS)
+        or words[-2:] in (["credit", "card"], ["display", "name"])
+    ):
+        return True
+    inside = [word for step in steps[:-1] for word in step[-1:]] if numeric else words
+    marks = [words.index(word) for word in inside if word in _PERSONAL]
+    return bool(marks) and not _THINGS & {*words[min(marks) :]}
+
+
+def says_thing(name: str) -> bool:
+    """Tell whether the column is named for places or things, such as a city called Charlotte."""
+    return bool(_THINGS & {*_known_words(name, numeric=False)[-2:]})
+
+
+def _known_words(name: str, numeric: bool) -> list[str]:
+    """Split a name into words, `IPAddress`, `phone2`, `emails` and `firstname` too."""
+    spaced = re.sub(r"(?<=[A-Z])(?=[A-Z][a-uw-z]{2})", " ", name)
+    words = filter(None, (word.rstrip("0123456789") for word in name_words(spaced)))
+    return [part for word in words for part in _parts(word, numeric)]
+
+
+def _parts(word: str, numeric: bool) -> list[str]:
+    # `tokens` and `users` are counts where they are numbers.
+    for form in (word,) if numeric else (word, word.removesuffix("s"), word.removesuffix("es")):
+        if form in _KNOWN:
+            return [form]
+        for cut in range(2, len(form) - 1):
+            if form[:cut] in _KNOWN and form[cut:] in _KNOWN:
+                return [form[:cut], form[cut:]]
+    return [word]

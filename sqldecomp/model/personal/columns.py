@@ -1,0 +1,75 @@
+"""Deciding, once for every method and output, whether a column's values are personal."""
+
+import re
+from collections.abc import Mapping
+
+from sqldecomp.model import paths
+from sqldecomp.model.columns import Column
+from sqldecomp.model.limits import QUOTE_MIN_ROWS
+from sqldecomp.model.names import name_words
+from sqldecomp.model.personal.column_names import says_personal, says_thing
+from sqldecomp.model.personal.forms import is_card_number, is_personal
+from sqldecomp.model.personal.people import share_of_names
+from sqldecomp.model.values import NUMBERS, TIMES, Type, Value
+
+_ANSWERS = """
+yes no y n true false t f 0 1 none null unknown other on off enabled disabled n/a na
+user bot system admin assistant agent customer guest anonymous human tool
+"""
+"""A column of nothing but these is a flag or a role, whatever its name."""
+_MANY_VALUES = 10
+_FIELD = re.compile(r"""["']([\w@. -]{1,64})["']: ?["'\d]""")
+_EPOCH = re.compile(r"(?:1\d|2[01])\d{8}(?:\d{3}){0,3}")
+
+
+def holds_personal_values(column: Column, seen: Mapping[Value, int], distinct: int) -> bool:
+    """Judge the column by its name and by the values that were fetched, each with its rows."""
+    if column.type is Type.BOOLEAN or column.name.endswith(("#count", "#size")):
+        return False
+    name, texts = paths.plain_name(column), [value.text for value in seen]
+    if column.type in TIMES:
+        return bool({"birth", "birthdate", "birthday", "dob", "born"} & {*name_words(name)})
+    if len(seen) == distinct and {text.strip().lower() for text in texts} <= {*_ANSWERS.split()}:
+        return False
+    if column.type in NUMBERS:
+        return _are_personal_numbers(name, seen)
+    if says_personal(name):
+        return True
+    if "version" in name_words(name):
+        # 1.2.3.4 is no IP address here.
+        seen = {v: rows for v, rows in seen.items() if not re.fullmatch(r"[\d.]+", v.text)}
+    fields = {field for text in texts for field in _FIELD.findall(text)}
+    return (
+        _have_personal_form(seen)
+        or any(map(says_personal, fields))
+        or (not says_thing(name) and _are_names(name, texts, distinct))
+    )
+
+
+def _have_personal_form(seen: Mapping[Value, int]) -> bool:
+    """Look for one frequent value of such a form, or for many rare ones."""
+    found = [rows for value, rows in seen.items() if is_personal(value)]
+    return bool(found) and (max(found) >= QUOTE_MIN_ROWS or 5 * len(found) >= len(seen))
+
+
+def _are_names(name: str, texts: list[str], distinct: int) -> bool:
+    if name_words(name)[-1:] in (["name"], ["names"]):
+        return share_of_names(texts) >= 0.15
+    return share_of_names(texts) >= (0.25 if distinct >= _MANY_VALUES else 0.6)
+
+
+def _are_personal_numbers(name: str, seen: Mapping[Value, int]) -> bool:
+    texts = [value.text for value in seen]
+    # A fraction is a measure, but for a place inside an address or the mean of phone numbers.
+    whole = all(re.fullmatch(r"-?\d+|.*e\+\d+", text) for text in texts)
+    if says_personal(name, numeric=True) and (
+        whole or "." in name or len(texts[0].partition(".")[0]) > 6
+    ):
+        return True
+    long = [text for text in texts if re.fullmatch(r"\d{10,19}", text)]
+    long = [text for text in long if not _EPOCH.fullmatch(text) and not text.endswith("0000")]
+    # Amounts differ in length, and one in ten passes for a card by chance.
+    if 10 * len(long) > 9 * len(texts) and len({*map(len, long)}) <= 2:
+        return True
+    frequent = [value.text for value, rows in seen.items() if rows >= QUOTE_MIN_ROWS]
+    return any(map(is_card_number, frequent)) or 2 * sum(map(is_card_number, texts)) > len(texts)
