@@ -8,7 +8,7 @@ from enum import StrEnum
 
 from sqldecomp.clustering.distances import Record
 from sqldecomp.errors import InputError, unknown
-from sqldecomp.model.columns import by_column
+from sqldecomp.model.columns import as_list, by_column
 
 MAX_CLUSTERS = 100
 MAX_STARTS = 100
@@ -73,7 +73,7 @@ class Request:
             delta=by_column(self.delta, names),
             structure_weights=by_column(self.structure_weights, names),
             kinds=by_column(self.kinds, names),
-            named=frozenset(name for name in names if name in self.omega or name in self.delta),
+            named=frozenset(name for name in names if name in as_list([*self.omega, *self.delta])),
         )
 
 

@@ -1,7 +1,7 @@
 """The methods side by side, on the same columns and in one snapshot."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Unpack
@@ -36,7 +36,7 @@ def compare(
     *,
     methods: str | Sequence[str] = (),
     segments: Sizes | None = None,
-    min_size: int | str | Sequence[int | str] | None = None,
+    min_size: float | str | Sequence[float | str] | None = None,
     structure_weights: str | Sequence[float] = (),
     **options: Unpack[TableOptions],
 ) -> Comparison:
@@ -87,7 +87,7 @@ def compare(
 
 def _items(given: object) -> list[str]:
     """The items of a list, each of which may hold several with commas between."""
-    parts = given if isinstance(given, Sequence) and not isinstance(given, str) else [given]
+    parts = given if isinstance(given, Iterable) and not isinstance(given, str) else [given]
     return [item.strip() for part in parts if part is not None for item in str(part).split(",")]
 
 

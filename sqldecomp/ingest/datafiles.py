@@ -10,7 +10,7 @@ from sqlglot import exp
 
 from sqldecomp.engines.session import Session
 from sqldecomp.errors import DatabaseError, InputError, TimedOutError
-from sqldecomp.ingest import parquet, workbooks
+from sqldecomp.ingest import frames, parquet, tables, workbooks
 from sqldecomp.ingest.delimited.reading import typed_rows
 from sqldecomp.ingest.finding.datafile import DataFile, unpacked
 from sqldecomp.ingest.finding.listing import Found, find
@@ -32,7 +32,7 @@ def resolved(source: object, options: ReadOptions, earlier: Earlier) -> object:
     if not formats & {"csv", "tsv"}:
         fitting = ["format", "sheet", "record", "carry"]
         fitting += ["decimal", "dates"] if holds_records(data) else []
-        fitting += ["null", "header", "dates"] if "excel" in formats else []
+        fitting += ["null", "header", "decimal", "dates"] if "excel" in formats else []
         refuse(options, fitting, "CSV and TSV files")
     if (options.record or options.carry) and not holds_records(data):
         raise InputError("--record and --carry are for XML and JSON files; leave them out")
@@ -82,8 +82,7 @@ def create_from(
 
     def create(rows: Expr, kind: str = "TABLE") -> str:
         query = build.select([exp.Star()], rows)
-        temporary = [exp.TemporaryProperty()] if target.catalog == "temp" else []
-        properties = exp.Properties(expressions=temporary)
+        properties = tables.properties_of(target)
         session.execute(
             exp.Create(this=target.copy(), kind=kind, expression=query, properties=properties)
         )
@@ -95,10 +94,10 @@ def create_from(
         # Otherwise times without an offset would be read in this machine's zone.
         session.execute(command("SET TimeZone = 'UTC'"))
     if not isinstance(data, Found):
-        with session.driver.holding("sqldecomp_frame", data):
-            return create(build.table("sqldecomp_frame")), Read()
+        with frames.rows_of(session, data) as (rows, notes):
+            return create(rows), Read(notes=notes)
     try:
-        with _readable(data, options.over(earlier.options).sheet) as files:
+        with _readable(data, options.over(earlier.options)) as files:
             if data.family == "parquet":
                 # A query on a view would trust wrong statistics, and copies end with this block.
                 in_place = passing and files == data.files
@@ -116,7 +115,7 @@ def create_from(
 
 
 @contextmanager
-def _readable(found: Found, sheet: str | None) -> Iterator[list[DataFile]]:
+def _readable(found: Found, options: ReadOptions) -> Iterator[list[DataFile]]:
     """Yield the files, with workbooks as CSV and Parquet unpacked."""
     with tempfile.TemporaryDirectory(prefix="sqldecomp-") as scratch:
         files = []
@@ -124,7 +123,7 @@ def _readable(found: Found, sheet: str | None) -> Iterator[list[DataFile]]:
             copy = Path(scratch, str(number))
             if file.format == "excel":
                 copy.mkdir()
-                files += workbooks.as_csv(file, sheet, copy)
+                files += workbooks.as_csv(file, options, copy)
             else:
                 files.append(unpacked(file, copy) if file.format == "parquet" else file)
         yield files

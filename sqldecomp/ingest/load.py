@@ -14,7 +14,7 @@ from sqldecomp.engines.describe import columns_of
 from sqldecomp.engines.session import Session
 from sqldecomp.errors import InputError
 from sqldecomp.files import PathLike
-from sqldecomp.ingest import appending, datafiles, tables
+from sqldecomp.ingest import appending, datafiles, replacing, tables
 from sqldecomp.ingest.finding.datafile import DataFile
 from sqldecomp.ingest.finding.listing import Found, matches, no_such_file
 from sqldecomp.ingest.finding.names import table_name
@@ -24,7 +24,7 @@ from sqldecomp.ingest.sources import Access, connect, locate, open_log
 from sqldecomp.ingest.staging import staged
 from sqldecomp.model import paths
 from sqldecomp.model.columns import as_list
-from sqldecomp.model.read_options import NO_OPTIONS, Earlier, Read, ReadOptions, Wanted
+from sqldecomp.model.read_options import Earlier, Read, ReadOptions, Wanted
 from sqldecomp.prose import listing
 from sqldecomp.sqlgen import build
 from sqldecomp.sqlgen.relation import Relation
@@ -94,16 +94,15 @@ def _load(
         raise InputError("load takes --include for XML and JSON files only; leave it out")
     if entry and append:
         read = _append(session, data, target, entry, options, earlier)
+    elif entry and (kept := replacing.attachments_of(session, entry)).kinds:
+        read = replacing.refill(session, data, target, options, kept)
     else:
         if entry:
             session.execute(build.drop(target, "TABLE"))
-        read = _create(session, data, target, options)
-    # A comment of the user's own stays.
-    comment = entry.comment if entry and append else None
-    if read.options != NO_OPTIONS and (
-        not comment or ReadOptions.from_comment(comment) != NO_OPTIONS
-    ):
-        tables.remember(session, target, read.options)
+        read, entry = _create(session, data, target, options), None
+    saved = ReadOptions.from_comment(entry.comment if entry else None)
+    if read.options != saved and not (entry and replacing.has_own_comment(entry)):
+        tables.remember(session, target, read.options if replace else read.options.over(saved))
     return Loaded(
         table, _rows(session, relation) - before, [*datafiles.notes_on(data), *read.notes]
     )
@@ -159,8 +158,7 @@ def _append(
         )
     saved = earlier.options
     if not found:
-        old = columns_of(session, Relation(session.dialect, target))
-        return appending.append(session, data, target, old, options, earlier)
+        return appending.append(session, data, target, options, earlier)
     again = _seen_before(session, target, found)
     read = writing.write(session, found, target, options, earlier, append=True)
     notes = [*read.notes]

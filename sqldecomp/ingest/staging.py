@@ -1,4 +1,4 @@
-"""Moving a CSV file, a Parquet file or a data frame from the embedded DuckDB into a database."""
+"""Moving files or a data frame from the embedded DuckDB into a database."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
@@ -8,16 +8,21 @@ from sqlglot import exp
 
 from sqldecomp.engines.describe import columns_of
 from sqldecomp.engines.session import Session
-from sqldecomp.errors import DatabaseError
+from sqldecomp.errors import DatabaseError, InputError
 from sqldecomp.ingest import datafiles, tables
+from sqldecomp.ingest.fitting import UNTYPED, Fitter
 from sqldecomp.model.columns import Column
 from sqldecomp.model.read_options import Earlier, Read, ReadOptions
 from sqldecomp.model.values import Type
+from sqldecomp.prose import plural
 from sqldecomp.sqlgen import build
 from sqldecomp.sqlgen.relation import Relation
 
 # Types that a BIGINT can't hold.
 _WIDE_INTEGERS = ("UBIGINT", "HUGEINT", "UHUGEINT")
+# JSON has no such numbers, so they go in quotes, as PostgreSQL's own to_jsonb puts them.
+_STRING_OR_NAN = r'"((?:[^"\\]|\\.)*)"|(-?Infinity|NaN)'
+_ESCAPED_NUL = r"(^|[^\\])(\\\\)*\\u0000"
 
 
 @dataclass(frozen=True)
@@ -30,9 +35,15 @@ class Staged:
     columns: Sequence[Column]
     read: Read
 
+    @property
+    def fitter(self) -> Fitter:
+        return Fitter(self.reader, self.session, self.relation)
+
     def type_of(self, column: Column) -> exp.DataType:
         """Return the type that the column gets in the database."""
         dialect = self.session.dialect
+        if column.engine_type in (UNTYPED, "enum"):
+            return tables.data_type(Type.TEXT, dialect)
         if self.reader is self.session:
             return exp.DataType.build(column.engine_type, dialect=dialect.name)
         family: str = column.type
@@ -44,17 +55,36 @@ class Staged:
 
     def send(self, target: exp.Table, values: Mapping[str, build.Expr]) -> None:
         """Add the rows. `values` says what each of the table's columns gets."""
+        self._refuse_nul()
         rows = self.relation.select(list(values.values()))
         tables.send(self.reader, self.session, target, list(values), rows)
         tables.analyze(self.session, target)
 
-    def exported(self, column: Column) -> build.Expr:
-        value = build.column(column.name)
+    def exported(self, column: Column, fitted: build.Expr | None = None) -> build.Expr:
+        """Return the column, or what it was fitted to, in the form that the database takes."""
+        value = fitted or build.column(column.name)
         if self.reader is self.session:
             return value
         if column.type is Type.BYTES:
             return exp.DPipe(this=build.string("\\x"), expression=build.call("HEX", value))
-        return build.call("TO_JSON", value) if _is_nested(column) else value
+        if not _is_nested(column):
+            return value
+        rewrite = map(build.string, (_STRING_OR_NAN, r'"\1\2"', "g"))
+        return build.call("REGEXP_REPLACE", build.call("TO_JSON", value), *rewrite)
+
+    def _refuse_nul(self) -> None:
+        """Name a column with the character NUL, if the database has no text that holds it."""
+        dialect = self.session.dialect
+        texts = [c for c in self.columns if c.type is Type.TEXT or _is_nested(c)]
+        if dialect.nul_in_text != "none" or not texts:
+            return
+        [counts] = self.reader.fetch(self.relation.select([*map(_count_nul, texts)]))
+        for column, rows in zip(texts, counts, strict=True):
+            if rows:
+                raise InputError(
+                    f"column {column.name} has the character NUL in {plural(rows, 'row')}, which "
+                    f"{dialect.title} can't store; remove it, or load into a DuckDB file"
+                )
 
 
 @contextmanager
@@ -74,3 +104,10 @@ def staged(
 
 def _is_nested(column: Column) -> bool:
     return column.type is Type.OTHER and column.engine_type.endswith(("]", ")", "JSON", "VARIANT"))
+
+
+def _count_nul(column: Column) -> build.Expr:
+    value, nested = build.column(column.name), _is_nested(column)
+    text = build.call("TO_JSON", value) if nested else build.cast(value, exp.DType.TEXT)
+    pattern = _ESCAPED_NUL if nested else r"\x00"
+    return build.count(build.call("REGEXP_MATCHES", text, build.string(pattern)))

@@ -11,7 +11,7 @@ from sqldecomp.engines.connect import session_on
 from sqldecomp.engines.drivers.duck import OwnDuckDBDriver
 from sqldecomp.engines.session import Session
 from sqldecomp.errors import DatabaseError, InputError
-from sqldecomp.model.read_options import ReadOptions
+from sqldecomp.model.read_options import NO_OPTIONS, ReadOptions
 from sqldecomp.sqlgen import build
 from sqldecomp.sqlgen.build import Expr
 from sqldecomp.sqlgen.dialect import Dialect
@@ -23,14 +23,35 @@ def data_type(family: str, dialect: Dialect) -> exp.DataType:
     return exp.DataType.build(dialect.column_types[family], dialect=dialect.name)
 
 
+def as_literals(target: exp.Table) -> dict[str, list[Expr]]:
+    """Return the holes of a catalog query about this table."""
+    return {"schema": [build.string(target.db)], "name": [build.string(target.name)]}
+
+
 def create(session: Session, target: exp.Table, columns: Mapping[str, exp.DataType]) -> None:
     definitions = [_definition(name, kind, session.dialect) for name, kind in columns.items()]
     schema = exp.Schema(this=target.copy(), expressions=definitions)
-    session.execute(exp.Create(this=schema, kind="TABLE"))
+    session.execute(exp.Create(this=schema, kind="TABLE", properties=properties_of(target)))
+
+
+def properties_of(target: exp.Table) -> exp.Properties:
+    """Make a table in DuckDB's catalog `temp` temporary, as it demands."""
+    return exp.Properties(expressions=[exp.TemporaryProperty()] if target.catalog == "temp" else [])
 
 
 def add_column(session: Session, target: exp.Table, name: str, kind: exp.DataType) -> None:
     action = _definition(name, kind, session.dialect)
+    session.execute(exp.Alter(this=target.copy(), kind="TABLE", actions=[action]))
+
+
+def drop_column(session: Session, target: exp.Table, name: str) -> None:
+    action = exp.Drop(tables=[build.column(name)], kind="COLUMN")
+    session.execute(exp.Alter(this=target.copy(), kind="TABLE", actions=[action]))
+
+
+def retype(session: Session, target: exp.Table, name: str, kind: exp.DataType) -> None:
+    """Give any type to a column that holds no value."""
+    action = exp.AlterColumn(this=build.name(name), dtype=kind, using=exp.Null())
     session.execute(exp.Alter(this=target.copy(), kind="TABLE", actions=[action]))
 
 
@@ -118,7 +139,7 @@ def analyze(session: Session, target: exp.Table) -> None:
 
 def remember(session: Session, target: exp.Table, options: ReadOptions) -> None:
     """Keep the options in the table's comment, so that later files are read alike."""
-    text = options.to_comment()
+    text = "" if options == NO_OPTIONS else options.to_comment()
     session.execute(exp.Comment(this=target.copy(), kind="TABLE", expression=build.string(text)))
 
 

@@ -10,13 +10,15 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Pass
 
 from sqldecomp.errors import InputError, unknown
 from sqldecomp.ingest.finding.datafile import DataFile, opened
+from sqldecomp.model.read_options import ReadOptions
 from sqldecomp.prose import listing
 
 _MIDNIGHT = datetime.time()
 
 
-def as_csv(file: DataFile, wanted: str | None, folder: Path) -> list[DataFile]:
+def as_csv(file: DataFile, options: ReadOptions, folder: Path) -> list[DataFile]:
     """Write the wanted sheets into the folder. A glob's sheets get their name as a column."""
+    wanted = options.sheet
     try:
         with opened(file) as stream, CalamineWorkbook.from_filelike(stream) as book:
             names = _chosen(book.sheet_names, wanted)
@@ -37,7 +39,7 @@ def as_csv(file: DataFile, wanted: str | None, folder: Path) -> list[DataFile]:
     written = []
     for name, sheet in filled.items():
         with copies[name].open("w", encoding="utf-8", newline="") as output:
-            csv.writer(output).writerows(_rows(sheet))
+            csv.writer(output).writerows(_rows(sheet, options.decimal == ","))
         stacked = wanted is not None and wanted.casefold() != name.casefold()
         partition = (*file.partition, ("sheet", name)) if stacked else file.partition
         origin = f"{file}[{name}]" if stacked else str(file)
@@ -58,7 +60,7 @@ def _is_filled(sheet: CalamineSheet) -> bool:
     return sheet.start is not None and any(c != "" for row in sheet.iter_rows() for c in row)
 
 
-def _rows(sheet: CalamineSheet) -> Iterator[list[str]]:
+def _rows(sheet: CalamineSheet, commas: bool) -> Iterator[list[str]]:
     # The reader gives midnight as a date, and a column must not change its form there.
     timed = {
         place
@@ -67,14 +69,16 @@ def _rows(sheet: CalamineSheet) -> Iterator[list[str]]:
         if isinstance(cell, datetime.datetime)
     }
     for row in sheet.iter_rows():
-        yield [_text(cell, place in timed) for place, cell in enumerate(row)]
+        yield [_text(cell, place in timed, commas) for place, cell in enumerate(row)]
 
 
-def _text(cell: object, timed: bool) -> str:
+def _text(cell: object, timed: bool, commas: bool) -> str:
     if isinstance(cell, bool):
         return str(cell).lower()
     if isinstance(cell, float) and cell.is_integer() and abs(cell) <= 2**53:
         return str(int(cell))  # A workbook holds every number as a float.
+    if isinstance(cell, float) and commas and str(cell)[-4:-3] == ".":
+        return f"{cell}0"  # Where texts have decimal commas, 1.234 would be read as 1234.
     if timed and type(cell) is datetime.date:
         return str(datetime.datetime.combine(cell, _MIDNIGHT))
     if isinstance(cell, datetime.timedelta):

@@ -1,7 +1,7 @@
 """Columns, and choosing among them by name."""
 
 import fnmatch
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import TypeVar
@@ -95,9 +95,18 @@ def choose(names: Sequence[str], include: Sequence[str], exclude: Sequence[str])
 
 def by_column(given: Mapping[str, T], names: Sequence[str]) -> dict[str, T]:
     """A setting for each column that a pattern matches. Later patterns win."""
-    return {name: value for pattern, value in given.items() for name in matching(pattern, names)}
+    return {name: value for key, value in given.items() for name in matching(label(key), names)}
 
 
-def as_list(patterns: Sequence[str] | None) -> Sequence[str]:
-    """One name may stand without a list around it."""
-    return [patterns] if isinstance(patterns, str) else patterns or ()
+def as_list(patterns: object) -> list[str]:
+    """Take one name or any collection of names. A frame's may be numbers, or an Index."""
+    if patterns is None:
+        return []
+    if isinstance(patterns, str) or not isinstance(patterns, Iterable):
+        return [str(patterns)]
+    return [label(pattern) for pattern in patterns]
+
+
+def label(name: object) -> str:
+    """Return the name of a frame's column, which may be a number or have several levels."""
+    return "_".join(filter(None, map(str, name))) if isinstance(name, tuple) else str(name)

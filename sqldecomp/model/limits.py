@@ -17,15 +17,22 @@ def quote_floor(rows: int) -> int:
     return max(QUOTE_MIN_ROWS, math.ceil(rows * QUOTE_MIN_SHARE))
 
 
-def parse_size(size: int | str) -> int | Fraction:
+def parse_size(size: float | str) -> int | Fraction:
     """A number of rows, or a share of the table."""
     text = str(size).strip()
-    if re.fullmatch(r"[0-9]{1,18}", text) and int(text) > 0:
-        return int(text)
+    # 1.0 could be one row or all of them.
+    rows = re.fullmatch(r"([0-9]{1,18})(\.0)?", text)
+    if rows and int(rows[1]) > bool(rows[2]):
+        return int(rows[1])
+    share = re.fullmatch(r"0?\.[0-9]{1,30}|[1-9](\.[0-9]{1,18})?e-[0-9]{1,2}", text)
+    if share and 0 < Fraction(text) < 1:
+        return Fraction(text)
     percent = re.fullmatch(r"([0-9]{1,3}(?:\.[0-9]{0,18})?|\.[0-9]{1,18}) ?%", text)
     if percent and 0 < Fraction(percent[1]) <= 100:
         return Fraction(percent[1]) / 100
-    raise InputError(f"bad --min-size {text!r}; give a share such as 5%, or rows such as 200")
+    raise InputError(
+        f"bad --min-size {text!r}; give a share such as 5% or 0.05, or rows such as 200"
+    )
 
 
 def parse_bound(option: str, bound: float | str) -> float:

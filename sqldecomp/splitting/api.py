@@ -26,7 +26,7 @@ class SplitOptions(TableOptions, total=False):
     """Each is the option of `sqldecomp split`; those that take COL=W there take a mapping here."""
 
     method: str
-    min_size: int | str | None
+    min_size: float | str | None
     segments: int | None
     split_on: Sequence[str]
     weights: Mapping[str, float | str] | None

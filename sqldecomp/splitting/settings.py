@@ -46,7 +46,7 @@ class SplitRequest:
     """The options of one run. Creating it refuses all that is wrong whatever the table."""
 
     method: str = "kinds"
-    min_size: int | str | None = None
+    min_size: float | str | None = None
     segments: int | None = None
     split_on: Sequence[str] = ()
     weights: Mapping[str, float | str] | None = None

@@ -54,7 +54,7 @@ def test_a_bad_query(pets, cli, query):
         ("--min-size", "lots", "lots"),
         ("--min-size", "0", "size"),
         ("--min-size", "-3", "size"),
-        ("--min-size", "0.05", "%"),
+        ("--min-size", "1.0", "%"),
         ("--min-size", "150%", "150%"),
         ("--min-size", "nan%", "nan%"),
         ("--segments", "0", "segments"),

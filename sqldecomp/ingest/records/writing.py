@@ -9,7 +9,7 @@ from sqlglot import exp
 
 from sqldecomp.engines.session import Session
 from sqldecomp.errors import InputError
-from sqldecomp.ingest import tables
+from sqldecomp.ingest import fitting, tables
 from sqldecomp.ingest.finding.datafile import DataFile
 from sqldecomp.ingest.records import limits
 from sqldecomp.ingest.records.collection import collected
@@ -69,14 +69,19 @@ def write(
             kinds = {name: tables.data_type(type, session.dialect) for name, type in every.items()}
             tables.create(session, target, kinds)
         with tables.streaming(session, len(types) + len(fields.lacking)):
-            _fill(reader, session, target, records.lines(fields), fields)
+            _fill(reader, session, target, records.lines(fields), fields, append)
         tables.analyze(session, target)
         used = replace(fields.options.over(records.options), pairs=selection.pairs())
         return Read(used, notes, selection.unread())
 
 
 def _fill(
-    reader: Session, session: Session, target: exp.Table, lines: Iterator[str], fields: Fields
+    reader: Session,
+    session: Session,
+    target: exp.Table,
+    lines: Iterator[str],
+    fields: Fields,
+    append: bool,
 ) -> None:
     values = {field.name: field.value for field in fields.columns}
     values |= {name: build.column(name) for name in _BOOKKEEPING}
@@ -84,7 +89,8 @@ def _fill(
         file = Path(folder, "rows.csv")
         while longest := _write_some(lines, file):
             texts = tables.own_csv(file, [*fields.texts, *_BOOKKEEPING], longest)
-            tables.send(reader, session, target, [*values], build.select([*values.values()], texts))
+            sent = fitting.require_fit(reader, session, target, values, texts) if append else values
+            tables.send(reader, session, target, [*sent], build.select([*sent.values()], texts))
 
 
 def _write_some(lines: Iterator[str], file: Path) -> int:

@@ -1,0 +1,110 @@
+"""A folder gives all its data and nothing else, in any packing, with its partitions."""
+
+import bz2
+import gzip
+import io
+import lzma
+import zipfile
+
+import pandas as pd
+import pytest
+
+import sqldecomp
+from sqldecomp.ingest.finding.datafile import zstd
+from tests.support.records import write
+
+
+def zipped(members):
+    with zipfile.ZipFile(data := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, text in members.items():
+            archive.writestr(name, text)
+    return data.getvalue()
+
+
+def save(name, **columns):
+    frame, path = pd.DataFrame(columns), write(name, "")
+    writer = {".csv": frame.to_csv, ".xlsx": frame.to_excel, ".parquet": frame.to_parquet}
+    writer[path.suffix](path, index=False)
+    return path
+
+
+def read(engine, source, columns="n", **options):
+    notes = sqldecomp.load(source, engine.source, "t", replace=True, **options).notes
+    return engine.fetch(f"SELECT {columns} FROM t ORDER BY n"), " ".join(notes)
+
+
+TEXTS = {
+    "csv": "n,k\n1,a\n2,b\n",
+    "tsv": "n\tk\n1\ta\n2\tb\n",
+    "json": '[{"n": 1}, {"n": 2}]',
+    "jsonl": '{"n": 1}\n{"n": 2}\n',
+    "xml": "<rows><r><n>1</n></r><r><n>2</n></r></rows>",
+}
+PACKERS = {"gz": gzip.compress, "bz2": bz2.compress, "xz": lzma.compress, "zst": zstd.compress}
+
+
+@pytest.mark.parametrize("format", TEXTS)
+def test_every_text_format_in_every_packing(duckdb, format):
+    data = TEXTS[format].encode()
+    packed = {f"a.{format}.{suffix}": pack(data) for suffix, pack in PACKERS.items()}
+    packed["a.zip"] = zipped({f"in/a.{format}": data, f"__MACOSX/._a.{format}": "junk"})
+    for name, content in packed.items():
+        assert read(duckdb, write(name, content))[0] == [(1,), (2,)]
+        with pytest.raises(sqldecomp.InputError, match=f"can't read {name}"):
+            read(duckdb, write(name, content[:-10]))
+    assert read(duckdb, write("a.log", data), format=format)[0] == [(1,), (2,)]
+
+
+def test_a_folder_gives_all_its_data(duckdb):
+    save("in/a.csv", n=[1], k="x")
+    save("in/b.xlsx", n=[2], k="x")
+    write("in/c.zip", zipped({"c.csv": "n,k\n3,x\n", "d.csv.gz": gzip.compress(b"n,k\n4,x\n")}))
+    write("in/e.csv.bz2", bz2.compress(b"n,k\n5,x\n"))
+    write("in/f.txt", "n\tk\n6\tx\n")
+    write("in/a.csv.1", "n,k\n7,x\n")
+    write("in/a.csv-20240131.gz", gzip.compress(b"n,k\n8,x\n"))
+    for name in ("_temporary/0/a.csv", ".a.csv.crc", "_SUCCESS", "g.csv._COPYING_", "~$b.xlsx"):
+        write(f"in/{name}", "n,k\n99,x\n")
+    for name in ("README.txt", "todo.txt", "h.dat"):
+        write(f"in/{name}", "Ask for the rest, soon.\n")
+    write("in/part-9.csv", "")
+    rows, notes = read(duckdb, "in")
+    assert rows == [(n,) for n in range(1, 9)]
+    assert "h.dat, todo.txt" in notes and "_temporary" in notes and "README" not in notes
+    assert read(duckdb, "in/**/*.csv")[0] == [(1,)]
+    assert read(duckdb, "in/_temporary")[0] == [(99,)]
+
+
+def test_a_format_is_asked_for_once(duckdb, cli):
+    write("1.log", TEXTS["jsonl"] * 10)
+    cli("split", "1.log").assert_error(2, "--format")
+    cli("split", "1.log", "--format", "jsonl", "-o", "tree.json").ok()
+    cli("check", "tree.json", "1.log").ok()
+    read(duckdb, "1.log", format="jsonl")
+    assert sqldecomp.load("1.log", duckdb.source, "t", append=True).rows == 20
+    assert read(duckdb, write("map.osm", TEXTS["xml"]))[0] == [(1,), (2,)]
+
+
+def test_a_delta_table_is_not_taken_for_its_files(cli):
+    save("in/part-0.parquet", n=[1])
+    write("in/_delta_log/0.json", "{}")
+    cli("profile", "in").assert_error(2, "Delta")
+
+
+@pytest.mark.parametrize("format", ["csv", "parquet"])
+def test_a_folder_never_overwrites_or_hides_a_column(duckdb, format):
+    own = save(f"v=2/in/own.{format}", n=[1, 2], v=[7, None])
+    assert read(duckdb, own, "*")[0] == [(1, 7), (2, None)]
+    save(f"v=2/in/year=2024/other.{format}", n=[3])
+    assert read(duckdb, "v=2/in", "v, year")[0] == [(7, None), (None, None), (2, 2024)]
+
+
+@pytest.mark.parametrize("format", ["csv", "parquet"])
+def test_a_month_is_a_number_all_year(duckdb, format):
+    for month in ("09", "10"):
+        save(f"in/zip=01067/month={month}/a.{format}", n=[1, 2] * 10)
+    assert set(read(duckdb, "in", "zip, month")[0]) == {("01067", 9), ("01067", 10)}
+    for first, later in (("09", "10"), ("10", "09")):
+        tree = sqldecomp.split(f"in/zip=01067/month={first}")
+        findings = sqldecomp.check(tree, f"in/zip=01067/month={later}").findings
+        assert not [finding for finding in findings if "type" in str(finding)]
