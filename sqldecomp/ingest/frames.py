@@ -58,6 +58,8 @@ def rows_of(session: Session, data: object) -> Iterator[tuple[Expr, list[str]]]:
             column, type, is_mixed = _as_texts(column)
             value = _parsed(value, type)
             mixed += [name] if is_mixed else []
+        elif column.dtype.name == "category":
+            value = build.cast(value, exp.DType.TEXT)  # An ENUM would refuse later labels.
         held[key] = column
         values.append(build.named(value, name))
     if mixed:
@@ -191,7 +193,9 @@ def _json_value(value: Any) -> Any:
         value = sorted(value, key=str)
     if isinstance(value, list | tuple):
         return [*map(_json_value, value)]
-    return value if value is None or isinstance(value, str | int | float) else str(value)
+    if value is None or isinstance(value, str | int | float):
+        return value
+    return None if (pd := _pandas()) and pd.isna(value) else str(value)
 
 
 def _parsed(text: Expr, type: str) -> Expr:

@@ -54,8 +54,13 @@ def has_legacy_statistics(session: Session, files: Sequence[DataFile]) -> bool:
     return session.fetch(build.select([build.count(legacy)], chunks)) != [(0,)]
 
 
+def _path(file: DataFile) -> str:
+    """Spell the path as DuckDB reports it, which is without `..`."""
+    return str(file.path.parent.resolve() / file.path.name)
+
+
 def _paths(files: Sequence[DataFile]) -> Expr:
-    return build.strings(glob.escape(str(file.path.absolute())) for file in files)
+    return build.strings(glob.escape(_path(file)) for file in files)
 
 
 def _folder_texts(session: Session, files: Sequence[DataFile]) -> dict[str, dict[str, str | None]]:
@@ -80,7 +85,7 @@ def _folder_texts(session: Session, files: Sequence[DataFile]) -> dict[str, dict
     spelled: dict[str, str] = {}
     for file in files:
         for name, text in file.partition:
-            if (path := str(file.path.absolute()), name.lower()) not in own:
+            if (path := _path(file), name.lower()) not in own:
                 texts.setdefault(spelled.setdefault(name.lower(), name), {})[path] = text
     return texts
 

@@ -73,6 +73,8 @@ def test_a_folder_gives_all_its_data(duckdb):
     assert "h.dat, todo.txt" in notes and "_temporary" in notes and "README" not in notes
     assert read(duckdb, "in/**/*.csv")[0] == [(1,)]
     assert read(duckdb, "in/_temporary")[0] == [(99,)]
+    with pytest.raises(sqldecomp.InputError, match=r"only _a\.csv"):
+        read(duckdb, save("alone/_a.csv", n=[1]).parent)
 
 
 def test_a_format_is_asked_for_once(duckdb, cli):
@@ -97,6 +99,7 @@ def test_a_folder_never_overwrites_or_hides_a_column(duckdb, format):
     assert read(duckdb, own, "*")[0] == [(1, 7), (2, None)]
     save(f"v=2/in/year=2024/other.{format}", n=[3])
     assert read(duckdb, "v=2/in", "v, year")[0] == [(7, None), (None, None), (2, 2024)]
+    assert read(duckdb, "v=2/in/year=2024/../year=*", "v, year")[0] == [(2, 2024)]
 
 
 @pytest.mark.parametrize("format", ["csv", "parquet"])

@@ -38,9 +38,9 @@ def test_a_late_object_of_another_type_is_kept(engine):
 
 
 def test_lists_and_dicts_are_json(duckdb):
-    values = [[1], {"a": [2.75]}, np.array([3])]
+    values = [[1], {"a": [2.75]}, np.array([3]), [pd.NA]]
     sqldecomp.load(pd.DataFrame({"v": values}), duckdb.source, "t")
-    assert [*map(json.loads, duckdb.column("SELECT v FROM t"))] == [[1], {"a": [2.75]}, [3]]
+    assert [*map(json.loads, duckdb.column("SELECT v FROM t"))] == [[1], {"a": [2.75]}, [3], [None]]
 
 
 def test_the_types_of_pandas_itself(engine):
@@ -65,6 +65,8 @@ def test_the_types_of_pandas_itself(engine):
         (8, None, None, 3, None, None, None, "(2+0j)", None, None, None),
     ]
     pd.testing.assert_frame_equal(frame, before)
+    later = pd.DataFrame({"word": pd.Categorical(["b"])})
+    assert sqldecomp.load(later, engine.source, "t", append=True).rows == 1
 
 
 def test_only_a_named_index_is_a_column(duckdb):

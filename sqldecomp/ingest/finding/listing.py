@@ -44,10 +44,12 @@ def matches(pattern: Path) -> list[Path]:
         return [pattern]
     if os.path.isdir(pattern):
         return sorted(_below(pattern), key=str)
-    found = sorted(glob.glob(str(pattern), recursive=True))
-    # A glob may match folders, such as Spark's events.parquet/. With **, files match twice.
-    there = (Path(name) for name in found if os.path.isfile(name) or os.path.isdir(name))
-    return [*dict.fromkeys(file for path in there for file in matches(path))]
+    found = [*map(Path, sorted(glob.glob(str(pattern), recursive=True)))]
+    files = [*filter(os.path.isfile, found)]
+    if all(names.is_hidden(file.name) for file in files):
+        # What Spark writes as events.parquet is a folder.
+        files += (file for folder in filter(os.path.isdir, found) for file in matches(folder))
+    return [*dict.fromkeys(files)]
 
 
 def no_such_file(path: Path) -> InputError:
@@ -69,6 +71,11 @@ def find(source: Path, given: ReadOptions, earlier: Earlier) -> Found:
         else:
             visible.append(replace(file, format=_format(file, given, earlier.options)))
     if not visible:
+        if ignored:
+            raise InputError(
+                f"{source} holds only {listing(dict.fromkeys(ignored), 4)}, and names that start "
+                "with _ are ignored, as in Spark; name it in the path"
+            )
         if os.path.isfile(source):
             raise InputError(f"the archive {source} holds no data file; check the path")
         raise no_such_file(source)

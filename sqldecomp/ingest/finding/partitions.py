@@ -1,8 +1,10 @@
 """The columns that folders such as year=2024 stand for."""
 
+import os
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from pathlib import Path
 from urllib.parse import unquote
 
 from sqldecomp.ingest.finding.datafile import DataFile
@@ -30,5 +32,6 @@ def with_partitions(files: Sequence[DataFile], known: Mapping[str, Type]) -> lis
 
 
 def _partition(file: DataFile) -> dict[str, str | None]:
-    folders = (re.fullmatch(r"(\w+)=(.+)", name) for name in file.place.absolute().parent.parts)
+    above = Path(os.path.abspath(file.place)).parent
+    folders = (re.fullmatch(r"(\w+)=(.+)", name) for name in above.parts)
     return {m[1]: None if m[2] == _NULL else unquote(m[2]) for m in folders if m}
