@@ -102,7 +102,7 @@ def test_each_value_gets_a_rule_that_selects_its_rows(any_engine, name):
     options = {"min_size": 5, "segments": len(values) + 1}
     runs = [{"method": "homogeneity", "kinds": {"v": "category"}}]
     if any_engine.dialect not in ("spark", "trino"):
-        runs.append({"method": "treegrow"})
+        runs.append({"method": "treegrow", "kinds": {"v": "category"}})
     if name.startswith("float") or name in ("decimals", "zoned"):
         runs.append({"method": "kinds", "kinds": {"v": "number"}})
     for run in runs:

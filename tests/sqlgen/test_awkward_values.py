@@ -154,7 +154,7 @@ def test_from_table_to_file_to_views(engine, name, method):
     ranks = create(engine, case_for(engine, name))
     # Each value must get a rule: by thresholds where `kinds` can have them, else by name.
     options = {"segments": len(set(ranks))}
-    if method == "kinds":
+    if method == "kinds" or name not in ORDERED:
         options["kinds"] = {"v": "number" if name in ORDERED else "category"}
     split(engine.source, "t", method=method, min_size=5, **options).save("tree.json")
     tree = sqldecomp.Tree.open("tree.json")
@@ -185,7 +185,7 @@ def test_a_tree_means_the_same_on_another_engine(duckdb, postgres, name):
     for engine in (duckdb, postgres):
         create(engine, case_for(engine, name))
     for home, away in [(duckdb, postgres), (postgres, duckdb)]:
-        tree = split(home.source, "t", min_size=5)
+        tree = split(home.source, "t", min_size=5, kinds={"v": "category"})
         result = sqldecomp.views(tree, away.source, table="t")
         with away.connected():
             counted = {v.node: away.count(quote(v.name)) for v in result.created if v.node}
