@@ -86,11 +86,16 @@ def file_options(
         bool | None,
         Option("--header/--no-header", help="CSV: whether the first line names the columns."),
     ] = None,
+    skip: Annotated[
+        int | None, Option(metavar="LINES", help="CSV: leave out this many lines at the top.")
+    ] = None,
     decimal: Annotated[
-        str | None, Option(metavar="CHAR", help="CSV: the decimal mark, if 1,234 is unclear.")
+        str | None,
+        Option(metavar="CHAR", help="CSV, XML, JSON: the decimal mark, if 1,234 is unclear."),
     ] = None,
     dates: Annotated[
-        str | None, Option(metavar="ORDER", help="CSV: dmy or mdy, if 01/02/2024 is unclear.")
+        str | None,
+        Option(metavar="ORDER", help="CSV, XML, JSON: dmy, mdy or ymd, if 01/02/24 is unclear."),
     ] = None,
 ) -> FileOptions:
     return FileOptions(
@@ -102,6 +107,7 @@ def file_options(
         encoding=encoding,
         null=null or (),
         header=header,
+        skip=skip,
         decimal=decimal,
         dates=dates,
     )

@@ -20,6 +20,7 @@ class FileOptions(TypedDict, total=False):
     null: Sequence[str]
     header: bool | None
     """False is `--no-header`."""
+    skip: int | None
     decimal: str | None
     dates: str | None
     timeout: float | None

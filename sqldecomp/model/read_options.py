@@ -12,7 +12,7 @@ _READ_WITH = "Read by sqldecomp with "
 _LISTS = ("carry", "null", "markers", "pairs")
 FORMATS = ("csv", "tsv", "excel", "parquet", "xml", "json", "jsonl")
 _SYNONYMS = {"xlsx": "excel", "xls": "excel", "ndjson": "jsonl"}
-_CHOICES = {"format": FORMATS, "decimal": (".", ","), "dates": ("dmy", "mdy")}
+_CHOICES = {"format": FORMATS, "decimal": (".", ","), "dates": ("dmy", "mdy", "ymd")}
 
 
 class Wanted(NamedTuple):
@@ -34,6 +34,7 @@ class ReadOptions:
     encoding: str | None = None
     null: tuple[str, ...] | None = None
     header: bool | None = None
+    skip: int | None = None
     decimal: str | None = None
     dates: str | None = None
     markers: tuple[str, ...] | None = None
@@ -105,6 +106,10 @@ def _checked(name: str, value: Any) -> Any:
     # An empty --null says that nothing but an empty field is NULL.
     if value is None or (value == "" and name != "null"):
         return None
+    if name == "skip":
+        if type(value) is not int or not 0 <= value < 2**31:
+            raise ValueError(f"bad --skip {value!r}; write a number of lines")
+        return value
     if name == "header":
         if not isinstance(value, bool):
             raise ValueError("header must be True or False")

@@ -6,6 +6,7 @@ import gzip
 import io
 import json
 import random
+from decimal import Decimal
 
 import duckdb as duckdb_module
 import pytest
@@ -13,6 +14,7 @@ import pytest
 import sqldecomp
 from tests.support.records import load, write
 
+DAY = datetime.date(2024, 1, 31)
 HEADER = ["kind", "city", "price", "count", "day"]
 
 
@@ -62,6 +64,7 @@ FORMS = {
     "title with commas": ("Sales, by city, 2024\n\n" + CLEAN, "2 lines above"),
     "title from a sheet": ("Sales,,,,\nBy:,me,,,\n,,,,\n" + CLEAN, "3 lines above"),
     "settings above": ("From,2024,to,2025\nBy,me,in,May\n\n" + CLEAN, "3 lines above"),
+    "pairs above": ("Account,123\nOwner,me\nYear,2024\n\n" + CLEAN, "4 lines above"),
     "comments above": ("# Sales, by city, day, kind\n# Draft\n" + CLEAN, "2 lines above"),
     "sep line": ("sep=;\n" + saved(";"), None),
     "blank lines": ("\n" + CLEAN.replace("\n", "\n\n  \n", 9) + "\n\n", None),
@@ -210,7 +213,20 @@ def test_no_row_is_taken_for_a_title_or_a_comment(text):
         (["9007199254740993", "0.5"], None, "digits"),
         (["9007199254740993", " 1 "], [9007199254740993, 1], ""),
         (["12345E10", "1e999"], None, ""),
-        (["0.12345678901234567891"], [0.12345678901234568], "Rounded"),
+        (["0.12345678901234567891"], [Decimal("0.12345678901234567891")], ""),
+        (["1.2345678901234567891e-5"], [1.2345678901234568e-5], "Rounded"),
+        (["0.30000000000000004", "0.10000000000000001"], [0.1 + 0.2, 0.1], ""),
+        (["90,071,992,547,409.93"], [Decimal("90071992547409.93")], "1,234 as 1234"),
+        (["90.071.992.547.409,93"], [Decimal("90071992547409.93")], "decimal mark"),
+        (["3.9", "3.10", "3.11"], None, "version"),
+        (["2.5", "2.50"], [2.5, 2.5], "one number"),
+        (["1.1", "1.10", "1.05"], [1.1, 1.1, 1.05], "one number"),
+        (["1.10", "1.20"], [1.1, 1.2], ""),
+        (["24/01/31"], None, "ymd or dmy"),
+        (["23/01/31", "24/01/31"], None, "ymd or dmy"),
+        (["99/12/31", "24/01/31"], [DAY.replace(1999, 12), DAY], "year, month, day"),
+        (["31/01/24", "02/01/24"], [DAY, DAY.replace(day=2)], "day, month"),
+        (["2024-01-31 08:00 -9999"], None, ""),
         (["1,234", "5"], None, "--decimal"),
         (["1,234", "5,000,000"], [1234, 5000000], "1,234 as 1234"),
         (["1,234.5", "2"], [1234.5, 2], "1,234 as 1234"),
@@ -235,12 +251,72 @@ def test_no_value_changes_unsaid(values, expected, words):
     assert words in notes if words else not notes
 
 
+@pytest.mark.parametrize(
+    "values",
+    [
+        ["Smith, John", "Doe, Jane"],
+        ["Smith, John", "Cher", "Prince"],
+        ["Cher", "Smith, John", "Doe, Jane", "Roe, Ann"],
+        ["12 Main St, Springfield, IL", "3 High St, Salem, MA", "9 Elm St, Salem, MA"],
+        ["red; green", "blue; red"],
+    ],
+)
+def test_one_column_whose_values_hold_a_delimiter(values):
+    assert read("\n".join(["name", *values]))[0] == {"name": values}
+
+
+@pytest.mark.parametrize("comma", [",", ", "])
+def test_a_title_above_nothing_but_text(comma):
+    found, _ = read("People\nname,city\nAnn,Rome\nBob,Oslo\n".replace(",", comma))
+    assert found == {"name": ["Ann", "Bob"], "city": ["Rome", "Oslo"]}
+
+
+def test_a_column_named_version_keeps_its_zeros():
+    found, _ = read("os_version,conversion\n22.10,22.10\n22.04,22.04\n")
+    assert found == {"os_version": ["22.10", "22.04"], "conversion": [22.1, 22.04]}
+
+
+def test_between_tabs_only_a_sure_decimal_comma_makes_points_thousands():
+    assert read("a\tb\n1,2\t1.250\n")[0] == {"a": ["1,2"], "b": [1.25]}
+    assert read("a\tb\n0,5\t1.250\n")[0] == {"a": [0.5], "b": [1250]}
+
+
+GERMANY = "x;y;file_index\n2,5;1.250;31.01.2024\n"
+
+
+@pytest.mark.parametrize(
+    ("files", "expected"),
+    [
+        (
+            [GERMANY, 'x,y,z\n"1,234",1.250,0.5\n'],
+            {"x": [2.5, 1234], "y": [1250, 1.25], "z": [None, 0.5]},
+        ),
+        ([GERMANY, 'x,y\n"1,234",1.250\n'], {"x": ["2,5", "1,234"], "y": [1250, 1.25]}),
+        (['x,y\n"2,5",a\n', 'x,y\n"1,234",b\n'], {"x": ["2,5", "1,234"]}),
+        ([GERMANY, "x;y\n1,234;2.000\n"], {"x": [2.5, 1.234], "y": [1250, 2000]}),
+        (["d\n31/01/2024\n", "d\n01/31/2024\n", "d\n2024-01-31\n"], {"d": [DAY] * 3}),
+        (["d\n31/01/2024\n", "d\n02/01/2024\n"], {"d": [DAY, DAY.replace(day=2)]}),
+        ([GERMANY, "x,d\n1,01/02/2024\n"], {"d": [None, "01/02/2024"]}),
+    ],
+)
+def test_each_file_has_its_own_numbers_and_dates(files, expected):
+    for number, text in enumerate(files):
+        write(f"in/{number}.csv", text)
+    found, _ = read(None, "in")
+    assert {name: found[name] for name in expected} == expected
+
+
 def test_options_settle_what_is_unclear():
     assert column("1,234", decimal=",")[0] == [1.234]
     assert column("1,234", decimal=".")[0] == [1234]
     assert column("1,2", decimal=".")[0] == ["1,2"]
     assert column("1.234", delimiter=";", decimal=",")[0] == [1234]
     assert column("01/02/2024", dates="mdy")[0] == [datetime.date(2024, 1, 2)]
+    assert column("24/01/31", dates="ymd")[0] == column("31/01/24", dates="dmy")[0] == [DAY]
+    assert column("1.1", "1.10", decimal=".")[0] == [1.1, 1.1]
+    assert read("a,b\n1,2\n\n" + CLEAN, skip=3)[0] == EXPECTED
+    assert read("name\nDoe,Jane\n", header=True)[0] == {"name": ["Doe,Jane"]}
+    assert read("People\nFirst,Last\nJo,Doe\n", skip=1)[0] == {"First": ["Jo"], "Last": ["Doe"]}
     assert column("-99", "1", null="-99")[0] == [None, 1]
     assert column("NA", "1", null="")[0] == ["NA", "1"]
     assert read("a\nŁódź\n".encode("cp1250"), encoding="cp1250")[0] == {"a": ["Łódź"]}
@@ -291,9 +367,15 @@ def test_a_very_long_value():
         (b"PK\x03\x04\x14\x00", [], ["workbook"]),
         (CLEAN, ["--encoding", "klingon"], ["klingon"]),
         (CLEAN, ["--delimiter", "::"], ["one character"]),
-        (CLEAN, ["--dates", "ymd"], ["dmy"]),
+        (CLEAN, ["--dates", "ydm"], ["dmy"]),
+        (CLEAN, ["--skip", "-1"], ["number of lines"]),
+        ("name\nSmith,John\nDoe,Jane\n", [], ["--skip 1", "--header"]),
+        ("a,b\n1,2\n3,4\n\n" + CLEAN, [], ["another table", "--skip 4"]),
+        ("a,b\n1,2\n" + CLEAN, [], ["another table", "--skip 2"]),
+        ("code,name,,,\nDE,Germany,,,\nFR,France,,,\n,,,,\n" + CLEAN, [], ["another table"]),
+        ("Title\n\nid\n1\n2\n\n" + CLEAN, [], ["another table"]),
     ],
-    ids=range(12),
+    ids=range(18),
 )
 def test_what_cannot_be_read_is_named(cli, text, options, words):
     cli("split", write("t.csv", text), *options).assert_error(2, *words)

@@ -2,10 +2,12 @@
 
 import json
 from datetime import UTC, date, datetime, time
+from decimal import Decimal
 
 import pytest
 
-from tests.support.records import load
+import sqldecomp
+from tests.support.records import load, write
 
 FORMATS = ["csv", "xml", "jsonl"]
 
@@ -30,16 +32,21 @@ def values(engine, column="x"):
 
 
 NOON = datetime(2024, 1, 31, 12, tzinfo=UTC)
+CENTS = [Decimal("90071992547409.93"), Decimal("99999999999999.99")]
 CASES = {
     "slashes": (["2024/01/31", "2024-02-01"], [date(2024, 1, 31), date(2024, 2, 1)]),
     "day first": (["31/01/2024", "01/02/2024"], [date(2024, 1, 31), date(2024, 2, 1)]),
     "either first": (["01/02/2024", "03/04/2024"], ["01/02/2024", "03/04/2024"]),
-    "markers": ([1, 2, "#N/A", "unknown", "NaN"], [1, 2, None, None, None]),
+    "markers": ([1, 2, "#N/A", "NaN"], [1, 2, None, None]),
     "times": (["14:30", "08:00:05"], [time(14, 30), time(8, 0, 5)]),
     "offsets": (["2024-01-31 08:00:00 -0400", "2024-01-31T12:00Z", "2024-01-31 12:00"], [NOON] * 3),
     "codes": (["12E4", "7"], ["12E4", "7"]),
     "powers": (["12E4", "0.5", 1], [120000.0, 0.5, 1.0]),
     "decimal commas": (["1,5", 2], [1.5, 2.0]),
+    "small codes": (["12e4", "7"], ["12e4", "7"]),
+    "versions": (["1.1", "1.10", "2.0"], ["1.1", "1.10", "2.0"]),
+    "cents": (["90071992547409.93", "99999999999999.99", 1], [*CENTS, Decimal(1)]),
+    "year or day": (["24/01/31", "24/02/15"], ["24/01/31", "24/02/15"]),
     "past a float": ([2**53 + 1, 0.5], [str(2**53 + 1), "0.5"]),
 }
 
@@ -72,3 +79,44 @@ def test_later_files_keep_the_types_and_the_order_of_dates(engine, format):
     assert values(engine) == [date(2024, 1, 2)] * 2
     assert sorted(values(engine, "code")) == ["2024/01/31", "A1"]
     assert values(engine, "at") == [NOON] * 2
+
+
+@pytest.mark.parametrize("format", FORMATS)
+def test_later_decimals_stay_exact_or_are_refused(engine, format):
+    def add(table, *texts, **options):
+        text = text_of(format, x=[1, *texts])
+        sqldecomp.load(write(f"t.{format}", text), engine.source, table, **options)
+
+    add("t", str(CENTS[0]))
+    add("t", str(CENTS[1]), "0.1", "2.5e-1", append=True)
+    add("t", append=True)
+    assert sorted(values(engine)) == [Decimal("0.1"), Decimal("0.25"), 1, 1, 1, *CENTS]
+    add("floats", "0.5")
+    with pytest.raises(sqldecomp.InputError, match="--replace"):
+        add("floats", str(CENTS[1]), append=True)
+
+
+def test_a_decimal_of_records_gets_more_places(engine):
+    load(engine, "1.jsonl", '{"n": 1, "x": 90071992547409.93}')
+    load(engine, "2.jsonl", '{"n": 2, "x": 1.239}', append=True)
+    assert values(engine) == [CENTS[0], Decimal("1.239")]
+
+
+def test_unknown_is_kept(duckdb):
+    load(duckdb, "t.csv", text_of("csv", x=[1, "unknown"]))
+    assert values(duckdb) == ["1", "unknown"]
+    load(duckdb, "t.xml", text_of("xml", x=[1, "unknown"]), replace=True)
+    assert (values(duckdb), values(duckdb, "x#text")) == ([1, None], [None, "unknown"])
+
+
+def test_each_way_to_write_an_offset(duckdb):
+    ends = [" 08:00:00 -0400", "T08:00-04", " 08:00:00.0 -04:00", "T17:30:00+0530", " 12:00 GMT"]
+    load(duckdb, "t.csv", text_of("csv", x=[f"2024-01-31{end}" for end in (*ends, " 12:00 Z")]))
+    assert values(duckdb) == [NOON] * 6
+
+
+def test_a_file_of_exact_decimals_is_split_and_checked(cli):
+    rows = ["a,90071992547409.93,", "a,99999999999999.99,", "b,,x"] * 10
+    file = write("t.csv", "\n".join(["kind,x,y", *rows]))
+    assert len(cli("split", file, "-o", "tree.json", "--json").json()["segments"]) > 1
+    assert cli("check", "tree.json", file, "--json").json()["findings"] == []

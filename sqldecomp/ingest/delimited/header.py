@@ -10,6 +10,7 @@ from sqldecomp.prose import listing
 Row = Sequence[str]
 
 _FIGURE = re.compile(r"\s*[-+]?\.?\d[\d.,:/ -]*")
+_MOST_SETTINGS = 20
 _YEAR = re.compile(r"\s*(19|20)\d\d\s*")
 
 
@@ -46,6 +47,48 @@ def find(rows: Sequence[Row], titles: bool) -> int:
     if any(map(_FIGURE.fullmatch, rows[place])):
         return first
     return place if all(len(row) < width for row in above) or _heads(rows[place:]) else first
+
+
+def is_table(rows: Sequence[Row]) -> bool:
+    """Tell whether some of these lines above the header are a table, and so no title."""
+    for _, group in itertools.groupby(rows, lambda row: filled(row) > 0):
+        block = [row for row in group if filled(row) and not row[0].startswith("#")]
+        width = max(map(filled, block), default=0)
+        block = [*itertools.dropwhile(lambda row: filled(row) < width, block)]  # noqa: B023
+        if len(block) < 2 or any(row[0].rstrip().endswith(":") for row in block):
+            continue
+        figures = [[bool(_FIGURE.fullmatch(field)) for field in row[:width]] for row in block]
+        # Settings have a name first, and values of several kinds. A table's rows are alike.
+        alike = all(row == figures[1] for row in figures[1:])
+        if width == 1:
+            brief = len(block) > 3 * max(len(row[0].split()) for row in block)
+            found = brief or (len(block) > 2 and _heads(block))
+        elif len(block) == 2:
+            found = _heads(block) and (width > 2 or figures[1][0])
+        else:
+            found = alike or _heads(block)
+        if found or (width > 1 and len(block) > _MOST_SETTINGS):
+            return True
+    return False
+
+
+def stands_out(rows: Sequence[Row]) -> bool:
+    """Tell whether the first row is unlike those below it, as a header is."""
+
+    def look(text: str) -> tuple[bool, ...]:
+        return any(map(str.isdigit, text)), text[0].isupper(), "@" in text
+
+    for place, name in enumerate(map(str.strip, rows[0])):
+        values = [row[place].strip() for row in rows[1:] if place < len(row) and row[place].strip()]
+        if name and values:
+            recurring = name not in values and len(set(values)) <= len(values) / 2
+            if recurring or look(name) not in map(look, values):
+                return True
+    return False
+
+
+def has_figures_below(rows: Sequence[Row]) -> bool:
+    return _heads(rows) or _names_years(rows[0])
 
 
 def resembles_data(rows: Sequence[Row]) -> bool:

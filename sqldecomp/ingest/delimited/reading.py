@@ -12,12 +12,12 @@ from sqlglot import exp
 
 from sqldecomp.engines.session import Session
 from sqldecomp.errors import RejectedError
-from sqldecomp.ingest.delimited import notes, sheets
+from sqldecomp.ingest.delimited import notes, sheets, styles
 from sqldecomp.ingest.delimited.sheets import Sheet
 from sqldecomp.ingest.delimited.syntax import syntax_of
 from sqldecomp.ingest.finding.datafile import DataFile, unpacked
 from sqldecomp.ingest.texts.forms import NOTHING, Form, FormCounts, among, count_forms, trimmed
-from sqldecomp.ingest.texts.types import choose_types, remarks
+from sqldecomp.ingest.texts.types import remarks
 from sqldecomp.model.read_options import Earlier, Read, ReadOptions
 from sqldecomp.model.values import Type
 from sqldecomp.prose import plural
@@ -81,16 +81,24 @@ def _typed(
         if n not in unnamed or c.forms or c.markers
     }
     known = {spelled.get(name.lower(), name): type for name, type in earlier.columns.items()}
-    first = found[0].syntax
-    conversions, options = choose_types(
-        columns, known, given, earlier.options, delimiter=first.delimiter
-    )
+
+    def count_each(some: Sequence[str]) -> list[dict[str, FormCounts]]:
+        def cells(places: Sequence[int]) -> Expr:
+            wanted = sorted({place % len(some) for place in places})
+            return _cells(rows(), build.columns(some), wanted, stride=len(some))
+
+        each = iter(count_forms(session, cells, range(len(found) * len(some)), told).values())
+        return [{name: next(each) for name in some} for _ in found]
+
+    delimiters = [sheet.syntax.delimiter for sheet in found]
+    ways, options = styles.choose(columns, count_each, delimiters, known, given, earlier.options)
+    conversions = {name: next(iter(some)) for name, some in ways.items()}
     texts = {name: c for name, c in columns.items() if conversions[name].type is Type.TEXT}
-    markers = _file_markers(columns, texts, first.quoted) | set(options.markers or ())
+    markers = _file_markers(columns, texts, found[0].syntax.quoted) | set(options.markers or ())
     nulls = {name: set(counts.markers) for name, counts in columns.items()}
     values = {}
     for name, counts in columns.items():
-        values[name] = conversions[name].value(build.column(name), counts)
+        values[name] = _value(build.column(name), counts, ways[name])
         if name in texts:
             # NA is Namibia or North America, unless the column's other values show that it is not.
             coded = counts.forms[Form.CODE] or not counts.forms
@@ -107,7 +115,7 @@ def _typed(
     blank = blanks.forms.total() + blanks.markers.total()
     said = [
         *([f"Skipped {plural(blank, 'row')} of nothing but delimiters."] if blank else ()),
-        *remarks(conversions),
+        *remarks((name, conversion) for name, some in ways.items() for conversion in some),
         *(notes.on_markers(columns, nulls) if told is None else ()),
         *notes.on_totals(columns),
         *notes.on_strays(session, rows, unexplained, told),
@@ -119,9 +127,23 @@ def _typed(
     return build.subquery(query, "typed"), Read(options, said)
 
 
-def _cells(rows: Expr, fields: Sequence[Expr], places: Sequence[int]) -> Expr:
-    """Count each distinct text of these fields: most recur, and that costs less than matching."""
-    lists = {"place": map(build.number, places), "field": (fields[p].copy() for p in places)}
+def _value(text: Expr, counts: FormCounts, ways: styles.Ways) -> Expr:
+    *others, usual = sorted(ways, key=lambda conversion: len(ways[conversion]))
+    branches = [
+        (build.column(sheets.SHEET).isin(*ways[other]), other.value(text.copy(), counts))
+        for other in others
+    ]
+    return build.case(branches, usual.value(text, counts)) if others else usual.value(text, counts)
+
+
+def _cells(rows: Expr, fields: Sequence[Expr], places: Sequence[int], stride: int = 0) -> Expr:
+    """Count each distinct text of these fields: most recur, and that costs less than matching.
+
+    With a `stride`, each sheet has that many places of its own.
+    """
+    offset = exp.Mul(this=build.column(sheets.SHEET), expression=build.number(stride))
+    numbers = (offset.copy() + place if stride else build.number(place) for place in places)
+    lists = {"place": numbers, "field": (fields[p].copy() for p in places)}
     cells = [
         build.alias(build.call("UNNEST", exp.Array(expressions=[*items])), name)
         for name, items in lists.items()

@@ -19,6 +19,9 @@ from sqldecomp.prose import plural
 from sqldecomp.sqlgen import build
 from sqldecomp.sqlgen.build import Expr
 
+# No column has this name, since names lose the spaces around them.
+SHEET = " sheet"
+
 
 @dataclass(frozen=True)
 class Sheet:
@@ -37,11 +40,18 @@ class Sheet:
 
 
 def texts(sheets: Sequence[Sheet]) -> Expr:
-    """Select the rows of plain sheets, with all columns as text and matched by name."""
-    queries: list[Expr] = [
-        build.select([exp.Star(), *itertools.starmap(_constant, partition)], _reader([*alike]))
-        for (_, partition), alike in itertools.groupby(sheets, lambda s: (s.syntax, s.partition))
-    ]
+    """Select the rows of plain sheets as text, matched by name, and each sheet's number."""
+    queries: list[Expr] = []
+    before = 0
+    for (syntax, partition), group in itertools.groupby(sheets, lambda s: (s.syntax, s.partition)):
+        # They are read by place, since a column called file_index would hide DuckDB's.
+        values: list[Expr] = [
+            build.named(build.column(str(p)), name) for p, name in enumerate(syntax.names)
+        ]
+        number = exp.Add(this=build.ref("file_index"), expression=build.number(before))
+        values += [*itertools.starmap(_constant, partition), build.named(number, SHEET)]
+        queries.append(build.select(values, _reader(alike := [*group])))
+        before += len(alike)
     return build.subquery(_union(queries), "texts")
 
 
@@ -87,7 +97,7 @@ def _fitted(row: list[str], width: int) -> list[str]:
 def _cause(error: Exception) -> str:
     # The line itself is left out: it is the user's data.
     if isinstance(error, _RaggedError):
-        return f"{error}; mend that line, or pass --delimiter"
+        return f"{error}; mend that line, or pass --delimiter or --skip"
     if "limit" in str(error):
         return f"has a value over {MAX_RECORD_MB} MB, or a quote that is never closed; mend it"
     return "opens a quote that is not closed at the end of a field; close it, or double it"
@@ -120,7 +130,7 @@ def _reader(alike: Sequence[Sheet]) -> Expr:
         "hive_partitioning": exp.false(),
         "max_line_size": build.number(MAX_RECORD),
         "buffer_size": build.number(MAX_RECORD),
-        "columns": tables.text_columns(syntax.names),
+        "columns": tables.text_columns([*map(str, range(len(syntax.names)))]),
     }
     files = build.strings(glob.escape(str(sheet.path.path.absolute())) for sheet in alike)
     return build.table_function("READ_CSV", files, options)

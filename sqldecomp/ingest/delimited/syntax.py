@@ -22,6 +22,7 @@ from sqldecomp.prose import plural
 from sqldecomp.sqlgen import build
 
 _DELIMITERS = ",;|\t"
+_NO_DELIMITER = "\x1f"
 _HEAD_LINES = 200
 _SEP_LINE = re.compile(r'"?sep=(.)"?[,;\t]*\s*', re.IGNORECASE)
 _QUOTED = re.compile(r'[^"]*|\s*"([^"]|""|\\")*"\s*')
@@ -79,7 +80,8 @@ def syntax_of(
     elif not encoding.lower().startswith("utf"):
         notes.append(f"Read as {encoding}, since it is not UTF-8. --encoding changes that.")
     with decoding.lines(path, encoding) as lines:
-        head = list(itertools.islice(lines, _HEAD_LINES))
+        above = options.skip or 0
+        head = list(itertools.islice(lines, above, above + _HEAD_LINES))
     if not "".join(head).strip():
         raise InputError(f"{path} is empty; there is nothing to read")
     told = "," if ours else options.delimiter
@@ -104,8 +106,22 @@ def syntax_of(
     rows = [row for _, row in numbered]
     if not any(map(header.filled, rows)):
         raise InputError(f"{path} is empty; there is nothing to read")
-    top = header.find(rows, titles=options.header is None)
+    titles = options.header is None and options.skip is None
+    top = header.find(rows, titles)
+    if not (ours or tabs) and _is_one_column(
+        path, [row for _, row in _numbered(head, syntax)], top, syntax.delimiter, options
+    ):
+        syntax = replace(syntax, delimiter=_NO_DELIMITER)
+        notes.append("Read as one column, as the header has one name. --skip 1 makes that a title.")
+        numbered = [*_numbered(head, syntax)]
+        rows = [row for _, row in numbered]
+        top = header.find(rows, titles=False)
     skip, has_header = numbered[top][0], options.header is not False
+    if header.is_table(rows[:top]):
+        raise InputError(
+            f"can't read {path}: another table stands above that of line {skip + 1}; "
+            f"save each in a file of its own, or pass --skip {skip} to read the lower one"
+        )
     if any(map(header.filled, rows[:top])):
         notes.append(
             f"Skipped {plural(skip, 'line')} above the header, as a title. --header changes that."
@@ -116,7 +132,7 @@ def syntax_of(
         notes.append("The header names few of the columns. If it is a title, remove that line.")
     names, unnamed, renamed = header.names(rows[top] if has_header else [""] * len(rows[top]))
     spaced = _is_spaced(head[skip : skip + 20], syntax)
-    syntax = replace(syntax, spaced=spaced, skip=skip, has_header=has_header, names=names)
+    syntax = replace(syntax, spaced=spaced, skip=above + skip, has_header=has_header, names=names)
     return replace(syntax, unnamed=unnamed, wrapped=head[0].count('"') % 2 == 1), [*notes, *renamed]
 
 
@@ -167,6 +183,32 @@ def _refuse_rivals(path: DataFile, head: Sequence[str], syntax: Syntax) -> None:
                 f"can't read {path}: both {syntax.delimiter!r} and {rival!r} cut its lines "
                 "evenly; pass --delimiter"
             )
+
+
+def _is_one_column(
+    path: DataFile, rows: Sequence[header.Row], top: int, delimiter: str, options: ReadOptions
+) -> bool:
+    """Tell whether a lone name heads values that hold the delimiter. It could be a title."""
+    first = next(place for place, row in enumerate(rows) if header.filled(row))
+    below = [row for row in rows[first + 1 :] if header.filled(row)]
+    if len(rows[first]) > 1 or all(len(row) == 1 for row in below):
+        return False
+    if options.header is not None or options.skip is not None:
+        return options.header is not False
+    if not all(map(header.filled, rows[first:top])) or rows[first][0].startswith("# "):
+        return False
+    table = [row for row in rows[top:] if header.filled(row)]
+    if top > first and header.has_figures_below(table):
+        return False
+    # As in Smith, John: prose has a space after its commas and semicolons.
+    if delimiter in ",;" and all(field[:1] in " " for row in below for field in row[1:]):
+        return not (top > first and header.stands_out(table) and table[0][0].islower())
+    if top == first or header.stands_out(table):
+        return False
+    raise InputError(
+        f"can't read {path}: its first line may be a title, or the header of its only column; "
+        f"pass --skip {top} for a title, or else --header"
+    )
 
 
 def _has_bare_quotes(path: DataFile, head: Sequence[str], encoding: str) -> bool:

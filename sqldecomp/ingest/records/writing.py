@@ -1,5 +1,6 @@
 """XML and JSON records, as a new table or as more rows of an old one."""
 
+import re
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -7,6 +8,7 @@ from pathlib import Path
 
 from sqlglot import exp
 
+from sqldecomp.engines.describe import columns_of
 from sqldecomp.engines.session import Session
 from sqldecomp.errors import InputError
 from sqldecomp.ingest import fitting, tables
@@ -16,6 +18,7 @@ from sqldecomp.ingest.records.collection import collected
 from sqldecomp.ingest.records.fields import Field, Fields
 from sqldecomp.ingest.records.selection import Selection
 from sqldecomp.ingest.records.shape import Shape
+from sqldecomp.ingest.texts.forms import decimal_type
 from sqldecomp.ingest.texts.types import WIDER, remarks
 from sqldecomp.model import paths
 from sqldecomp.model.paths import Part
@@ -24,6 +27,7 @@ from sqldecomp.model.values import Type
 from sqldecomp.prose import listing
 from sqldecomp.sqlgen import build
 from sqldecomp.sqlgen.build import Expr
+from sqldecomp.sqlgen.relation import Relation
 
 _BOOKKEEPING = {paths.RECORD: Type.TEXT, paths.FILE: Type.TEXT, paths.POSITION: Type.INTEGER}
 _COPY_CHARACTERS = 16 << 20
@@ -59,16 +63,16 @@ def write(
                 f"the records need {fields.width:,} columns, and the limit is "
                 f"{limits.MAX_COLUMNS:,}; load all the files again with --replace"
             )
-        types = {field.name: field.type for field in fields.columns}
         notes = [*records.notes(chosen=not reading.record, given=bool(options.record))]
-        notes += [*selection.notes(), *remarks(fields.conversions), *_notes(fields)]
+        notes += [*selection.notes(), *remarks(fields.conversions.items()), *_notes(fields)]
         if append:
             notes += _make_room(session, target, fields, earlier.columns)
         else:
-            every = types | fields.lacking | _BOOKKEEPING
-            kinds = {name: tables.data_type(type, session.dialect) for name, type in every.items()}
+            others = (fields.lacking | _BOOKKEEPING).items()
+            kinds = {field.name: _kind(session, field, fields) for field in fields.columns}
+            kinds |= {name: tables.data_type(type, session.dialect) for name, type in others}
             tables.create(session, target, kinds)
-        with tables.streaming(session, len(types) + len(fields.lacking)):
+        with tables.streaming(session, len(fields.columns) + len(fields.lacking)):
             _fill(reader, session, target, records.lines(fields), fields, append)
         tables.analyze(session, target)
         used = replace(fields.options.over(records.options), pairs=selection.pairs())
@@ -114,7 +118,8 @@ def _make_room(
     for new in widened:
         tables.widen(session, target, new.name, tables.data_type(new.type, session.dialect))
     for new in added:
-        tables.add_column(session, target, new.name, tables.data_type(new.type, session.dialect))
+        tables.add_column(session, target, new.name, _kind(session, new, fields))
+    widened += _keep_exact(session, target, fields, old)
     settings = [
         exp.EQ(this=build.column(new.name), expression=value)
         for new in added
@@ -124,6 +129,32 @@ def _make_room(
         session.execute(exp.Update(this=target.copy(), expressions=settings))
     changes = {"Added": added, "Widened": widened}
     return [f"{verb} {listing(f.name for f in some)}." for verb, some in changes.items() if some]
+
+
+def _kind(session: Session, field: Field, fields: Fields) -> exp.DataType:
+    # A DECIMAL that the profile names has no fixed size.
+    if field.type is Type.DECIMAL and field.type not in session.dialect.column_types:
+        return decimal_type(fields.conversions[field.stem].scale)
+    return tables.data_type(field.type, session.dialect)
+
+
+def _keep_exact(
+    session: Session, target: exp.Table, fields: Fields, old: Mapping[str, Type]
+) -> Iterator[Field]:
+    """Refuse numbers that their column would round. Yield the DECIMALs that got more places."""
+    exact = [f for f in fields.columns if f.name in old and Type.DECIMAL in (f.type, old[f.name])]
+    columns = columns_of(session, Relation(session.dialect, target)) if exact else ()
+    had = {column.name: column.engine_type for column in columns}
+    for new in exact:
+        if new.type is not old[new.name]:
+            raise InputError(
+                f"column {new.name} is {had[new.name]} in the table, which would round its new "
+                "values; load all the files again with --replace"
+            )
+        places = re.search(r"(\d+)\)", had[new.name])
+        if places and int(places[1]) < (scale := fields.conversions[new.stem].scale):
+            tables.widen(session, target, new.name, decimal_type(scale))
+            yield new
 
 
 def _implied(new: Field, old: Mapping[str, Type], from_json: bool) -> Expr | None:

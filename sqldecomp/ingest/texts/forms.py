@@ -1,5 +1,6 @@
 """The forms that a text can have, and the value that it stands for, as SQL for DuckDB."""
 
+import itertools
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
@@ -42,10 +43,18 @@ class Form(StrEnum):
     DAY_FIRST = auto()
     MONTH_FIRST = auto()
     EITHER_FIRST = auto()
+    YEAR_FIRST = auto()
+    """99/01/31"""
+    YEAR_OR_DAY_FIRST = auto()
+    """24/01/31"""
+    ANY_FIRST = auto()
+    """12/01/31"""
     NAMED_MONTH = auto()
     CODE = auto()
     """Letters among which NA may be one more code."""
     TOTAL = auto()
+    UNKNOWN = auto()
+    """The word, which says more than an empty field, and so is no marker."""
     WORDS = auto()
     """Any other text without digits."""
     RARE = auto()
@@ -55,20 +64,25 @@ class Form(StrEnum):
 
 NOTHING = ("NA", "N/A", "n/a", "#N/A", "NULL", "null", "NaN", "nan", "\\N")
 """Markers that programs write for a missing value, in a column of any type."""
-_MARKERS = r"(?i)#?n/?a|<NA>|null|nan|nat|none|unknown|\\N|[?.]|-*|#(DIV/0|VALUE|REF|NUM|NULL)!"
+_MARKERS = r"(?i)#?n/?a|<NA>|null|nan|nat|none|\\N|[?.]|-*|#(DIV/0|VALUE|REF|NUM|NULL)!"
 _MARKERS += r"|#NAME\?"
 _CLOCK = r"\d\d?:\d\d(:\d\d(\.\d+)?)?"
 _AT = rf"( {_CLOCK}( ?[AaPp][Mm])?)?"
 _YEAR_FIRST = r"\d{4}(-\d\d-\d\d|/\d\d?/\d\d?)"
 _NUMBERED_DATE = rf"(\d\d?/\d\d?/\d\d|\d\d?[-./]\d\d?[-./]\d{{4}}){_AT}"
 _TO_12 = r"(0?\d|1[0-2])"
-_OVER_17_DIGITS = r"[-+]?[0.]*[1-9](\.?\d){16,}\.?[1-9]\d*([eE].*)?"
+_MONTH_AND_DAY = rf"/(0[1-9]|1[0-2])/(0[1-9]|[12]\d|3[01]){_AT}"
+_OFFSET = r"( ?Z| UTC| GMT| ?[-+](0\d|1[0-5])(:?[0-5]\d(:[0-5]\d)?)?)"
+_VERSION = r"\d{1,4}\.(0|[1-9]\d?\d?)"
+_TENTHS = r"(\d{1,3}|20\d\d)\.[1-9]0?"
 _TIMES = ("", " %H:%M", " %H:%M:%S", " %H:%M:%S.%f", " %I:%M %p", " %I:%M:%S %p")
 _DAYS = {
     Form.DAY_FIRST: ("%d/%m/%y", "%d/%m/%Y"),
     Form.MONTH_FIRST: ("%m/%d/%y", "%m/%d/%Y"),
+    Form.YEAR_FIRST: ("%y/%m/%d",),
     Form.NAMED_MONTH: ("%d %b %Y", "%d-%b-%Y", "%d %B %Y", "%b %d, %Y", "%B %d, %Y"),
 }
+DECIMAL_DIGITS = 38
 _SQL_TYPES = {Type.INTEGER: "BIGINT", Type.FLOAT64: "DOUBLE"}
 
 # A text has the first form whose pattern it matches. Where a type or an order of dates stands
@@ -80,16 +94,17 @@ _COMMON: list[_Rule] = [
     (
         Form.POINT,
         r"[-+]?(0|[1-9]\d*)?\.\d+([eE][-+]?\d+)?|-?(0|[1-9]\d{0,14})\.|\+0"
-        r"|[-+]?(0|[1-9]\d{0,2})e\d+|[-+]?(0|[1-9]\d*)[eE][-+]\d+",
+        r"|[-+]?(0|[1-9]\d*)[eE][-+]\d+",
         Type.FLOAT64,
     ),
     (Form.DATE, _YEAR_FIRST, Type.DATE),
     (Form.TIMESTAMP, f"{_YEAR_FIRST}[T ]{_CLOCK}", Type.TIMESTAMP),
-    (Form.TIMESTAMPTZ, rf"{_YEAR_FIRST}[T ]{_CLOCK}(Z| UTC| ?[-+][\d:]+)", Type.TIMESTAMPTZ),
+    (Form.TIMESTAMPTZ, rf"{_YEAR_FIRST}[T ]{_CLOCK}{_OFFSET}", Type.TIMESTAMPTZ),
     (Form.BOOLEAN, "true|false|True|False|TRUE|FALSE", None),
     (Form.YES_NO, "(?i:[tf]|yes|no)", None),
     (Form.INFINITY, "(?i:[-+]?inf(inity)?)", None),
     (Form.TOTAL, "(?i:(grand )?totals?:?|sum)", None),
+    (Form.UNKNOWN, "(?i:unknown)", None),
     (Form.CODE, "[A-Z]{2,4}|[A-Za-z]{2}", None),
     (Form.WORDS, r"\D*", None),
 ]
@@ -97,7 +112,7 @@ _MAYBE_RARE: _Rule = (Form.RARE, r"[^A-Za-z].*|[A-Za-z]+ \d\d?, .*", None)
 _RARE: list[_Rule] = [
     (Form.LONG_INTEGER, r"-?[1-9]\d{15,18}", Type.INTEGER),
     (Form.DIGITS, r"[-+]?\d+", None),
-    (Form.POWER_OR_CODE, r"[-+]?(0|[1-9]\d{0,2})E\d+", Type.FLOAT64),
+    (Form.POWER_OR_CODE, r"[-+]?(0|[1-9]\d{0,2})[eE]\d+", Type.FLOAT64),
     (Form.COMMA_OR_GROUP, r"[-+]?[1-9]\d{0,2},\d{3}", None),
     (Form.COMMA, r"[-+]?(0|[1-9]\d{0,14}),\d+([eE][-+]?\d\d?)?", None),
     (Form.COMMA, r"[-+]?[1-9]\d{0,2}(\.\d{3}){1,4},\d+", None),
@@ -107,6 +122,9 @@ _RARE: list[_Rule] = [
     (Form.AMOUNT, r"\([\d.,]+\)|-?[$€£¥] ?-?[\d.,]+|-?[\d.,]+( ?[-%$€£¥]| [A-Za-zµ°]{1,3})", None),
     (Form.AMOUNT, r"−.*|-?\d{1,3}([ '’\x{a0}\x{202f}]\d{3})+([.,]\d+)?", None),
     (Form.TIME, _CLOCK, Type.TIME),
+    (Form.ANY_FIRST, rf"(0[1-9]|1[0-2]){_MONTH_AND_DAY}", Form.YEAR_FIRST),
+    (Form.YEAR_OR_DAY_FIRST, rf"(1[3-9]|2\d|3[01]){_MONTH_AND_DAY}", Form.YEAR_FIRST),
+    (Form.YEAR_FIRST, rf"(00|3[2-9]|[4-9]\d){_MONTH_AND_DAY}", Form.YEAR_FIRST),
     # No one writes the month first with points, so 01.02.2024 is not open to both orders.
     (Form.EITHER_FIRST, rf"{_TO_12}[-/]{_TO_12}(/\d\d|[-./]\d{{4}}){_AT}", Form.DAY_FIRST),
     (Form.DAY_FIRST, _NUMBERED_DATE, Form.DAY_FIRST),
@@ -129,9 +147,22 @@ class FormCounts:
     """Whether some have spaces around them, or accents as separate characters."""
     timed: bool = False
     """Whether some have a time of day."""
-    rounded: bool = False
-    """Whether some have more digits than a float keeps."""
     recurring: bool = False
+    rounded: bool = False
+    """Whether a float would change some."""
+    scientific: bool = False
+    """Whether any of those has an exponent, as a float has that was printed too long."""
+    whole: int = 0
+    scale: int = 0
+    """The most digits that a number needs before its decimal mark, and after it."""
+    tenths: set[str] = field(default_factory=set)
+    """The values such as 1.1 and 1.10, which are one number and two versions."""
+    measured: bool = False
+    """Whether some can't be a version, as 1.05 and -1.5 can't."""
+    unlisted: bool = False
+    """Whether some with one comma are no rising list, as 0,5 and 12,5 are not."""
+    ends: set[tuple[int, int]] = field(default_factory=set)
+    """The first and last numbers of dates in which either may be the year."""
 
     @property
     def most_strays(self) -> float:
@@ -183,15 +214,20 @@ def matches_any(text: Expr, forms: Collection[Form]) -> Expr:
     return _matches(text, "|".join(p for form, p, _ in _COMMON + _RARE if form in forms))
 
 
-def parsed(text: Expr, type: Type) -> Expr:
+def parsed(text: Expr, type: Type, scale: int = 0) -> Expr:
     """Read a text in its standard spelling as the type, or as NULL."""
     to = exp.DataType.build(_SQL_TYPES.get(type, type.value), dialect="duckdb")
-    value = exp.TryCast(this=text.copy(), to=to)
+    value = exp.TryCast(this=text.copy(), to=decimal_type(scale) if type is Type.DECIMAL else to)
     if type is not Type.TIMESTAMPTZ:
         return value
     # DuckDB takes no space before an offset, as in 19:05:29 -0400.
-    joined = _call("REGEXP_REPLACE", text, r" ([-+][\d:]+)$", r"\1")
+    joined = _call("REGEXP_REPLACE", text, r" ([-+][\d:]+|Z)$", r"\1")
     return build.call("COALESCE", value, exp.TryCast(this=joined, to=to.copy()))
+
+
+def decimal_type(scale: int) -> exp.DataType:
+    sizes = [exp.DataTypeParam(this=build.number(size)) for size in (DECIMAL_DIGITS, scale)]
+    return exp.DataType(this=exp.DType.DECIMAL, expressions=sizes)
 
 
 def local_date(text: Expr, order: Form) -> Expr:
@@ -216,36 +252,124 @@ def among(text: Expr, values: Sequence[str]) -> Expr:
 def _count(
     session: Session, cells: Expr, nulls: Sequence[str] | None, rules: Sequence[_Rule]
 ) -> dict[int, FormCounts]:
-    text, bare = build.ref("field"), build.ref("bare")
-    rows = build.select(
-        [exp.Star(), build.alias(trimmed(text), "bare")],
-        build.subquery(cells, "cells"),
-        where=build.not_null(text.copy()),
+    text, bare, form = map(build.ref, ("field", "bare", "form"))
+    rows: Expr = build.select(
+        [exp.Star()], build.subquery(cells, "cells"), where=build.not_null(text.copy())
     )
-    long = build.at_least(_call("STRLEN", bare), 19)
+    for step in ({"bare": trimmed(text)}, {"form": form_of(bare, nulls, rules)}, *_number_parts()):
+        added = [build.alias(value, name) for name, value in step.items()]
+        rows = build.select([exp.Star(), *added], build.subquery(rows, "fields"))
+
+    def of(forms: Sequence[Form], value: Expr) -> Expr:
+        return build.when(among(form, forms), value)
+
+    def distinct(value: Expr) -> Expr:
+        return build.call("LIST", exp.Distinct(expressions=[value]))
+
+    short = exp.LTE(this=_call("STRLEN", bare), expression=build.number(8))
+    version = build.when(short, _matches(bare, _VERSION), exp.false())
+    tenth = build.when(short.copy(), build.when(_matches(bare, _TENTHS), bare.copy()))
+    left, right = (
+        parsed(_call("SPLIT_PART", bare, ",", build.number(n)), Type.INTEGER) for n in (1, 2)
+    )
+    listed = build.all_of(
+        [_matches(bare, r"[1-9]\d*,[1-9]\d*"), exp.LT(this=left, expression=right)]
+    )
+    ends = _call("REGEXP_REPLACE", bare, r"/\d\d/(\d\d).*", r"\1")
+    flags = {
+        "padded": exp.NEQ(this=text, expression=_call("NFC_NORMALIZE", bare)),
+        "timed": _call("CONTAINS", bare, ":"),
+        "recurring": build.at_least(build.ref("n"), 2),
+        "rounded": build.ref("rounded"),
+        "scientific": build.when(build.not_null(build.ref("power")), build.ref("rounded")),
+        "measured": of([Form.POINT, Form.POINT_OR_GROUP], exp.Not(this=version)),
+        "unlisted": of([Form.COMMA], exp.Not(this=exp.Paren(this=listed))),
+    }
     figures = [
         build.ref("place"),
-        form_of(bare, nulls, rules),
+        form.copy(),
         build.call("SUM", build.ref("n")),
-        build.call("MAX", build.ref("n")),
-        build.call("BOOL_OR", exp.NEQ(this=text, expression=_call("NFC_NORMALIZE", bare))),
-        build.call("BOOL_OR", _call("CONTAINS", bare, ":")),
-        build.call("BOOL_OR", build.when(long, _matches(bare, _OVER_17_DIGITS))),
+        build.call("MAX", build.ref("whole")),
+        build.call("MAX", build.ref("scale")),
+        distinct(of([Form.POINT], tenth)),
+        distinct(of([Form.ANY_FIRST, Form.YEAR_OR_DAY_FIRST], ends)),
+        *(build.call("BOOL_OR", test) for test in flags.values()),
     ]
     groups = [build.number(1), build.number(2)]
     query = build.select(figures, build.subquery(rows, "fields"), group=groups)
     columns: dict[int, FormCounts] = defaultdict(FormCounts)
-    for place, form, count, most, padded, timed, rounded in session.fetch(query):
+    for place, found, count, whole, scale, tenths, pairs, *raised in session.fetch(query):
         column = columns[place]
-        column.padded |= bool(padded)
-        column.timed |= bool(timed)
-        column.rounded |= bool(rounded)
-        column.recurring |= most > 1
-        if form.startswith("="):
-            column.markers[form[1:]] = count
+        vars(column).update((flag, True) for flag in itertools.compress(flags, raised))
+        column.whole, column.scale = max(column.whole, whole or 0), max(column.scale, scale or 0)
+        column.tenths.update(filter(None, tenths))
+        column.ends.update(divmod(int(pair), 100) for pair in pairs if pair)
+        if found.startswith("="):
+            column.markers[found[1:]] = count
         else:
-            column.forms[Form(form)] = count
+            column.forms[Form(found)] = count
     return columns
+
+
+def _number_parts() -> list[dict[str, Expr]]:
+    """Return the steps to a number's `whole`, `scale` and `rounded`. Each uses those before it."""
+    bare, form, number, power, mantissa, point, scale = map(
+        build.ref, ("bare", "form", "number", "power", "mantissa", "point", "scale")
+    )
+    standard = [
+        Form.INTEGER,
+        Form.LONG_INTEGER,
+        Form.POINT,
+        Form.POINT_OR_GROUP,
+        Form.POWER_OR_CODE,
+    ]
+    grouped = [Form.GROUPED_POINT, Form.GROUPED_BY_COMMAS]
+    commas = [Form.COMMA, Form.COMMA_OR_GROUP, Form.GROUPED_BY_POINTS]
+    spellings = [
+        (among(form, standard), bare),
+        (among(form, grouped), _call("REPLACE", bare, ",", "")),
+        (among(form, commas), _call("TRANSLATE", bare, ",.", ".")),
+    ]
+    raised = build.any_of([_call("CONTAINS", number, letter) for letter in "eE"])
+    exponent = parsed(_call("REGEXP_REPLACE", number, ".*[eE]", ""), Type.INTEGER)
+    shift = _call("COALESCE", power, build.number(0))
+
+    def digits(text: Expr) -> Expr:
+        return _call("TRIM", _call("REGEXP_REPLACE", text, r"[eE].*|\D", "", "g"), "0")
+
+    double = parsed(number, Type.FLOAT64)
+    shortest = build.cast(double, exp.DType.TEXT)
+    # 0.10000000000000001 is how some programs print a float, and not a number beyond one.
+    printed = _call("PRINTF", _call("CONCAT", "%.", scale, "f"), double)
+    same = [
+        (exp.LT(this=_call("STRLEN", mantissa), expression=build.number(17)), exp.false()),
+        (exp.EQ(this=shortest.copy(), expression=number.copy()), exp.false()),
+        (exp.EQ(this=digits(shortest), expression=digits(number)), exp.false()),
+        (
+            build.between(scale.copy(), 10, 99),
+            exp.NEQ(this=digits(printed), expression=digits(number)),
+        ),
+    ]
+    fraction = exp.Sub(this=_call("STRLEN", mantissa), expression=point.copy())
+    return [
+        {"number": build.case(spellings)},
+        {
+            "power": build.when(raised, exponent),
+            "mantissa": build.when(
+                raised.copy(), _call("REGEXP_REPLACE", number, "[eE].*", ""), number.copy()
+            ),
+        },
+        {
+            "point": _call(
+                "INSTR", exp.DPipe(this=mantissa.copy(), expression=build.string(".")), "."
+            )
+        },
+        {
+            "whole": exp.Add(this=point.copy(), expression=shift.copy()),
+            "scale": exp.Sub(this=fraction, expression=shift),
+        },
+        {"rounded": build.when(build.not_null(number.copy()), build.case(same, exp.true()))},
+    ]
 
 
 def _matches(text: Expr, pattern: str) -> Expr:

@@ -1,12 +1,21 @@
 """The type that each column gets from the forms of all its values, and what that assumes."""
 
-from collections.abc import Collection, Iterator, Mapping, Set
+import re
+from collections.abc import Iterable, Iterator, Mapping, Set
 from dataclasses import dataclass, replace
 from enum import Enum
 
 from sqlglot import exp
 
-from sqldecomp.ingest.texts.forms import Form, FormCounts, local_date, matches_any, parsed, trimmed
+from sqldecomp.ingest.texts.forms import (
+    DECIMAL_DIGITS,
+    Form,
+    FormCounts,
+    local_date,
+    matches_any,
+    parsed,
+    trimmed,
+)
 from sqldecomp.model.read_options import ReadOptions
 from sqldecomp.model.values import NUMBERS, Type
 from sqldecomp.prose import listing
@@ -23,11 +32,18 @@ _WITH_MARK = {
     ".": _UNCLEAR | _GROUPING_COMMAS | {Form.POINT, Form.POWER_OR_CODE, Form.INFINITY},
     ",": _UNCLEAR | {Form.COMMA, Form.GROUPED_BY_POINTS},
 }
-_ORDERS = {"dmy": Form.DAY_FIRST, "mdy": Form.MONTH_FIRST}
-_WITH_ORDER = {order: {Form.EITHER_FIRST, form} for order, form in _ORDERS.items()}
+_ORDERS = {"dmy": Form.DAY_FIRST, "mdy": Form.MONTH_FIRST, "ymd": Form.YEAR_FIRST}
+_WITH_ORDER = {
+    "dmy": {Form.ANY_FIRST, Form.EITHER_FIRST, Form.YEAR_OR_DAY_FIRST, Form.DAY_FIRST},
+    "mdy": {Form.ANY_FIRST, Form.EITHER_FIRST, Form.MONTH_FIRST},
+    "ymd": {Form.ANY_FIRST, Form.YEAR_OR_DAY_FIRST, Form.YEAR_FIRST},
+}
 _MOMENTS = {Form.DATE, Form.TIMESTAMP, Form.TIMESTAMPTZ}
 NUMERIC = _INTEGERS.union(*_WITH_MARK.values())
 DATED = _MOMENTS.union({Form.NAMED_MONTH}, *_WITH_ORDER.values())
+LOCAL = _GROUPING_COMMAS.union({Form.COMMA, Form.GROUPED_BY_POINTS}, *_WITH_ORDER.values())
+"""The forms that show, or depend on, where a file was written."""
+_VERSION_NAME = re.compile(r"(?<![A-Za-z])(?i:version|ver|release)s?(?![a-z])|[a-z]Version")
 _WORDS = {Form.WORDS, Form.YES_NO, Form.CODE, Form.TOTAL}
 _MOST_WORDS = 0.1
 # The forms that a type reads with no assumption. The narrower type comes first.
@@ -51,6 +67,12 @@ class Remark(Enum):
     POINT_THOUSANDS = "Read 1.234 as 1234 in {}. --decimal changes that."
     UNCLEAR_MARK = "Kept as text, since the comma may be a decimal mark: {}. Pass --decimal."
     ROUNDED = "Rounded to the 17 digits that a float keeps: {}."
+    VERSIONS = (
+        "Kept as text, since 1.10 may be another version than 1.1: {}. --decimal changes that."
+    )
+    MERGED = "Read the likes of 1.5 and 1.50 as one number in {}."
+    YEAR_FIRST = "Read dates as year, month, day in {}."
+    UNCLEAR_YEAR = "Kept as text, since year or day may come first: {}. Pass --dates ymd or dmy."
     DAY_FIRST = "Read dates as day, month, year in {}."
     MONTH_FIRST = "Read dates as month, day, year in {}."
     UNCLEAR_ORDER = "Kept as text, since day or month may come first: {}. Pass --dates dmy or mdy."
@@ -74,6 +96,8 @@ class Conversion:
     order: Form | None = None
     forms: Set[Form] = frozenset()
     """The column's forms that have the type."""
+    scale: int = 0
+    """The digits after the point of a DECIMAL."""
 
     def misfits(self, counts: FormCounts) -> int:
         """Count the values that lack the type, markers included."""
@@ -88,7 +112,9 @@ class Conversion:
         if self.mark:
             marks = (",.", ".") if self.mark == "," else (",", "")
             value = build.call("TRANSLATE", bare.copy(), *map(build.string, marks))
-        value = parsed(local_date(value, self.order) if self.order else value, self.type)
+        value = parsed(
+            local_date(value, self.order) if self.order else value, self.type, self.scale
+        )
         if self.remark is Remark.UTC:
             # A cast would read them in the zone of the user's connection.
             utc = build.call("TIMEZONE", build.string("UTC"), parsed(bare, Type.TIMESTAMP))
@@ -104,34 +130,35 @@ def choose_types(
     given: ReadOptions,
     saved: ReadOptions,
     *,
-    delimiter: str = ",",
     sets_aside: bool = False,
+    style: "Style | None" = None,
 ) -> tuple[dict[str, Conversion], ReadOptions]:
     """Return each column's conversion, and the options by which to read later files alike.
 
     `known` holds the types that a table or a tree has for the columns already. `sets_aside` says
     that a value of another type has a place to go, as `#text` is for records.
     """
-    free = [set(c.forms) for name, c in columns.items() if known.get(name) is not Type.TEXT]
-    # 10.100.100.100 is no sign of decimal commas.
-    mark = given.decimal or _shown([f - {Form.GROUPED_BY_POINTS} for f in free], _WITH_MARK)
-    order = given.dates or _shown(free, _WITH_ORDER) or saved.dates
-    pointed = any(f <= _WITH_MARK["."] and f & {Form.POINT, Form.POINT_OR_GROUP} for f in free)
-    # Decimal commas are rare between commas and in records, so there 1,2 beside 1.250 is a list.
-    if pointed and delimiter == "," and any(Form.COMMA in forms for forms in free):
-        mark = given.decimal or saved.decimal or "."
-    style = _Style(mark or saved.decimal, order, delimiter == ";")
+    style = style or Style.shown(columns, known, given, saved, ",")
     convert = style.convert_most if sets_aside else style.convert_all
-    chosen = {name: convert(counts, known.get(name)) for name, counts in columns.items()}
+    chosen = {}
+    for name, counts in columns.items():
+        found = convert(counts, known.get(name))
+        if found.type is Type.FLOAT64 and not found.mark:
+            if name not in known and not given.decimal and _are_versions(name, counts):
+                found = Conversion(remark=Remark.VERSIONS)
+            elif not found.remark and any(text + "0" in counts.tenths for text in counts.tenths):
+                found = replace(found, remark=Remark.MERGED)
+        chosen[name] = found
     respelled = any(conversion.remark in _RESPELLED for conversion in chosen.values())
-    shown = ReadOptions(decimal=style.mark if respelled else None, dates=order)
+    shown = ReadOptions(decimal=style.mark if respelled else None, dates=style.order)
     return chosen, given.over(shown.over(saved))
 
 
-def remarks(conversions: Mapping[str, Conversion]) -> Iterator[str]:
+def remarks(conversions: Iterable[tuple[str, Conversion]]) -> Iterator[str]:
     """Say what was assumed, and of which columns."""
+    said = dict.fromkeys((name, found.remark) for name, found in conversions)
     for remark in Remark:
-        if names := [name for name, found in conversions.items() if found.remark is remark]:
+        if names := [name for name, own in said if own is remark]:
             yield remark.value.format(listing(names, 4))
 
 
@@ -142,20 +169,39 @@ def kept_type(known: Type) -> Type:
     return Type.FLOAT64 if known in NUMBERS else Type.TEXT
 
 
-def _shown(columns: Collection[set[Form]], ways: Mapping[str, set[Form]]) -> str | None:
-    """Return the way of writing that some columns fit alone, unless others show its rival."""
-    fitting = ([way for way, forms in ways.items() if column <= forms] for column in columns)
-    shown = {ways[0] for ways in fitting if len(ways) == 1}
-    return shown.pop() if len(shown) == 1 else None
-
-
 @dataclass(frozen=True)
-class _Style:
-    """How the files write numbers and dates, for the columns whose own values leave it open."""
+class Style:
+    """How a file writes numbers and dates, for the columns whose own values leave it open."""
 
     mark: str | None
     order: str | None
     semicolons: bool
+
+    @staticmethod
+    def shown(
+        columns: Mapping[str, FormCounts],
+        known: Mapping[str, Type],
+        given: ReadOptions,
+        saved: ReadOptions,
+        delimiter: str,
+    ) -> "Style":
+        """Take what the options say, or else what the columns show, or else earlier files."""
+        free = [
+            (set(c.forms), c) for name, c in columns.items() if known.get(name) is not Type.TEXT
+        ]
+        # 10.100.100.100 is no sign of decimal commas.
+        mark = _shown(_fitting(f - {Form.GROUPED_BY_POINTS}, _WITH_MARK) for f, _ in free)
+        pointed = any(
+            f <= _WITH_MARK["."] and f & {Form.POINT, Form.POINT_OR_GROUP} for f, _ in free
+        )
+        commas = [counts for forms, counts in free if Form.COMMA in forms]
+        # Decimal commas are rare between commas and in records, so there 1,2 beside 1.250 is a
+        # list. Between semicolons they are usual. Elsewhere a value such as 0,5 must show them.
+        lists = delimiter == "," or (delimiter != ";" and not any(c.unlisted for c in commas))
+        if pointed and commas and lists:
+            mark = saved.decimal or "."
+        order = given.dates or _shown(_orders(*column) for column in free) or saved.dates
+        return Style(given.decimal or mark or saved.decimal, order, delimiter == ";")
 
     def convert_all(self, counts: FormCounts, known: Type | None) -> Conversion:
         """Find the type that all the values have, markers apart."""
@@ -163,44 +209,55 @@ class _Style:
 
     def convert_most(self, counts: FormCounts, known: Type | None) -> Conversion:
         """Leave out a few words, or all that lacks a known type, which rules may depend on."""
-        forms = set(counts.forms) - {Form.INFINITY}
+        forms = set(counts.forms) - {Form.INFINITY, Form.UNKNOWN}
+        if known is Type.DECIMAL:
+            found = self._convert(forms & NUMERIC, counts, known)
+            fits = found.type is not Type.TEXT
+            return found if fits else self._convert(forms & _STANDARD[Type.FLOAT64], counts, known)
         if known is None or (known := kept_type(known)) is Type.TEXT:
             words = sum(counts.forms[form] for form in _WORDS)
             few = words <= _MOST_WORDS * (counts.forms.total() + counts.markers.total())
             return self._convert(forms - _WORDS if few else forms, counts, known)
         family = NUMERIC if known in NUMBERS else DATED
         found = self._convert(forms & family, counts, known)
-        if forms & family and found.type in (known, WIDER.get(known)):
+        if forms & family and found.type in (known, WIDER.get(known), Type.DECIMAL):
             return found
         return self._convert(forms & _STANDARD[known], counts, known)
 
     def _convert(self, forms: set[Form], counts: FormCounts, known: Type | None) -> Conversion:
         if known is Type.TEXT or forms == {Form.INFINITY}:
             found = Conversion()
-        elif (known in _STANDARD and not forms) or (
-            known is Type.BOOLEAN and forms <= {Form.BOOLEAN, Form.YES_NO}
+        elif (
+            (known is Type.DECIMAL and forms <= _INTEGERS)
+            or (known in _STANDARD and not forms)
+            or (known is Type.BOOLEAN and forms <= {Form.BOOLEAN, Form.YES_NO})
         ):
             found = Conversion(known)
         elif forms <= NUMERIC | {Form.DIGITS} and not forms <= _INTEGERS:
-            found = self._numbers(forms, counts.rounded, known in NUMBERS)
+            found = _exact(self._numbers(forms, known), forms, counts, known)
         elif forms and (type := next((t for t, f in _STANDARD.items() if forms <= f), None)):
             unzoned = Type.TIMESTAMPTZ in (type, known) and forms & _STANDARD[Type.TIMESTAMP]
             found = Conversion(Type.TIMESTAMPTZ, Remark.UTC) if unzoned else Conversion(type)
         elif forms and forms <= DATED:
-            found = self._dates(forms, Type.TIMESTAMP if counts.timed else Type.DATE)
+            found = self._dates(forms, counts)
         else:
             amounts = Form.AMOUNT in forms and forms <= NUMERIC | {Form.AMOUNT}
             found = Conversion(remark=Remark.AMOUNTS if amounts else None)
         if known and WIDER.get(found.type) is known and Form.LONG_INTEGER not in forms:
             found = replace(found, type=known)
-        return replace(found, forms=forms)
+        return replace(found, forms=frozenset(forms))
 
-    def _numbers(self, forms: set[Form], rounded: bool, known: bool) -> Conversion:
+    def _numbers(self, forms: set[Form], type: Type | None) -> Conversion:
+        known = type in NUMBERS
         coded = forms <= {Form.INTEGER, Form.POWER_OR_CODE} and not known
-        if coded or forms & {Form.DIGITS, Form.LONG_INTEGER}:
+        if (
+            coded
+            or Form.DIGITS in forms
+            or (Form.LONG_INTEGER in forms and type is not Type.DECIMAL)
+        ):
             return Conversion(remark=Remark.CODES)
         mark, commas = self.mark, forms & _GROUPING_COMMAS
-        marks = [mark for mark, fitting in _WITH_MARK.items() if forms <= fitting]
+        marks = _fitting(forms - _INTEGERS, _WITH_MARK)
         if len(marks) == 2:
             if mark is None and commas and not self.semicolons:
                 return Conversion(remark=Remark.UNCLEAR_MARK)
@@ -217,18 +274,66 @@ class _Style:
         if commas:
             whole = forms <= {Form.INTEGER, Form.COMMA_OR_GROUP, Form.GROUPED_BY_COMMAS}
             return Conversion(Type.INTEGER if whole else Type.FLOAT64, Remark.THOUSANDS, ".")
-        if rounded:
-            return Conversion(Type.FLOAT64, Remark.ROUNDED)
         unclear = self.semicolons and mark is None and forms <= _UNCLEAR
         return Conversion(Type.FLOAT64, Remark.DECIMAL_POINT if unclear else None)
 
-    def _dates(self, forms: set[Form], type: Type) -> Conversion:
+    def _dates(self, forms: set[Form], counts: FormCounts) -> Conversion:
+        type = Type.TIMESTAMP if counts.timed else Type.DATE
         if forms == {Form.NAMED_MONTH}:
             return Conversion(type, order=Form.NAMED_MONTH)
-        orders = [order for order, fitting in _WITH_ORDER.items() if forms <= fitting]
+        orders = _fitting(forms, _WITH_ORDER)
         if not orders:
             return Conversion(remark=Remark.MIXED_ORDER)
-        if (order := orders[0] if len(orders) == 1 else self.order) is None:
-            return Conversion(remark=Remark.UNCLEAR_ORDER)
-        remark = Remark.DAY_FIRST if order == "dmy" else Remark.MONTH_FIRST
-        return Conversion(type, remark, order=_ORDERS[order])
+        if self.order in orders:
+            orders = [self.order]
+        elif len(orders := _orders(forms, counts)) > 1:
+            return Conversion(
+                remark=Remark.UNCLEAR_ORDER if "mdy" in orders else Remark.UNCLEAR_YEAR
+            )
+        return Conversion(type, Remark[_ORDERS[orders[0]].name], order=_ORDERS[orders[0]])
+
+
+def _exact(
+    found: Conversion, forms: set[Form], counts: FormCounts, known: Type | None
+) -> Conversion:
+    """Make it a DECIMAL if a float would round some value, or if the column is one already."""
+    if found.type is not Type.FLOAT64:
+        return found
+    # 123,456 counts as three digits and a fraction, though it may be six.
+    fits = max(counts.whole - 1, 6) + counts.scale <= DECIMAL_DIGITS and Form.INFINITY not in forms
+    if fits and (known is Type.DECIMAL or (counts.rounded and not counts.scientific)):
+        return replace(found, type=Type.DECIMAL, scale=counts.scale)
+    return replace(found, remark=found.remark or Remark.ROUNDED) if counts.rounded else found
+
+
+def _are_versions(name: str, counts: FormCounts) -> bool:
+    """Tell by the name, or by 1.10 beside 1.1 or 1.9, which no program prints for numbers."""
+    padded = {text for text in counts.tenths if text.endswith("0")}
+    if _VERSION_NAME.search(name):
+        return bool(padded)
+    # People type both 2.5 and 2.50 for a price.
+    twins = any(text[:-1] in counts.tenths for text in padded if not text.endswith(".50"))
+    tenth = any(text[:-2] + "9" in counts.tenths for text in padded if text.endswith(".10"))
+    return (twins or tenth) and not counts.measured
+
+
+def _orders(forms: set[Form], counts: FormCounts) -> list[str]:
+    """List the orders that the dates fit. Days vary more than years, so 24 may be a day."""
+    orders = _fitting(forms, _WITH_ORDER)
+    if forms and "dmy" in orders and "ymd" in orders:
+        firsts, lasts = zip(*counts.ends, strict=True)
+        lead = (max(firsts) - min(firsts)) - (max(lasts) - min(lasts))
+        # The last days of some months vary little, too.
+        if lead >= (1 if max(lasts) < 28 else 10):
+            orders.remove("ymd")
+    return orders
+
+
+def _fitting(forms: set[Form], ways: Mapping[str, set[Form]]) -> list[str]:
+    return [way for way, fitting in ways.items() if forms <= fitting]
+
+
+def _shown(columns: Iterable[list[str]]) -> str | None:
+    """Return the way of writing that some columns fit alone, unless others show its rival."""
+    shown = {ways[0] for ways in columns if len(ways) == 1}
+    return shown.pop() if len(shown) == 1 else None
