@@ -264,7 +264,8 @@ def _count(
         return build.when(among(form, forms), value)
 
     def distinct(value: Expr) -> Expr:
-        return build.call("LIST", exp.Distinct(expressions=[value]))
+        # LIST(DISTINCT) would have all the rows grouped once more.
+        return build.call("MAP_KEYS", build.call("HISTOGRAM", value))
 
     short = exp.LTE(this=_call("STRLEN", bare), expression=build.number(8))
     version = build.when(short, _matches(bare, _VERSION), exp.false())
@@ -302,8 +303,8 @@ def _count(
         column = columns[place]
         vars(column).update((flag, True) for flag in itertools.compress(flags, raised))
         column.whole, column.scale = max(column.whole, whole or 0), max(column.scale, scale or 0)
-        column.tenths.update(filter(None, tenths))
-        column.ends.update(divmod(int(pair), 100) for pair in pairs if pair)
+        column.tenths.update(tenths or ())
+        column.ends.update(divmod(int(pair), 100) for pair in pairs or ())
         if found.startswith("="):
             column.markers[found[1:]] = count
         else:
@@ -316,13 +317,8 @@ def _number_parts() -> list[dict[str, Expr]]:
     bare, form, number, power, mantissa, point, scale = map(
         build.ref, ("bare", "form", "number", "power", "mantissa", "point", "scale")
     )
-    standard = [
-        Form.INTEGER,
-        Form.LONG_INTEGER,
-        Form.POINT,
-        Form.POINT_OR_GROUP,
-        Form.POWER_OR_CODE,
-    ]
+    # An INTEGER has at most 15 digits, and is too common to be measured.
+    standard = [Form.LONG_INTEGER, Form.POINT, Form.POINT_OR_GROUP, Form.POWER_OR_CODE]
     grouped = [Form.GROUPED_POINT, Form.GROUPED_BY_COMMAS]
     commas = [Form.COMMA, Form.COMMA_OR_GROUP, Form.GROUPED_BY_POINTS]
     spellings = [

@@ -299,8 +299,9 @@ def _exact(
     """Make it a DECIMAL if a float would round some value, or if the column is one already."""
     if found.type is not Type.FLOAT64:
         return found
-    # 123,456 counts as three digits and a fraction, though it may be six.
-    fits = max(counts.whole - 1, 6) + counts.scale <= DECIMAL_DIGITS and Form.INFINITY not in forms
+    # Integers, grouped or not, are not measured, and have up to 15 digits.
+    whole = max(counts.whole - 1, 15 if forms - {Form.POINT, Form.POINT_OR_GROUP} else 0)
+    fits = whole + counts.scale <= DECIMAL_DIGITS and Form.INFINITY not in forms
     if fits and (known is Type.DECIMAL or (counts.rounded and not counts.scientific)):
         return replace(found, type=Type.DECIMAL, scale=counts.scale)
     return replace(found, remark=found.remark or Remark.ROUNDED) if counts.rounded else found
