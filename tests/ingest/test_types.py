@@ -92,7 +92,7 @@ def test_later_decimals_stay_exact_or_are_refused(engine, format):
     add("t", append=True)
     assert sorted(values(engine)) == [Decimal("0.1"), Decimal("0.25"), 1, 1, 1, *CENTS]
     add("floats", "0.5")
-    with pytest.raises(sqldecomp.InputError, match="--replace"):
+    with pytest.raises(sqldecomp.InputError, match="would change"):
         add("floats", str(CENTS[1]), append=True)
 
 

@@ -50,7 +50,7 @@ def choose(
     agreed = Style(_only(marks), _only(orders), styles[0].semicolons)
     whole, options = choose_types(columns, known, given, saved, style=agreed)
     chosen = {name: {conversion: [0]} for name, conversion in whole.items()}
-    for name in files[0]:
+    for name in (name for name in files[0] if known.get(name) is not Type.TIMESTAMPTZ):
         counts, ways = columns[name], defaultdict(list)
         # Without commas, a column has one reading unless 1.234 may be 1234.
         if name in local or (

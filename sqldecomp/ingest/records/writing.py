@@ -119,7 +119,7 @@ def _make_room(
         tables.widen(session, target, new.name, tables.data_type(new.type, session.dialect))
     for new in added:
         tables.add_column(session, target, new.name, _kind(session, new, fields))
-    widened += _keep_exact(session, target, fields, old)
+    widened += _add_places(session, target, fields, old)
     settings = [
         exp.EQ(this=build.column(new.name), expression=value)
         for new in added
@@ -138,19 +138,14 @@ def _kind(session: Session, field: Field, fields: Fields) -> exp.DataType:
     return tables.data_type(field.type, session.dialect)
 
 
-def _keep_exact(
+def _add_places(
     session: Session, target: exp.Table, fields: Fields, old: Mapping[str, Type]
 ) -> Iterator[Field]:
-    """Refuse numbers that their column would round. Yield the DECIMALs that got more places."""
-    exact = [f for f in fields.columns if f.name in old and Type.DECIMAL in (f.type, old[f.name])]
+    """Give DECIMAL columns the places that their new values need, and yield those."""
+    exact = [f for f in fields.columns if f.type is old.get(f.name) is Type.DECIMAL]
     columns = columns_of(session, Relation(session.dialect, target)) if exact else ()
     had = {column.name: column.engine_type for column in columns}
     for new in exact:
-        if new.type is not old[new.name]:
-            raise InputError(
-                f"column {new.name} is {had[new.name]} in the table, which would round its new "
-                "values; load all the files again with --replace"
-            )
         places = re.search(r"(\d+)\)", had[new.name])
         if places and int(places[1]) < (scale := fields.conversions[new.stem].scale):
             tables.widen(session, target, new.name, decimal_type(scale))

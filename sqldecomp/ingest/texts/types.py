@@ -187,7 +187,9 @@ class Style:
     ) -> "Style":
         """Take what the options say, or else what the columns show, or else earlier files."""
         free = [
-            (set(c.forms), c) for name, c in columns.items() if known.get(name) is not Type.TEXT
+            (c.forms.keys() - {Form.UNKNOWN}, c)
+            for name, c in columns.items()
+            if known.get(name) is not Type.TEXT
         ]
         # 10.100.100.100 is no sign of decimal commas.
         mark = _shown(_fitting(f - {Form.GROUPED_BY_POINTS}, _WITH_MARK) for f, _ in free)
