@@ -32,7 +32,7 @@ def resolved(source: object, options: ReadOptions, earlier: Earlier) -> object:
     if not formats & {"csv", "tsv"}:
         fitting = ["format", "sheet", "record", "carry"]
         fitting += ["decimal", "dates"] if holds_records(data) else []
-        fitting += ["null", "header", "decimal", "dates"] if "excel" in formats else []
+        fitting += ["null", "header", "skip", "decimal", "dates"] if "excel" in formats else []
         refuse(options, fitting, "CSV and TSV files")
     if (options.record or options.carry) and not holds_records(data):
         raise InputError("--record and --carry are for XML and JSON files; leave them out")

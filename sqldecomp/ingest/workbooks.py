@@ -23,11 +23,12 @@ def as_csv(file: DataFile, options: ReadOptions, folder: Path) -> list[DataFile]
         with opened(file) as stream, CalamineWorkbook.from_filelike(stream) as book:
             names = _chosen(book.sheet_names, wanted)
             copies = {name: folder / f"{place}.csv" for place, name in enumerate(names)}
-            filled = {n: s for n in names if _is_filled(s := book.get_sheet_by_name(n))}
+            sheets = {n: book.get_sheet_by_name(n, load_merged_cells=False) for n in names}
     except PasswordError:
         raise InputError(f"can't read {file}: it has a password; save it without one") from None
     except CalamineError:
         raise InputError(f"can't read {file}: it is no whole workbook; check the file") from None
+    filled = {name: sheet for name, sheet in sheets.items() if _is_filled(sheet)}
     if not filled:
         empty = f"the sheet {wanted!r} of {file}" if wanted else file
         raise InputError(f"{empty} is empty; there is nothing to read")
