@@ -1,6 +1,6 @@
-CREATE VIEW `marts`.`odd_day_2024_02_29_digest_00ff`
+CREATE VIEW `marts`.`odd_it_s_100_c_new_x_digest_00ff`
 OPTIONS (
-  description='Made by sqldecomp with the prefix odd, for raw.t, checksum 908876'
+  description='Made by sqldecomp with the prefix odd, for raw.t, checksum 6872db'
 ) AS
 SELECT
   *
@@ -24,23 +24,23 @@ SELECT
   *,
   CASE
     WHEN `order` IS DISTINCT FROM 'it\'s 100% C:\\new ${x}'
-    THEN 'no_order'
+    THEN 'order_not_it_s_100_c_new_x'
     WHEN (
       `Ratio` IS DISTINCT FROM CAST('0.1' AS FLOAT64) OR IS_NAN(`Ratio`)
     )
-    THEN 'it_s_100_c_new_x_no_ratio'
+    THEN 'it_s_100_c_new_x_ratio_not_0_1'
     WHEN (
       `score` IS DISTINCT FROM CAST('0.30000000000000004' AS FLOAT64)
       OR IS_NAN(`score`)
     )
-    THEN 'it_s_100_c_new_x_ratio_0_1_no_score'
+    THEN 'score_not_0_30000000000000004'
     WHEN `seen at` IS DISTINCT FROM '2024-10-27 00:30:00+00:00'
-    THEN 'score_0_30000000000000004_no_seen_at'
+    THEN 'seen_at_not_2024_10_27t00_30_00'
     WHEN `day` IS DISTINCT FROM '2024-02-29'
-    THEN 'seen_at_2024_10_27t00_30_00_no_day'
+    THEN 'day_not_2024_02_29'
     WHEN `digest` = FROM_HEX('00ff')
-    THEN 'day_2024_02_29_digest_00ff'
-    ELSE 'day_2024_02_29_no_digest'
+    THEN 'it_s_100_c_new_x_digest_00ff'
+    ELSE 'it_s_100_c_new_x_digest_not_00ff'
   END AS `segment`
 FROM `raw`.`t`
 WHERE

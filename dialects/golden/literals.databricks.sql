@@ -1,5 +1,5 @@
-CREATE VIEW `marts`.`odd_day_2024_02_29_digest_00ff`
-COMMENT 'Made by sqldecomp with the prefix odd, for raw.t, checksum 908876' AS
+CREATE VIEW `marts`.`odd_it_s_100_c_new_x_digest_00ff`
+COMMENT 'Made by sqldecomp with the prefix odd, for raw.t, checksum 6872db' AS
 SELECT
   *
 FROM `raw`.`t`
@@ -20,18 +20,18 @@ SELECT
   *,
   CASE
     WHEN `order` IS DISTINCT FROM 'it\'s 100% C:\\new $\u007Bx}'
-    THEN 'no_order'
+    THEN 'order_not_it_s_100_c_new_x'
     WHEN `Ratio` IS DISTINCT FROM CAST('0.1' AS FLOAT)
-    THEN 'it_s_100_c_new_x_no_ratio'
+    THEN 'it_s_100_c_new_x_ratio_not_0_1'
     WHEN `score` IS DISTINCT FROM CAST('0.30000000000000004' AS DOUBLE)
-    THEN 'it_s_100_c_new_x_ratio_0_1_no_score'
+    THEN 'score_not_0_30000000000000004'
     WHEN `seen at` IS DISTINCT FROM CAST('2024-10-27 00:30:00+00:00' AS TIMESTAMP_LTZ)
-    THEN 'score_0_30000000000000004_no_seen_at'
+    THEN 'seen_at_not_2024_10_27t00_30_00'
     WHEN `day` IS DISTINCT FROM CAST('2024-02-29' AS DATE)
-    THEN 'seen_at_2024_10_27t00_30_00_no_day'
+    THEN 'day_not_2024_02_29'
     WHEN `digest` = X'00ff'
-    THEN 'day_2024_02_29_digest_00ff'
-    ELSE 'day_2024_02_29_no_digest'
+    THEN 'it_s_100_c_new_x_digest_00ff'
+    ELSE 'it_s_100_c_new_x_digest_not_00ff'
   END AS `segment`
 FROM `raw`.`t`
 WHERE

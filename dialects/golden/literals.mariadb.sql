@@ -1,4 +1,4 @@
-CREATE SQL SECURITY INVOKER VIEW `marts`.`odd_day_2024_02_29_digest_00ff` AS
+CREATE SQL SECURITY INVOKER VIEW `marts`.`odd_it_s_100_c_new_x_digest_00ff` AS
 SELECT
   *
 FROM `raw`.`t`
@@ -14,7 +14,7 @@ WHERE
     AND `day` = '2024-02-29'
     AND `digest` = x'00ff'
   )
-  AND 'Made by sqldecomp 990cb8ebd0afb715, for raw.t, checksum 908876' <> '';
+  AND 'Made by sqldecomp 990cb8ebd0afb715, for raw.t, checksum 6872db' <> '';
 
 CREATE SQL SECURITY INVOKER VIEW `marts`.`odd_segments` AS
 SELECT
@@ -23,26 +23,26 @@ SELECT
     WHEN NOT (
       `order` <=> 'it''s 100% C:\\new ${x}'
     )
-    THEN 'no_order'
+    THEN 'order_not_it_s_100_c_new_x'
     WHEN NOT (
       `Ratio` <=> 1.0000000149011612e-1
     )
-    THEN 'it_s_100_c_new_x_no_ratio'
+    THEN 'it_s_100_c_new_x_ratio_not_0_1'
     WHEN NOT (
       `score` <=> 3.0000000000000004e-1
     )
-    THEN 'it_s_100_c_new_x_ratio_0_1_no_score'
+    THEN 'score_not_0_30000000000000004'
     WHEN NOT (
       `seen at` <=> FROM_UNIXTIME(1729989000)
     )
-    THEN 'score_0_30000000000000004_no_seen_at'
+    THEN 'seen_at_not_2024_10_27t00_30_00'
     WHEN NOT (
       `day` <=> '2024-02-29'
     )
-    THEN 'seen_at_2024_10_27t00_30_00_no_day'
+    THEN 'day_not_2024_02_29'
     WHEN `digest` = x'00ff'
-    THEN 'day_2024_02_29_digest_00ff'
-    ELSE 'day_2024_02_29_no_digest'
+    THEN 'it_s_100_c_new_x_digest_00ff'
+    ELSE 'it_s_100_c_new_x_digest_not_00ff'
   END AS `segment`
 FROM `raw`.`t`
 WHERE

@@ -1,4 +1,4 @@
-CREATE VIEW `marts`.`odd_day_2024_02_29_digest_00ff` AS
+CREATE VIEW `marts`.`odd_it_s_100_c_new_x_digest_00ff` AS
 SELECT
   *
 FROM `raw`.`t`
@@ -14,29 +14,29 @@ WHERE
     AND `day` = '2024-02-29'
     AND `digest` = x'00ff'
   )
-  AND 'Made by sqldecomp 990cb8ebd0afb715, for raw.t, checksum 908876c40d3c' <> '';
+  AND 'Made by sqldecomp 990cb8ebd0afb715, for raw.t, checksum 6872dbc40d3c' <> '';
 
 CREATE VIEW `marts`.`odd_segments` AS
 SELECT
   *,
   CASE
     WHEN `order` IS NOT 'it''s 100% C:\new ${x}'
-    THEN 'no_order'
+    THEN 'order_not_it_s_100_c_new_x'
     WHEN `Ratio` IS NOT 1.00000001490116119e-01
-    THEN 'it_s_100_c_new_x_no_ratio'
+    THEN 'it_s_100_c_new_x_ratio_not_0_1'
     WHEN `score` IS NOT 3.00000000000000044e-01
-    THEN 'it_s_100_c_new_x_ratio_0_1_no_score'
+    THEN 'score_not_0_30000000000000004'
     WHEN `seen at` IS NOT '2024-10-27 00:30:00'
-    THEN 'score_0_30000000000000004_no_seen_at'
+    THEN 'seen_at_not_2024_10_27t00_30_00'
     WHEN `day` IS NOT '2024-02-29'
-    THEN 'seen_at_2024_10_27t00_30_00_no_day'
+    THEN 'day_not_2024_02_29'
     WHEN `digest` = x'00ff'
-    THEN 'day_2024_02_29_digest_00ff'
-    ELSE 'day_2024_02_29_no_digest'
+    THEN 'it_s_100_c_new_x_digest_00ff'
+    ELSE 'it_s_100_c_new_x_digest_not_00ff'
   END AS `segment`
 FROM `raw`.`t`
 WHERE
   (
     `id` >= 0
   )
-  AND 'Made by sqldecomp 990cb8ebd0afb715, for raw.t, checksum d06d3ebc5128' <> '';
+  AND 'Made by sqldecomp 990cb8ebd0afb715, for raw.t, checksum d06d3e2f909d' <> '';

@@ -7,7 +7,7 @@ SELECT
 FROM "shop_events";
 COMMENT ON VIEW "shop_events_all" IS 'Made by sqldecomp with the prefix shop_events, for shop_events, checksum b39272';
 
-CREATE VIEW "shop_events_has_device"
+CREATE VIEW "shop_events_no_payment"
 WITH (
   security_invoker=TRUE
 ) AS
@@ -16,7 +16,7 @@ SELECT
 FROM "shop_events"
 WHERE
   "payment" IS NULL;
-COMMENT ON VIEW "shop_events_has_device" IS 'Made by sqldecomp with the prefix shop_events, for shop_events, checksum bb6dbc';
+COMMENT ON VIEW "shop_events_no_payment" IS 'Made by sqldecomp with the prefix shop_events, for shop_events, checksum 0ba906';
 
 CREATE VIEW "shop_events_no_payment_no_category"
 WITH (
@@ -29,7 +29,7 @@ WHERE
   "payment" IS NULL AND "category" IS NULL;
 COMMENT ON VIEW "shop_events_no_payment_no_category" IS 'Made by sqldecomp with the prefix shop_events, for shop_events, checksum d2e043';
 
-CREATE VIEW "shop_events_mobile_no_category"
+CREATE VIEW "shop_events_no_payment_no_category_mobile"
 WITH (
   security_invoker=TRUE
 ) AS
@@ -38,9 +38,9 @@ SELECT
 FROM "shop_events"
 WHERE
   "payment" IS NULL AND "category" IS NULL AND "device" = 'mobile';
-COMMENT ON VIEW "shop_events_mobile_no_category" IS 'Made by sqldecomp with the prefix shop_events, for shop_events, checksum 7de0e1';
+COMMENT ON VIEW "shop_events_no_payment_no_category_mobile" IS 'Made by sqldecomp with the prefix shop_events, for shop_events, checksum 138b69';
 
-CREATE VIEW "shop_events_no_payment_no_category_device_not_mobile"
+CREATE VIEW "shop_events_no_category_device_not_mobile"
 WITH (
   security_invoker=TRUE
 ) AS
@@ -49,7 +49,7 @@ SELECT
 FROM "shop_events"
 WHERE
   "payment" IS NULL AND "category" IS NULL AND "device" IS DISTINCT FROM 'mobile';
-COMMENT ON VIEW "shop_events_no_payment_no_category_device_not_mobile" IS 'Made by sqldecomp with the prefix shop_events, for shop_events, checksum 36cf07';
+COMMENT ON VIEW "shop_events_no_category_device_not_mobile" IS 'Made by sqldecomp with the prefix shop_events, for shop_events, checksum 412a3c';
 
 CREATE VIEW "shop_events_no_payment_has_category"
 WITH (
@@ -85,8 +85,8 @@ SELECT
     WHEN "category" IS NOT NULL
     THEN 'no_payment_has_category'
     WHEN "device" = 'mobile'
-    THEN 'mobile_no_category'
-    ELSE 'no_payment_no_category_device_not_mobile'
+    THEN 'no_payment_no_category_mobile'
+    ELSE 'no_category_device_not_mobile'
   END AS "segment"
 FROM "shop_events";
 COMMENT ON VIEW "shop_events_segments" IS 'Made by sqldecomp with the prefix shop_events, for shop_events, checksum 844eae';

@@ -80,7 +80,7 @@ def file_options(
     ] = None,
     null: Annotated[
         list[str] | None,
-        Option(metavar="TEXT", help="CSV: only this and empty fields are NULL. Repeatable."),
+        Option(metavar="TEXT", help="Take this value for NULL. Repeatable."),
     ] = None,
     header: Annotated[
         bool | None,

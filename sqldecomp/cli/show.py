@@ -7,7 +7,8 @@ from typer import Argument, Option
 from sqldecomp.cli import console, options
 from sqldecomp.errors import InputError
 from sqldecomp.model import tree as core
-from sqldecomp.publish import terminal
+from sqldecomp.model.facts import facts_of
+from sqldecomp.publish import overview, terminal
 from sqldecomp.publish import tree as trees
 from sqldecomp.publish.exceptions import exceptions
 from sqldecomp.publish.tree import Tree
@@ -45,6 +46,7 @@ def show(
     if json:
         data = opened.to_dict()
         entry = next(n for n in data["segments"] + data["branches"] if n["name"] == segment)
+        entry["facts"]["always_null"] = [c.name for c in facts_of(opened, node).always_null]
         console.write_json(entry | {"exceptions": exceptions(opened, node)})
     else:
         console.show(terminal.node_view(opened, node))
@@ -54,7 +56,7 @@ def print_tree(tree: Tree, json: bool) -> None:
     if json:
         console.write(tree.to_json())
     else:
-        console.show(terminal.tree_view(tree, console.results().width))
+        console.show(overview.tree_view(tree, console.results().width))
     print_notes(tree)
 
 

@@ -32,6 +32,9 @@ def split(
         str | None, Option(metavar="SIZE", help="The smallest segment: 5% or 200.")
     ] = None,
     segments: Annotated[int | None, Option(metavar="N", help="How many segments.")] = None,
+    by: Annotated[
+        str | None, Option(metavar="COL", help="A segment for each value of this column.")
+    ] = None,
     split_on: Annotated[
         list[str] | None, Option(metavar="COL", help="Rules use only these; all are scored.")
     ] = None,
@@ -66,6 +69,7 @@ def split(
         method=method,
         min_size=min_size,
         segments=segments,
+        by=by,
         split_on=split_on or (),
         weights=assignments("--weight", weight),
         structure_weight=assignments("--structure-weight", structure_weight, bare="*"),

@@ -126,7 +126,7 @@ class _Bench:
             return self._cluster(size)
         meter = _Meter(self._surveyed)
         tree = self._grow(SplitRequest(method=method, min_size=min_size, segments=size))
-        return _run(tree, size or len(tree.segments), min_size, None, *meter.read())
+        return _run(tree, size or len(tree.root.named_leaves()), min_size, None, *meter.read())
 
     def _cluster(self, k: int) -> Run:
         if self._baseline is None:
@@ -151,11 +151,12 @@ class _Bench:
             meter = _Meter(self._surveyed)
             tree = self._grow(SplitRequest(min_size=min_size, structure_weight=weight))
             cost = meter.read()
-            overlaps = self._overlaps(tree.segments, before) if before else None
-            segments = [Segment(leaf.name, leaf.rows, leaf.where) for leaf in tree.segments]
+            shown = [leaf for leaf in tree.segments if leaf.rows]
+            overlaps = self._overlaps(shown, before) if before else None
+            segments = [Segment(leaf.name, leaf.rows, leaf.where) for leaf in shown]
             agreement = adjusted_rand(overlaps) if overlaps else None
             yield Weighing(weight, segments, tree.homogeneity, overlaps, agreement, *cost)
-            before = tree.segments
+            before = shown
 
     def _overlaps(self, now: Sequence[Node], before: Sequence[Node]) -> list[list[int]]:
         table = self._surveyed.table
@@ -179,7 +180,7 @@ def _run(
     queries: int,
     seconds: float,
 ) -> Run:
-    rows = [leaf.rows for leaf in tree.segments]
+    rows = [leaf.rows for leaf in tree.root.named_leaves()]
     return Run(
         tree.method,
         size,

@@ -5,13 +5,14 @@ from collections.abc import Callable, Sequence
 from sqlglot import exp
 
 from sqldecomp.model.columns import Column
-from sqldecomp.model.conditions import Rule
+from sqldecomp.model.rules import Rule
 from sqldecomp.model.tree import Node
 from sqldecomp.model.values import FLOATS, Value
 from sqldecomp.sqlgen import build
 from sqldecomp.sqlgen.build import Expr, alias, ref
-from sqldecomp.sqlgen.columns import is_present, read, read_to_group, rising
+from sqldecomp.sqlgen.columns import folded, is_present, read, read_to_group, rising
 from sqldecomp.sqlgen.predicates import meets
+from sqldecomp.sqlgen.projection import project
 from sqldecomp.sqlgen.relation import Relation
 from sqldecomp.sqlgen.values import as_binary_text, as_text, literal
 
@@ -90,3 +91,44 @@ def most_frequent(relation: Relation, rule: Rule, column: Column) -> Expr:
         group=[ref("v")],
         order=[build.descending(build.count()), *rising("v", column, dialect)],
     ).limit(1, copy=False)
+
+
+def commonest(relation: Relation, column: Column, floor: int, most: int, fold: bool) -> Expr:
+    """Rows of (text, folded text, rows, spellings) for the values that `floor` rows share."""
+    dialect = relation.dialect
+
+    def text(value: Expr) -> Expr:
+        return as_binary_text(value, column, dialect)
+
+    least = exp.Min(this=text(ref("v"))) if column.loose else as_text(ref("v"), column, dialect)
+    outputs = [alias(least, "t"), alias(build.count(), "n")]
+    key = folded(ref("v"), column) if fold else ref("v")
+    values = build.select(
+        [*outputs, alias(key, "f")],
+        build.subquery(project(relation, {"v": column}), "source"),
+        where=is_present(ref("v"), column),
+        group=[ref("v")],
+    )
+    if fold:
+        values = build.select(
+            [
+                alias(exp.Min(this=text(ref("t"))), "t"),
+                alias(exp.Sum(this=ref("n")), "n"),
+                alias(exp.Min(this=text(ref("f"))), "folded_text"),
+                alias(build.count(), "spellings"),
+            ],
+            build.subquery(values, "spelled"),
+            group=[ref("f")],
+        )
+    ties = [build.ascending(text(ref("t")))] if fold else rising("f", column, dialect)
+    return build.select(
+        [
+            ref("t"),
+            ref("folded_text" if fold else "t"),
+            ref("n"),
+            ref("spellings") if fold else build.number(1),
+        ],
+        build.subquery(values, "counted"),
+        where=build.at_least(ref("n"), floor),
+        order=[build.descending(ref("n")), *ties],
+    ).limit(most, copy=False)

@@ -66,6 +66,8 @@ def open_surveyed(
         columns, unreadable = chosen_columns(described, include, exclude)
         with running_users_sql(described.source):
             columns = with_stored_types(session, described.relation, columns)
+        if not data.read.options.null:  # The reader of text files has done it already.
+            columns = [column.with_nulls(as_list(options.get("null"))) for column in columns]
         found = survey_table(
             session, described, columns, kinds=kinds, exact=exact, progress=progress
         )

@@ -12,13 +12,17 @@ from sqldecomp.counting.tally.statement import TallyRow, tally
 from sqldecomp.engines.session import Session
 from sqldecomp.errors import DatabaseError, unsteady
 from sqldecomp.model.columns import Column
-from sqldecomp.model.conditions import Rule
+from sqldecomp.model.rules import Rule, all_conditions
 from sqldecomp.model.tree import Node, Tally
 from sqldecomp.model.values import Value, parse
 from sqldecomp.progress import Progress
 from sqldecomp.sqlgen.build import Expr
+from sqldecomp.sqlgen.predicates import meets
 from sqldecomp.sqlgen.relation import Relation
 
+# A stored row of this many 8-byte columns fits PostgreSQL's page.
+_MAX_STORED_COLUMNS = 600
+_MAX_STORED_ROWS = 2_000_000
 _NODES_PER_STATEMENT = 200
 _CONDITIONS_PER_STATEMENT = 2000
 
@@ -34,6 +38,17 @@ def count_rules(session: Session, relation: Relation, rules: Sequence[Rule]) -> 
 
 def distinct_values(found: Sequence[TallyRow]) -> int:
     return sum(row.distinct for row in found if row.bin != NULL_BIN)
+
+
+@dataclass(frozen=True)
+class Label:
+    """One value of a column, or the texts that fold to one."""
+
+    value: Value
+    """The least of its spellings."""
+    folded: Value
+    rows: int
+    spellings: int
 
 
 @dataclass
@@ -56,6 +71,28 @@ class SqlCounter:
 
     def fetch(self, statement: Expr) -> list[tuple[Any, ...]]:
         return self.session.query(self.relation, statement)
+
+    def may_store(self, columns: int) -> bool:
+        """Whether a working copy of the rows, with this many columns, is small enough to keep."""
+        return columns <= _MAX_STORED_COLUMNS and self.rows <= _MAX_STORED_ROWS
+
+    def within(self, rule: Rule, rows: int) -> "SqlCounter":
+        """The counter of the rows that meet a rule, given their number."""
+        scope = (*self.relation.scope, meets(rule, self.session.dialect))
+        return replace(self, relation=replace(self.relation, scope=scope), rows=rows, tops={})
+
+    def commonest(
+        self, column: Column, floor: int, most: int, *, fold: bool = False
+    ) -> list[Label]:
+        """Find the values that `floor` rows share, by falling rows.
+
+        With `fold`, texts that differ only in case or padding are one.
+        """
+        found = self.fetch(counts.commonest(self.relation, column, floor, most, fold))
+        return [
+            Label(self.value(column, text), self.value(column, folded), int(rows), int(spellings))
+            for text, folded, rows, spellings in found
+        ]
 
     def with_values_of(self, rows: int) -> "SqlCounter":
         kept = [column for column in self.columns if self.tops.get(column.name, rows) >= rows]
@@ -118,10 +155,10 @@ class SqlCounter:
         if root.rows != self.rows or not all(sums):
             raise unsteady()
         for node in root.walk():
-            if not (node.rows or allow_empty):
-                assert node.condition
+            if not (node.rows or node.rest or allow_empty):
+                *_, condition = all_conditions(node.test)
                 raise DatabaseError(
-                    f"WHERE and GROUP BY disagree on column {node.condition.column.name!r}, "
+                    f"WHERE and GROUP BY disagree on column {condition.column.name!r}, "
                     "so its counts can't be trusted; leave it out with --exclude"
                 )
 

@@ -1,7 +1,7 @@
 """Data files and data frames, as tables of an embedded DuckDB."""
 
 import tempfile
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -21,7 +21,9 @@ from sqldecomp.sqlgen.build import Expr
 from sqldecomp.sqlgen.render import command
 
 
-def resolved(source: object, options: ReadOptions, earlier: Earlier) -> object:
+def resolved(
+    source: object, options: ReadOptions, earlier: Earlier, but: Sequence[str] = ()
+) -> object:
     """Return a path's files, or a frame as it is. Refuse the options of other formats."""
     data = find(source, options, earlier) if isinstance(source, Path) else source
     formats = {file.format for file in data.files} if isinstance(data, Found) else set()
@@ -30,7 +32,7 @@ def resolved(source: object, options: ReadOptions, earlier: Earlier) -> object:
     if options.format and not formats:
         raise InputError("--format is for files; leave it out")
     if not formats & {"csv", "tsv"}:
-        fitting = ["format", "sheet", "record", "carry"]
+        fitting = ["format", "sheet", "record", "carry", *but]
         fitting += ["decimal", "dates"] if holds_records(data) else []
         fitting += ["null", "header", "skip", "decimal", "dates"] if "excel" in formats else []
         refuse(options, fitting, "CSV and TSV files")
@@ -59,7 +61,11 @@ def attach(
     session: Session, source: object, table: str, options: ReadOptions, earlier: Earlier
 ) -> Read:
     """Make the source a table of the embedded session, read like the earlier files if it can."""
-    data = resolved(source, options, earlier)
+    data = resolved(source, options, earlier, but=["null"])
+    if not (
+        isinstance(data, Found) and {file.format for file in data.files} & {"csv", "tsv", "excel"}
+    ):
+        options = replace(options, null=None)  # Typed values become NULL as a database's do.
     if holds_records(data) != earlier.from_records:
         earlier = Earlier()
     _, read = create_from(session, data, build.table(table), options, earlier, passing=True)

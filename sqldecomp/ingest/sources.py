@@ -91,7 +91,7 @@ def open_to_read(
         driver = None if stated else _open_database(source, Access.READ, stack)
         session = stack.enter_context(session_on(driver or OwnDuckDBDriver(), log, resources))
         if driver:
-            datafiles.refuse(options, (), "data files, not databases")
+            datafiles.refuse(options, ("null",), "data files, not databases")
             yield Opened(session)
         else:
             table = table or (names.table_name(source) if isinstance(source, Path) else "data")

@@ -2,12 +2,13 @@
 
 import fnmatch
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import TypeVar
 
 from sqldecomp.errors import InputError, unknown
-from sqldecomp.model.values import Type, Value
+from sqldecomp.model.values import Type, Value, parse
 
 T = TypeVar("T")
 
@@ -53,6 +54,8 @@ class Column:
     """Equal values may be spelled differently, as 'a' and 'A' are under some collations."""
     composite: bool = False
     """A row type, for which IS NULL is also true when only its fields are NULL."""
+    nulls: tuple[Value, ...] = ()
+    """Stored values that `--null` says are NULL."""
     kind: Kind = Kind.CATEGORY
     kind_given: bool = False
     """The kind comes from --as, so no judgement of ours overrules it."""
@@ -61,6 +64,15 @@ class Column:
 
     def __hash__(self) -> int:
         return hash(self.name)
+
+    def with_nulls(self, texts: Iterable[str]) -> "Column":
+        """The column, with those of the texts that are values of its type standing for NULL."""
+        nulls = []
+        for text in () if self.type in (Type.OTHER, Type.BYTES) else texts:
+            with suppress(ValueError):
+                nulls.append(parse(self.type, text))
+        stored = self.reading is Reading.VALUE and not self.name.endswith(("#count", "#present"))
+        return replace(self, nulls=tuple(dict.fromkeys(nulls))) if stored else self
 
     @property
     def nested(self) -> bool:

@@ -1,4 +1,4 @@
-"""Conditions on one column, and rules that join them."""
+"""Conditions on one column."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -21,14 +21,18 @@ class Condition:
     above: Value | None = None
     at_most: Value | None = None
     null: bool = False
+    folded: bool = False
+    """It tests the column's text in lower case, and without the spaces around it."""
 
     @staticmethod
     def equal_to(column: Column, value: Value | None) -> "Condition":
         return Condition(column, only=() if value is None else (value,), null=value is None)
 
     @staticmethod
-    def among(column: Column, values: Iterable[Value], *, null: bool = False) -> "Condition":
-        return Condition(column, only=tuple(values), null=null)
+    def among(
+        column: Column, values: Iterable[Value], *, null: bool = False, folded: bool = False
+    ) -> "Condition":
+        return Condition(column, only=tuple(values), null=null, folded=folded)
 
     @staticmethod
     def present(column: Column, but: Iterable[Value] = ()) -> "Condition":
@@ -62,15 +66,17 @@ class Condition:
         return replace(self, at_most=threshold)
 
     def breaches(self) -> list["Condition"]:
-        """The ways not to meet it, which share no row."""
-        if self.above and self.at_most:
-            too_low = replace(self, at_most=None).complement()
-            return [too_low, Condition(self.column, above=self.at_most)]
-        return [self.complement()]
+        """The ways not to meet it."""
+        if not self.is_range:
+            return [self.complement()]
+        outside = [Condition(self.column, at_most=self.above)] * bool(self.above)
+        outside += [Condition(self.column, above=self.at_most)] * bool(self.at_most)
+        outside += [Condition(self.column, only=self.without)] * bool(self.without)
+        return [outside[0].with_null(not self.null), *outside[1:]]
 
     def complement(self) -> "Condition":
         """The other side of a split, which tests either values or one threshold."""
-        other = Condition(self.column, null=not self.null)
+        other = Condition(self.column, null=not self.null, folded=self.folded)
         if self.only is not None:
             return replace(other, without=self.only)
         if self.above is None and self.at_most is None:
@@ -83,7 +89,47 @@ class Condition:
         """The condition for people to read: a JSON path's name stands for its expression."""
         return replace(self, column=replace(self.column, base=self.column.name, path=()))
 
+    def as_stored(self) -> list["Condition"]:
+        """Conditions on the stored values, one of which holds, where some stand for NULL."""
+        nulls, column = self.column.nulls, replace(self.column, nulls=())
+        bare = replace(self, column=column)
+        if self.only is not None:
+            return [replace(bare, only=self.only + nulls * self.null)]
+        admitted = tuple(filter(self.admits, nulls))
+        if not self.null:
+            return [replace(bare, without=self.without + admitted)]
+        missed = [value for value in nulls if value not in admitted]
+        return [bare, Condition.among(column, missed)] if missed else [bare]
+
+    def on(self, column: Column) -> "Condition":
+        return replace(self, column=column)
+
+    def tests_same_as(self, other: "Condition") -> bool:
+        return (self.column.name, self.folded) == (other.column.name, other.folded)
+
+    def excludes(self, other: "Condition") -> bool:
+        """Whether no row can meet both."""
+        if not self.tests_same_as(other):
+            return False
+        both = self & other
+        return not both.null and (both.only == () or both._has_empty_range)
+
+    @property
+    def _has_empty_range(self) -> bool:
+        return bool(self.above and self.at_most and not self.at_most.exceeds(self.above))
+
+    @property
+    def always_holds(self) -> bool:
+        return self.null and self.only is None and not (self.without or self.is_range)
+
+    @property
+    def admits_unseen(self) -> bool:
+        """Whether it takes whatever values it does not name."""
+        return self.only is None and not self.is_range and bool(self.without)
+
     def admits(self, value: Value) -> bool:
+        if self.folded:
+            value = replace(value, text=value.text.strip(" ").lower())
         if self.only is not None:
             return value in self.only
         return self._in_range(value) and value not in self.without
@@ -99,24 +145,30 @@ class Condition:
         for listed, rest in ((self, other), (other, self)):
             if listed.only is not None:
                 only = tuple(filter(rest.admits, listed.only))
-                return Condition(self.column, only=only, null=null)
+                return Condition(self.column, only=only, null=null, folded=self.folded)
         above, at_most = self.above, self.at_most
         if other.above and (above is None or other.above.exceeds(above)):
             above = other.above
         if other.at_most and (at_most is None or at_most.exceeds(other.at_most)):
             at_most = other.at_most
-        span = Condition(self.column, above=above, at_most=at_most, null=null)
+        span = replace(self, above=above, at_most=at_most, null=null)
         without = dict.fromkeys(self.without + other.without)
         return replace(span, without=tuple(filter(span._in_range, without)))
 
-
-Rule = tuple[Condition, ...]
-"""Conditions that all hold, at most one for each column."""
-
-
-def narrowed(rule: Rule, condition: Condition) -> Rule:
-    """The rule with one more condition, merged into any that it has on the same column."""
-    name = condition.column.name
-    if all(held.column.name != name for held in rule):
-        return (*rule, condition)
-    return tuple(held & condition if held.column.name == name else held for held in rule)
+    def joined_with(self, other: "Condition") -> "Condition | None":
+        """One condition for the rows of either, if there is such a one."""
+        if not self.tests_same_as(other):
+            return None
+        null = self.null or other.null
+        if self.only is not None and other.only is not None:
+            return replace(self, only=tuple(dict.fromkeys(self.only + other.only)), null=null)
+        for one, two in ((self, other), (other, self)):
+            if one.only is not None and all(map(two._in_range, one.only)):
+                without = tuple(value for value in two.without if value not in one.only)
+                return replace(two, without=without, null=null)
+            if one._has_empty_range:
+                return two.with_null(null)
+            if one.at_most and one.at_most == two.above and not two._has_empty_range:
+                without = one.without + two.without
+                return replace(one, at_most=two.at_most, without=without, null=null)
+        return None

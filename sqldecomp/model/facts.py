@@ -8,11 +8,15 @@ from sqldecomp.errors import InputError
 from sqldecomp.model import paths
 from sqldecomp.model.columns import Column, Kind
 from sqldecomp.model.conditions import Condition
+from sqldecomp.model.placeholders import placeholders_among
+from sqldecomp.model.rules import all_conditions
 from sqldecomp.model.tree import Node, Tally, Tree
 from sqldecomp.model.values import INSTANTS, Value
 
 _MOST_TRAITS = 4
 _MIN_SHARE = Fraction(1, 2)
+_STRAY_SHARE = 0.02
+_OCCASIONAL_SHARE = 0.1
 _MIN_CONTRAST = Fraction(1, 5)
 
 
@@ -35,6 +39,8 @@ class Facts:
     always_null: list[Column]
     traits: list[Trait]
     """The strongest first, and at most one for each column."""
+    own: list[Column]
+    """Columns that it fills and most segments don't, the most telling first."""
 
     @property
     def lasting(self) -> dict[Column, Value | None]:
@@ -55,7 +61,36 @@ def facts_of(tree: Tree, node: Node) -> Facts:
         traits = [t for column in tree.columns if (t := _strongest_trait(tree, node, column))]
     # Of equals, a value says more than presence does.
     traits.sort(key=lambda trait: (-round(20 * trait.contrast), _tells_presence(trait.condition)))
-    return Facts(constant, always_null, traits[:_MOST_TRAITS])
+    return Facts(constant, always_null, traits[:_MOST_TRAITS], own_columns(tree, node))
+
+
+def filled(node: Node, column: Column) -> int:
+    """Count the rows with a value. A placeholder is none, if the node has hardly any other."""
+    tally = node.tallies[column.name]
+    real = tally.present - sum(tally.values[v] for v in placeholders_among(tally.values))
+    return real if real <= _STRAY_SHARE * tally.present else tally.present
+
+
+def own_columns(tree: Tree, node: Node) -> list[Column]:
+    inside = set(node.leaves())
+    others = [leaf for leaf in tree.root.named_leaves() if leaf not in inside]
+    if not others or not node.rows or node.rest:
+        return []
+    ranks = {}
+    for column in tree.columns:
+        if (share := filled(node, column) / node.rows) < _OCCASIONAL_SHARE:
+            continue
+        sharers = sum(filled(leaf, column) > _STRAY_SHARE * leaf.rows for leaf in others)
+        if not sharers or (share >= _MIN_SHARE and 2 * sharers < len(others) + 1):
+            ranks[column] = (share < _MIN_SHARE, sharers, -round(share, 1))
+    # An element stands for all that is in it, and a column for its counts.
+    elements = {column: path for column in ranks if (path := paths.flagged(column))}
+    outer = {
+        column.group: column
+        for column in reversed(ranks)
+        if not any(flag is not column and paths.lies_in(column, p) for flag, p in elements.items())
+    }
+    return sorted((c for c in ranks if outer.get(c.group) is c), key=ranks.__getitem__)
 
 
 def _tells_presence(condition: Condition) -> bool:
@@ -67,7 +102,7 @@ def narrow_columns(tree: Tree, node: Node, columns: Sequence[str]) -> list[str] 
     """The table's columns less a segment's always-NULL ones, or None if it keeps them all."""
     if tree.estimated:
         raise InputError("--narrow needs exact counts; split again without --estimate")
-    if node.children:
+    if node.children or node.rest:
         return None
     empty = {column.base for column in facts_of(tree, node).always_null if not column.path}
     kept = [name for name in columns if name not in empty]
@@ -93,7 +128,9 @@ def _strongest_trait(tree: Tree, node: Node, column: Column) -> Trait | None:
         options.append(trait(absent, node.rows - here.present, tree.rows - everywhere.present))
     if here.present:
         options.append(trait(Condition(column), here.present, everywhere.present))
-    if span := _densest_span(here, everywhere, node.rows, others):
+    # A bin's edge is not the rule's threshold, and would seem to contradict it.
+    ruled = any(c.is_range and c.column == column for c in all_conditions(node.rule))
+    if not ruled and (span := _densest_span(here, everywhere, node.rows, others)):
         first, last = span
         bounds = (None, *column.edges, None)
         within = Condition(column, above=bounds[first], at_most=bounds[last + 1])

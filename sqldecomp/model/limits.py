@@ -7,6 +7,8 @@ from fractions import Fraction
 from sqldecomp.errors import InputError
 
 MAX_SEGMENTS = 1000
+MAX_KINDS = 300
+"""The most values of a tag, or kinds of shapes, that get a segment."""
 MAX_WEIGHT = 1000
 QUOTE_MIN_ROWS = 5
 QUOTE_MIN_SHARE = Fraction(1, 200)

@@ -6,6 +6,7 @@ import unicodedata
 from collections.abc import Iterable
 
 ROOT_NAME = "all"
+REST_NAME = "other"
 LABELS_NAME = "segments"
 MARKER = "Made by sqldecomp"
 """How the mark on each of our views and files starts."""
@@ -16,6 +17,16 @@ def slug(text: str) -> str:
     bases = ((c, unicodedata.normalize("NFKD", c)[0]) for c in text.casefold())
     letters = (base if base.isascii() else c for c, base in bases if not unicodedata.combining(c))
     return "_".join(re.findall(r"[^\W_]+", "".join(letters).lower()))
+
+
+def snake_case(text: str) -> str:
+    """`FSDJump`, `fsd-jump` or `FSD jump` as `fsd_jump`."""
+    return slug(re.sub(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})", " ", text))
+
+
+def first_words(name: str, most: int) -> str:
+    """As many of a snake_case name's words as fit, and at least one."""
+    return name if len(name) <= most else name[: most + 1].rpartition("_")[0] or name.split("_")[0]
 
 
 def digest(text: str) -> str:

@@ -1,18 +1,28 @@
 """A condition in words: as part of a name, and as a label where SQL would not fit."""
 
+import re
 from dataclasses import replace
 
 from sqldecomp.model import paths
 from sqldecomp.model.columns import Column
 from sqldecomp.model.conditions import Condition
-from sqldecomp.model.names import name_words, slug
+from sqldecomp.model.names import first_words, slug, snake_case
+from sqldecomp.model.rules import AnyOf, Clause
 from sqldecomp.model.values import NUMBERS, TIMES, Type, Value
 from sqldecomp.prose import listing
 
-_MAX_PART = 20
+_MAX_PART = 28
 _MAX_PATH = 24
 _VAGUE_WORDS = frozenset({"all", "false", "none", "null", "other", "true", "unknown", "yes"})
 _LISTED_VALUES = 4
+
+
+def clause_label(clause: Clause) -> str:
+    if isinstance(clause, Condition):
+        return as_label(clause)
+    options = (" and ".join(map(clause_label, rule)) for rule in clause.rules)
+    either = f"({' or '.join(options)})"
+    return either if isinstance(clause, AnyOf) else f"not {either}"
 
 
 def as_label(condition: Condition) -> str:
@@ -49,7 +59,7 @@ def is_label(condition: Condition) -> bool:
     """Whether the condition names words that speak for themselves, such as 'refund'."""
     return bool(condition.only) and all(
         value.type is Type.TEXT
-        and len(word := _word(value)) > 3
+        and len(word := value_name(value)) > 3
         and word[0].isalpha()
         and word not in _VAGUE_WORDS
         and slug(value.text)
@@ -58,7 +68,7 @@ def is_label(condition: Condition) -> bool:
 
 
 def as_name(condition: Condition) -> str:
-    column = _column_words(condition.column)
+    column = column_name(condition.column)
     if paths.flagged(condition.column):
         return f"no_{column}" if condition.null else f"has_{column}"
     if condition.only == ():
@@ -66,42 +76,45 @@ def as_name(condition: Condition) -> str:
     if condition.null and (condition.only or condition.above or condition.at_most):
         return f"{as_name(replace(condition, null=False))}_or_null"
     if condition.only:
-        words = [_word(value) for value in condition.only]
+        words = [_part(value_name(value)) for value in condition.only]
         listed = "_or_".join(words) if len(words) <= 2 else f"{words[0]}_etc"
         return listed if is_label(condition) else f"{column}_{listed}"
     if condition.above and condition.at_most:
-        return f"{column}_{_word(condition.above)}_to_{_word(condition.at_most)}"
+        return f"{column}_{value_name(condition.above)}_to_{value_name(condition.at_most)}"
     if condition.above:
-        return f"{column}_over_{_word(condition.above)}"
+        return f"{column}_over_{value_name(condition.above)}"
     if condition.at_most:
-        return f"{column}_to_{_word(condition.at_most)}"
+        return f"{column}_to_{value_name(condition.at_most)}"
     if len(condition.without) == 1:
-        return f"{column}_not_{_word(condition.without[0])}"
+        return f"{column}_not_{_part(value_name(condition.without[0]))}"
     return f"{column}_other" if condition.without else f"has_{column}"
 
 
-def _column_words(column: Column) -> str:
+def column_name(column: Column) -> str:
     """The end of a path says most about it, so its last steps are taken, as many as fit."""
-    steps = [words for step in paths.last_steps(column) if (words := _spaced(step))]
+    steps = [words for step in paths.last_steps(column) if (words := snake_case(step))]
     ends = ("_".join(steps[start:]) for start in range(len(steps) - 1))
     end = next((end for end in ends if len(end) <= _MAX_PATH), None)
-    end = end or _part(steps[-1] if steps else _spaced(column.base)) or "column"
+    end = end or _part(steps[-1] if steps else snake_case(column.base)) or "column"
     part = paths.Part.VALUE if paths.flagged(column) else paths.parts_of(column.name)[1]
     return end + part.replace("#", "_")
 
 
-def _spaced(name: str) -> str:
-    return slug(" ".join(name_words(name)))
-
-
-def _word(value: Value) -> str:
+def value_name(value: Value) -> str:
     text = value.text
     if value.type in NUMBERS and text.startswith("-"):
         text = f"minus {text}"
     if value.type in TIMES:
         text = text.removesuffix("+00:00").removesuffix("T00:00:00")
-    return _part(text) or ("blank" if value.type is Type.TEXT and not text.strip() else "value")
+    # C, C# and C++ are three values.
+    text = re.sub(
+        r"(?<=[A-Za-z])(#|\++)(?!\w)",
+        lambda m: m[0].replace("#", " sharp").replace("+", " plus"),
+        text,
+    )
+    words = snake_case(text) if value.type is Type.TEXT else slug(text)
+    return words or ("blank" if value.type is Type.TEXT and not text.strip() else "value")
 
 
 def _part(text: str) -> str:
-    return slug(text)[:_MAX_PART].rstrip("_")
+    return first_words(text, _MAX_PART)

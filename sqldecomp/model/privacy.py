@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from sqldecomp.model.columns import Column
 from sqldecomp.model.personal.forms import is_personal
+from sqldecomp.model.rules import all_conditions
 from sqldecomp.model.tree import Node, Tally, Tree
 from sqldecomp.model.values import Type, Value
 from sqldecomp.prose import listing
@@ -21,7 +22,7 @@ def withhold_values(tree: Tree) -> None:
     """Drop what may not be quoted from the tallies, which hold no rare value, and note the rest."""
     for node in tree.nodes:
         node.tallies = {c.name: _quotable(c, node) for c in tree.columns}
-    ruled = {c.column.name for node in tree.nodes for c in node.rule if c.mentioned}
+    ruled = {c.column.name for node in tree.nodes for c in all_conditions(node.test) if c.mentioned}
     quoted = [
         column.name
         for column in sorted(tree.columns, key=lambda column: column.name not in ruled)

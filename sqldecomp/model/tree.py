@@ -3,12 +3,16 @@
 import math
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from enum import StrEnum
+from typing import Any
 
 from sqldecomp.errors import unknown
 from sqldecomp.model.columns import Column
-from sqldecomp.model.conditions import Condition, Rule, narrowed
+from sqldecomp.model.conditions import Condition
+from sqldecomp.model.names import REST_NAME
 from sqldecomp.model.paths import bookkeeping
 from sqldecomp.model.read_options import NO_OPTIONS, Earlier, ReadOptions
+from sqldecomp.model.rules import Rule, all_conditions, any_of, narrowed, none_of, rewritten
 from sqldecomp.model.values import Value
 
 
@@ -42,6 +46,10 @@ class Tally:
     histogram: tuple[int, ...] = ()
     """Rows in each of the column's bins."""
 
+    @staticmethod
+    def of_nulls(rows: int, column: Column) -> "Tally":
+        return Tally(0, rows, histogram=(0,) * (len(column.edges) + 1) if column.edges else ())
+
     @property
     def agreeing(self) -> int:
         """The numerator of homogeneity, which is 0 when no value occurs twice."""
@@ -53,8 +61,8 @@ class Node:
     """The rows that meet a rule. A node without children is a segment."""
 
     parent: "Node | None" = None
-    condition: Condition | None = None
-    """What sets the node apart from its sibling."""
+    test: Rule = ()
+    """What sets the node apart from its siblings."""
     rule: Rule = ()
     children: tuple["Node", ...] = ()
     name: str = ""
@@ -62,7 +70,9 @@ class Node:
     """The whole rule, with the scope, as SQL in the source's dialect."""
     rows: int = 0
     order: int | None = None
-    """The place of this node's split: keeping those below N leaves N segments."""
+    """The place of this node's split, among those of the tree from first to last."""
+    rest: bool = False
+    """It takes the rows that no other segment does. Such a node is the root's last child."""
     tallies: Mapping[str, Tally] = field(default_factory=dict)
 
     def __repr__(self) -> str:
@@ -73,13 +83,58 @@ class Node:
         agreeing = sum(tally.agreeing for tally in self.tallies.values())
         return agreeing / (self.rows * len(self.tallies)) if self.rows else 0.0
 
+    @property
+    def condition(self) -> Condition | None:
+        """The node's test, if that is a single condition."""
+        first, *others = self.test or (None,)
+        return first if isinstance(first, Condition) and not others else None
+
     def split(self, condition: Condition) -> tuple["Node", ...]:
         """Send the rows that meet the condition left, and all others right."""
-        self.children = tuple(
-            Node(self, side, narrowed(self.rule, side))
-            for side in (condition, condition.complement())
-        )
+        return self.branch([(condition,), (condition.complement(),)])
+
+    def branch(self, tests: Iterable[Rule]) -> tuple["Node", ...]:
+        """Give the node a child for each test. No row may be able to meet two of them."""
+        self.children = tuple(Node(self, test, narrowed(self.rule, *test)) for test in tests)
         return self.children
+
+    def add_rest(self) -> None:
+        """Give a root the segment for all rows that its tests leave."""
+        self.children += (Node(self, name=REST_NAME, rest=True),)
+        self.derive_rules()
+
+    def derive_rules(self) -> None:
+        """Work out the rules below a root from their tests. A branch holds just its segments."""
+        nodes = [node for node in self.walk() if not node.rest]
+        self.rule = ()
+        for node in nodes:
+            if node.parent:
+                node.rule = narrowed(node.parent.rule, *node.test)
+        if not (rest := self.rest_below):
+            return
+        held: dict[Node, Rule] = {}
+        for node in reversed(nodes[1:]):
+            below = any_of(held[child] for child in node.children) if node.children else ()
+            held[node], node.rule = narrowed(node.test, *below), narrowed(node.rule, *below)
+        rest.test = rest.rule = none_of(held[child] for child in self.children[:-1])
+
+    @property
+    def rest_below(self) -> "Node | None":
+        return self.children[-1] if self.children and self.children[-1].rest else None
+
+    def copy(self) -> "Node":
+        """Copy a root and all below it."""
+        twins = {node: replace(node) for node in self.walk()}
+        for node, twin in twins.items():
+            twin.parent = node.parent and twins[node.parent]
+            twin.children = tuple(twins[child] for child in node.children)
+        return twins[self]
+
+    def rebind(self, columns: Mapping[str, Column]) -> None:
+        """Make the rules below a root test these columns, in place of those of their keys."""
+        for node in self.walk():
+            node.test = rewritten(node.test, lambda c: c.on(columns[c.column.name]))
+        self.derive_rules()
 
     def walk(self) -> Iterator["Node"]:
         """This node and all below it: parents first, left before right."""
@@ -91,6 +146,10 @@ class Node:
 
     def leaves(self) -> list["Node"]:
         return [node for node in self.walk() if not node.children]
+
+    def named_leaves(self) -> list["Node"]:
+        """The segments that `--segments` counts: all but `other`."""
+        return [leaf for leaf in self.leaves() if not leaf.rest]
 
 
 def weighted_homogeneity(root: Node) -> float:
@@ -123,6 +182,12 @@ class Homogeneity:
     """The mean over segments, weighted by their rows."""
 
 
+class Basis(StrEnum):
+    COLUMN = "column"
+    SHAPES = "shapes"
+    VALUES = "values"
+
+
 @dataclass(eq=False, repr=False)
 class Tree:
     source: Source
@@ -137,6 +202,11 @@ class Tree:
     cost: Cost | None = None
     estimated: bool = False
     """Every figure is scaled up from the sample."""
+    basis: Basis | None = None
+    """What tells the segments apart, in a tree of the method `kinds`."""
+    kind_column: str | None = None
+    options: Mapping[str, Any] = field(default_factory=dict)
+    """Those that the run was given, by their names in Python."""
 
     @property
     def rows(self) -> int:
@@ -151,8 +221,13 @@ class Tree:
         return self.root.leaves()
 
     @property
+    def ruled_columns(self) -> list[Column]:
+        found = (c.column for node in self.root.walk() for c in all_conditions(node.test))
+        return list(dict.fromkeys(found))
+
+    @property
     def homogeneity(self) -> Homogeneity:
-        segments = self.segments
+        segments = [leaf for leaf in self.segments if leaf.rows or not leaf.rest]
         return Homogeneity(
             root=self.root.homogeneity,
             mean=math.fsum(leaf.homogeneity for leaf in segments) / len(segments),
@@ -170,12 +245,7 @@ class Tree:
     def revise_columns(self, columns: Iterable[Column]) -> None:
         """Put these in place of the columns of the same names, in the conditions too."""
         self.columns = tuple(columns)
-        by_name = {column.name: column for column in self.columns}
-        for node in self.root.walk():
-            if node.parent and node.condition:
-                column = by_name[node.condition.column.name]
-                node.condition = replace(node.condition, column=column)
-                node.rule = narrowed(node.parent.rule, node.condition)
+        self.root.rebind({column.name: column for column in self.columns})
 
     def node(self, name: str) -> Node:
         """The segment or branch of that name."""

@@ -9,6 +9,7 @@ from sqlglot import exp
 from sqldecomp.model.columns import Column
 from sqldecomp.model.conditions import Condition
 from sqldecomp.model.facts import Trait, facts_of
+from sqldecomp.model.rules import plain_conditions
 from sqldecomp.model.tree import Node, Tree
 from sqldecomp.model.values import INSTANTS
 from sqldecomp.publish.text import condition_sql
@@ -32,10 +33,16 @@ class Expectation:
 def expectations_of(tree: Tree, node: Node) -> list[Expectation]:
     """At most one for each column, those with exceptions first. The rule's own are left out."""
     traits = {trait.condition.column: trait for trait in facts_of(tree, node).traits}
-    ruled = {condition.column: condition for condition in node.rule}
+    ruled = {
+        condition.column: condition
+        for condition in plain_conditions(node.rule)
+        if not condition.folded
+    }
     found = []
     for column in tree.columns:
-        expected = _expectation(node, column, traits.get(column)) if node.rows else None
+        expected = (
+            _expectation(node, column, traits.get(column)) if node.rows and not node.rest else None
+        )
         rule = ruled.get(column)
         if expected and not (rule and rule & expected.condition == rule):
             found.append(expected)

@@ -2,17 +2,43 @@
 
 from sqldecomp.model.columns import Column
 from sqldecomp.model.conditions import Condition
-from sqldecomp.model.phrases import as_label, span_label, value_label
-from sqldecomp.model.tree import Node, Tally, Tree
-from sqldecomp.prose import percent, plural
+from sqldecomp.model.phrases import clause_label, span_label, value_label
+from sqldecomp.model.rules import Clause, all_conditions
+from sqldecomp.model.tree import Basis, Node, Tally, Tree
+from sqldecomp.prose import listing, percent, plural
+
+_LISTED_CLAUSES = 3
 
 
 def split_label(tree: Tree, node: Node) -> str:
-    """What sets a node apart from its sibling. NULL is named only if some of its rows are."""
-    condition = node.condition
-    if condition is None:
+    """Say what sets a node apart from its siblings."""
+    if node.parent is None:
         return tree.source.where or "all rows"
-    return as_label(condition.with_null(node.tallies[condition.column.name].present < node.rows))
+    if node.rest:
+        return rest_label(tree)
+    labels = [_as_seen(clause, node) for clause in node.test]
+    return listing(labels, _LISTED_CLAUSES)
+
+
+def rule_labels(node: Node) -> list[str]:
+    """Put a node's rule into words, its own test first, since room may end before the rest."""
+    own = {condition.column for condition in all_conditions(node.test)}
+    clauses = node.rule if node.rule == node.test else reversed(node.rule)
+    ranked = sorted(clauses, key=lambda c: isinstance(c, Condition) and c.column not in own)
+    return [_as_seen(clause, node) for clause in ranked] or ["all rows"]
+
+
+def _as_seen(clause: Clause, node: Node) -> str:
+    """Name NULL only if some of the node's rows are."""
+    if isinstance(clause, Condition) and node.rows:
+        clause = clause.with_null(node.tallies[clause.column.name].present < node.rows)
+    return clause_label(clause)
+
+
+def rest_label(tree: Tree) -> str:
+    if tree.kind_column and not any(kind.children for kind in tree.root.children):
+        return f"any other {tree.kind_column}, or NULL"
+    return "any other shape" if tree.basis is Basis.SHAPES else "any other row"
 
 
 def size_label(tree: Tree, node: Node) -> str:

@@ -7,8 +7,8 @@ is not trusted.
 from html import escape
 
 from sqldecomp.model.tree import Node, Tree
-from sqldecomp.prose import plural
 from sqldecomp.publish.labels import size_label, split_label
+from sqldecomp.publish.overview import headline
 from sqldecomp.publish.text import printable
 
 _MAX_INDENT = 12
@@ -24,8 +24,8 @@ def tree_html(tree: Tree) -> str:
     # The classes keep MathJax from reading a formula between two dollar signs.
     return (
         '<div class="tex2jax_ignore mathjax_ignore">'
-        f"<p><b>{_text(tree.source.table)}</b>: {plural(tree.rows, 'row')} in "
-        f"{plural(len(tree.segments), 'segment')}. Homogeneity {about}{scores.root:.3f} unsplit, "
+        f"<p><b>{_text(tree.source.table)}</b>: {_text(headline(tree))}. "
+        f"Homogeneity {about}{scores.root:.3f} unsplit, "
         f"{about}{scores.weighted:.3f} weighted by rows.</p>"
         f"<table><thead><tr>{headings}</tr></thead><tbody>"
         f"{''.join(_row(tree, node, depths[node]) for node in tree.nodes)}</tbody></table></div>"

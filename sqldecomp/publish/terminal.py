@@ -1,4 +1,4 @@
-"""A tree, one of its nodes, or a profile, for the terminal."""
+"""One node of a tree, or a profile, for the terminal."""
 
 import io
 from collections.abc import Iterator, Mapping
@@ -11,14 +11,12 @@ from sqldecomp.model.columns import Column
 from sqldecomp.model.tree import Node, Tree
 from sqldecomp.prose import percent, plural
 from sqldecomp.publish.exceptions import exceptions
-from sqldecomp.publish.text import condition_text, printable
+from sqldecomp.publish.overview import NAME_STYLE
+from sqldecomp.publish.text import printable
 from sqldecomp.publish.wording import fact_lines
 
 WIDTH = 80
-_MIN_TEXT_WIDTH = 32
 _TOP_VALUES = 3
-_LISTED_FACTS = 6
-_NAME_STYLE = "bold cyan"
 
 
 def as_text(renderable: RenderableType, width: int = WIDTH) -> str:
@@ -28,65 +26,6 @@ def as_text(renderable: RenderableType, width: int = WIDTH) -> str:
         renderable, crop=False
     )
     return "\n".join(line.rstrip() for line in output.getvalue().splitlines())
-
-
-def tree_view(tree: Tree, width: int = WIDTH) -> RenderableType:
-    scores, about = tree.homogeneity, "~" * tree.estimated
-    title = Text.assemble(
-        (printable(tree.source.table), "bold"),
-        f": {plural(tree.rows, 'row')} in {plural(len(tree.segments), 'segment')}",
-        (f" ({tree.method}, at least {about}{plural(tree.min_size, 'row')} each)", "dim"),
-    )
-    parts: list[RenderableType] = [title, Text(), *_tree_lines(tree, width), Text()]
-    for leaf in tree.segments:
-        if facts := fact_lines(tree, leaf, _LISTED_FACTS):
-            parts += [Text(printable(leaf.name), _NAME_STYLE), facts_grid(facts)]
-    summary = (
-        f"Homogeneity {about}{scores.root:.3f} unsplit, {about}{scores.weighted:.3f} weighted by "
-        f"rows, {about}{scores.mean:.3f} plain mean."
-    )
-    return Group(*parts, *([] if parts[-1] == Text() else [Text()]), Text(summary))
-
-
-def _tree_lines(tree: Tree, width: int) -> Iterator[Text]:
-    about = "~" * tree.estimated
-    digits = max(len(f"{about}{tree.rows:,}"), len("rows"))
-    yield Text(f"{'rows':>{digits}}  {'share':>{6 + len(about)}}  homog.", "dim")
-    console = Console(width=width, file=io.StringIO())
-    guides: dict[Node, str] = {}
-    for node in tree.nodes:
-        rows, share = f"{about}{node.rows:,}", about + percent(node.rows, tree.rows)
-        score = f"{about}{node.homogeneity:.3f}"
-        figures = f"{rows:>{digits}}  {share:>{6 + len(about)}}  {score:>6}  "
-        first, guides[node] = _guides(node, guides)
-        # A deep tree stops moving right, so that its conditions stay readable.
-        room = max(3, width - len(figures) - _MIN_TEXT_WIDTH) // 3 * 3
-        first, rest = first[-room:], guides[node][-room:] + ("│ " if node.children else "  ")
-        space = max(width - len(figures + rest), 10)
-        wrapped = [part for t in _node_text(tree, node, space) for part in t.wrap(console, space)]
-        yield Text.assemble(figures, (first, "dim"), wrapped[0])
-        yield from (Text.assemble(" " * len(figures), (rest, "dim"), part) for part in wrapped[1:])
-
-
-def _guides(node: Node, guides: Mapping[Node, str]) -> tuple[str, str]:
-    """The lines drawn before a node's first line of text, and before all that follows it."""
-    if node.parent is None:
-        return "", ""
-    above = guides[node.parent]
-    if node is node.parent.children[-1]:
-        return above + "└─ ", above + "   "
-    return above + "├─ ", above + "│  "
-
-
-def _node_text(tree: Tree, node: Node, width: int) -> list[Text]:
-    condition = condition_text(tree, node.condition) if node.condition else tree.source.where
-    text = Text(printable(condition or "all rows"))
-    if node.children:
-        return [text]
-    name = Text(f"→ {printable(node.name)}", _NAME_STYLE)
-    if text.cell_len + name.cell_len + 2 > width:
-        return [text, name]
-    return [Text.assemble(text, "  ", name)]
 
 
 def facts_grid(facts: Mapping[str, list[str]]) -> Table:
@@ -101,7 +40,7 @@ def facts_grid(facts: Mapping[str, list[str]]) -> Table:
 def node_view(tree: Tree, node: Node) -> RenderableType:
     about = "~" * tree.estimated
     title = Text.assemble(
-        (printable(node.name), _NAME_STYLE),
+        (printable(node.name), NAME_STYLE),
         f": {about}{plural(node.rows, 'row')}, {about}{percent(node.rows, tree.rows)} of ",
         f"{printable(tree.source.table)}, homogeneity {about}{node.homogeneity:.3f}",
     )
@@ -153,6 +92,8 @@ def _columns_table(tree: Tree, node: Node, distinct: Mapping[str, int]) -> Table
     table.add_column("top values", overflow="fold")
     for column in tree.columns:
         tally = node.tallies[column.name]
+        if not (tally.present or distinct):
+            continue
         table.add_row(
             Text(printable(column.name)),
             column.kind.value,

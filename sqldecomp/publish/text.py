@@ -1,9 +1,10 @@
 """Users' text, made safe to print."""
 
 from sqldecomp.model.conditions import Condition
+from sqldecomp.model.rules import Clause, rewritten
 from sqldecomp.model.tree import Tree
 from sqldecomp.sqlgen.dialect import get_dialect
-from sqldecomp.sqlgen.predicates import predicate
+from sqldecomp.sqlgen.predicates import clause_predicate
 from sqldecomp.sqlgen.render import render
 
 
@@ -14,11 +15,11 @@ def printable(text: str) -> str:
     return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
 
 
-def condition_text(tree: Tree, condition: Condition) -> str:
+def condition_text(tree: Tree, clause: Clause) -> str:
     """The condition as people read it: SQL, but with a JSON path's name for its expression."""
-    return condition_sql(tree, condition.by_name())
+    return condition_sql(tree, *rewritten((clause,), Condition.by_name))
 
 
-def condition_sql(tree: Tree, condition: Condition) -> str:
+def condition_sql(tree: Tree, clause: Clause) -> str:
     dialect = get_dialect(tree.source.dialect)
-    return render(predicate(condition, dialect), dialect)
+    return render(clause_predicate(clause, dialect), dialect)

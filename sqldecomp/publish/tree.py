@@ -9,7 +9,8 @@ from sqldecomp.errors import InputError, unknown
 from sqldecomp.files import PathLike
 from sqldecomp.model import tree as core
 from sqldecomp.model import tree_file
-from sqldecomp.publish import mermaid, notebook, terminal
+from sqldecomp.model.tree_file import read, write
+from sqldecomp.publish import mermaid, notebook, overview, terminal
 from sqldecomp.publish.text import condition_sql
 
 _FORMATS = ("text", "mermaid")
@@ -31,17 +32,17 @@ class Tree(core.Tree):
                     f"{path} has the newer format {format}, and this version reads up to "
                     f"{tree_file.FORMAT}; upgrade sqldecomp"
                 )
-            return cls(**vars(tree_file.from_dict(data)))
+            return cls(**vars(read.from_dict(data)))
         except (ValueError, RecursionError) as error:
             raise InputError(
                 f"{path} is damaged or no tree file: {error}; restore it, or run split -o again"
             ) from None
 
     def to_dict(self) -> dict[str, Any]:
-        return tree_file.to_dict(self, partial(condition_sql, self))
+        return write.to_dict(self, partial(condition_sql, self))
 
     def to_json(self) -> str:
-        return json.dumps(self.to_dict(), indent=1, ensure_ascii=False) + "\n"
+        return write.to_text(self.to_dict()) + "\n"
 
     def save(self, path: PathLike) -> None:
         """Write the tree file, whole or not at all."""
@@ -69,5 +70,5 @@ def show(tree: Tree | PathLike, segment: str | None = None, *, format: str = "te
     if format == "mermaid":
         return mermaid.flowchart(tree, tree.root if segment is None else tree.node(segment))
     if segment is None:
-        return terminal.as_text(terminal.tree_view(tree))
+        return terminal.as_text(overview.tree_view(tree, terminal.WIDTH))
     return terminal.as_text(terminal.node_view(tree, tree.node(segment)))

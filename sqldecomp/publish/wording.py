@@ -5,7 +5,9 @@ from sqldecomp.model.columns import Column
 from sqldecomp.model.conditions import Condition
 from sqldecomp.model.facts import facts_of
 from sqldecomp.model.phrases import as_label
+from sqldecomp.model.rules import all_conditions
 from sqldecomp.model.tree import Node, Tree
+from sqldecomp.model.values import Value
 from sqldecomp.prose import listing, percent
 from sqldecomp.publish.text import condition_text
 
@@ -33,7 +35,7 @@ def fact_lines(tree: Tree, node: Node, most: int | None = None) -> dict[str, lis
     constants = [
         condition_text(tree, Condition.equal_to(column, value)) if value else column.name
         for column, value in facts.constant.items()
-        if column not in old and not paths.flagged(column)
+        if column not in old and not paths.flagged(column) and not _counts_one(column, value)
     ]
     about = "~" * tree.estimated
     traits = [
@@ -41,18 +43,29 @@ def fact_lines(tree: Tree, node: Node, most: int | None = None) -> dict[str, lis
         f"elsewhere {about}{percent(trait.other_rows, tree.rows - node.rows)})"
         for trait in facts.traits
         if trait.condition.column not in facts.constant
-        and not (most and any(c.column == trait.condition.column for c in node.rule))
+        and not any(_counts_one(trait.condition.column, v) for v in trait.condition.listed)
+        and not (
+            most and any(c.column == trait.condition.column for c in all_conditions(node.rule))
+        )
     ]
     lists = {
         "has": has,
         "lacks": [lacked[column] for column in empty if column in lacked],
         "always NULL": [column.name for column in empty if column not in lacked],
     }
-    lines = {"constant": [listing(constants, most or len(constants))]}
+    own = [paths.flagged(column) or column.name for column in facts.own]
+    lines = {"own columns": [_path_listing(own, most)] if own and not most else []}
+    lines |= {"constant": [listing(constants, most or len(constants))]}
     lines |= {heading: [_path_listing(names, most)] for heading, names in lists.items()}
     lines["typical"] = traits[:_LISTED_TRAITS] if most else traits
     qualifier = " in the sample" * tree.estimated
     return {heading + qualifier: text for heading, text in lines.items() if any(text)}
+
+
+def _counts_one(column: Column, value: Value | None) -> bool:
+    """That a list has one item is no news."""
+    is_count = paths.parts_of(column.name)[1] is paths.Part.COUNT
+    return is_count and (value is None or value.text == "1")
 
 
 def _path_listing(names: list[str], most: int | None) -> str:

@@ -1,9 +1,9 @@
 """The main job."""
 
+import json
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import fields, replace
-from functools import partial
 from typing import Any, Unpack, cast
 
 from sqldecomp.counting.opening import TableOptions, open_surveyed
@@ -12,12 +12,13 @@ from sqldecomp.counting.survey.columns import confirmed
 from sqldecomp.counting.surveyed import SurveyedTable
 from sqldecomp.errors import unknown
 from sqldecomp.model import limits
+from sqldecomp.model.columns import as_list
 from sqldecomp.model.privacy import withhold_values
-from sqldecomp.model.tree import Cost, Node, Sample
+from sqldecomp.model.tree import Basis, Cost, Sample
 from sqldecomp.publish.tree import Tree
 from sqldecomp.splitting.estimates import scale_up
 from sqldecomp.splitting.naming import name_nodes
-from sqldecomp.splitting.settings import Method, Settings, SplitRequest
+from sqldecomp.splitting.settings import Grown, Method, Settings, SplitRequest
 from sqldecomp.splitting.treegrow import treegrow
 from sqldecomp.sqlgen.render import render
 
@@ -28,6 +29,7 @@ class SplitOptions(TableOptions, total=False):
     method: str
     min_size: float | str | None
     segments: int | None
+    by: str | None
     split_on: Sequence[str]
     weights: Mapping[str, float | str] | None
     """`--weight`."""
@@ -55,9 +57,35 @@ def split(source: object, table: str | None = None, **options: Unpack[SplitOptio
     with open_surveyed(source, table, opening) as surveyed:
         settings = request.for_table(surveyed.names, surveyed.table.rows)
         tree = grow_tree(surveyed, settings, estimate=request.estimate)
+    tree.options = _saved_options(options)
     session = surveyed.table.session
     tree.cost = Cost(session.statements, math.ceil(session.column_reads))
     return tree
+
+
+def _saved_options(options: SplitOptions) -> dict[str, Any]:
+    """Those that steer the search. The scope and the reading of files are saved with the source."""
+    given: dict[str, Any] = dict(options)
+    lists = {
+        name: list(as_list(given.get(name)))
+        for name in ("split_on", "include", "exclude", "expand")
+    }
+    others = (
+        "by",
+        "segments",
+        "min_size",
+        "kinds",
+        "weights",
+        "structure_weight",
+        "exact",
+        "estimate",
+    )
+    saved = {name: given.get(name) for name in others} | lists
+    if isinstance(given.get("structure_weight"), int | float):
+        saved["structure_weight"] = {"*": given["structure_weight"]}
+    return dict(
+        json.loads(json.dumps({name: value for name, value in saved.items() if value}, default=str))
+    )
 
 
 def grow_tree(surveyed: SurveyedTable, settings: Settings, *, estimate: bool = False) -> Tree:
@@ -65,12 +93,16 @@ def grow_tree(surveyed: SurveyedTable, settings: Settings, *, estimate: bool = F
     estimated = estimate and surveyed.sampled
     table, asked = surveyed.table, settings
     if estimated:
-        scaled = round(settings.min_size * surveyed.sample.rows / table.rows)
+        sizes = (
+            max(limits.QUOTE_MIN_ROWS, round(size * surveyed.sample.rows / table.rows))
+            for size in (settings.min_size, settings.kind_size)
+        )
         table, asked = (
             surveyed.sample,
-            replace(settings, min_size=max(limits.QUOTE_MIN_ROWS, scaled)),
+            replace(settings, min_size=next(sizes), kind_size=next(sizes)),
         )
-    root, notes = _run_method(surveyed, table, asked)
+    grown = _run_method(surveyed, table, asked)
+    root, by_values = grown.root, grown.basis in (None, Basis.VALUES)
     table.verify(root)
     if estimated:
         scale_up(root, surveyed.table.rows)
@@ -79,7 +111,7 @@ def grow_tree(surveyed: SurveyedTable, settings: Settings, *, estimate: bool = F
     tree = Tree(
         source=described.source,
         method=settings.method.value,
-        min_size=settings.min_size,
+        min_size=settings.min_size if by_values else settings.kind_size,
         columns=tuple(surveyed.surveys),
         root=root,
         set_aside=surveyed.set_aside,
@@ -87,9 +119,11 @@ def grow_tree(surveyed: SurveyedTable, settings: Settings, *, estimate: bool = F
         if surveyed.sampled
         else None,
         estimated=estimated,
+        basis=grown.basis if root.children else None,
+        kind_column=grown.kind_column.name if grown.kind_column else None,
     )
     tree.revise_columns([confirmed(column, root) for column in tree.columns])
-    tree.notes = [*surveyed.notes, *notes, *_notes(tree, settings)]
+    tree.notes = [*surveyed.notes, *grown.notes, *_notes(tree, settings)]
     withhold_values(tree)
     name_nodes(tree)
     for node in tree.nodes:
@@ -97,31 +131,27 @@ def grow_tree(surveyed: SurveyedTable, settings: Settings, *, estimate: bool = F
     return tree
 
 
-def _run_method(
-    surveyed: SurveyedTable, table: SqlCounter, settings: Settings
-) -> tuple[Node, list[str]]:
+def _run_method(surveyed: SurveyedTable, table: SqlCounter, settings: Settings) -> Grown:
     progress = table.progress
     if settings.method is Method.TREEGROW:
         most_values = max(table.distinct[c.name] for c in table.columns if settings.may_split(c))
         if settings.min_size == 1 and not settings.segments and most_values > limits.MAX_SEGMENTS:
             raise limits.too_many_segments()
         progress.start("Growing the tree")
-        return treegrow(table, settings, surveyed.sample), []
-
+        return Grown(treegrow(table, settings, surveyed.sample))
     # Only the searches need numpy, which is slow to load.
-    from sqldecomp.splitting.search.growth import grow
-    from sqldecomp.splitting.search.tabulator import SqlTabulator
+    from sqldecomp.splitting.kinds.steps import grow_kinds
+    from sqldecomp.splitting.search.growth import grow_homogeneous
 
     progress.start("Searching")
-    searched = partial(progress.start, "Counting the segments", len(table.columns))
-    tabulate = partial(SqlTabulator, surveyed.sample)
-    return grow(table, surveyed.sample, surveyed.surveys, settings, tabulate, searched)
+    grow = grow_kinds if settings.method is Method.KINDS else grow_homogeneous
+    return grow(table, surveyed.sample, surveyed.surveys, settings)
 
 
 def _notes(tree: Tree, settings: Settings) -> list[str]:
     notes = []
-    found, size = len(tree.segments), settings.min_size
-    if tree.rows < 2 * size:
+    found, size = len(tree.root.named_leaves()), tree.min_size
+    if tree.rows < 2 * size and not tree.root.children:
         notes.append(f"Not split: two segments of {size:,} rows don't fit. Lower --min-size.")
     elif settings.segments and found < settings.segments:
         reason = f"no further split leaves {size:,} rows on each side"

@@ -20,7 +20,9 @@ def scale_up(root: Node, rows: int) -> None:
         tallies = {}
         for name, tally in node.tallies.items():
             parts = [child.tallies[name] for child in node.children]
-            found = _summed(tally, parts) if parts else _multiplied(tally, target / node.rows)
+            found = (
+                _summed(tally, parts) if parts else _multiplied(tally, target / (node.rows or 1))
+            )
             top = max([target - found.present, *found.values.values()])
             # The most frequent value may have no name. Seen once, it is no sign of repeats.
             if tally.top > max([node.rows - tally.present, *tally.values.values()]):

@@ -1,65 +1,161 @@
-"""Naming each node for what sets it apart, or else for its rule."""
+"""Naming each node for its tag's value, its own columns or its rule. A name claims no more."""
 
-from fractions import Fraction
+from collections.abc import Iterator, Sequence
+from itertools import takewhile
 
+from sqldecomp.model.columns import Column
 from sqldecomp.model.conditions import Condition
-from sqldecomp.model.facts import Facts, Trait, facts_of
-from sqldecomp.model.names import LABELS_NAME, ROOT_NAME, unused
-from sqldecomp.model.phrases import as_name, is_label
-from sqldecomp.model.tree import Node, Tree
+from sqldecomp.model.facts import facts_of, filled, own_columns
+from sqldecomp.model.names import LABELS_NAME, REST_NAME, ROOT_NAME, first_words, unused
+from sqldecomp.model.phrases import as_name, column_name, value_name
+from sqldecomp.model.rules import Clause, all_conditions, narrowed, plain_conditions
+from sqldecomp.model.tree import Basis, Node, Tree
+from sqldecomp.model.values import Type, Value
 
-_MAX_NAME = 40
-_NAMING_SHARE = Fraction(95, 100)
-_OWNING_SHARE = Fraction(4, 5)
+_MAX_NAME = 34
+_MAX_TAG_NAME = 48
+_MAX_CONDITIONS = 3
+_USUAL_SHARE = 0.8
+_RESERVED = (ROOT_NAME, LABELS_NAME, REST_NAME)
 
 
 def name_nodes(tree: Tree) -> None:
-    """Give each node a name of its own. Segments choose first, the largest first."""
+    """Give each node a name of its own. Kinds choose first, then segments, the largest first."""
     tree.root.name = ROOT_NAME
-    taken = {ROOT_NAME, LABELS_NAME}
-    for node in sorted(tree.nodes[1:], key=lambda node: (bool(node.children), -node.rows)):
-        options = _names(tree, node)
+    taken = set(_RESERVED)
+    by_kind = tree.basis in (Basis.COLUMN, Basis.SHAPES)
+    kinds = [node for node in tree.root.children if by_kind and not node.rest]
+    tags = _tag_names(tree, kinds) if tree.basis is Basis.COLUMN else {}
+    others = [node for node in tree.nodes[1:] if not node.rest and node not in kinds]
+    for node in [*kinds, *sorted(others, key=lambda node: (bool(node.children), -node.rows))]:
+        if node in kinds:
+            options = list(_by_tag(node, tags) if tags else _by_shape(tree, node, kinds))
+        else:
+            top = next((kind for kind in kinds if node in kind.walk()), tree.root)
+            options = list(_by_rule(tree, node, top))
         node.name = next((name for name in options if name not in taken), "")
         node.name = node.name or unused(options[0], taken)
         taken.add(node.name)
 
 
-def _names(tree: Tree, node: Node) -> list[str]:
-    """Names to try in turn, each of which is true of nearly all the node's rows."""
-    facts = facts_of(tree, node)
-    rule = [_as_found(condition, node, facts) for condition in node.rule]
-    traits = [trait for trait in facts.traits if trait.share >= _NAMING_SHARE]
-    lead = min(traits, key=lambda t: (not _owns(t), not is_label(t.condition)), default=None)
-    if lead is None or not (_owns(lead) or is_label(lead.condition)):
-        endings = [_joined(rule[start:]) for start in range(max(0, len(rule) - 3), len(rule))]
-        return [name for name in endings if len(name) <= _MAX_NAME] or endings[-1:]
-    others = [c for c in rule if c.column != lead.condition.column]
-    # A trait's bounds are the histogram's. Where the rule has its own, a name must not differ.
-    ranges = (c for c in rule if c not in others and c.is_range)
-    first = lead.condition if lead.condition.listed else next(ranges, lead.condition)
-    # A label that other segments share needs more words, to tell this one apart.
-    fewest = 0 if _owns(lead) else min(1, len(others))
-    names = [
-        _joined([first, *others[len(others) - count :]])
-        for count in range(fewest, min(len(others), 2) + 1)
-    ]
-    return [names[0], *(name for name in names[1:] if len(name) <= _MAX_NAME)]
+def _tag_names(tree: Tree, kinds: Sequence[Node]) -> dict[Value, str]:
+    """Each of the tag's values in snake_case, without the words that all of them start with."""
+    names = {}
+    for kind in kinds:
+        assert kind.condition
+        column = kind.condition.column
+        for value in kind.condition.listed:
+            names[value] = value_name(_usual_spelling(kind, kind.condition, value))
+    words = [name.split("_") for name in names.values()]
+    shared = len(list(takewhile(lambda same: len(set(same)) == 1, zip(*words, strict=False))))
+    shared = min(shared, min(map(len, words)) - 1) if len(words) > 1 else 0
+    short = {value: "_".join(name.split("_")[shared:]) for value, name in names.items()}
+    if all(name[0].isalpha() for name in short.values()):
+        names = short
+    speaking = column.type is Type.TEXT and any(len(name) > 2 for name in names.values())
+    speaking &= not set(names.values()) <= {"yes", "no", "true", "false", "unknown"}
+    return {
+        value: name
+        if speaking and name[0].isalpha() and name not in _RESERVED
+        else f"{column_name(column)}_{name}"
+        for value, name in names.items()
+    }
 
 
-def _as_found(condition: Condition, node: Node, facts: Facts) -> Condition:
-    """The condition as the node's rows meet it: `survived_1` says more than `survived_not_0`."""
-    column = condition.column
-    if column in facts.always_null or facts.constant.get(column):
-        return Condition.equal_to(column, facts.constant.get(column))
-    if node.tallies[column.name].present >= _NAMING_SHARE * node.rows:
-        return condition.with_null(False)
-    return condition
+def _usual_spelling(kind: Node, condition: Condition, value: Value) -> Value:
+    """A folded value has lost the capitals that part its words."""
+    counted = kind.tallies[condition.column.name].values
+    same = Condition.among(condition.column, [value], folded=condition.folded)
+    return max(filter(same.admits, counted), key=counted.__getitem__, default=value)
 
 
-def _joined(conditions: list[Condition]) -> str:
-    return "_".join(dict.fromkeys(map(as_name, conditions)))
+def _by_tag(node: Node, names: dict[Value, str]) -> Iterator[str]:
+    assert node.condition
+    first, *others = (names[value] for value in node.condition.listed)
+    joined = "_or_".join([first, *others])
+    if others and len(joined) > _MAX_NAME:
+        joined = f"{first_words(first, _MAX_NAME)}_and_{len(others)}_more"
+    if not others:
+        yield first_words(first, _MAX_TAG_NAME)
+    yield joined
 
 
-def _owns(trait: Trait) -> bool:
-    """Whether most rows with the trait are this node's."""
-    return trait.rows >= _OWNING_SHARE * (trait.rows + trait.other_rows)
+def _by_shape(tree: Tree, node: Node, kinds: Sequence[Node]) -> Iterator[str]:
+    """Name a kind for the fewest filled or empty columns of its rule that tell it from others."""
+    own = own_columns(tree, node)
+    sure = {condition.column for condition in plain_conditions(node.test)}
+    ruled = dict.fromkeys(condition.column for condition in all_conditions(node.test))
+    fills = [column for column in dict.fromkeys([*own, *ruled]) if _fills(node, column)]
+    fills.sort(key=lambda column: (column not in sure, column not in ruled))
+    lacks = [column for column in ruled if column in sure and not filled(node, column)]
+    rivals = [kind for kind in kinds if kind is not node]
+    words: list[str] = []
+    while True:
+        told = {c: [r for r in rivals if _fills(r, c) != (c in fills)] for c in (*fills, *lacks)}
+        # What a kind has says more than what it lacks.
+        true = [c for c in fills if c in sure or not words or not words[0].startswith("has_")]
+        telling = [c for c in true if told[c]] or [c for c in lacks if told[c]]
+        if not telling:
+            break
+        best = max(telling, key=lambda column: sum(rival.rows for rival in told[column]))
+        # A rule that forgives a stray NULL does not promise that a row has the column.
+        start = "no_" if best in lacks else "and_" if words else "has_" * (best in sure)
+        words.append(start + column_name(best))
+        rivals = [rival for rival in rivals if rival not in told[best]]
+    names = ["_".join(words[:count]) for count in range(1, len(words) + 1)]
+    yield from _from_longest_fitting(names or ["mixed"])
+
+
+def _from_longest_fitting(names: Sequence[str]) -> Sequence[str]:
+    """Start at the longest name that is short enough. Longer ones serve in case it is taken."""
+    fitting = sum(len(name) <= _MAX_NAME for name in names[:_MAX_CONDITIONS])
+    return names[max(fitting, 1) - 1 :]
+
+
+def _fills(node: Node, column: Column) -> bool:
+    return filled(node, column) >= _USUAL_SHARE * node.rows
+
+
+def _by_rule(tree: Tree, node: Node, top: Node) -> Iterator[str]:
+    """Name a node for its own test, and for the conditions below `top` that keep out most rows."""
+    path: list[Clause] = []
+    above = node
+    while above is not top and above.parent:
+        path, above = [*above.test, *path], above.parent
+    conditions = plain_conditions(narrowed((), *path))
+    start = [top.name] * (top is not tree.root)
+    if len(plain_conditions(node.test)) < len(node.test):
+        yield from _joined_names(tree, node, conditions)
+        return
+    if tree.root.rest_below is None:
+        conditions = [_as_found(condition, node) for condition in conditions]
+    rivals = [leaf for leaf in top.named_leaves() if leaf not in node.leaves()]
+    kept_out = {
+        c: {rival for rival in rivals if any(map(c.excludes, plain_conditions(rival.rule)))}
+        for c in conditions
+    }
+    own = plain_conditions(node.test)[-1]
+    chosen, names = [c for c in conditions if c.tests_same_as(own)], []
+    while True:
+        names.append("_".join([*start, *(as_name(c) for c in conditions if c in chosen)]))
+        left = set(rivals).difference(*(kept_out[c] for c in chosen))
+        gains = {c: sum(rival.rows for rival in kept_out[c] & left) for c in conditions}
+        if not any(gains.values()):
+            break
+        chosen.append(max(gains, key=gains.__getitem__))
+    yield from _from_longest_fitting(names)
+
+
+def _as_found(condition: Condition, node: Node) -> Condition:
+    """Where one side takes all else, leave NULL out of the name unless some rows are."""
+    return condition.with_null(node.tallies[condition.column.name].present < node.rows)
+
+
+def _joined_names(tree: Tree, node: Node, shared: Sequence[Condition]) -> Iterator[str]:
+    """The leaves of a joined segment share few conditions, so its traits must tell it apart."""
+    words = [as_name(condition) for condition in shared[:1]]
+    traits = (trait.condition for trait in facts_of(tree, node).traits)
+    usual = [as_name(c) for c in traits if not any(map(c.tests_same_as, shared))]
+    for count in range(1, len(usual) + 1):
+        yield "_".join([*words, "mostly", *usual[:count]])
+    yield "_".join([*words, "mixed"])

@@ -1,4 +1,4 @@
-"""What the user asks of a method."""
+"""What the user asks of a method, and what the method gives back."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -6,8 +6,17 @@ from enum import StrEnum
 from fractions import Fraction
 
 from sqldecomp.errors import InputError, unknown
-from sqldecomp.model.columns import Column, as_list, by_column, choose
-from sqldecomp.model.limits import MAX_SEGMENTS, checked_weight, min_rows, parse_size
+from sqldecomp.model.columns import Column, as_list, by_column, choose, matching
+from sqldecomp.model.limits import (
+    MAX_SEGMENTS,
+    QUOTE_MIN_ROWS,
+    checked_weight,
+    min_rows,
+    parse_size,
+)
+from sqldecomp.model.tree import Basis, Node
+from sqldecomp.prose import listing
+from sqldecomp.splitting.kinds.column_names import is_reference
 
 
 class Method(StrEnum):
@@ -32,13 +41,25 @@ class Settings:
 
     method: Method
     min_size: int
+    kind_size: int = QUOTE_MIN_ROWS
+    """The smallest segment for a tag's value or a shape, which need no share to be believed."""
     segments: int | None = None
+    by: str | None = None
+    vouched: frozenset[str] = frozenset()
+    """Those that --split-on names are fit for rules, whatever their own names suggest."""
     split_on: frozenset[str] | None = None
     weights: Mapping[str, float] = field(default_factory=dict)
     structure_weights: Mapping[str, float] = field(default_factory=dict)
 
     def may_split(self, column: Column) -> bool:
         return self.split_on is None or column.name in self.split_on
+
+    def is_entity(self, column: Column) -> bool:
+        return is_reference(column) and not (column.kind_given or column.name in self.vouched)
+
+    def may_name(self, column: Column) -> bool:
+        """Whether the column's values may stand in a rule of `kinds`."""
+        return self.may_split(column) and not self.is_entity(column)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,6 +69,7 @@ class SplitRequest:
     method: str = "kinds"
     min_size: float | str | None = None
     segments: int | None = None
+    by: str | None = None
     split_on: Sequence[str] = ()
     weights: Mapping[str, float | str] | None = None
     structure_weight: float | Mapping[str, float | str] | None = None
@@ -63,6 +85,8 @@ class SplitRequest:
             raise InputError("--exact and --estimate exclude each other; choose one")
         if any(self._weights()) and self.method != Method.KINDS:
             raise InputError(f"weights steer only --method kinds; leave them out for {self.method}")
+        if self.by is not None and self.method != Method.KINDS:
+            raise InputError(f"--by is for --method kinds; leave it out for {self.method}")
         self.size()
 
     def size(self) -> int | Fraction | None:
@@ -72,10 +96,18 @@ class SplitRequest:
     def for_table(self, names: Sequence[str], rows: int) -> Settings:
         """Match the options with a table's columns, and refuse those that match none."""
         method, (overall, structure) = Method(self.method), self._weights()
+        by = matching(str(self.by), names) if self.by is not None else [None]
+        if len(by) > 1:
+            raise InputError(f"--by {self.by} matches {listing(map(str, by))}; name one column")
         return Settings(
             method=method,
             min_size=min_rows(self.size(), method.default_share, rows),
+            kind_size=min_rows(self.size(), Fraction(0), rows),
             segments=self.segments,
+            by=by[0],
+            vouched=frozenset().union(
+                *(matching(pattern, names) for pattern in as_list(self.split_on))
+            ),
             split_on=frozenset(choose(names, as_list(self.split_on), ())),
             weights=by_column(overall, names),
             structure_weights=by_column(structure, names),
@@ -89,3 +121,13 @@ class SplitRequest:
             {name: checked_weight("--weight", w) for name, w in (self.weights or {}).items()},
             {name: checked_weight("--structure-weight", w) for name, w in structure.items()},
         )
+
+
+@dataclass
+class Grown:
+    """A method's tree, with its counts on the whole table."""
+
+    root: Node
+    notes: list[str] = field(default_factory=list)
+    basis: Basis | None = None
+    kind_column: Column | None = None

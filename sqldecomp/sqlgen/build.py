@@ -5,7 +5,11 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from sqlglot import exp
 
+from sqldecomp.batches import batched
+
 Expr = exp.Expr
+_MAX_CHAIN = 50
+"""Engines limit an expression's depth, and each step of a chain is one more level."""
 
 
 def name(text: str) -> exp.Identifier:
@@ -112,12 +116,14 @@ def any_of(parts: Sequence[Expr]) -> Expr:
     """An OR in parentheses, so that it can stand inside an AND."""
     if len(parts) < 2:
         return parts[0] if parts else exp.false()
+    if len(parts) > _MAX_CHAIN:
+        parts = [any_of(batch) for batch in batched(parts, _MAX_CHAIN)]
     return exp.Paren(this=exp.or_(*parts, copy=False, wrap=False))
 
 
 def total(parts: Sequence[Expr]) -> Expr:
-    """The sum of the parts. Many are added in halves, since engines limit an expression's depth."""
-    if len(parts) > 50:
+    """The sum of the parts. Many are added in halves."""
+    if len(parts) > _MAX_CHAIN:
         halves = parts[: len(parts) // 2], parts[len(parts) // 2 :]
         parts = [exp.Paren(this=total(half)) for half in halves]
     return functools.reduce(lambda left, right: exp.Add(this=left, expression=right), parts)

@@ -8,6 +8,7 @@ from sqldecomp.sqlgen import build
 from sqldecomp.sqlgen.build import Expr
 from sqldecomp.sqlgen.dialect import Dialect
 from sqldecomp.sqlgen.json_paths import read_path
+from sqldecomp.sqlgen.values import literal
 
 WITH_BLANKS = " with blanks"
 """Ends the engine type of numbers or dates among which a text such as '' stands for NULL."""
@@ -16,25 +17,41 @@ WITH_ENUM = " with enum"
 
 
 def read(column: Column, dialect: Dialect) -> Expr:
-    if column.path:
-        return read_path(column, dialect)
+    value = read_path(column, dialect) if column.path else _read_whole(column, dialect)
+    for null in column.nulls:
+        value = exp.Nullif(this=value, expression=literal(null, column, dialect))
+    return value
+
+
+def _read_whole(column: Column, dialect: Dialect) -> Expr:
+    value = build.column(column.base)
     if dialect.strict_enums and holds_enum(column):
         # Once the label is renamed, `mood = 'sad'` is an error.
-        return build.cast(build.column(column.base), exp.DType.TEXT)
+        return build.cast(value, exp.DType.TEXT)
     if dialect.dynamic_types and column.engine_type.endswith(WITH_BLANKS):
         # Any text is above every number, so '' would otherwise meet `amount > 5`.
-        value = build.column(column.base)
         if column.type not in NUMBERS:
             return exp.Nullif(this=value, expression=build.string(""))
         is_number = exp.NEQ(
             this=build.call("TYPEOF", value.copy()), expression=build.string("text")
         )
         return build.when(is_number, value)
-    return build.column(column.base)
+    return value
 
 
 def holds_enum(column: Column) -> bool:
     return column.engine_type == "enum" or column.engine_type.endswith(WITH_ENUM)
+
+
+def read_folded(column: Column, dialect: Dialect) -> Expr:
+    return folded(read(column, dialect), column)
+
+
+def folded(text: Expr, column: Column) -> Expr:
+    """The text in lower case, and without the spaces around it."""
+    if column.engine_type == "enum":
+        text = build.cast(text, exp.DType.TEXT)
+    return exp.Lower(this=exp.Trim(this=text))
 
 
 def read_to_group(column: Column, dialect: Dialect) -> Expr:

@@ -6,18 +6,21 @@ from dataclasses import replace
 from sqlglot import exp
 
 from sqldecomp.model.columns import Column
-from sqldecomp.model.conditions import Condition, Rule
+from sqldecomp.model.conditions import Condition
+from sqldecomp.model.rules import AnyOf, Clause, Rule
 from sqldecomp.model.tree import Node
 from sqldecomp.model.values import FLOATS, INSTANTS, Value
 from sqldecomp.sqlgen import build
 from sqldecomp.sqlgen.build import Expr
-from sqldecomp.sqlgen.columns import is_null, is_present, read, read_to_group
+from sqldecomp.sqlgen.columns import is_null, is_present, read, read_folded, read_to_group
 from sqldecomp.sqlgen.dialect import Dialect
 from sqldecomp.sqlgen.values import literal
 
 
 def predicate(condition: Condition, dialect: Dialect) -> Expr:
     """True for exactly the condition's rows. It is safe to AND, but not to negate."""
+    if condition.column.nulls:
+        return build.any_of([predicate(part, dialect) for part in condition.as_stored()])
     if dialect.nan_is_unordered and condition.column.type in FLOATS:
         return _with_nan(condition, dialect)
     return _predicate(condition, dialect)
@@ -53,7 +56,7 @@ def _predicate(condition: Condition, dialect: Dialect) -> Expr:
     column, only, without = condition.column, condition.only, condition.without
 
     def value() -> Expr:
-        return read(column, dialect)
+        return read_folded(column, dialect) if condition.folded else read(column, dialect)
 
     def compare(operator: Callable[..., Expr], to: Value) -> Expr:
         return operator(this=value(), expression=literal(to, column, dialect))
@@ -93,12 +96,28 @@ def _predicate(condition: Condition, dialect: Dialect) -> Expr:
     return build.any_of([every, *or_null])
 
 
+def clause_predicate(clause: Clause, dialect: Dialect) -> Expr:
+    if isinstance(clause, Condition):
+        return predicate(clause, dialect)
+    options = [meets(rule, dialect).unnest() for rule in clause.rules]
+    options = [exp.Paren(this=o) if isinstance(o, exp.And) else o for o in options]
+    if isinstance(clause, AnyOf):
+        return build.any_of(options)
+    # A rule may be NULL for a row that it leaves out, and NOT would leave that row out too.
+    met = exp.Coalesce(this=build.any_of(options).unnest(), expressions=[exp.false()])
+    return exp.Paren(this=exp.Not(this=met))
+
+
 def meets(rule: Rule, dialect: Dialect) -> Expr:
-    return build.all_of([predicate(condition, dialect) for condition in rule])
+    return build.all_of([clause_predicate(clause, dialect) for clause in rule])
 
 
 def route(root: Node, labels: Mapping[Node, Expr], dialect: Dialect) -> Expr:
     """A CASE that gives each row the label of the node that it reaches. Other rows get NULL."""
+    if rest := root.rest_below:
+        leaves = [leaf for leaf in root.named_leaves() if leaf in labels or rest in labels]
+        tests = ((meets(leaf.rule, dialect), labels.get(leaf, exp.Null())) for leaf in leaves)
+        return build.case(tests, labels.get(rest))
     sizes = _sizes(root, labels)
 
     def below(node: Node) -> Expr:
@@ -106,8 +125,7 @@ def route(root: Node, labels: Mapping[Node, Expr], dialect: Dialect) -> Expr:
         while node not in labels and sizes[node]:
             # Nest the smaller side and chain the larger, so that the depth stays logarithmic.
             small, node = sorted(node.children, key=sizes.__getitem__)
-            assert small.condition
-            branches.append((predicate(small.condition, dialect), below(small)))
+            branches.append((meets(small.test, dialect), below(small)))
         return build.case(branches, labels.get(node))
 
     return below(root)

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 from sqlglot import exp
 
-from sqldecomp.model.conditions import Rule
+from sqldecomp.model.rules import Rule
 from sqldecomp.model.tree import Source
 from sqldecomp.sqlgen import build, usersql
 from sqldecomp.sqlgen.build import Expr
 from sqldecomp.sqlgen.dialect import Dialect, get_dialect
-from sqldecomp.sqlgen.predicates import predicate
+from sqldecomp.sqlgen.predicates import clause_predicate
 
 _SAMPLE = "sqldecomp_sample"
 
@@ -50,7 +50,7 @@ class Relation:
     def where(self, rule: Rule = ()) -> Expr:
         """The scope and the rule, as one predicate."""
         scope = [part.copy() for part in self.scope]
-        return build.all_of(scope + [predicate(condition, self.dialect) for condition in rule])
+        return build.all_of(scope + [clause_predicate(clause, self.dialect) for clause in rule])
 
     def select(self, expressions: Sequence[Expr], rule: Rule = ()) -> exp.Select:
         where = self.where(rule) if self.scope or rule else None

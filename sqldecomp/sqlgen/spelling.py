@@ -2,11 +2,10 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from copy import copy
 from dataclasses import replace
 from typing import TypeVar
 
-from sqldecomp.model.tree import Node, Tree
+from sqldecomp.model.tree import Tree
 from sqldecomp.sqlgen.dialect import Dialect, get_dialect
 
 AnyTree = TypeVar("AnyTree", bound=Tree)
@@ -44,26 +43,21 @@ def respelled(tree: AnyTree, names: Mapping[str, str]) -> AnyTree:
     def new(name: str) -> str:
         return names.get(name, name)
 
-    twins: dict[Node | None, Node] = {}
     columns = {
         c.name: replace(
             c, name=new(c.name), base=new(c.base), presence=new(c.presence), group=new(c.group)
         )
         for c in tree.columns
     }
-    for node in tree.nodes:
-        twin = twins[node] = copy(node)
-        twin.tallies = {new(name): tally for name, tally in node.tallies.items()}
-        twin.rule = tuple(replace(c, column=columns[c.column.name]) for c in node.rule)
-        twin.children = ()
-        if node.condition:
-            twin.condition = replace(node.condition, column=columns[node.condition.column.name])
-            twin.parent = twins[node.parent]
-            twin.parent.children += (twin,)
+    root = tree.root.copy()
+    root.rebind(columns)
+    for node in root.walk():
+        node.tallies = {new(name): tally for name, tally in node.tallies.items()}
     return replace(
         tree,
         source=replace(tree.source, columns=tuple(map(new, tree.source.columns))),
         columns=tuple(columns.values()),
-        root=twins[tree.root],
+        root=root,
+        kind_column=tree.kind_column and new(tree.kind_column),
         set_aside={new(name): reason for name, reason in tree.set_aside.items()},
     )

@@ -54,6 +54,10 @@ def row(*cells):
     print("| " + " | ".join(texts) + " |", flush=True)
 
 
+def segments_of(tree):
+    return len(tree.root.named_leaves())
+
+
 def public_file(name):
     return str(Path(os.environ["SQLDECOMP_TEST_DATA"]).expanduser() / f"{name}.csv")
 
@@ -74,13 +78,21 @@ def homogeneity():
         baseline += theirs.weighted - ours.root
         reachable += mark - ours.root
         ahead &= ours.weighted >= theirs.weighted and ours.mean >= theirs.mean
-        ahead &= len(tree.segments) == count
+        ahead &= segments_of(tree) == count
     row("**lift**", "", 0.0, baseline / reachable, gained / reachable, 1.0, "", "")
     return {"never below treeGrow": ahead, "lift of 0.95": gained / reachable >= 0.95}
 
 
 def classes():
-    header("table", "classes", "`kinds`, true k", "`kinds`, own k", "its segments", "k-means")
+    header(
+        "table",
+        "classes",
+        "`kinds`, true k",
+        "`kinds`, own k",
+        "its segments",
+        "told by",
+        "k-means",
+    )
     scores = []
     for name, mark in K_MEANS.items():
         with duckdb.connect() as connection:
@@ -90,10 +102,10 @@ def classes():
         frame = frame.drop(columns=[label, "Instance_name"], errors="ignore")
         told, own = (sqldecomp.split(frame, segments=k) for k in (truth.nunique(), None))
         scores.append([ami(truth, planted.labels_of(tree, frame)) for tree in (told, own)])
-        row(name, truth.nunique(), *scores[-1], len(own.segments), mark)
+        row(name, truth.nunique(), *scores[-1], segments_of(own), own.basis, mark)
     told, own = map(fmean, zip(*scores, strict=True))
-    row("**mean**", "", told, own, "", fmean(K_MEANS.values()))
-    return {"AMI of 0.53 with the true k": told >= 0.53, "AMI of 0.50 with its own": own >= 0.5}
+    row("**mean**", "", told, own, "", "", fmean(K_MEANS.values()))
+    return {"AMI of 0.58 with the true k": told >= 0.58, "AMI of 0.538 with its own": own >= 0.538}
 
 
 def kinds():
@@ -112,11 +124,11 @@ def kinds():
                 tree = sqldecomp.split(frame)
                 labels = planted.labels_of(tree, frame)
                 scores.append(ami(truth, labels))
-                sizes.append(len(tree.segments))
+                sizes.append(segments_of(tree))
                 found += planted.has_own_segment(labels, truth == truth.max())
             span = "–".join(map(str, sorted({min(sizes), max(sizes)})))
             row(reading, extra, fmean(scores), min(scores), span, f"{found} of {len(scores)}")
-            targets[f"AMI of 0.90: {reading}, {extra}"] = fmean(scores) >= 0.9
+            targets[f"AMI of 0.98: {reading}, {extra}"] = fmean(scores) >= 0.98
             targets[f"the 2% kind: {reading}, {extra}"] = found == len(scores)
     return targets
 
@@ -127,7 +139,7 @@ def noise():
     for rows, runs in NOISE_RUNS.items():
 
         def runs_with(count, frames):
-            return sum(len(sqldecomp.split(frame).segments) == count for frame in frames)
+            return sum(segments_of(sqldecomp.split(frame)) == count for frame in frames)
 
         seeds = range(rows, rows + runs)
         alone = runs_with(1, (planted.noise_table(seed, rows) for seed in seeds))
@@ -136,7 +148,7 @@ def noise():
         row(f"{rows:,}", runs, alone, doubled, two)
         targets[f"95% right on {rows:,} rows"] = min(alone, doubled, two) >= 0.95 * runs
     wide = [planted.noise_table(seed, 200, 100) for seed in range(WIDE_NOISE_RUNS)]
-    alone = sum(len(sqldecomp.split(frame).segments) == 1 for frame in wide)
+    alone = sum(segments_of(sqldecomp.split(frame)) == 1 for frame in wide)
     row("200, in 100 columns", len(wide), alone, "", "")
     targets["95% right on 100 columns"] = alone >= 0.95 * len(wide)
     return targets

@@ -16,6 +16,7 @@ from sqldecomp.engines.drivers.spark import SparkDriver
 from tests.bench import speed_tables, yardsticks
 from tests.support import spark
 from tests.support.engines import literal
+from tests.support.tables import named
 
 TWO_EXECUTORS = "local-cluster[2,1,5120]"
 SETTINGS = {"spark.executor.memory": "4g", "spark.sql.shuffle.partitions": 4}
@@ -59,7 +60,7 @@ def measure(engine):
     profile, _ = timed(yardsticks.profile, engine, "t")
     ours, (tree, statements) = timed(split, engine.source)
     scans = [seconds for sql, seconds, _ in statements if "`t`" in sql and "FALSE" not in sql]
-    k = len(tree.segments)
+    k = len(named(tree))
     print(f"rows: {tree.rows:,}, segments: {k}")
     print(f"profile: {profile:.1f} s")
     print(f"split: {ours:.1f} s, {ours / profile:.2f} × profile")

@@ -11,13 +11,13 @@ from tests.support.cli import TREEGROW, run_in_subprocess
 from tests.support.tables import create_pets, split
 
 
-def test_the_tree_shows_each_nodes_rows_share_and_homogeneity(cli):
+def test_the_tree_shows_each_segments_rows_share_and_name(cli):
     out = cli("split", SAMPLE, *TREEGROW, "-o", "tree.json").ok().out
     tree = sqldecomp.Tree.open("tree.json")
-    for node in tree.nodes:
+    for node in tree.segments:
         (line,) = [line for line in out.splitlines() if line.split()[:1] == [f"{node.rows:,}"]]
         assert f"{node.rows / tree.rows:.1%}" in line
-        assert f"{node.homogeneity:.3f}" in line
+        assert f" {node.name} " in line
     assert "\x1b" not in out  # no colours in a pipe
     assert cli("show", "tree.json").ok().out == out
 

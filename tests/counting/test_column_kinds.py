@@ -6,7 +6,7 @@ import random
 import pytest
 
 import sqldecomp
-from tests.support.tables import create_counted, create_pets, numbered, split, split_columns
+from tests.support.tables import create_counted, create_pets, named, numbered, split, split_columns
 
 DAY = datetime.date(2024, 1, 1)
 # name: (type, the value in row i, kind)
@@ -65,7 +65,7 @@ def test_a_time_counts_by_its_presence_unless_asked(engine, cli):
     assert len(done.json()["segments"]) == 1
     assert "presence alone: at (time)" in done.err
     done = cli("split", engine.source, "--json", "--as", "at=number", "--split-on", "at")
-    early, _ = done.json()["segments"]
+    early, *_ = done.json()["segments"]
     assert "2024-01-31" in early["where"]
     assert early["rows"] == sum(day < 31 for day in days)
     assert "presence alone" not in done.err
@@ -75,7 +75,7 @@ def test_a_number_can_be_made_a_category(duckdb):
     counts = {(10115, "city"): 30, (20095, "port"): 30, (80331, "city"): 30, (90402, "port"): 20}
     create_counted(duckdb, {"postal": "INTEGER", "sort": "TEXT"}, counts)
     tree = split(duckdb.source, method="kinds", kinds={"post*": "category"}, split_on="postal")
-    assert [leaf.rows for leaf in tree.segments] == [50, 60]
+    assert [leaf.rows for leaf in named(tree)] == [50, 60]
     assert tree.segments[0].where == '"postal" IN (20095, 90402)'
 
 
@@ -84,7 +84,7 @@ def test_an_identifier_splits_only_by_its_presence(duckdb):
     columns = {"id": "INTEGER", "customer": "TEXT", "fee": "REAL", "means": "TEXT"}
     duckdb.create("t", columns, numbered(rows))
     tree = sqldecomp.split(duckdb.source, segments=4)
-    assert [leaf.rows for leaf in tree.segments] == [30, 60]
+    assert [leaf.rows for leaf in named(tree)] == [30, 60]
     assert split_columns(tree) == {"customer"}
 
 

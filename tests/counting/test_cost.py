@@ -8,6 +8,7 @@ from sqldecomp.counting.tally import scans
 from sqldecomp.progress import Progress
 from tests.support import METHODS, SAMPLE
 from tests.support.checks import assert_counts_exact
+from tests.support.tables import named
 
 COLUMNS = 7
 NUMBERS = {"duckdb": "range({}) AS r(i)", "postgres": "generate_series(0, {} - 1) AS r(i)"}
@@ -33,7 +34,7 @@ def test_column_reads_do_not_grow_with_the_trees_depth(large):
         trees = [
             sqldecomp.split(large.source, method=method, segments=n, **options) for n in (2, 4)
         ]
-        assert [len(tree.segments) for tree in trees] == [2, 4]
+        assert [len(named(tree)) for tree in trees] == [2, 4]
         assert [tree.cost.column_reads for tree in trees] == [2 * len(trees[0].columns)] * 2
 
 
@@ -98,7 +99,7 @@ def test_a_huge_table_is_thinned_by_blocks_first(duckdb, monkeypatch):
         "CASE WHEN i < 700000 THEN i % 7 END AS b FROM range(1000000) AS r(i)"
     )
     tree, again = (sqldecomp.split(duckdb.source) for _ in range(2))
-    assert sorted(leaf.rows for leaf in tree.segments) == [300_000, 700_000]
+    assert sorted(leaf.rows for leaf in named(tree)) == [300_000, 700_000]
     assert tree.sample == again.sample
     assert tree.cost.column_reads == 4  # a third of three columns, and then all three
     assert_counts_exact(duckdb, "t", tree)

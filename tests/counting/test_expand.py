@@ -8,6 +8,7 @@ import pytest
 import sqldecomp
 from tests.support import METHODS
 from tests.support.checks import assert_counts_exact, assert_views_partition, outline
+from tests.support.tables import named
 
 
 def payloads(count=300):
@@ -56,7 +57,7 @@ def test_both_engines_give_the_same_tree(duckdb, postgres, method):
     assert outline(ours) == outline(theirs)
     assert_counts_exact(postgres, "events", theirs, sqldecomp.views(ours, postgres.source))
     assert_counts_exact(duckdb, "events", ours, sqldecomp.views(theirs, duckdb.source))
-    assert method != "kinds" or [leaf.rows for leaf in ours.segments] == [100, 100, 100]
+    assert method != "kinds" or [leaf.rows for leaf in named(ours)] == [100, 100, 100]
 
 
 ODD = [
@@ -104,7 +105,7 @@ def test_duckdb_opens_text_with_broken_json_and_structs(duckdb):
 def test_awkward_keys(engine, key):
     create(engine, [{key: {key: "xy"[i % 2]}, "a": {"b": 1}} for i in range(20)])
     tree = split(engine, method="treegrow")
-    assert [leaf.rows for leaf in tree.segments] == [10, 10]
+    assert [leaf.rows for leaf in named(tree)] == [10, 10]
     assert_counts_exact(engine, "events", tree, sqldecomp.views(tree, engine.source))
 
 
@@ -112,7 +113,7 @@ def test_null_and_absent_stay_apart_and_so_do_types(engine):
     create(engine, [[{"v": None}, {}, {"v": 1}, {"v": "1"}][i % 4] for i in range(40)])
     tree = split(engine, method="treegrow")
     assert [c.name for c in tree.columns] == ["payload.v", "payload.v#number", "payload.v#present"]
-    assert [leaf.rows for leaf in tree.segments] == [10] * 4
+    assert [leaf.rows for leaf in named(tree)] == [10] * 4
 
 
 def test_a_json_column_prints_the_option(engine, cli):
@@ -140,7 +141,7 @@ def test_a_map_gives_its_size_and_never_its_keys(engine):
         *("acl#present", "acl#count", "n#present", "n.a", "n.b", "n.c"),
         *("seen#present", "seen#count"),
     ]
-    assert [leaf.rows for leaf in tree.segments] == [20, 20]
+    assert [leaf.rows for leaf in named(tree)] == [20, 20]
     engine.insert("events", [(100 + i, d) for i, d in enumerate([*ODD, '{"acl": [1]}'])])
     assert_views_partition(engine, "events", tree, sqldecomp.views(tree, engine.source))
 
@@ -193,7 +194,7 @@ def test_pairs_become_columns_that_no_later_document_breaks(engine):
     create(engine, [*map(parameters, range(48)), repeated])
     assert present(engine) == {'payload.it\'s "$x"\\\\': 24, "payload.page": 48}
     tree = split(engine, method="treegrow")
-    assert len(tree.segments) > 2
+    assert len(named(tree)) > 2
     assert_counts_exact(engine, "events", tree)
     engine.insert("events", [(100 + i, d) for i, d in enumerate(ODD + ODD_PAIRS)])
     assert_views_partition(engine, "events", tree, sqldecomp.views(tree, engine.source))

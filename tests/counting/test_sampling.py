@@ -11,7 +11,7 @@ from sqldecomp.counting import sampling
 from tests.engines.test_read_only import reader
 from tests.support import METHODS
 from tests.support.checks import assert_counts_exact, assert_facts_exact, outline
-from tests.support.tables import sizes
+from tests.support.tables import named, sizes
 
 # Sorted by kind, with only a few distinct rows: a sample by blocks or by hash would lose a kind.
 EVENTS = """
@@ -88,7 +88,7 @@ def test_the_minimum_size_holds_on_the_whole_table(events, method, refunds, drop
     """The sample can't tell whether the refunds reach a limit of one row more than they are."""
     scope = f"({drop}) IS NOT TRUE"
     tree = sqldecomp.split(events.source, "t", method=method, min_size=refunds + 1, where=scope)
-    assert len(tree.segments) > 1
+    assert len(named(tree)) > 1
     assert min(sizes(tree)) > refunds
     assert_counts_exact(events, "t", tree)
 
@@ -103,7 +103,7 @@ def test_treegrow_is_exact_even_where_the_sample_guesses_wrong(engine, segments)
     options = {"method": "treegrow", "min_size": "8%", "segments": segments}
     sampled, exact = (sqldecomp.split(engine.source, exact=e, **options) for e in (False, True))
     assert sampled.sample
-    assert len(exact.segments) > 3
+    assert len(named(exact)) > 3
     assert [(n.where, n.order) for n in sampled.nodes] == [(n.where, n.order) for n in exact.nodes]
     assert outline(sampled) == outline(exact)
 
@@ -156,8 +156,8 @@ def test_an_estimate_marks_every_figure(events, cli, method):
     assert "estimate" in done.err
     tree = sqldecomp.Tree.open("tree.json")
     assert tree.estimated
-    assert sum(sizes(tree)) == tree.rows == 10_000
-    for leaf in tree.segments:
+    assert sum(leaf.rows for leaf in tree.segments) == tree.rows == 10_000
+    for leaf in named(tree):
         assert leaf.rows == pytest.approx(events.count("t", leaf.where), abs=400)
         assert f"~{leaf.rows:,}" in done.out
     for text in (done.out, sqldecomp.show(tree, tree.segments[0].name)):

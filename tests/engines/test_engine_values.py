@@ -6,7 +6,7 @@ import sqldecomp
 from tests.support import engine_cases
 from tests.support.checks import assert_counts_exact, assert_views_partition
 from tests.support.engines import Sql
-from tests.support.tables import create_counted, numbered, sizes, split
+from tests.support.tables import create_counted, named, numbered, sizes, split
 
 TEXTS = ["it's", '"`', "'); --", "100%s", ":name ?", "\\", "\\b\\'", "", "a\r\nb", "é", "😀", "😁"]
 TEXTS += ["${env:HOME}", "{{ 1+1 }}", "1", "01", "x" * 3000 + "a", "x" * 3000 + "b"]
@@ -85,7 +85,7 @@ def assert_each_value_gets_its_rule(engine, tree, values):
     rows = engine.fetch(f"SELECT id, {flags} FROM t")
     assert {sum(met) for _, *met in rows} == {1}
     pairs = {(min(id // COPIES, len(values)), met.index(1)) for id, *met in rows}
-    assert len(pairs) == len(tree.segments) == len(values) + 1
+    assert len(pairs) == len(named(tree)) == len(values) + 1
     assert [sum(column) for column in zip(*rows, strict=True)][1:] == [
         leaf.rows for leaf in tree.segments
     ]

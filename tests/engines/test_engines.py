@@ -16,7 +16,7 @@ from tests.support import METHODS, engine_cases
 from tests.support.checks import assert_counts_exact, assert_views_partition, outline
 from tests.support.cli import TREEGROW, finish, started, wait_until
 from tests.support.engines import DuckDB, quote
-from tests.support.tables import PETS, create_pets, numbered, split
+from tests.support.tables import PETS, create_pets, named, numbered, split
 
 ADDED = ["sqlite", "mariadb", "mysql", "spark", "trino"]
 on_added = pytest.mark.parametrize("any_engine", engine_cases(ADDED), indirect=True)
@@ -57,7 +57,7 @@ def test_the_published_titanic_table(any_engine, public_data):
     quick = any_engine.dialect not in ("spark", "trino")
     for min_size in PUBLISHED if quick else ["5%", "25%"]:
         tree = sqldecomp.split(any_engine.source, method="treegrow", min_size=min_size)
-        assert (len(tree.segments), tree.homogeneity.mean) == pytest.approx(
+        assert (len(named(tree)), tree.homogeneity.mean) == pytest.approx(
             PUBLISHED[min_size], abs=1e-12
         )
         assert tree.homogeneity.root == pytest.approx(UNSPLIT, abs=1e-12)

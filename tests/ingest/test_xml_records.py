@@ -13,6 +13,7 @@ import sqldecomp
 from tests.support import ROOT
 from tests.support.checks import assert_counts_exact
 from tests.support.records import contents, load, loaded, write
+from tests.support.tables import named
 
 SAMPLE = ROOT / "examples" / "holdings.xml"
 
@@ -232,7 +233,7 @@ def test_the_options_are_refused_where_they_mean_nothing(cli, duckdb):
 
 def test_a_tree_from_the_file_runs_on_the_loaded_table(engine):
     tree = sqldecomp.split(SAMPLE)
-    assert len(tree.segments) >= 3
+    assert len(named(tree)) >= 3
     sqldecomp.load(SAMPLE, engine.source)
     assert_counts_exact(engine, "holdings", tree, sqldecomp.views(tree, engine.source))
     assert sqldecomp.check(tree, engine.source).passed
@@ -294,7 +295,7 @@ def test_mondial(public_data, duckdb):
 
 def test_a_fund_filing_splits_into_its_asset_categories(public_data, duckdb):
     file = public_data / "nport.xml"
-    tree = sqldecomp.split(file, record="invstOrSec", exclude="*assetCat")
+    tree = sqldecomp.split(file, record="invstOrSec", exclude="*assetCat", segments=8)
     assert sqldecomp.load(file, duckdb.source).rows == tree.rows == 1685
     category = """COALESCE("assetCat", 'OTHER')"""
     with duckdb.connected():

@@ -68,7 +68,7 @@ def test_a_new_kind_is_named_with_the_segment_that_it_falls_into(shop, tree):
         "SELECT event_id, 'signup', country FROM shop_events LIMIT 100"
     )
     result = sqldecomp.check(tree, shop.source)
-    assert ("new value", "add_to_cart", "event_type") in failures(result)
+    assert ("new value", "other", "event_type") in failures(result)
     assert any(
         "'signup' was never seen, and now has 100 rows" in f.message for f in result.findings
     )

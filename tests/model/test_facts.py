@@ -7,7 +7,7 @@ import pytest
 import sqldecomp
 from tests.support import SAMPLE
 from tests.support.checks import assert_facts_exact
-from tests.support.tables import create_counted, split
+from tests.support.tables import create_counted, named, split
 
 COLUMNS = {"type": "TEXT", "amount": "INTEGER", "reason": "TEXT", "shop": "TEXT"}
 ORDERS = {
@@ -20,7 +20,7 @@ ORDERS = {
 def names(engine, columns, counts, **options):
     create_counted(engine, columns, counts)
     tree = split(engine.source, **{"method": "kinds", **options})
-    return {leaf.name: leaf.rows for leaf in tree.segments}
+    return {leaf.name: leaf.rows for leaf in named(tree)}
 
 
 def test_facts_in_the_json_the_tree_and_show(engine, cli):
@@ -33,23 +33,24 @@ def test_facts_in_the_json_the_tree_and_show(engine, cli):
     assert purchase["constant"] == {"type": "purchase", "shop": "main"}
     assert (purchase["always_null"], refund["always_null"]) == (["reason"], [])
     assert {"where": '"amount" <= 0', "rows": 40, "other_rows": 0} in refund["traits"]
-    for text in (out, cli("show", "tree.json", "purchase").ok().out):
-        assert re.search(r"constant +\"type\" = 'purchase'", text)
-        assert re.search(r"always NULL +reason", text)
-        assert '"amount" > 0 (100.0%, elsewhere 0.0%)' in text
-    assert "shop" not in out  # it is constant in the whole table, so it is no news
+    text = cli("show", "tree.json", "purchase").ok().out
+    assert re.search(r"constant +\"type\" = 'purchase'", text)
+    assert re.search(r"always NULL +reason", text)
+    assert '"amount" > 0 (100.0%, elsewhere 0.0%)' in text
+    assert re.search(r"refund +reason", out)
 
 
 def test_one_stray_row_ends_a_constant_or_a_null_column(duckdb):
     create_counted(duckdb, COLUMNS, ORDERS | {("purchase", 20, "gift", None): 1})
     data = split(duckdb.source, method="kinds", split_on="type", segments=2).to_dict()
     [facts] = [leaf["facts"] for leaf in data["segments"] if leaf["name"] == "purchase"]
-    assert (facts["constant"], facts["always_null"]) == ({"type": "purchase"}, [])
+    assert facts["constant"] == {"type": "purchase"}
+    assert data["segments"][0]["columns"]["reason"]["present"] == 1
 
 
 def test_the_samples_segments_are_named_for_its_event_types():
     expected = {"page_view", "search", "add_to_cart", "purchase", "refund", "review"}
-    assert {leaf.name for leaf in sqldecomp.split(SAMPLE).segments} == expected
+    assert {leaf.name for leaf in named(sqldecomp.split(SAMPLE))} == expected
 
 
 def test_a_value_that_says_little_is_named_with_its_column(duckdb):
@@ -77,8 +78,12 @@ def test_a_name_is_true_of_the_nulls_in_its_segment(duckdb, nulls):
 
 
 def test_a_name_has_the_rules_threshold_and_not_the_histograms(public_data):
-    upper = sqldecomp.split(public_data / "titanic.csv").root.children[1]
+    tree = sqldecomp.split(public_data / "titanic.csv")
+    upper = tree.root.children[1]
     assert upper.name == f"fare_over_{upper.condition.above.text}"
+    # A trait's bound is a bin's edge, and would seem to contradict the rule's.
+    traits = [t["where"] for node in tree.to_dict()["segments"] for t in node["facts"]["traits"]]
+    assert not any(re.search('"Fare" [<>]', trait) for trait in traits)
 
 
 def test_a_sparse_columns_ordinary_values_are_no_exceptions():

@@ -6,6 +6,7 @@ import pytest
 
 import sqldecomp
 from tests.support.records import write
+from tests.support.tables import named
 
 
 def split_records(*kinds, **options):
@@ -28,7 +29,7 @@ def deep(inner):
 def test_a_name_takes_the_last_steps_of_a_long_path(one, other, on, expected):
     tree = split_records(lambda n: deep(one), lambda n: deep(other), include=[on])
     assert "~" in tree.columns[0].name
-    assert {leaf.name for leaf in tree.segments} >= expected
+    assert {leaf.name for leaf in named(tree)} >= expected
 
 
 def test_presence_reads_as_has_and_lacks_and_is_said_once():
@@ -36,8 +37,9 @@ def test_presence_reads_as_has_and_lacks_and_is_said_once():
         lambda n: {"debt": {"rate": n / 7, "terms": {"days": n / 3}}, "card": {"brand": "visa"}},
         lambda n: {"fee": n / 9},
     )
-    lines = [" ".join(line.split()) for line in repr(tree).splitlines()]
-    facts = [line for line in lines if line.startswith(("constant", "has ", "lacks", "always"))]
+    shown = "\n".join(sqldecomp.show(tree, leaf.name) for leaf in named(tree))
+    lines = [" ".join(line.split()) for line in shown.splitlines()]
+    facts = [line for line in lines if line.startswith(("constant", "has ", "lacks ", "always"))]
     assert sorted(facts) == [
         "always NULL fee",
         "constant \"card.brand\" = 'visa'",
@@ -50,7 +52,7 @@ def test_a_path_in_a_json_column_is_named_without_the_column(duckdb):
     rows = [(json.dumps({"card": {"tier": n % 2}}),) for n in range(40)]
     duckdb.create("t", {"payload": "JSON"}, rows)
     tree = sqldecomp.split(duckdb.source, expand=["payload"], segments=2)
-    assert {leaf.name for leaf in tree.segments} == {"card_tier_0", "card_tier_1"}
+    assert {leaf.name for leaf in named(tree)} == {"card_tier_0", "card_tier_1"}
 
 
 def test_the_note_on_presence_names_no_flag():

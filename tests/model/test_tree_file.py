@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 import sqldecomp
+from tests.support import SAMPLE
 from tests.support.checks import assert_views_partition, outline
 from tests.support.cli import TREEGROW
 from tests.support.tables import create_pets, split
@@ -29,7 +30,7 @@ def test_json_prints_what_is_saved(pets, cli):
     printed = cli("split", pets.source, *TREEGROW, "--json", "-o", "tree.json").json()
     assert printed == json.loads(Path("tree.json").read_text(encoding="utf-8"))
     assert printed == cli("show", "tree.json", "--json").json()
-    assert (printed["format"], printed["rows"]) == (1, 100)
+    assert (printed["format"], printed["rows"]) == (2, 100)
     assert set(printed["homogeneity"]) >= {"root", "mean", "weighted"}
     assert len(printed["segments"]) > 1
     for segment in printed["segments"]:
@@ -135,3 +136,21 @@ def test_a_missing_file(cli):
 def test_a_damaged_tree(tree, cli, change):
     edit(change)
     cli("sql", "tree.json").assert_error(2, "tree.json")
+
+
+def test_a_name_may_be_edited_among_the_rules_but_not_in_two_ways(tree, cli):
+    old = tree.segments[0].name
+    edit(lambda content: next(r for r in content["rules"] if r["name"] == old).update(name="one"))
+    assert sqldecomp.Tree.open("tree.json").segments[0].name == "one"
+    edit(lambda content: content["segments"][0].update(name="two"))
+    cli("show", "tree.json").assert_error(2, "one", "two")
+
+
+def test_more_of_the_same_rows_change_no_line_above_the_figures(duckdb):
+    sqldecomp.load(SAMPLE, duckdb.source)
+    before = sqldecomp.split(duckdb.source, exclude="comment").to_json()
+    duckdb.run("INSERT INTO shop_events FROM shop_events")
+    after = sqldecomp.split(duckdb.source, exclude="comment").to_json()
+    top, _, figures = before.partition('\n "rows"')
+    assert after.startswith(top) and not after.endswith(figures)
+    assert all(text in top for text in ('"exclude": ["comment"]', "'refund'", '"other"'))

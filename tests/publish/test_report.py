@@ -52,7 +52,7 @@ def test_each_query_gives_its_nodes_rows(tree, duckdb):
 def test_the_curve_runs_from_the_table_to_the_tree(tree, duckdb, method):
     grown = split(duckdb.source, method=method, min_size=8)
     growth = data_of(sqldecomp.report(grown))["growth"]
-    assert len(growth) == len(grown.segments) > 2
+    assert growth[-1]["segments"] == sum(leaf.rows > 0 for leaf in grown.segments) > 2
     assert growth[0]["weighted"] == grown.homogeneity.root
     if method == "treegrow":
         smaller = split(duckdb.source, min_size=8, segments=3)

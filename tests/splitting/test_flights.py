@@ -9,6 +9,7 @@ import pytest
 import sqldecomp
 from tests.support.checks import assert_counts_exact
 from tests.support.cli import TREEGROW
+from tests.support.tables import named
 
 pytestmark = pytest.mark.slow
 
@@ -26,6 +27,6 @@ def test_each_view_holds_as_many_rows_as_was_printed(engine, flights, cli):
     out = cli("split", engine.source, *TREEGROW, "--min-size", "5%", "-o", "tree.json").ok().out
     tree = sqldecomp.Tree.open("tree.json")
     assert tree.rows == 336_776
-    assert len(tree.segments) > 5
+    assert len(named(tree)) > 5
     assert all(f"{node.rows:,}" in out for node in tree.nodes)
     assert_counts_exact(engine, "flights", tree, sqldecomp.views(tree, engine.source))

@@ -7,14 +7,14 @@ import pytest
 import sqldecomp
 from tests.support import planted
 from tests.support.planted import has_own_segment, labels_of, noise_table, two_kinds
-from tests.support.tables import sizes, split_columns
+from tests.support.tables import named, sizes, split_columns
 
 
 def assert_finds_every_kind(frame, kinds):
     tree = sqldecomp.split(frame)
     labels = labels_of(tree, frame)
     assert all(has_own_segment(labels, kinds == kind) for kind in set(kinds))
-    assert len(tree.segments) <= 8
+    assert len(named(tree)) == 6
     assert all(name.startswith("c") and name[1:].isdigit() for name in split_columns(tree))
 
 
@@ -124,9 +124,10 @@ def test_weights_on_the_command_line(rivals, cli):
         cli("split", "t.csv", "-o", "tree.json", *options).ok()
         return {name[0] for name in split_columns(sqldecomp.Tree.open("tree.json"))}
 
-    assert columns() == {"p", "v"}
+    assert columns() == {"p"}  # Kinds of shapes are the answer, unless values are favoured.
+    assert columns("--weight", "v*=1.5") == {"p", "v"}
     assert columns("--structure-weight", "0") == {"v"}
-    assert columns("--structure-weight", "p?=1", "--structure-weight", "0") == {"p", "v"}
+    assert columns("--structure-weight", "p?=1", "--structure-weight", "0") == {"p"}
     assert columns("--weight", "v*=0") == {"p"}
     assert columns("--weight", "*=0") == set()
 
@@ -147,3 +148,53 @@ def test_weights_on_the_command_line(rivals, cli):
 def test_bad_options(rivals, cli, options, words):
     rivals.to_csv("t.csv", index=False)
     cli("split", "t.csv", *options).assert_error(2, *words)
+
+
+def test_correlated_numbers_are_a_gradient():
+    rng = np.random.default_rng(0)
+    size = rng.normal(size=1500)
+    frame = pd.DataFrame({name: np.exp(size + rng.normal(0, 0.4, 1500)) for name in "abcd"})
+    tree = sqldecomp.split(frame)
+    assert len(named(tree)) == 3
+    assert any("gradient" in note for note in tree.notes)
+
+
+def test_groups_on_a_line_are_no_gradient():
+    rng = np.random.default_rng(0)
+    centres = np.repeat([0, 10, 20, 30], 150)
+    tree = sqldecomp.split(pd.DataFrame({name: rng.normal(centres) for name in "abc"}))
+    assert sizes(tree) == [150] * 4
+    assert not any("gradient" in note for note in tree.notes)
+
+
+def test_a_rule_says_only_what_was_seen():
+    frame = pd.DataFrame(
+        {"x": [1.0, 2, 3, 4] * 10 + [11, 12, 13, None] * 10, "colour": ["red"] * 40 + ["blue"] * 40}
+    )
+    frame["y"] = np.random.default_rng(0).normal(np.repeat([0, 9], 40))
+
+    def rules(column):
+        tree = sqldecomp.split(frame, segments=2, split_on=column, weights={"y": 2})
+        return {leaf.where for leaf in tree.segments}
+
+    assert rules("x") == {'"x" <= 10', '("x" > 10 OR "x" IS NULL)', "FALSE"}
+    assert rules("colour") >= {"\"colour\" = 'red'", "\"colour\" = 'blue'"}
+
+
+def test_a_segment_joins_leaves_where_no_one_column_tells_the_kinds():
+    rng = np.random.default_rng(0)
+    kinds = rng.integers(0, 2, 1500)
+    frame = pd.DataFrame({f"v{i}": rng.normal(kinds * 1.6) for i in range(8)})
+    tree = sqldecomp.split(frame, segments=2)
+    agreement = (labels_of(tree, frame) == kinds).mean()
+    assert max(agreement, 1 - agreement) > 0.86  # One threshold gets 79% right.
+    assert len(named(tree)) == 2
+
+
+def test_an_id_is_in_no_rule():
+    rng = np.random.default_rng(0)
+    patient = rng.integers(0, 8, 800)
+    frame = pd.DataFrame(
+        {"patient_id": patient, "a": rng.normal(patient % 2 * 5), "b": rng.normal(patient % 2 * 5)}
+    )
+    assert split_columns(sqldecomp.split(frame, segments=6)) <= {"a", "b"}

@@ -7,7 +7,7 @@ import pytest
 import sqldecomp
 from tests.support import METHODS
 from tests.support.checks import assert_counts_exact, assert_views_partition
-from tests.support.tables import POOLS, numbered, random_table, split
+from tests.support.tables import POOLS, named, numbered, random_table, split
 
 pytestmark = pytest.mark.parametrize("method", METHODS)
 
@@ -32,7 +32,7 @@ def test_nulls_have_a_side_though_the_table_had_none(engine, method):
     engine.create("t", {"id": "INTEGER", "s": "TEXT", "n": "INTEGER"}, numbered(rows))
     tree = split(engine.source, "t", method=method, segments=3)
     result = sqldecomp.views(tree, engine.source)
-    assert len(tree.segments) == 3
+    assert len(named(tree)) == 3
     engine.insert("t", [(100, None, None), (101, "new", -5), (102, "a", None), (103, None, 1)])
     assert_views_partition(engine, "t", tree, result)
 
@@ -43,7 +43,7 @@ def test_a_scope_is_part_of_every_rule_and_view(pets, method):
     tree = split(pets.source, "pets", method=method, where=f"{scope} -- on land")
     result = sqldecomp.views(tree, pets.source)
     assert tree.rows == pets.count("pets", scope) == 79
-    assert len(tree.segments) > 1
+    assert len(named(tree)) > 1
     assert_counts_exact(pets, "pets", tree, result)
     assert_views_partition(pets, "pets", tree, result, scope)
 
@@ -55,13 +55,13 @@ def test_children_add_up_and_keep_the_minimum_size(pets, method):
     for node in branches:
         assert sum(child.rows for child in node.children) == node.rows
         assert all(child.parent is node for child in node.children)
-    assert min(leaf.rows for leaf in tree.segments) >= 9
+    assert min(leaf.rows for leaf in named(tree)) >= 9
 
 
 @pytest.mark.parametrize("segments", [1, 2, 3])
 def test_a_tree_cut_to_size_is_still_a_partition(pets, method, segments):
     tree = split(pets.source, "pets", method=method, min_size=5, segments=segments)
     result = sqldecomp.views(tree, pets.source)
-    assert len(tree.segments) == segments
+    assert len(named(tree)) == segments
     assert_counts_exact(pets, "pets", tree, result)
     assert_views_partition(pets, "pets", tree, result)

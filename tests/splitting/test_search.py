@@ -13,6 +13,7 @@ from tests.support.tables import (
     create_counted,
     create_from_frame,
     create_pets,
+    named,
     numbered,
     random_table,
     sizes,
@@ -38,7 +39,7 @@ def test_the_same_tree_on_both_engines_and_in_any_row_order(duckdb, postgres, me
     create_from_frame(duckdb, frame)
     create_from_frame(postgres, frame.sample(frac=1, random_state=0))
     trees = [split(engine.source, method=method, segments=5) for engine in (duckdb, postgres)]
-    assert len(trees[0].segments) > 3
+    assert len(named(trees[0])) > 3
     assert portable(trees[0]) == portable(trees[1])
     assert_facts_exact(duckdb, "t", trees[0])
     assert_facts_exact(postgres, "t", trees[1])
@@ -57,8 +58,8 @@ def test_ties_break_alike_everywhere(duckdb, postgres, method, seed):
 @pytest.mark.parametrize("method", SEARCHES)
 def test_as_many_segments_as_asked_even_on_noise(method):
     tree = sqldecomp.split(planted.noise_table(0, 300, 4), method=method, segments=7)
-    assert len(tree.segments) == 7
-    assert tree.notes == []
+    assert len(named(tree)) == 7
+    assert not any("segments" in note for note in tree.notes)
     assert sorted(node.order for node in tree.nodes if node.children) == [1, 2, 3, 4, 5, 6]
     assert all(node.order > node.parent.order for node in tree.nodes[1:] if node.children)
 
@@ -81,7 +82,7 @@ def test_segments_are_packed_when_they_only_just_fit(method):
 def test_fewer_segments_come_with_the_reason(duckdb, method, min_size, found, reason):
     create_counted(duckdb, {"v": "TEXT"}, {("a",): 30, ("b",): 30, ("c",): 30})
     tree = split(duckdb.source, method=method, segments=9, min_size=min_size)
-    assert len(tree.segments) == found
+    assert len(named(tree)) == found
     assert reason in tree.notes[-1]
 
 
@@ -95,7 +96,7 @@ def test_rules_use_only_the_allowed_columns_while_all_are_scored(duckdb, method)
 
 def test_homogeneity_defaults_to_at_most_eight_segments_of_five_percent():
     tree = sqldecomp.split(planted.noise_table(0, 400, 4), method="homogeneity")
-    assert (len(tree.segments), tree.min_size) == (8, 20)
+    assert (len(named(tree)), tree.min_size) == (8, 20)
     assert min(sizes(tree)) >= 20
 
 
@@ -110,9 +111,9 @@ def test_homogeneity_is_never_below_treegrow(duckdb, seed):
     columns, rows, min_size = random_table(seed)
     duckdb.create("t", columns, numbered(rows))
     rival = split(duckdb.source, min_size=min_size)
-    count = len(rival.segments)
+    count = len(named(rival))
     tree = split(duckdb.source, method="homogeneity", min_size=rival.min_size, segments=count)
-    assert len(tree.segments) == count
+    assert len(named(tree)) == count
     assert min(sizes(tree)) >= rival.min_size
     assert tree.homogeneity.weighted >= rival.homogeneity.weighted
 

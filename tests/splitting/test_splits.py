@@ -5,10 +5,10 @@ import random
 import pytest
 
 import sqldecomp
-from sqldecomp.model.rounding import roundest
+from sqldecomp.counting.survey.rounding import roundest
 from sqldecomp.model.values import Type, parse
 from tests.support.checks import assert_counts_exact, assert_facts_exact, assert_views_partition
-from tests.support.tables import create_counted, split
+from tests.support.tables import create_counted, named, split
 
 SEARCHES = ["kinds", "homogeneity"]
 FLOAT = "DOUBLE PRECISION"
@@ -76,7 +76,7 @@ def test_a_threshold_cuts_alike_in_counts_file_and_views(engine, case):
     options = {"kinds": {"v": "number"}, "split_on": "v", "segments": 2}
     split(engine.source, method="kinds", **options).save("tree.json")
     tree = sqldecomp.Tree.open("tree.json")
-    left, right = tree.segments
+    left, right = named(tree)
     assert (left.rows, right.rows) == (10 * len(low), 11 * len(high) + 7)
     assert left.condition.at_most.text == (threshold or low[-1])
     result = sqldecomp.views(tree, engine.source)
@@ -91,9 +91,7 @@ def test_null_goes_to_the_side_that_it_resembles(duckdb, method):
     counts = {(v, "low"): 10 for v in (1, 2, 3, None)} | {(v, "high"): 10 for v in (7, 8, 9)}
     create_counted(duckdb, {"v": "INTEGER", "side": "TEXT"}, counts)
     tree = split(duckdb.source, method=method, split_on="v", segments=2, kinds={"v": "number"})
-    sides = {
-        leaf.rows: duckdb.count("t", f"side = 'low' AND {leaf.where}") for leaf in tree.segments
-    }
+    sides = {leaf.rows: duckdb.count("t", f"side = 'low' AND {leaf.where}") for leaf in named(tree)}
     assert sides == {40: 40, 30: 0}
 
 
@@ -104,7 +102,7 @@ def test_a_threshold_is_rounded_within_its_own_node(duckdb):
     counts |= {("b", v, None, "set"): 20 for v in (40, 96, 104, 160)}
     create_counted(duckdb, {"g": "TEXT", "v": FLOAT, "side": "TEXT", "extra": "TEXT"}, counts)
     tree = split(duckdb.source, method="kinds", split_on=["g", "v"], segments=3)
-    [low] = [leaf for leaf in tree.segments if leaf.condition.at_most]
+    [low] = [leaf for leaf in named(tree) if leaf.condition.at_most]
     assert (low.rows, low.condition.at_most.text) == (40, "100")
 
 
@@ -115,10 +113,13 @@ def test_a_set_gathers_values_that_behave_alike(engine, method, values):
     counts = {(f"v{i:02d}", f"v{i:02d}" in inside): 10 + i for i in range(values)}
     create_counted(engine, {"v": "TEXT", "flag": "BOOLEAN"}, counts)
     tree = split(engine.source, method=method, split_on="v", segments=2)
-    left, right = tree.segments
+    left, right = named(tree)
     assert {value.text for value in left.condition.only} == inside
     engine.insert("t", [(1000, "unseen", True), (1001, None, True)])
-    assert engine.count("t", right.where) == right.rows + 2
+    # A side with too many values to list stays open, and the NULL goes to `other` either way.
+    unseen = int(values - len(inside) > 12)
+    assert engine.count("t", right.where) == right.rows + unseen
+    assert engine.count("t", tree.node("other").where) == 2 - unseen
 
 
 @pytest.mark.parametrize("method", SEARCHES)

@@ -73,7 +73,7 @@ def assert_facts_exact(engine, table, tree):
             facts, where = node["facts"], node["where"]
             [found] = engine.fetch(f"SELECT {counts} FROM {relation} WHERE {where}")
             shapes = dict(zip(names, zip(found[0::2], found[1::2], strict=True), strict=True))
-            assert facts["always_null"] == [n for n in names if shapes[n] == (0, 0)]
+            assert list(node["columns"]) == [n for n in names if shapes[n] != (0, 0)]
             assert list(facts["constant"]) == [n for n in names if shapes[n] == (node["rows"], 1)]
             for name, text in facts["constant"].items():
                 if text is not None:

@@ -93,7 +93,34 @@ def labels_of(tree, frame):
         return connection.sql(f"SELECT CASE {cases} END AS s FROM frame").fetchnumpy()["s"]
 
 
-def has_own_segment(labels, members):
-    """Whether one segment holds at least 80% of these rows, and is at least 80% theirs."""
+def has_own_segment(labels, members, share=0.8):
+    """Whether one segment holds this share of these rows, and is as much theirs."""
     inside = labels == np.bincount(labels[members]).argmax()
-    return bool((inside & members).sum() >= 0.8 * max(members.sum(), inside.sum()))
+    return bool((inside & members).sum() >= share * max(members.sum(), inside.sum()))
+
+
+def long_tail(seed, rows=60_000, kinds=40, *, tag=False, placeholders=False):
+    """Kinds with shares of rank^-1.3. Each fills 4 to 8 of 60 columns, with 2% stray NULLs."""
+    rng = np.random.default_rng(seed)
+    shares = np.arange(1, kinds + 1) ** -1.3
+    truth = rng.choice(kinds, rows, p=shares / shares.sum())
+    fills = np.array([rng.permutation(60) < rng.integers(4, 9) for _ in range(kinds)])
+    columns = {"event_type": np.array([f"Kind{n}Done" for n in range(kinds)])[truth]} if tag else {}
+    for index in range(60):
+        days = pd.Timestamp("2024-01-01") + pd.to_timedelta(rng.integers(0, 365, rows), "D")
+        values, filler = [
+            (pd.Series(rng.exponential(50, rows).round(2)), 0),
+            (_labels(rng.integers(0, 5, rows)), ("", "N/A")[index % 8 > 3]),
+            (pd.Series(rng.integers(1, 30, rows), dtype="Int64"), (-1, 0)[index % 8 > 3]),
+            (pd.Series(days), pd.Timestamp("1900-01-01")),
+        ][index % 4]
+        filled = fills[truth, index] & (rng.random(rows) >= 0.02)
+        columns[f"c{index}"] = (
+            values.where(filled, filler) if placeholders else values.where(filled)
+        )
+    return pd.DataFrame(columns), truth
+
+
+def kinds_found(labels, truth):
+    """Count the kinds of which one segment holds 90% of the rows, and is 90% theirs."""
+    return sum(has_own_segment(labels, truth == kind, 0.9) for kind in np.unique(truth))

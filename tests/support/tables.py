@@ -74,9 +74,18 @@ def create_from_frame(engine, frame, table="t"):
     engine.create(table, {"id": "INTEGER", **columns}, list(rows))
 
 
+def named(tree):
+    """The segments that `--segments` counts."""
+    return [leaf for leaf in tree.segments if not leaf.rest]
+
+
 def sizes(tree):
-    return sorted(leaf.rows for leaf in tree.segments)
+    return sorted(leaf.rows for leaf in named(tree))
+
+
+def rows_by_name(tree):
+    return {leaf.name: leaf.rows for leaf in tree.segments}
 
 
 def split_columns(tree):
-    return {node.condition.column.name for node in tree.nodes[1:]}
+    return {column.name for column in tree.ruled_columns}

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from sqldecomp.counting.survey.rounding import roundest
 from sqldecomp.model.limits import QUOTE_MIN_ROWS
-from sqldecomp.model.rounding import roundest
 from sqldecomp.model.values import Value
 
 CUTS = 64

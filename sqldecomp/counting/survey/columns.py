@@ -12,7 +12,7 @@ from sqldecomp.counting.tally.cells import NULL_BIN
 from sqldecomp.errors import InputError, unsteady
 from sqldecomp.model.columns import Column, Kind, by_column
 from sqldecomp.model.names import name_words
-from sqldecomp.model.paths import plain_name
+from sqldecomp.model.paths import flagged, plain_name
 from sqldecomp.model.personal.columns import holds_personal_values
 from sqldecomp.model.privacy import may_quote
 from sqldecomp.model.tree import Node
@@ -114,7 +114,8 @@ def confirmed(column: Column, root: Node) -> Column:
     """The column, unless it was constant only in the sample."""
     tally = root.tallies[column.name]
     constant = tally.present in (0, 1, tally.top, *tally.values.values())
-    if column.kind is not Kind.CONSTANT or constant:
+    # Too few rows to have their value named can't show that it is one; a flag's always is.
+    if column.kind is not Kind.CONSTANT or constant or flagged(column):
         return column
     if holds_personal_values(column, tally.values, distinct=tally.present):
         return replace(column, kind=Kind.IDENTIFIER)

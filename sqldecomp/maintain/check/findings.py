@@ -6,9 +6,10 @@ from itertools import accumulate, product
 
 from sqldecomp.maintain.check.drift import Bounds, Shift, homogeneity_error
 from sqldecomp.model.columns import Column, Kind
-from sqldecomp.model.conditions import Condition, Rule
+from sqldecomp.model.conditions import Condition
 from sqldecomp.model.facts import facts_of
 from sqldecomp.model.limits import quote_floor
+from sqldecomp.model.rules import Rule
 from sqldecomp.model.tree import Node, Tree
 from sqldecomp.model.values import INSTANTS
 from sqldecomp.prose import listing, percent, plural
@@ -40,7 +41,9 @@ class DriftFinder:
         self._saved, self._today, self._bounds = saved, today, bounds
         self._count, self._sql = count, sql
         self._pairs = list(zip(saved.segments, today.segments, strict=True))
-        self._filled = [(old, new) for old, new in self._pairs if old.rows and new.rows]
+        self._filled = [
+            (old, new) for old, new in self._pairs if old.rows and new.rows and not old.rest
+        ]
         self._columns = {column.name: column for column in today.columns}
         # Time moves on by itself, and a slice by some column is bound to differ in that column.
         self._steady = [

@@ -18,7 +18,7 @@ from sqldecomp.maintain.check.findings import DriftFinder, Finding
 from sqldecomp.model.columns import Column, Kind
 from sqldecomp.model.conditions import Condition
 from sqldecomp.model.privacy import withhold_values
-from sqldecomp.model.tree import Node, Tree
+from sqldecomp.model.tree import Tree
 from sqldecomp.model.values import INSTANTS, NUMBERS, Type
 from sqldecomp.progress import Progress
 from sqldecomp.prose import plural
@@ -44,12 +44,16 @@ def check(
     table = typed_like(session, saved, table)
     findings = list(_column_findings(saved, table))
     lost = {finding.column for finding in findings if finding.failed}
-    ruled = {node.condition.column.name for node in saved.nodes if node.condition}
+    ruled = {column.name for column in saved.ruled_columns}
     if lost & ruled or lost >= {column.name for column in saved.columns}:
         return Checked([*findings, Finding("partition", "the rules can't be checked", True)])
 
     today = {column.name: column for column in table.columns}
-    kept = [c if c.path else today[c.base] for c in saved.columns if c.name not in lost]
+    kept = [
+        c if c.path else today[c.base].with_nulls(null.text for null in c.nulls)
+        for c in saved.columns
+        if c.name not in lost
+    ]
     try:
         found = survey_table(session, table, kept, kinds={}, exact=False, progress=progress)
     except NoRowsError:
@@ -66,13 +70,14 @@ def check(
     before = {column.name: column for column in saved.columns}
     kinds = [_as_saved(c, before[c.name], survey.personal) for c, survey in found.surveys.items()]
     counter = replace(found.table, columns=kinds)
-    root = _same_shape(saved.root)
+    root = saved.root.copy()
     progress.start("Counting the segments", len(counter.columns))
     counter.tally(root, list(root.walk()))
     counter.verify(root, allow_empty=True)
     source = replace(table.source, dialect=session.dialect.name)
     columns = tuple(confirmed(column, root) for column in counter.columns)
     tree = Tree(source, saved.method, saved.min_size, columns, root, saved.set_aside)
+    tree.basis, tree.kind_column, tree.options = saved.basis, saved.kind_column, saved.options
 
     count = partial(count_rules, session, table.relation)
     dialect = session.dialect
@@ -139,14 +144,3 @@ def _as_saved(today: Column, saved: Column, personal: bool) -> Column:
     return replace(
         column, kind=saved.kind, edges=saved.edges if today.type is saved.type else today.edges
     )
-
-
-def _same_shape(saved: Node) -> Node:
-    """The tree's rules, names and order, without its counts."""
-    twins = {saved: Node()}
-    for node in saved.walk():
-        twin = twins[node]
-        twin.name, twin.where, twin.order = node.name, node.where, node.order
-        if node.children and (condition := node.children[0].condition):
-            twins |= zip(node.children, twin.split(condition), strict=True)
-    return twins[saved]

@@ -1,6 +1,7 @@
 """Holding the views in a database against their tree."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from sqldecomp.counting import counts
 from sqldecomp.counting.sql_counter import count_rules
@@ -10,6 +11,7 @@ from sqldecomp.engines.session import Session
 from sqldecomp.errors import RejectedError
 from sqldecomp.maintain.check.findings import Finding
 from sqldecomp.model.conditions import Condition
+from sqldecomp.model.rules import readable_from
 from sqldecomp.model.tree import Node, Tree
 from sqldecomp.prose import plural
 from sqldecomp.publish.views.ddl import ViewNames, label_column
@@ -47,7 +49,7 @@ def view_findings(
         elif node is None:
             faults = _label_faults(session, view, table, {n.name: rows[n] for n in tree.segments})
         else:
-            faults = _node_faults(session, view, table, node, rows[node])
+            faults = _node_faults(session, view, table, tree, node, rows[node])
         segment = node.name if node else None
         try:
             yield from (Finding("view", f"view {name} {fault}", True, segment) for fault in faults)
@@ -62,17 +64,22 @@ def view_findings(
 
 
 def _node_faults(
-    session: Session, view: Relation, table: Described, node: Node, rows: int
+    session: Session, view: Relation, table: Described, tree: Tree, node: Node, rows: int
 ) -> Iterator[str]:
     folded = session.dialect.folded
     shown = {folded(column.name) for column in columns_of(session, view)}
-    visible = tuple(c for c in node.rule if folded(c.column.base) in shown)
+    visible = readable_from(node.rule, lambda name: folded(name) in shown)
     held, obeying = count_rules(session, view, [(), visible])
     if held != rows:
         yield f"has {plural(held, 'row')}, where the rule gives {rows:,}; {_FIX}"
     elif obeying != held:
         yield f"has {plural(held - obeying, 'row')} outside the rule; {_FIX}"
-    left_out = [column for column in table.columns if folded(column.name) not in shown]
+    nulls = {column.name: column.nulls for column in tree.columns}
+    left_out = [
+        replace(c, nulls=nulls.get(c.name, ()))
+        for c in table.columns
+        if folded(c.name) not in shown
+    ]
     filled = [(*node.rule, Condition.present(column)) for column in left_out]
     for column, values in zip(left_out, count_rules(session, table.relation, filled), strict=True):
         if values:

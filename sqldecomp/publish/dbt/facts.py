@@ -30,12 +30,14 @@ def fact_tests(plan: ModelPlan) -> dict[str, str]:
     if plan.tree.estimated:
         return {}
     if plan.labels_only:
-        queries = [query for leaf in plan.tree.segments if (query := _facts_query(plan, leaf))]
+        queries = [
+            query for leaf in plan.tree.root.named_leaves() if (query := _facts_query(plan, leaf))
+        ]
         if not queries:
             return {}
         return {f"{plan.names.labels}__facts": _test(plan, "warn", _FACTS, queries)}
     tests = {}
-    for leaf in plan.tree.segments:
+    for leaf in plan.tree.root.named_leaves():
         model = plan.names.nodes[leaf]
         if query := _facts_query(plan, leaf):
             tests[f"{model}__facts"] = _test(plan, "warn", _FACTS, [query])
@@ -82,8 +84,11 @@ def _dropped_query(plan: ModelPlan, leaf: Node) -> Expr:
     whole = {column.base: column for column in plan.tree.columns if not column.path}
     breaches = {}
     for name in plan.dropped(leaf):
-        value = build.column(name)
-        breaches[name] = is_present(value, whole[name]) if name in whole else build.not_null(value)
+        breaches[name] = (
+            predicate(Condition.present(whole[name]), plan.dialect)
+            if name in whole
+            else build.not_null(build.column(name))
+        )
     return _breaking(plan, plan.select(leaf, []), breaches)
 
 

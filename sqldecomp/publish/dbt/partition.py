@@ -6,6 +6,7 @@ as that CASE sends to it, holds exactly those rows.
 
 from sqlglot import exp
 
+from sqldecomp.model.rules import readable_from
 from sqldecomp.model.tree import Node
 from sqldecomp.publish.dbt import jinja
 from sqldecomp.publish.dbt.models import segment_label
@@ -13,7 +14,7 @@ from sqldecomp.publish.dbt.plan import Materialization, ModelPlan
 from sqldecomp.publish.dbt.style import styled
 from sqldecomp.sqlgen import build
 from sqldecomp.sqlgen.build import Expr
-from sqldecomp.sqlgen.predicates import predicate, route
+from sqldecomp.sqlgen.predicates import meets, route
 from sqldecomp.sqlgen.relation import Relation
 
 _PURPOSE = "-- Every row is in exactly one segment. Returns the models that hold the wrong rows."
@@ -55,8 +56,7 @@ def _expected(plan: ModelPlan) -> exp.Select:
 
 def _count_node(plan: ModelPlan, node: Node) -> Expr:
     dropped = plan.dropped(node)
-    visible = [condition for condition in node.rule if condition.column.base not in dropped]
-    fits = build.all_of([predicate(condition, plan.dialect) for condition in visible])
+    fits = meets(readable_from(node.rule, lambda name: name not in dropped), plan.dialect)
     below = exp.In(this=build.ref("leaf"), expressions=[_key(plan, n) for n in node.leaves()])
     return _count(plan.names.nodes[node], fits, below)
 

@@ -116,5 +116,7 @@ class ModelPlan:
     def select(self, node: Node, expressions: list[Expr]) -> exp.Select:
         """The node's rows, from what its model reads."""
         above = self.upstream[node]
-        rule = (node.condition,) if above and node.condition else node.rule
+        rule = node.test if above else node.rule
+        if above and node.children and self.tree.root.rest_below:
+            rule = tuple(clause for clause in node.rule if clause not in above.rule)
         return self.relation(above).select(expressions, rule)

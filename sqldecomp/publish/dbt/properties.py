@@ -59,7 +59,7 @@ def _describe(plan: ModelPlan, node: Node) -> str:
     elif node.children:
         what = f"A branch that holds {plural(len(node.leaves()), 'segment')}"
     else:
-        what = "A segment"
+        what = "The rows that no other segment takes" if node.rest else "A segment"
     lines = _rule_and_facts(plan, node)
     if dropped := plan.dropped(node):
         lines += _headed("left out", [", ".join(dropped)])

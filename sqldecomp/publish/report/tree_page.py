@@ -10,6 +10,7 @@ from sqldecomp.model.phrases import value_label
 from sqldecomp.model.tree import Node, Tree
 from sqldecomp.publish.exceptions import USUAL, exceptions
 from sqldecomp.publish.labels import bin_labels, split_label
+from sqldecomp.publish.overview import headline
 from sqldecomp.publish.report.blocks import block_order
 from sqldecomp.publish.report.page import Sql, page
 from sqldecomp.publish.text import condition_text
@@ -29,6 +30,7 @@ def tree_page(tree: Tree) -> str:
         "table": tree.source.table,
         "engine": get_dialect(tree.source.dialect).title,
         "method": tree.method,
+        "headline": headline(tree),
         "minSize": tree.min_size,
         "estimated": tree.estimated,
         "homogeneity": asdict(tree.homogeneity),
@@ -63,6 +65,7 @@ def _node(tree: Tree, node: Node) -> dict[str, Any]:
         "name": node.name,
         "label": split_label(tree, node),
         "rows": node.rows,
+        "rest": node.rest,
         "homogeneity": node.homogeneity,
         "rule": scope + [condition_text(tree, condition) for condition in node.rule],
         "where": Sql(node.where),
@@ -85,10 +88,21 @@ def _tally(tree: Tree, node: Node, column: Column) -> list[int]:
 def _growth(tree: Tree, ids: dict[Node, int]) -> list[dict[str, Any]]:
     """The homogeneity at each number of segments, as the splits are made in their order."""
     weighted = total = tree.root.homogeneity
-    steps: list[dict[str, Any]] = [{"split": None, "weighted": weighted, "mean": total}]
+    steps: list[dict[str, Any]] = [
+        {"split": None, "weighted": weighted, "mean": total, "segments": 1}
+    ]
+    segments = 1
     for node in sorted((n for n in ids if n.children), key=lambda n: n.order or 0):
-        for part, sign in ((node, -1), *((child, 1) for child in node.children)):
+        for part, sign in ((node, -1), *((child, 1) for child in node.children if child.rows)):
             weighted += sign * part.homogeneity * part.rows / tree.rows
             total += sign * part.homogeneity
-        steps.append({"split": ids[node], "weighted": weighted, "mean": total / (len(steps) + 1)})
+            segments += sign
+        steps.append(
+            {
+                "split": ids[node],
+                "weighted": weighted,
+                "mean": total / segments,
+                "segments": segments,
+            }
+        )
     return steps

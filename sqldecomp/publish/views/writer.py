@@ -194,9 +194,9 @@ class ViewWriter:
     def _count(self, base: Described, schema: str) -> None:
         """Run every rule before any view is made of it."""
         nodes = self._tree.nodes
-        for condition in (node.condition for node in nodes if node.condition):
-            if condition.column.base not in base.source.columns:
-                raise unknown("column", condition.column.base, base.source.columns)
+        for column in self._tree.ruled_columns:
+            if column.base not in base.source.columns:
+                raise unknown("column", column.base, base.source.columns)
         try:
             counts = count_rules(self._session, base.relation, [node.rule for node in nodes])
         except RejectedError as error:

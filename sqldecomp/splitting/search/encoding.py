@@ -7,9 +7,9 @@ from itertools import pairwise
 
 from sqldecomp.counting.survey.bins import Cut
 from sqldecomp.counting.survey.columns import Survey
+from sqldecomp.counting.survey.rounding import roundest
 from sqldecomp.model.columns import Column
 from sqldecomp.model.conditions import Condition
-from sqldecomp.model.rounding import roundest
 from sqldecomp.model.values import Value
 
 NULL_CODE = 0

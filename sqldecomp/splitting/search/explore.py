@@ -4,13 +4,14 @@ First a greedy tree is grown. Then, a level at a time from the root, each split 
 known is challenged by its runners-up, each with a greedy tree below it.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
 
 import numpy as np
 
 from sqldecomp.errors import unsteady
+from sqldecomp.model.columns import Column
 from sqldecomp.splitting.search.candidates import Score, Split, best_splits
 from sqldecomp.splitting.search.crosstab import EVERY_ROW, Crosstab, Floats, Tabulator, totals_of
 from sqldecomp.splitting.search.encoding import Axis, Region
@@ -47,6 +48,10 @@ class Problem:
     price: float
     """What a split must gain, when the method chooses the number of segments."""
     notes: Sequence[str] = ()
+    tightness: Callable[[Floats], Floats] | None = None
+    """From the totals of some groups of rows: what each adds to the scatter between groups."""
+    fixed: Mapping[Column, int] = field(default_factory=dict)
+    """For each category, the number of other columns that its values all but fix."""
 
 
 @dataclass(frozen=True)
@@ -207,15 +212,20 @@ class _Search:
 
     def _sides(self, place: _Place, split: Split) -> tuple[_Place, _Place]:
         """The two sides of a split. The same conditions in another order lead to one place."""
-        held = dict(place.region)
-        codes = held.get(split.axis, frozenset(range(split.axis.size)))
+        left, right = (
+            self._places.setdefault(region, _Place(region, rows))
+            for region, rows in zip(
+                sides_of(place.region, split), (split.rows, place.rows - split.rows), strict=True
+            )
+        )
+        return left, right
 
-        def side(kept: frozenset[int], rows: int) -> _Place:
-            region = frozenset((held | {split.axis: kept}).items())
-            return self._places.setdefault(region, _Place(region, rows))
 
-        left = side(codes & split.codes, split.rows)
-        return left, side(codes - split.codes, place.rows - split.rows)
+def sides_of(region: Region, split: Split) -> list[Region]:
+    held = dict(region)
+    codes = held.get(split.axis, frozenset(range(split.axis.size)))
+    sides = (codes & split.codes, codes - split.codes)
+    return [frozenset((held | {split.axis: kept}).items()) for kept in sides]
 
 
 def _solve(place: _Place, segments: int) -> None:

@@ -3,98 +3,142 @@
 import heapq
 import math
 from collections.abc import Callable, Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import partial
 
 from sqldecomp.counting.counter import Counter
+from sqldecomp.counting.sql_counter import SqlCounter
 from sqldecomp.counting.survey.columns import Survey
+from sqldecomp.counting.survey.rounding import roundest
 from sqldecomp.model.columns import Column, Kind
 from sqldecomp.model.conditions import Condition
-from sqldecomp.model.limits import QUOTE_MIN_ROWS
-from sqldecomp.model.rounding import roundest
+from sqldecomp.model.limits import QUOTE_MIN_ROWS, QUOTE_MIN_SHARE
+from sqldecomp.model.privacy import may_quote
 from sqldecomp.model.tree import Node, weighted_homogeneity
-from sqldecomp.prose import listing
-from sqldecomp.splitting.search.crosstab import Tabulate
-from sqldecomp.splitting.search.explore import Goal, Problem, Subtree, explore
+from sqldecomp.splitting.search.closing import closed
+from sqldecomp.splitting.search.crosstab import EVERY_ROW
+from sqldecomp.splitting.search.encoding import Region
+from sqldecomp.splitting.search.explore import Goal, Problem, Subtree, explore, sides_of
 from sqldecomp.splitting.search.homogeneity import homogeneity_problem
-from sqldecomp.splitting.search.kinds import by_presence_alone, kinds_problem
-from sqldecomp.splitting.settings import Method, Settings
+from sqldecomp.splitting.search.tabulator import SqlTabulator
+from sqldecomp.splitting.settings import Grown, Settings
 from sqldecomp.splitting.treegrow import treegrow
 
 # When a segment proves too small, search again with this many deviations of room.
 _SAMPLING_MARGINS = (0, 3)
 _SURE = 12
+_RARER_VALUES = 64
 # A lead on the sample that the whole table will not reverse.
 _CLEAR_LEAD = 0.01
 
 
-def grow(
-    table: Counter,
-    sample: Counter,
-    surveys: Mapping[Column, Survey],
-    settings: Settings,
-    tabulate: Tabulate,
-    searched: Callable[[], None],
-) -> tuple[Node, list[str]]:
-    """The tree of `kinds` or `homogeneity`, counted on the table, and what to say about it."""
-    kinds = settings.method is Method.KINDS
-    pose = kinds_problem if kinds else homogeneity_problem
-    floor = min(QUOTE_MIN_ROWS, settings.min_size)
-    problem = pose(surveys, sample.rows, floor, settings, tabulate)
+@dataclass(frozen=True)
+class Grower:
+    """Turns a problem on the sample into a tree whose sizes hold on the table."""
+
+    table: SqlCounter
+    sample: SqlCounter
+    min_size: int
+
+    @property
+    def sampled_size(self) -> float:
+        return self.min_size * self.sample.rows / self.table.rows
+
+    def search(
+        self, problem: Problem | None, segments: int, or_fewer: bool
+    ) -> tuple[Node, list[Region]]:
+        """Find a binary tree, and the regions of its leaves."""
+        table, sample, size = self.table, self.sample, self.sampled_size
+        if problem is None:
+            return Node(), [EVERY_ROW]
+        for margin in _SAMPLING_MARGINS:
+            goal = Goal(math.ceil(size + margin * math.sqrt(size)), segments, or_fewer)
+            root, regions = as_nodes(explore(problem, goal), sample)
+            # With this much room no pass is spent on it: the tally will confirm the sizes.
+            if sample is table or min(sample.count(root.leaves())) >= size + _SURE * math.sqrt(
+                size
+            ):
+                break
+            if not root.children or min(table.count(root.leaves())) >= self.min_size:
+                break
+        return root, regions
+
+    def close(self, root: Node, loss: float) -> Node:
+        """Close a binary tree. A node may lose this share of its rows, but not its minimum size."""
+
+        def spare(node: Node) -> float:
+            margin = min(leaf.rows for leaf in node.leaves()) - self.sampled_size
+            return max(0, min(loss * node.rows, margin / 2))
+
+        return closed(root, self.sample, spare)
+
+    def count(self, root: Node) -> bool:
+        """Add `other`, count the tree on the table, and tell whether no segment is too small."""
+        if root.children and not root.rest_below:
+            root.add_rest()
+        self.table.progress.start("Counting the segments", len(self.table.columns))
+        self.table.tally(root, list(root.walk()))
+        return not root.children or min(n.rows for n in root.named_leaves()) >= self.min_size
+
+    def settle(self, root: Node, loss: float) -> Node:
+        """Close and count a binary tree, less any split that leaves too few rows on the table."""
+        if self.count(settled := self.close(root, loss)):
+            return settled
+        nodes = list(root.walk())
+        rows = dict(zip(nodes, self.table.count(nodes), strict=True))
+        root = rebuilt(root, lambda node: _skipping_small(node, rows, self.min_size), {})
+        self.count(settled := closed(root, self.table, lambda node: 0))
+        return settled
+
+
+def grow_homogeneous(
+    table: SqlCounter, sample: SqlCounter, surveys: Mapping[Column, Survey], settings: Settings
+) -> Grown:
+    grower = Grower(table, sample, settings.min_size)
+    floor, tabulate = min(QUOTE_MIN_ROWS, settings.min_size), partial(SqlTabulator, sample)
+    surveys = with_rarer_values(sample, surveys, settings, grower.sampled_size)
+    problem = homogeneity_problem(surveys, sample.rows, floor, settings, tabulate)
     segments = settings.segments or settings.method.most_segments
-    root = _search(table, sample, problem, settings, segments) if problem else Node()
-    searched()
-    table.tally(root, list(root.walk()))
-    if root.children and min(leaf.rows for leaf in root.leaves()) < settings.min_size:
-        rows = {node: node.rows for node in root.walk()}
-        root = _rebuilt(root, lambda node: _skipping_small(node, rows, settings.min_size), {})
-        table.tally(root, list(root.walk()))
-    notes = list(problem.notes) if problem else []
-    if not kinds:
-        return _at_least_treegrow(table, sample, root, settings), notes
-
-    # A constant, such as a #present flag, has nothing but its presence to use.
-    varied = (c for c in surveys if c.kind is not Kind.CONSTANT)
-    if ignored := [f"{c.name} ({c.kind})" for c in varied if by_presence_alone(c)]:
-        notes.insert(0, f"Used by presence alone: {listing(ignored)}. --as changes that.")
-    if settings.segments is None and len(root.leaves()) == segments:
-        notes.append(f"Stopped at {segments} segments. --segments asks for more.")
-    if settings.segments is None and not root.children and table.rows >= 2 * settings.min_size:
-        notes.append(
-            "No kinds found: no split on one column tells more about the others than chance "
-            "would. --segments N splits the table anyway."
-        )
-    return root, notes
+    found, _ = grower.search(problem, segments, settings.segments is None)
+    root = grower.settle(found, 0)
+    if rival := _better_treegrow(table, sample, found, root, settings):
+        grower.count(root := closed(rival, table, lambda node: 0))
+    return Grown(root)
 
 
-def _search(
-    table: Counter, sample: Counter, problem: Problem, settings: Settings, segments: int
-) -> Node:
-    size = settings.min_size * sample.rows / table.rows
-    for margin in _SAMPLING_MARGINS:
-        goal = Goal(math.ceil(size + margin * math.sqrt(size)), segments, settings.segments is None)
-        root = _rounded(_nodes(explore(problem, goal)), sample)
-        # With this much room no pass is spent on it: the tally will confirm the sizes.
-        if sample is table or min(sample.count(root.leaves())) >= size + _SURE * math.sqrt(size):
-            return root
-        rows = table.count(root.leaves()) if root.children else [settings.min_size]
-        if min(rows) >= settings.min_size:
-            break
-    return root
+def with_rarer_values(
+    sample: SqlCounter, surveys: Mapping[Column, Survey], settings: Settings, size: float
+) -> Mapping[Column, Survey]:
+    """Add the categories' values that the survey pooled, where they are enough for a segment."""
+    floor = max(math.ceil(size), 2)
+    if floor >= sample.rows * QUOTE_MIN_SHARE:
+        return surveys
+    wider = dict(surveys)
+    for column, survey in surveys.items():
+        pooled = survey.present - sum(survey.common.values())
+        if column.kind is Kind.CATEGORY and settings.may_split(column) and pooled >= floor:
+            labels = sample.commonest(column, floor, _RARER_VALUES)
+            rarer = {label.value: label.rows for label in labels if may_quote(column, label.value)}
+            wider[column] = replace(survey, common={**survey.common, **rarer})
+    return wider
 
 
-def _nodes(subtree: Subtree | None) -> Node:
+def as_nodes(subtree: Subtree | None, sample: Counter) -> tuple[Node, list[Region]]:
     """Turn a search's result into nodes, with its splits ordered by their gains, parents first."""
     root = Node()
+    regions = {root: EVERY_ROW}
     waiting = [(0.0, 0, root, subtree)] if subtree else []
     order = 0
     while waiting:
         _, _, node, subtree = heapq.heappop(waiting)
         node.order = order = order + 1
-        children = node.split(subtree.split.axis.condition(subtree.split.codes))
+        split = subtree.split
+        children = node.split(split.axis.condition(split.codes))
+        regions |= zip(children, sides_of(regions[node], split), strict=True)
         for side, (child, below) in enumerate(zip(children, subtree.sides, strict=True)):
             if below:
                 heapq.heappush(waiting, (-below.split.gain, 2 * order + side, child, below))
-    return root
+    return _rounded(root, sample), [regions[leaf] for leaf in root.leaves()]
 
 
 def _rounded(root: Node, counter: Counter) -> Node:
@@ -106,7 +150,7 @@ def _rounded(root: Node, counter: Counter) -> Node:
     }
     gaps = zip(splits, counter.gaps(list(splits)), strict=True)
     moved = {node: splits[node].cut_at(roundest(*gap)) for node, gap in gaps if gap}
-    return _rebuilt(root, lambda node: node, moved)
+    return rebuilt(root, lambda node: node, moved)
 
 
 def _skipping_small(node: Node, rows: Mapping[Node, int], min_size: int) -> Node:
@@ -116,7 +160,7 @@ def _skipping_small(node: Node, rows: Mapping[Node, int], min_size: int) -> Node
     return node
 
 
-def _rebuilt(root: Node, stand_in: Callable[[Node], Node], moved: Mapping[Node, Condition]) -> Node:
+def rebuilt(root: Node, stand_in: Callable[[Node], Node], moved: Mapping[Node, Condition]) -> Node:
     """A copy in which each node takes its stand-in's split, with any condition that was moved."""
     copy = Node()
     waiting = [(copy, root)]
@@ -132,18 +176,21 @@ def _rebuilt(root: Node, stand_in: Callable[[Node], Node], moved: Mapping[Node, 
     return copy
 
 
-def _at_least_treegrow(table: Counter, sample: Counter, root: Node, settings: Settings) -> Node:
-    """The search sees only frequent values, so treeGrow can still win. Then its tree is taken."""
+def _better_treegrow(
+    table: Counter, sample: Counter, found: Node, counted: Node, settings: Settings
+) -> Node | None:
+    """The search sees only frequent values, so treeGrow can still win. Then return its tree."""
 
     def merit(tree: Node, bonus: float = 0) -> tuple[int, float]:
         # A number of segments that the user asked for comes before homogeneity.
-        return len(tree.leaves()) if settings.segments else 0, weighted_homogeneity(tree) + bonus
+        segments = len(tree.named_leaves()) if settings.segments else 0
+        return segments, weighted_homogeneity(tree) + bonus
 
     capped = replace(settings, segments=settings.segments or settings.method.most_segments)
     if sample is not table:
         size = max(1, round(settings.min_size * sample.rows / table.rows))
-        ours = _rebuilt(root, lambda node: node, {})
-        sample.tally(ours, ours.leaves())
-        if merit(ours) >= merit(treegrow(sample, replace(capped, min_size=size)), _CLEAR_LEAD):
-            return root
-    return max(root, treegrow(table, capped, sample), key=merit)
+        sample.tally(found, found.leaves())
+        if merit(found) >= merit(treegrow(sample, replace(capped, min_size=size)), _CLEAR_LEAD):
+            return None
+    rival = treegrow(table, capped, sample)
+    return rival if merit(rival) > merit(counted) else None

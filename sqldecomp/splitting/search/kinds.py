@@ -1,4 +1,4 @@
-"""The `kinds` method: splits on one column that tell much about the others."""
+"""The scatter search of `kinds`: splits on one column that tell much about the others."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -19,7 +19,7 @@ from sqldecomp.splitting.search.crosstab import (
 )
 from sqldecomp.splitting.search.encoding import Axis
 from sqldecomp.splitting.search.explore import Problem
-from sqldecomp.splitting.search.overlap import find_copies, presence_damping
+from sqldecomp.splitting.search.overlap import count_fixed, find_copies, presence_damping
 from sqldecomp.splitting.search.scatter import ScatterJudge, SumLayout, Term, terms_of
 from sqldecomp.splitting.settings import Settings
 
@@ -34,7 +34,7 @@ _PRICE_FLOOR = 0.02
 def kinds_problem(
     surveys: Mapping[Column, Survey], rows: int, floor: int, settings: Settings, tabulate: Tabulate
 ) -> Problem | None:
-    axes = [_axis(column, survey, rows, floor) for column, survey in surveys.items()]
+    axes = [_axis(column, survey, rows, floor, settings) for column, survey in surveys.items()]
     axes = [axis for axis in axes if axis.varies]
     candidates = [axis for axis in axes if settings.may_split(axis.column)]
     if not candidates:
@@ -45,6 +45,7 @@ def kinds_problem(
     [root] = tabulator.crosstabs([EVERY_ROW])
 
     copies = find_copies(layout, root)
+    fixed = count_fixed(layout, root)
     groups = _groups(axes, copies)
     weights = _weights(layout, root, copies, groups, settings) / rows
     term_groups = np.array([groups[term.axis] for term in layout.terms])
@@ -76,20 +77,28 @@ def kinds_problem(
         root = {axis: root[axis][:, places] for axis in candidates}
         tabulator = tabulate(candidates, layout.features)
     by_feature = {axis: credits[axis][kept].repeat(layout.sizes) for axis in candidates}
-    judge = partial(
-        ScatterJudge, layout, by_feature, weights[kept].repeat(layout.sizes), price, rivals
-    )
+    worth = weights[kept].repeat(layout.sizes)
     return Problem(
-        tabulator, judge, root, alternatives=2, levels=2, price=price, notes=_notes(copies)
+        tabulator,
+        partial(ScatterJudge, layout, by_feature, worth, price, rivals),
+        root,
+        alternatives=2,
+        levels=2,
+        price=price,
+        notes=_notes(copies),
+        tightness=lambda sums: (
+            sums[:, layout.sums] ** 2 / np.maximum(sums[:, layout.counts], 1) @ worth
+        ),
+        fixed=fixed,
     )
 
 
-def by_presence_alone(column: Column) -> bool:
-    return column.kind not in (Kind.CATEGORY, Kind.NUMBER)
+def by_presence_alone(column: Column, settings: Settings) -> bool:
+    return column.kind not in (Kind.CATEGORY, Kind.NUMBER) or settings.is_entity(column)
 
 
-def _axis(column: Column, survey: Survey, rows: int, floor: int) -> Axis:
-    if by_presence_alone(column):
+def _axis(column: Column, survey: Survey, rows: int, floor: int, settings: Settings) -> Axis:
+    if by_presence_alone(column, settings):
         return Axis.by_presence(column, survey, rows)
     if survey.cuts:
         return Axis.by_range(column, survey, rows)

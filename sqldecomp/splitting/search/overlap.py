@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from sqldecomp.model.columns import Column
 from sqldecomp.splitting.search.crosstab import Crosstab, Floats, Ints
 from sqldecomp.splitting.search.encoding import NULL_CODE, Axis
 from sqldecomp.splitting.search.scatter import SumLayout, Term
@@ -9,6 +10,8 @@ from sqldecomp.splitting.search.scatter import SumLayout, Term
 _SAME_VALUES = 0.98
 _SAME_RANKS = 0.995
 _PRESENT_TOGETHER = 0.5
+_FIXED_VALUES = 0.9
+_FIXED_RANGES = 0.75
 
 
 def find_copies(layout: SumLayout, root: Crosstab) -> dict[Axis, Axis]:
@@ -49,6 +52,25 @@ def find_copies(layout: SumLayout, root: Crosstab) -> dict[Axis, Axis]:
             )
             copies |= dict.fromkeys(told, axis)
     return copies
+
+
+def count_fixed(layout: SumLayout, root: Crosstab) -> dict[Column, int]:
+    """Count, for each category, the other elements whose values or presence it all but fixes."""
+    counts = {}
+    for axis, table in root.items():
+        if not axis.values:
+            continue
+        shares = table[1:, 0] / table[1:, 0].sum()
+        # Even groups that do not overlap leave the scatter of the ranks within each.
+        of_ranks = _FIXED_RANGES * (1 - (shares**3).sum())
+        explained = zip(layout.terms, _share_explained(layout, table[1:]), strict=True)
+        fixed = {
+            t.axis.column.group
+            for t, share in explained
+            if share >= (of_ranks if t.square else _FIXED_VALUES) > 0.2
+        }
+        counts[axis.column] = len(fixed - {axis.column.group})
+    return counts
 
 
 def _share_explained(layout: SumLayout, table: Ints) -> Floats:

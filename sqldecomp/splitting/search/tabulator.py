@@ -15,9 +15,6 @@ from sqldecomp.sqlgen.build import Expr
 from sqldecomp.sqlgen.packing import Lane, assign_lanes
 from sqldecomp.sqlgen.relation import computed_once
 
-# A stored row of this many 8-byte columns fits PostgreSQL's page.
-_MAX_STORED_COLUMNS = 600
-_MAX_STORED_ROWS = 2_000_000
 _AXES_PER_STATEMENT = 400
 _PACKS_PER_STATEMENT = 400
 _REGIONS_PER_STATEMENT = 100
@@ -40,7 +37,7 @@ class SqlTabulator:
         self._shifts = np.array([0, *(lane.shift for lane in lanes)])
         self._masks = np.array([2**63 - 1, *(lane.mask for lane in lanes)])
         self._stored = None
-        if len(axes) + len(self._packs) <= _MAX_STORED_COLUMNS and counter.rows <= _MAX_STORED_ROWS:
+        if counter.may_store(len(axes) + len(self._packs)):
             rows = statements.encoded(counter.relation, self._names, self._packs)
             self._stored = counter.session.store(counter.relation.complete(rows))
 

@@ -21,9 +21,9 @@ function linked(nodes) {
 function growthCard(nodes) {
   const title = "Homogeneity as segments are added";
   const line = (name, key, style) =>
-    ({ name, style, points: data.growth.map((step, i) => [i + 1, step[key]]) });
+    ({ name, style, points: data.growth.map((step) => [step.segments, step[key]]) });
   const remark = (segments) => {
-    const node = nodes[data.growth[segments - 1].split];
+    const node = nodes[data.growth.find((step) => step.segments === segments)?.split];
     return node ? ["The last split parts ", isolated(node.name), " by ", isolated(node.children[0].label)]
       : "The table as a whole";
   };
@@ -50,15 +50,15 @@ function start(nodes) {
 
   const { root: unsplit, weighted } = data.homogeneity;
   const header = pageHeader(
-    `Split by the method ${data.method}, into segments of at least ${about}${plural(data.minSize, "row")}`,
+    `${data.headline}. The method ${data.method} made segments of at least ${about}${plural(data.minSize, "row")}.`,
     [
       ["rows", count(root.rows)], ["columns", count(data.columns.length)],
-      ["segments", count(root.leaves)], ["homogeneity, unsplit → split", `${score(unsplit)} → ${score(weighted)}`],
+      ["segments", count(root.leaves - nodes.filter((node) => node.rest).length)], ["homogeneity, unsplit → split", `${score(unsplit)} → ${score(weighted)}`],
     ]);
   const caution = html("p.caution", {}, html("b", {}, "Estimated. "),
     "Figures marked ~, and all that is drawn, are scaled up from a sample.");
   document.body.append(header, data.estimated ? caution : "",
-    html("main.report", {}, views.map((view) => view.element), root.leaves > 1 && growthCard(nodes)),
+    html("main.report", {}, views.map((view) => view.element), data.growth.length > 2 && growthCard(nodes)),
     pageFooter(data.setAside));
   addEventListener("hashchange", showAddressed);
   showAddressed();

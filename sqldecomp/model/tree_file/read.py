@@ -1,0 +1,222 @@
+"""Reading a tree file of any format."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Annotated, Any
+
+from msgspec import Meta, Struct, convert, field
+
+from sqldecomp.model.columns import Column
+from sqldecomp.model.conditions import Condition
+from sqldecomp.model.read_options import ReadOptions
+from sqldecomp.model.rules import AnyOf, Clause, NoneOf
+from sqldecomp.model.tree import Basis, Cost, Node, Sample, Source, Tally, Tree
+from sqldecomp.model.values import ORDERED, Type, Value, parse
+
+Json = dict[str, Any]
+_AS_WRITTEN = (
+    "method",
+    "min_size",
+    "set_aside",
+    "notes",
+    "sample",
+    "cost",
+    "estimated",
+    "basis",
+    "kind_column",
+    "options",
+)
+
+
+class _Value(Struct):
+    type: Type
+    text: str
+    dialect: str | None = None
+
+    def read(self) -> Value:
+        return parse(self.type, self.text, self.dialect)
+
+
+class _Clause(Struct):
+    any_of: "list[list[_Clause]] | None" = None
+    none_of: "list[list[_Clause]] | None" = None
+    column: str | None = None
+    null: bool | None = None
+    folded: bool = False
+    only: list[_Value] | None = None
+    without: tuple[_Value, ...] = ()
+    above: _Value | None = None
+    at_most: _Value | None = None
+
+    def read(self, columns: Mapping[str, Column]) -> Clause:
+        for kind, rules in ((AnyOf, self.any_of), (NoneOf, self.none_of)):
+            if rules is not None:
+                return kind(tuple(tuple(c.read(columns) for c in rule) for rule in rules))
+        if self.null is None:
+            raise ValueError("a condition does not say whether NULL meets it")
+        if self.column is None or self.column not in columns:
+            raise ValueError(f"a condition names the unknown column {self.column!r}")
+        above, at_most = (bound.read() if bound else None for bound in (self.above, self.at_most))
+        if any(bound and bound.type not in ORDERED for bound in (above, at_most)):
+            raise ValueError(f"a threshold on {self.column!r} is no number or time")
+        only = None if self.only is None else tuple(value.read() for value in self.only)
+        without = tuple(value.read() for value in self.without)
+        return Condition(
+            columns[self.column], only, without, above, at_most, self.null, self.folded
+        )
+
+
+class _Tally(Struct):
+    present: int
+    top: int
+    values: dict[str, int] = field(default_factory=dict)
+    histogram: tuple[int, ...] = ()
+
+    def read(self, column: Column, dialect: str) -> Tally:
+        if column.edges and len(self.histogram) != len(column.edges) + 1:
+            raise ValueError(f"a histogram of {column.name!r} does not fit its bins")
+        values = {parse(column.type, text, dialect): rows for text, rows in self.values.items()}
+        return Tally(self.present, self.top, values, self.histogram)
+
+
+class _Rule(Struct):
+    id: str
+    parent: str | None
+    name: str
+    where: str
+    test: tuple[_Clause, ...] = ()
+    rest: bool = False
+
+
+class _Figures(Struct):
+    id: str
+    name: str
+    rows: int
+    order: int | None
+    columns: dict[str, _Tally]
+
+
+class _File(Struct):
+    method: str
+    min_size: int
+    rules: list[_Rule]
+    source: Json
+    estimated: bool
+    notes: list[str]
+    set_aside: dict[str, str]
+    segments: list[_Figures]
+    branches: list[_Figures]
+    columns: Annotated[list[Json], Meta(min_length=1)]
+    sample: Sample | None = None
+    cost: Cost | None = None
+    basis: Basis | None = None
+    kind_column: str | None = None
+    options: Json = field(default_factory=dict)
+
+
+def from_dict(data: Json) -> Tree:
+    """Rebuild a tree. Raises ValueError, saying what is wrong, if the data is damaged."""
+    file = convert(_from_format_1(data) if data["format"] == 1 else data, _File)
+    reading = ReadOptions.from_dict(convert(file.source.get("reading") or {}, Json))
+    source = replace(convert(file.source | {"reading": {}}, Source), reading=reading)
+    columns = {column.name: column for column in map(_column, file.columns)}
+    nodes = _linked(file.rules, columns)
+    root = nodes[file.rules[0].id]
+    leaves = sorted(id for id, node in nodes.items() if not node.children)
+    listed = [sorted(entry.id for entry in part) for part in (file.segments, file.branches)]
+    if listed != [leaves, sorted(nodes.keys() - set(leaves))]:
+        raise ValueError("its segments and branches are not those of its rules")
+    for entry in file.segments + file.branches:
+        _fill(nodes[entry.id], entry, columns, source.dialect)
+    _check_shape(root)
+    _check_names([node.name for node in root.walk()])
+    root.derive_rules()
+    return Tree(
+        source=source,
+        columns=tuple(columns.values()),
+        root=root,
+        **{name: getattr(file, name) for name in _AS_WRITTEN},
+    )
+
+
+def _from_format_1(data: Json) -> Json:
+    """Format 1 has numbers for ids, and each node's single condition among its figures."""
+
+    def upgraded(entry: Json) -> Json:
+        parent, condition = entry.get("parent"), entry.get("condition")
+        ids = {"id": str(entry.get("id")), "parent": None if parent is None else str(parent)}
+        return entry | ids | {"test": [condition] if condition else []}
+
+    parts = {key: convert(data.get(key), list[Json]) for key in ("segments", "branches")}
+    ordered = sorted(parts["segments"] + parts["branches"], key=lambda e: convert(e.get("id"), int))
+    return data | {
+        key: [*map(upgraded, part)] for key, part in (parts | {"rules": ordered}).items()
+    }
+
+
+def _linked(rules: list[_Rule], columns: Mapping[str, Column]) -> dict[str, Node]:
+    if not rules or rules[0].parent is not None:
+        raise ValueError("it has no root")
+    nodes: dict[str, Node] = {}
+    for rule in rules:
+        parent = nodes.get(rule.parent or "")
+        if rule.id in nodes or (nodes and not parent):
+            raise ValueError("its segments and branches do not form one tree")
+        test = tuple(clause.read(columns) for clause in rule.test)
+        node = nodes[rule.id] = Node(parent, test, name=rule.name, where=rule.where, rest=rule.rest)
+        if parent:
+            parent.children += (node,)
+    return nodes
+
+
+def _column(data: Json) -> Column:
+    column = convert(data | {"edges": (), "nulls": ()}, Column)
+    edges, nulls = (
+        tuple(parse(column.type, text) for text in convert(data.get(key, []), list[str]))
+        for key in ("edges", "nulls")
+    )
+    return replace(column, edges=edges, nulls=nulls)
+
+
+def _fill(node: Node, entry: _Figures, columns: Mapping[str, Column], dialect: str) -> None:
+    if entry.name not in (entry.id, node.name):
+        if node.name != entry.id:
+            raise ValueError(f"one node is named both {node.name!r} and {entry.name!r}")
+        node.name = entry.name
+    node.rows, node.order = entry.rows, entry.order
+    if not entry.columns.keys() <= columns.keys():
+        raise ValueError(f"{node.name!r} counts a column that the tree lacks")
+    node.tallies = {
+        name: found.read(column, dialect)
+        if (found := entry.columns.get(name))
+        else Tally.of_nulls(node.rows, column)
+        for name, column in columns.items()
+    }
+    if not all(0 <= t.present <= node.rows and t.top <= node.rows for t in node.tallies.values()):
+        raise ValueError(f"the counts of {node.name!r} do not add up")
+
+
+def _check_shape(root: Node) -> None:
+    if root.rows < 1:
+        raise ValueError("it has no rows")
+    for node in root.walk():
+        if node.rest and (node is not root.rest_below or node.children):
+            raise ValueError(f"{node.name!r} takes the rest, but is not the root's last segment")
+        if node.parent and not (node.test or node.rest):
+            raise ValueError(f"{node.name!r} has no test")
+        if node.children and sum(child.rows for child in node.children) != node.rows:
+            raise ValueError(f"the rows below {node.name!r} do not add up")
+        if node.children and not root.rest_below:
+            left, *right = (child.condition for child in node.children)
+            if not left or right != [left.complement()]:
+                raise ValueError(f"the sides below {node.name!r} are not each other's complement")
+
+
+def _check_names(names: list[str]) -> None:
+    seen: set[str] = set()
+    for name in names:
+        if not name.strip():
+            raise ValueError("a name is empty")
+        if name in seen:
+            raise ValueError(f"two nodes are named {name!r}")
+        seen.add(name)

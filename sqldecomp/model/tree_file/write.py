@@ -1,0 +1,134 @@
+"""Writing a tree file: what people decide at the top, and the figures below."""
+
+import json
+from collections.abc import Callable
+from dataclasses import asdict
+from typing import Any
+
+from sqldecomp.model.columns import Column
+from sqldecomp.model.conditions import Condition
+from sqldecomp.model.facts import Facts, facts_of
+from sqldecomp.model.rules import AnyOf, Clause, Rule
+from sqldecomp.model.tree import Node, Tally, Tree
+from sqldecomp.model.tree_file import FORMAT
+from sqldecomp.model.values import Value
+
+Json = dict[str, Any]
+_LINE = 100
+
+
+def to_dict(tree: Tree, sql: Callable[[Condition], str]) -> Json:
+    figures = {node: _figures(tree, node, facts_of(tree, node), sql) for node in tree.nodes}
+    return {
+        "format": FORMAT,
+        "method": tree.method,
+        "options": dict(tree.options),
+        "basis": tree.basis and tree.basis.value,
+        "kind_column": tree.kind_column,
+        "rules": [_rule(node) for node in tree.nodes],
+        "source": asdict(tree.source)
+        | {"columns": list(tree.source.columns), "reading": tree.source.reading.to_dict()},
+        "rows": tree.rows,
+        "min_size": tree.min_size,
+        "homogeneity": asdict(tree.homogeneity),
+        "estimated": tree.estimated,
+        "sample": asdict(tree.sample) if tree.sample else None,
+        "cost": asdict(tree.cost) if tree.cost else None,
+        "notes": list(tree.notes),
+        "set_aside": dict(tree.set_aside),
+        "segments": [entry for node, entry in figures.items() if not node.children],
+        "branches": [entry for node, entry in figures.items() if node.children],
+        "columns": [_column_to_dict(column) for column in tree.columns],
+    }
+
+
+def to_text(data: object, indent: str = "") -> str:
+    """Lay JSON out for git: what is short, or holds only figures, stays on one line."""
+    flat = json.dumps(data, ensure_ascii=False)
+    if not isinstance(data, dict | list) or len(flat) <= _LINE:
+        return flat
+    if isinstance(data, dict) and ("top" in data or "engine_type" in data) and len(indent) > 1:
+        return flat
+    inner = indent + " "
+    if isinstance(data, list):
+        items = [to_text(item, inner) for item in data]
+    else:
+        items = [f"{to_text(key)}: {to_text(item, inner)}" for key, item in data.items()]
+    return f"{flat[0]}\n{inner}" + f",\n{inner}".join(items) + f"\n{indent}{flat[-1]}"
+
+
+def _rule(node: Node) -> Json:
+    # The id is the name as it was saved, so that a name can be edited in one place.
+    data: Json = {"name": node.name, "id": node.name, "parent": node.parent and node.parent.name}
+    data["where"] = node.where
+    return data | ({"rest": True} if node.rest else {"test": _clauses(node.test)})
+
+
+def _clauses(rule: Rule) -> list[Json]:
+    return [_clause(clause) for clause in rule]
+
+
+def _clause(clause: Clause) -> Json:
+    if isinstance(clause, Condition):
+        return _condition_to_dict(clause)
+    return {"any_of" if isinstance(clause, AnyOf) else "none_of": [*map(_clauses, clause.rules)]}
+
+
+def _figures(tree: Tree, node: Node, facts: Facts, sql: Callable[[Condition], str]) -> Json:
+    return {
+        "name": node.name,
+        "id": node.name,
+        **({"rest": True} if node.rest else {}),
+        "rows": node.rows,
+        "homogeneity": node.homogeneity,
+        "where": node.where,
+        **({"estimated": True} if tree.estimated else {}),
+        "order": node.order,
+        "facts": {
+            "own": [column.name for column in facts.own],
+            "constant": {c.name: value and value.text for c, value in facts.constant.items()},
+            "traits": [
+                {"where": sql(trait.condition), "rows": trait.rows, "other_rows": trait.other_rows}
+                for trait in facts.traits
+            ],
+        },
+        "columns": {name: _tally_to_dict(t) for name, t in node.tallies.items() if t.present},
+    }
+
+
+def _column_to_dict(column: Column) -> Json:
+    return vars(column) | {
+        "type": column.type.value,
+        "path": list(column.path),
+        "reading": column.reading.value,
+        "nulls": [null.text for null in column.nulls],
+        "kind": column.kind.value,
+        "edges": [edge.text for edge in column.edges],
+    }
+
+
+def _tally_to_dict(tally: Tally) -> Json:
+    data: Json = {"present": tally.present, "top": tally.top}
+    if tally.values:
+        data["values"] = {value.text: rows for value, rows in tally.values.items()}
+    if tally.histogram:
+        data["histogram"] = list(tally.histogram)
+    return data
+
+
+def _condition_to_dict(condition: Condition) -> Json:
+    data: Json = {"column": condition.column.name}
+    if condition.only is not None:
+        data["only"] = [_value_to_dict(value) for value in condition.only]
+    if condition.without:
+        data["without"] = [_value_to_dict(value) for value in condition.without]
+    if condition.above:
+        data["above"] = _value_to_dict(condition.above)
+    if condition.at_most:
+        data["at_most"] = _value_to_dict(condition.at_most)
+    return data | {"null": condition.null} | ({"folded": True} if condition.folded else {})
+
+
+def _value_to_dict(value: Value) -> Json:
+    data = {"type": value.type.value, "text": value.text}
+    return data | {"dialect": value.dialect} if value.dialect else data

@@ -1,0 +1,84 @@
+"""A tree at a glance: the answer in a sentence, and one line for each segment."""
+
+from collections.abc import Iterator, Sequence
+
+from rich.cells import cell_len, set_cell_size
+from rich.console import Group, RenderableType
+from rich.text import Text
+
+from sqldecomp.model import paths
+from sqldecomp.model.facts import own_columns
+from sqldecomp.model.tree import Basis, Node, Tree
+from sqldecomp.prose import percent, plural
+from sqldecomp.publish.labels import rest_label, rule_labels
+from sqldecomp.publish.text import printable
+
+NAME_STYLE = "bold cyan"
+_ALIGNED_NAME_WIDTH = 40
+
+
+def tree_view(tree: Tree, width: int) -> RenderableType:
+    scores, about = tree.homogeneity, "~" * tree.estimated
+    title = Text.assemble((printable(tree.source.table), "bold"), f": {printable(headline(tree))}")
+    scope = [Text(f"where {printable(tree.source.where)}", "dim")] if tree.source.where else []
+    summary = (
+        f"Homogeneity {about}{scores.root:.3f} unsplit, {about}{scores.weighted:.3f} weighted by "
+        f"rows, {about}{scores.mean:.3f} plain mean."
+    )
+    return Group(title, *scope, Text(), *_lines(tree, width), Text(), Text(summary))
+
+
+def headline(tree: Tree) -> str:
+    rows, segments = plural(tree.rows, "row"), tree.root.named_leaves()
+    kinds = [node for node in tree.root.children if not node.rest]
+    if tree.basis not in (Basis.COLUMN, Basis.SHAPES):
+        how = ", told apart by their values" if tree.basis else f" ({tree.method})"
+        return f"{rows} in {plural(len(segments), 'segment')}{how * bool(kinds)}"
+    found = sum(
+        len(kind.condition.listed) if tree.kind_column and kind.condition else 1 for kind in kinds
+    )
+    cut = f" in {plural(len(segments), 'segment')}" * (found != len(segments))
+    by = tree.kind_column or "the columns that they fill"
+    return f"{rows} of {plural(found, 'kind')}{cut}, told apart by {by}"
+
+
+def _lines(tree: Tree, width: int) -> Iterator[Text]:
+    about = "~" * tree.estimated
+    by_kind = tree.basis in (Basis.COLUMN, Basis.SHAPES)
+    own = {leaf: _own(tree, leaf) if by_kind else [] for leaf in tree.segments}
+    digits = max(len("rows"), *(len(f"{about}{leaf.rows:,}") for leaf in own))
+    shares = max(len("share"), *(len(about + percent(leaf.rows, tree.rows)) for leaf in own))
+    widths = [cell_len(printable(leaf.name)) for leaf in own]
+    names = max([len("segment"), *(cells for cells in widths if cells <= _ALIGNED_NAME_WIDTH)])
+    heading = "own columns" if any(own.values()) else "rule"
+    yield Text(f"{'rows':>{digits}}  {'share':>{shares}}  {'segment':<{names}}  {heading}", "dim")
+    for leaf, cells in zip(own, widths, strict=True):
+        rows, share = f"{about}{leaf.rows:,}", about + percent(leaf.rows, tree.rows)
+        line = Text(f"{rows:>{digits}}  {share:>{shares}}  ", no_wrap=True, overflow="ignore")
+        line.append(printable(leaf.name), NAME_STYLE)
+        line.append(" " * (max(names - cells, 0) + 2))
+        if leaf.rest:
+            line.append(_fitted([rest_label(tree)], width - line.cell_len), "dim")
+        else:
+            parts = own[leaf] if any(own.values()) else rule_labels(leaf)
+            line.append(_fitted(parts, width - line.cell_len))
+        yield line
+
+
+def _own(tree: Tree, leaf: Node) -> list[str]:
+    """A subtype is told by its rule, and a kind by its columns."""
+    if leaf.parent and leaf.parent.parent:
+        return rule_labels(leaf)[:-1]
+    return [paths.flagged(column) or column.name for column in own_columns(tree, leaf)]
+
+
+def _fitted(parts: Sequence[str], width: int) -> str:
+    """Join as many whole parts as fit, and count the others."""
+    parts = [printable(part) for part in parts]
+    for count in range(len(parts), 0, -1):
+        text = ", ".join(parts[:count]) + (f" +{len(parts) - count}" * (count < len(parts)))
+        if cell_len(text) <= width:
+            return text
+    if not parts or width < 8:
+        return ""
+    return f"{set_cell_size(parts[0], width - 1).rstrip()}…"

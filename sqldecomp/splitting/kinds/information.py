@@ -1,0 +1,77 @@
+"""Shapes, and the nats that it takes to write down which slots their rows fill."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sqldecomp.counting.shapes import Fillings, Slot
+from sqldecomp.splitting.search.crosstab import Floats, Ints
+
+Flags = NDArray[np.bool_]
+DIGITS = 6
+"""Scores are rounded to this, so that ties fall the same way on every machine."""
+_FALSE_ALARMS = 0.01
+
+
+@dataclass(frozen=True)
+class Shapes:
+    slots: Sequence[Slot]
+    flags: Flags
+    """For each shape, the slots that it fills."""
+    rows: Floats
+    worth: Floats
+    """How much each slot counts. One that rests on a doubtful placeholder counts half."""
+
+    def by_label(self, labels: Ints) -> Fillings:
+        """Add the shapes up into groups, which the labels number from 0."""
+        members = (labels == np.arange(labels.max() + 1)[:, None]) * self.rows
+        return Fillings(members.sum(axis=1), members @ self.flags)
+
+    @cached_property
+    def twins(self) -> tuple[Ints, Floats]:
+        """One slot of each set that is always filled together, and the set's weight: √m for m."""
+        _, first, sets = np.unique(self.flags, axis=1, return_index=True, return_inverse=True)
+        return first, np.sqrt(np.bincount(sets.ravel(), self.worth))
+
+    def saved_by(self, labels: Ints) -> tuple[float, float]:
+        """The nats for each row that knowing its group saves, and those that it takes without."""
+        (first, weights), groups = self.twins, self.by_label(labels)
+        rows, filled = groups.rows.sum(), groups.filled[:, first]
+        whole = float(code_length(filled.sum(axis=0), rows) @ weights)
+        within = float(code_length(filled, groups.rows[:, None]).sum(axis=0) @ weights)
+        return (whole - within) / rows, whole / rows
+
+
+def code_length(filled: Floats, rows: Floats | float) -> Floats:
+    """Compute -k ln p - (n - k) ln(1 - p), for slots that k of n rows fill."""
+    length: Floats = x_log_x(np.asarray(rows)) - x_log_x(filled) - x_log_x(rows - filled)
+    return length
+
+
+def entropy(rows: Floats) -> float:
+    """The nats that it takes to say which of these groups each row is in."""
+    return float(x_log_x(np.asarray(rows.sum())) - x_log_x(rows).sum())
+
+
+def x_log_x(counts: Floats) -> Floats:
+    product: Floats = counts * np.log(np.maximum(counts, 1))
+    return product
+
+
+def dependence(rows: Floats, flags: Flags) -> Floats:
+    """For each two slots, the nats that knowing the first saves on the second."""
+    both = (flags.T * rows) @ flags
+    filled, total = both.diagonal()[:, None], rows.sum()
+    saved = code_length(filled.T, total) - code_length(both, filled)
+    saved -= code_length(filled.T - both, total - filled)
+    np.fill_diagonal(saved, 0)
+    return saved
+
+
+def surprise(tests: int) -> float:
+    """The nats that chance hardly ever saves in any of so many tests."""
+    return math.log(tests / _FALSE_ALARMS)

@@ -1,0 +1,193 @@
+"""Sorting shapes into kinds: part them wherever slots depend on each other, then merge.
+
+Two groups are two kinds if each fills a slot that the other lacks. One that merely adds a slot or
+two is the same kind with an optional part.
+"""
+
+import heapq
+import math
+from itertools import count
+
+import numpy as np
+
+from sqldecomp.model.limits import MAX_KINDS
+from sqldecomp.splitting.kinds.information import (
+    DIGITS,
+    Flags,
+    Shapes,
+    code_length,
+    dependence,
+    surprise,
+)
+from sqldecomp.splitting.search.crosstab import Floats, Ints
+
+USUALLY, HARDLY = 0.8, 0.1
+"""A group fills a slot, or lacks it, if this share of its rows fill it."""
+KIND_OF_ITS_OWN = 3
+"""So many slots that are added together are more than an optional part."""
+_MAX_GROUPS = 2 * MAX_KINDS
+_STRAY_SHARE = 0.1
+_SELDOM = 0.01
+EXPECTED_TOGETHER = 8
+_REASSIGNMENTS = 4
+
+
+def group_shapes(shapes: Shapes, min_rows: int) -> Ints:
+    """Label each shape with its kind."""
+    labels = _parted(shapes)
+    for _ in range(2):
+        merger = _Merger(shapes, labels)
+        merger.merge_alike()
+        labels = _reassigned(shapes, merger.labels, min_rows)
+    return labels
+
+
+def merged_down(shapes: Shapes, labels: Ints, kinds: int) -> Ints:
+    """Merge the kinds whose merging loses the least, until only so many are left."""
+    merger = _Merger(shapes, labels)
+    merger.merge_cheapest(kinds)
+    return merger.labels
+
+
+def _parted(shapes: Shapes) -> Ints:
+    """Split by the slot that tells most about the others, for as long as one tells anything."""
+    labels = np.zeros(len(shapes.rows), dtype=np.int64)
+    first, weights = shapes.twins
+    waiting: list[tuple[float, int, Ints, int]] = []
+    arrivals, twinned = count(), weights > 1
+
+    def consider(members: Ints) -> None:
+        flags, rows = shapes.flags[np.ix_(members, first)], shapes.rows[members]
+        if not len(varying := np.flatnonzero(flags.any(axis=0) & ~flags.all(axis=0))):
+            return
+        saved = dependence(rows, flags[:, varying])
+        own = code_length(rows @ flags[:, varying], rows.sum()) * twinned[varying]
+        bar = surprise(len(varying) ** 2)
+        gains = (saved * (saved > bar)) @ weights[varying] + own * (own > bar) * (
+            weights[varying] - 1
+        )
+        if (best := gains.round(DIGITS)).max() > 0:
+            heapq.heappush(waiting, (-best.max(), next(arrivals), members, varying[best.argmax()]))
+
+    consider(np.arange(len(labels)))
+    for label in range(1, _MAX_GROUPS):
+        if not waiting:
+            break
+        *_, members, slot = heapq.heappop(waiting)
+        fills = shapes.flags[members, first[slot]]
+        labels[members[fills]] = label
+        consider(members[fills])
+        consider(members[~fills])
+    return labels
+
+
+class _Merger:
+    def __init__(self, shapes: Shapes, labels: Ints) -> None:
+        groups = shapes.by_label(labels)
+        self._worth, self._labels = shapes.worth, labels.copy()
+        self._rows, self._filled = groups.rows, groups.filled
+        self._alive = np.ones(len(self._rows), dtype=bool)
+
+    @property
+    def labels(self) -> Ints:
+        return renumbered(self._labels)
+
+    def merge_alike(self) -> None:
+        """Merge the groups that are one kind, nearest first."""
+        distances = np.array([self._distances(group) for group in range(len(self._rows))])
+        while np.isfinite(distances.min()):
+            one, other = divmod(int(distances.argmin()), len(distances))
+            if self._are_variants(one, other):
+                distances[one, other] = distances[other, one] = np.inf
+                continue
+            self._merge(one, other)
+            distances[other, :] = distances[:, other] = np.inf
+            distances[one, :] = distances[:, one] = self._distances(one)
+
+    def merge_cheapest(self, kinds: int) -> None:
+        costs = np.array([self._costs(group) for group in range(len(self._rows))])
+        for _ in range(len(self._rows) - kinds):
+            one, other = divmod(int(costs.argmin()), len(costs))
+            self._merge(one, other)
+            costs[other, :] = costs[:, other] = np.inf
+            costs[one, :] = costs[:, one] = self._costs(one)
+
+    def _merge(self, one: int, other: int) -> None:
+        self._rows[one] += self._rows[other]
+        self._filled[one] += self._filled[other]
+        self._alive[other] = False
+        self._labels[self._labels == other] = one
+
+    def _shares(self) -> Floats:
+        return self._filled / self._rows[:, None]
+
+    def _costs(self, group: int) -> Floats:
+        """The nats that merging with each other group would add to the slots' code."""
+        rows, filled = self._rows[:, None], self._filled
+        apart = code_length(filled, rows) @ self._worth
+        together = code_length(filled + filled[group], rows + rows[group]) @ self._worth
+        return self._of_others(group, together - apart - apart[group])
+
+    def _distances(self, group: int) -> Floats:
+        """How far each other group of the same kind is. Other kinds are infinitely far."""
+        shares = self._shares()
+        adds, lacks = (differing @ self._worth for differing in self._differences(group))
+        distinct = ((adds >= 1) & (lacks >= 1)) | (adds + lacks >= KIND_OF_ITS_OWN)
+        # Rows that lack several slots by chance are as many as the slots' shares predict.
+        naming = code_length(self._rows, self._rows + self._rows[group])
+        varying = ((shares + shares[group] > 0) & (shares + shares[group] < 2)).sum(axis=1)
+        chance = math.log(self._rows[self._alive].sum()) + varying / 2
+        smaller = np.minimum(self._rows, self._rows[group])
+        strays = smaller < _STRAY_SHARE * (self._rows + self._rows[group] - smaller)
+        distinct &= ~(strays & (self._costs(group) - naming < chance))
+        apart = np.abs(shares - shares[group]) @ self._worth
+        return self._of_others(group, np.where(distinct, np.inf, apart))
+
+    def _of_others(self, group: int, amounts: Floats) -> Floats:
+        others = self._alive & (np.arange(len(amounts)) != group)
+        return np.where(others, amounts.round(DIGITS), np.inf)
+
+    def _differences(self, group: int) -> tuple[Flags, Flags]:
+        """For each group: the slots that only it fills, and those that only this group does."""
+        shares = self._shares()
+        fills, lacks = shares >= USUALLY, shares <= HARDLY
+        return fills & lacks[group], lacks & fills[group]
+
+    def _are_variants(self, one: int, other: int) -> bool:
+        """Whether one adds a slot to the other, while a third group adds a rival of that slot.
+
+        Parts that exclude each other are no options: each marks a kind, and so does having none.
+        """
+        for base, fuller in ((one, other), (other, one)):
+            adds, lacks = self._differences(base)
+            if self._rows[base] < _STRAY_SHARE * self._rows[fuller] or not adds[fuller].any():
+                continue
+            shares = self._shares()
+            rivals = self._alive & ~lacks.any(axis=1) & (adds @ self._worth >= 1)
+            # No group may have both, or they are options that merely go their own ways.
+            with_mine = self._alive & (shares[:, adds[fuller]] > _SELDOM).all(axis=1)
+            rivals &= ~with_mine & (adds & (shares[with_mine] <= _SELDOM).all(axis=0)).any(axis=1)
+            rows = self._rows[rivals].sum()
+            together = rows * self._rows[fuller] / (rows + self._rows[fuller] + self._rows[base])
+            if together >= EXPECTED_TOGETHER and adds[fuller] @ self._worth >= 1:
+                return True
+        return False
+
+
+def _reassigned(shapes: Shapes, labels: Ints, min_rows: int) -> Ints:
+    """Give each shape to the kind that makes it likeliest, which takes strays home."""
+    for _ in range(_REASSIGNMENTS):
+        groups = shapes.by_label(labels)
+        kept = groups.rows >= min(min_rows, groups.rows.max())
+        rows = groups.rows[kept, None]
+        shares = (groups.filled[kept] + 0.02) / (rows + 0.04)
+        fit = shapes.flags @ np.log(shares).T + ~shapes.flags @ np.log1p(-shares).T + np.log(rows.T)
+        labels, before = renumbered(fit.round(DIGITS).argmax(axis=1)), labels
+        if (labels == before).all():
+            break
+    return labels
+
+
+def renumbered(labels: Ints) -> Ints:
+    numbers: Ints = np.unique(labels, return_inverse=True)[1]
+    return numbers

@@ -1,0 +1,90 @@
+"""The slots of a table: the columns that some rows fill and others leave empty."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from sqldecomp.counting.shapes import Fillings, Slot, count_shapes
+from sqldecomp.counting.sql_counter import SqlCounter
+from sqldecomp.counting.survey.columns import Survey
+from sqldecomp.model import paths
+from sqldecomp.model.columns import Column
+from sqldecomp.model.placeholders import is_blank, placeholders_among
+from sqldecomp.model.values import Value
+from sqldecomp.splitting.kinds.information import Shapes, dependence, surprise
+
+_MAX_SLOTS = 1200
+_ENVELOPE_SHARE = 2 / 3
+_FEW_SLOTS = 3
+# A value such as 0 may be a placeholder if it has this share of the rows, or this lead on the next.
+_FILLER_SHARE = 1 / 3
+_FILLER_LEAD = 10
+_NULLS_ARE_ABSENCE = 0.1
+
+
+def find_slots(surveys: Mapping[Column, Survey], rows: int, *, doubtful: bool) -> list[Slot]:
+    """Take one slot for each element. With `doubtful`, values like 0 may stand for absence."""
+    names = {column.name for column in surveys}
+    filled: dict[Slot, int] = {}
+    groups = set()
+    for column, survey in surveys.items():
+        if column.group in groups or (column.presence != column.name and column.presence in names):
+            continue
+        groups.add(column.group)
+        slot = Slot(column, _placeholders(survey, rows, doubtful))
+        filled[slot] = survey.present - sum(survey.common[value] for value in slot.placeholders)
+    filled = {slot: count for slot, count in filled.items() if 1 < count < rows}
+    # What lies inside an optional element tells its variants apart, and not the table's kinds.
+    slots = _outermost(filled, _ENVELOPE_SHARE * rows)
+    if len(slots) < _FEW_SLOTS:
+        slots = _outermost(filled, max(filled.values(), default=0))
+    kept = set(sorted(slots, key=lambda slot: -filled[slot])[:_MAX_SLOTS])
+    return [slot for slot in slots if slot in kept]
+
+
+def is_doubtful(slot: Slot) -> bool:
+    return not all(map(is_blank, slot.placeholders))
+
+
+def _placeholders(survey: Survey, rows: int, doubtful: bool) -> tuple[Value, ...]:
+    likely = placeholders_among(survey.common)
+    others = [count for value, count in survey.common.items() if value not in likely]
+    # A flag's 0 is a value, and so is any 0 where the system writes NULL for absence.
+    doubtful &= survey.distinct > 2 and survey.present > (1 - _NULLS_ARE_ABSENCE) * rows
+    usual = max(others, default=0)
+    enough = max(usual, min(_FILLER_SHARE * rows, _FILLER_LEAD * usual))
+    return tuple(v for v in likely if is_blank(v) or (doubtful and survey.common[v] > enough))
+
+
+def _outermost(filled: Mapping[Slot, int], opened: float) -> list[Slot]:
+    """Leave out what lies in an element, unless that is in `opened` rows and it is not always."""
+    elements = {slot: path for slot in filled if (path := paths.flagged(slot.column))}
+    return [
+        slot
+        for slot in filled
+        if not any(
+            outer is not slot
+            and (filled[outer] < opened or filled[outer] == filled[slot])
+            and paths.lies_in(slot.column, path)
+            for outer, path in elements.items()
+        )
+    ]
+
+
+def shapes_of(counter: SqlCounter, slots: Sequence[Slot]) -> Shapes | None:
+    """Count the shapes, over the slots that tell something about another. None if none does."""
+    if len(slots) < 2:
+        return None
+    found = count_shapes(counter, slots)
+    flags = found.filled > 0
+    telling = dependence(found.rows, flags).max(axis=1) > surprise(len(slots) ** 2)
+    if not telling.any():
+        return None
+    slots = [slot for slot, tells in zip(slots, telling, strict=True) if tells]
+    if found.rows.sum() < counter.rows and not telling.all():
+        found = count_shapes(counter, slots)  # Without the noise, more shapes fit the limit.
+    else:
+        found = Fillings(found.rows, found.filled[:, telling])
+    flags, place = np.unique(found.filled > 0, axis=0, return_inverse=True)
+    worth = np.array([0.5 if is_doubtful(slot) else 1.0 for slot in slots])
+    return Shapes(slots, flags, np.bincount(place.ravel(), found.rows).astype(float), worth)

@@ -1,0 +1,236 @@
+"""The three ways in which `kinds` looks at a table, in their order."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property, partial
+
+from sqldecomp.counting.sql_counter import SqlCounter
+from sqldecomp.counting.survey.columns import Survey
+from sqldecomp.errors import InputError
+from sqldecomp.model.columns import Column, Kind
+from sqldecomp.model.limits import MAX_KINDS, QUOTE_MIN_ROWS
+from sqldecomp.model.rules import Rule, any_of
+from sqldecomp.model.tree import Basis, Node
+from sqldecomp.prose import listing, plural
+from sqldecomp.splitting.kinds import tags, values
+from sqldecomp.splitting.kinds.column_names import is_reference, suggests_kinds
+from sqldecomp.splitting.kinds.information import Shapes
+from sqldecomp.splitting.kinds.optional_parts import (
+    only_lack_values,
+    reconsidered,
+    without_strangers,
+)
+from sqldecomp.splitting.kinds.shape_groups import group_shapes, merged_down
+from sqldecomp.splitting.kinds.shape_rules import shape_rules
+from sqldecomp.splitting.kinds.slots import find_slots, is_doubtful, shapes_of
+from sqldecomp.splitting.kinds.subtypes import LOSS, add_subtypes
+from sqldecomp.splitting.kinds.tag_values import grouped_tests, tag_tests
+from sqldecomp.splitting.search.crosstab import Ints
+from sqldecomp.splitting.search.explore import Problem
+from sqldecomp.splitting.search.growth import Grower, with_rarer_values
+from sqldecomp.splitting.search.kinds import by_presence_alone, kinds_problem
+from sqldecomp.splitting.search.tabulator import SqlTabulator
+from sqldecomp.splitting.settings import Grown, Settings
+
+_PLACEHOLDERS_EXPLAIN = 0.6
+"""The share of the slots' code that kinds must save, for values like 0 to count as absence."""
+_RULES_HOLD = 0.9
+_FIXED_SHARE = 1 / 3
+_MAX_JOINED_SEGMENTS = 32
+
+
+def grow_kinds(
+    table: SqlCounter, sample: SqlCounter, surveys: Mapping[Column, Survey], settings: Settings
+) -> Grown:
+    steps = _Steps(table, sample, surveys, settings)
+    if settings.by is not None:
+        return steps.by_named_column(next(c for c in surveys if c.name == settings.by))
+    return steps.by_presence() or steps.by_values()
+
+
+@dataclass(frozen=True)
+class _Steps:
+    table: SqlCounter
+    sample: SqlCounter
+    surveys: Mapping[Column, Survey]
+    settings: Settings
+
+    @cached_property
+    def _kinds(self) -> Grower:
+        return Grower(self.table, self.sample, self.settings.kind_size)
+
+    @cached_property
+    def _candidates(self) -> list[Column]:
+        return tags.candidates(self.surveys, self.sample.rows, self.settings)
+
+    def by_named_column(self, column: Column) -> Grown:
+        if not column.quotable:
+            what = "free text" if column.kind is Kind.FREE_TEXT else "an identifier"
+            raise InputError(
+                f"--by {column.name} would quote {what}, whose values stand for people or things "
+                f"and not for kinds; name another column, or add --as {column.name}=category"
+            )
+        if grown := self._by_tag(column, least=1):
+            return grown
+        raise InputError(
+            f"no value of {column.name} has {plural(self.settings.kind_size, 'row')}; "
+            "name another column in --by, or lower --min-size"
+        )
+
+    def by_presence(self) -> Grown | None:
+        """Look for a tag that tells which columns a row fills, or else for kinds of shapes."""
+        floor = max(2, math.ceil(self._kinds.sampled_size))
+        for shapes in self._shapes():
+            labels = reconsidered(shapes, group_shapes(shapes, floor), floor)
+            saved, whole = shapes.saved_by(labels)
+            guessed = any(map(is_doubtful, shapes.slots)) and saved < _PLACEHOLDERS_EXPLAIN * whole
+            columns = [c for c in self._candidates if suggests_kinds(c) or not guessed]
+            tag = tags.tag_of_shapes(self.sample, columns, shapes, labels)
+            if tag and (grown := self._by_tag(tag)):
+                return grown
+            if guessed:
+                continue
+            return None if only_lack_values(shapes, labels) else self._by_shapes(shapes, labels)
+        return None
+
+    def _shapes(self) -> Iterator[Shapes]:
+        """Yield the shapes with values like 0 taken for absence, if there are any, then without."""
+        settings = self.settings
+        weights = [
+            *settings.weights.values(),
+            *(1 / w for w in settings.structure_weights.values() if w),
+        ]
+        if settings.segments == 1 or max(weights, default=1) > 1:
+            return  # Weights that favour values ask for the search in which they count.
+        counted = {
+            column: survey
+            for column, survey in self.surveys.items()
+            if settings.weights.get(column.name, 1)
+            and settings.structure_weights.get(column.name, 1)
+        }
+        tries = (tuple(find_slots(counted, self.sample.rows, doubtful=d)) for d in (True, False))
+        yield from filter(None, (shapes_of(self.sample, slots) for slots in dict.fromkeys(tries)))
+
+    def _by_tag(self, tag: Column, least: int = 2) -> Grown | None:
+        tests, notes = tag_tests(self.table, tag, self.settings.kind_size)
+        if len(tests) < least:
+            return None
+        if (wanted := self.settings.segments) and wanted < len(tests):
+            tests = grouped_tests(self.sample, tests, wanted)
+        root = self._counted(tests, tag.name)
+        return Grown(root, notes, Basis.COLUMN, tag)
+
+    def _by_shapes(self, shapes: Shapes, labels: Ints) -> Grown | None:
+        allowed = [n for n, slot in enumerate(shapes.slots) if self.settings.may_split(slot.column)]
+        if not labels.any() or not allowed:
+            return None
+        known = without_strangers(shapes, labels)
+        labels = merged_down(shapes, labels, min(self.settings.segments or MAX_KINDS, MAX_KINDS))
+        columns = [slot.column for slot in shapes.slots]
+        ranked = sorted(
+            allowed, key=lambda n: (is_reference(columns[n]), columns[n].name.count("."))
+        )
+        found = sorted(shape_rules(known, labels, ranked), key=lambda pair: -pair[1])
+        found = [(rule, rows) for rule, rows in found if rows >= self._kinds.sampled_size]
+        if len(found) < 2 or sum(rows for _, rows in found) < _RULES_HOLD * shapes.rows.sum():
+            return None
+        root = self._counted([rule for rule, _ in found], None)
+        return Grown(root, [], Basis.SHAPES)
+
+    def _counted(self, tests: Sequence[Rule], tag: str | None) -> Node:
+        """Make a segment of each test, with subtypes if more are wanted, and count them."""
+        root = Node(order=1)
+        root.branch(tests)
+        if (more := (self.settings.segments or 0) - len(tests)) > 0:
+            add_subtypes(root, self._kinds, self.settings, more, tag)
+        # What the sample promised may be too small on the table, and is then left to `other`.
+        while not self._kinds.count(root):
+            small = min(root.named_leaves(), key=lambda leaf: leaf.rows)
+            assert small.parent
+            if small.parent is root:
+                root.children = tuple(child for child in root.children if child is not small)
+            else:
+                small.parent.children, small.parent.order = (), None
+            root.derive_rules()
+        return root
+
+    def by_values(self) -> Grown:
+        """Look for a tag that fixes other columns' values, or else search for splits."""
+        settings, sample = self.settings, self.sample
+        grower = Grower(self.table, sample, settings.min_size)
+        surveys = with_rarer_values(sample, self.surveys, settings, grower.sampled_size)
+        floor, tabulate = min(QUOTE_MIN_ROWS, settings.min_size), partial(SqlTabulator, sample)
+        problem = kinds_problem(surveys, sample.rows, floor, settings, tabulate)
+        varied = [c for c in surveys if not by_presence_alone(c, settings)]
+        if grown := self._by_fixing_tag(problem, max(1, _FIXED_SHARE * (len(varied) - 1))):
+            return grown
+        notes = [*self._ignored(), *(problem.notes if problem else ())]
+        if settings.segments:
+            root = self._of_size(grower, problem, settings.segments)
+            return Grown(root, notes, Basis.VALUES)
+        most = settings.method.most_segments
+        found, _ = grower.search(problem, most, or_fewer=True)
+        if not found.children and (grown := self._by_fixing_tag(problem, 0)):
+            return grown
+        if len(found.leaves()) >= values.GRADIENT_SEGMENTS and values.is_gradient(found, surveys):
+            found, _ = grower.search(problem, values.GRADIENT_SEGMENTS, or_fewer=True)
+            notes.append(
+                "These numbers rise and fall together, with no gap between: a gradient, not kinds. "
+                "The segments are slices of it, and --segments N cuts more."
+            )
+        root = grower.settle(found, LOSS)
+        if len(root.named_leaves()) == most:
+            notes.append(f"Stopped at {most} segments. --segments asks for more.")
+        if not root.children and self.table.rows >= 2 * settings.min_size:
+            notes.append(
+                "No kinds found: no split on one column tells more about the others than chance "
+                "would. --segments N splits the table anyway."
+            )
+        return Grown(root, notes, Basis.VALUES)
+
+    def _by_fixing_tag(self, problem: Problem | None, least: float) -> Grown | None:
+        if problem is None or self.settings.segments == 1:
+            return None
+        tag = tags.tag_of_values(self._candidates, self.surveys, problem.fixed, least)
+        return self._by_tag(tag) if tag else None
+
+    def _of_size(self, grower: Grower, problem: Problem | None, segments: int) -> Node:
+        """Find so many segments, each of a few leaves where that fits the rows much better."""
+        plain, plain_regions = grower.search(problem, segments, or_fewer=False)
+        if problem and 1 < len(plain_regions) == segments <= _MAX_JOINED_SEGMENTS:
+            fine, regions = grower.search(
+                problem, values.LEAVES_PER_SEGMENT * segments, or_fewer=False
+            )
+            labels = (
+                values.join_leaves(problem, regions, plain_regions)
+                if len(regions) > segments
+                else None
+            )
+            if labels and grower.count(root := _joined(grower, fine, labels)):
+                return root
+        return grower.settle(plain, LOSS)
+
+    def _ignored(self) -> list[str]:
+        # A constant, such as a #present flag, has nothing but its presence to use.
+        ignored = [
+            f"{c.name} ({Kind.IDENTIFIER if self.settings.is_entity(c) else c.kind})"
+            for c in self.surveys
+            if c.kind is not Kind.CONSTANT and by_presence_alone(c, self.settings)
+        ]
+        return [f"Used by presence alone: {listing(ignored)}. --as changes that."] * bool(ignored)
+
+
+def _joined(grower: Grower, fine: Node, labels: Sequence[int]) -> Node:
+    """Make a segment of the leaves that have one label, without the splits that part only them."""
+    label_of = dict(zip(fine.leaves(), labels, strict=True))
+    for node in reversed(list(fine.walk())):
+        below = {label_of.get(child) for child in node.children}
+        if len(below) == 1 and (label := below.pop()) is not None:
+            node.children, label_of[node] = (), label
+    rules: dict[int, list[Rule]] = {}
+    for leaf, closed in zip(fine.leaves(), grower.close(fine, LOSS).leaves(), strict=True):
+        rules.setdefault(label_of[leaf], []).append(closed.rule)
+    root = Node(order=1)
+    root.branch(map(any_of, rules.values()))
+    return root
