@@ -31,7 +31,7 @@ def program(wanted: str = "") -> typer.Typer:
     app = typer.Typer(rich_markup_mode=None, pretty_exceptions_enable=False)
     app.callback()(_program)
     for name in [wanted] if wanted in COMMANDS else COMMANDS:
-        app.command()(getattr(import_module(f"sqldecomp.cli.{name}"), name))
+        app.command()(getattr(import_module(f"sqldecomp.cli.commands.{name}"), name))
     return app
 
 

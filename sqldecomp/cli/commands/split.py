@@ -10,8 +10,8 @@ from typer import Context, Option
 
 from sqldecomp import files
 from sqldecomp.cli import console, options
+from sqldecomp.cli.commands.show import print_tree
 from sqldecomp.cli.options import assignments, with_table_options
-from sqldecomp.cli.show import print_tree
 from sqldecomp.counting.opening import TableOptions
 from sqldecomp.errors import redact
 from sqldecomp.ingest.sources import files_of

@@ -1,8 +1,8 @@
 """`sqldecomp profile`."""
 
 from sqldecomp.cli import console, options
+from sqldecomp.cli.commands.show import print_notes
 from sqldecomp.cli.options import with_table_options
-from sqldecomp.cli.show import print_notes
 from sqldecomp.counting.opening import TableOptions
 from sqldecomp.publish import terminal
 from sqldecomp.splitting import profile as profiling

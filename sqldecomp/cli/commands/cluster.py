@@ -7,8 +7,8 @@ from typer import Option
 
 from sqldecomp import files
 from sqldecomp.cli import console, options
+from sqldecomp.cli.commands.show import print_notes
 from sqldecomp.cli.options import assignments, with_table_options
-from sqldecomp.cli.show import print_notes
 from sqldecomp.clustering import api, terminal
 from sqldecomp.clustering.request import DEFAULT_ITERATIONS, DEFAULT_STARTS
 from sqldecomp.counting.opening import TableOptions

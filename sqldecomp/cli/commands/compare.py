@@ -7,9 +7,9 @@ from typer import Option
 
 from sqldecomp import files
 from sqldecomp.cli import console, options
+from sqldecomp.cli.commands.report import write_page
+from sqldecomp.cli.commands.show import print_notes
 from sqldecomp.cli.options import with_table_options
-from sqldecomp.cli.report import write_page
-from sqldecomp.cli.show import print_notes
 from sqldecomp.comparing import api, terminal
 from sqldecomp.counting.opening import TableOptions
 from sqldecomp.ingest.sources import files_of
