@@ -7,6 +7,7 @@ the folder in SQLDECOMP_TEST_DATA. docs/benchmarks.md explains the measures.
 import argparse
 import os
 import sys
+from itertools import product
 from pathlib import Path
 from statistics import fmean
 
@@ -39,6 +40,16 @@ K_MEANS = {
     "pendigits": 0.704,
     "penguins": 0.592,
 }
+# The column that names the kind, its copies, and the AMI to reach without them.
+REAL_KINDS = {
+    "fhir": ("resourceType", ["meta.profile"], 0.95),
+    "statsbomb.json.gz": ("type.name", ["type.id"], 0.65),
+    "osm.xml.gz": ("name()", [], 0.95),
+    "loans.csv.gz": ("application_type", [], 0.95),
+    "webhooks.jsonl.gz": ("event", [], None),
+    "olive.csv": ("area", ["region"], None),
+}
+LONG_TAIL_COPIES = 167
 PLANTED_SEEDS = 5
 WIDE_NOISE_RUNS = 10
 NOISE_RUNS = {50: 80, 200: 40, 2000: 24, 50_000: 8, 1_000_000: 4}
@@ -133,6 +144,40 @@ def kinds():
     return targets
 
 
+def real():
+    header("file", "kind column", "kinds", "with it", "segments", "without it", "segments")
+    targets = {}
+    for file, (column, copies, bar) in REAL_KINDS.items():
+        with duckdb.connect() as connection:
+            sqldecomp.load(Path(os.environ["SQLDECOMP_TEST_DATA"], file), connection, "t")
+            trees = [sqldecomp.split(connection, "t", exclude=e) for e in ([], [column, *copies])]
+            frame = connection.table("t").df()
+        told, untold = (ami(frame[column], planted.labels_of(tree, frame)) for tree in trees)
+        sizes = [segments_of(tree) for tree in trees]
+        row(file, f"`{column}`", frame[column].nunique(), told, sizes[0], untold, sizes[1])
+        targets[f"{file}: its kind column is found"] = trees[0].kind_column == column
+        if bar:
+            targets[f"{file}: 0.98 with it, {bar} without"] = told >= 0.98 and untold >= bar
+    return targets
+
+
+def long_tail():
+    header("rows", "kind column", "absence", "kinds found", "segments", "AMI")
+    targets = {}
+    for copies, tag, placeholders in product((1, LONG_TAIL_COPIES), (True, False), (False, True)):
+        frame, truth = planted.long_tail(copies, tag=tag, placeholders=placeholders)
+        with duckdb.connect() as connection:
+            connection.from_df(frame).create("once")
+            connection.execute(f"CREATE TABLE t AS SELECT once.* FROM once, range({copies})")
+            tree = sqldecomp.split(connection, "t")
+        labels = planted.labels_of(tree, frame)
+        found, segments = planted.kinds_found(labels, truth), segments_of(tree)
+        case = f"{tree.rows:,}", "yes" if tag else "no", "placeholders" if placeholders else "NULL"
+        row(*case, f"{found} of 40", segments, ami(truth, labels))
+        targets[f"the long tail: {case}"] = found >= (40 if tag else 38) and segments <= 44
+    return targets
+
+
 def noise():
     header("rows", "runs", "noise: one segment", "with a duplicate", "two kinds: two segments")
     targets = {}
@@ -176,7 +221,8 @@ def sample():
 
 
 def main():
-    parts = {part.__name__: part for part in (homogeneity, classes, kinds, noise, sample)}
+    public = (real, homogeneity, classes)
+    parts = {part.__name__: part for part in (*public, long_tail, kinds, noise, sample)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(parts))
     asked = parser.parse_args().parts or list(parts)
@@ -185,7 +231,7 @@ def main():
     targets = {}
     for name in asked:
         print(f"\n### {name}\n")
-        if parts[name] in (homogeneity, classes) and not os.environ.get("SQLDECOMP_TEST_DATA"):
+        if parts[name] in public and not os.environ.get("SQLDECOMP_TEST_DATA"):
             print("Skipped: set SQLDECOMP_TEST_DATA to the folder of public data sets.")
         else:
             targets |= parts[name]()
