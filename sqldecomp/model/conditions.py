@@ -1,6 +1,6 @@
 """Conditions on one column."""
 
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, replace
 
 from sqldecomp.model.columns import Column
@@ -106,6 +106,29 @@ class Condition:
 
     def tests_same_as(self, other: "Condition") -> bool:
         return (self.column.name, self.folded) == (other.column.name, other.folded)
+
+    def meaning(self, *, thresholds: bool = True) -> Hashable:
+        """Return what is equal in two trees' conditions if they take the same rows."""
+
+        def texts(values: Iterable[Value]) -> frozenset[str]:
+            return frozenset(value.text for value in values)
+
+        bounds = tuple(b and (b.text if thresholds else True) for b in (self.above, self.at_most))
+        values = (self.only is None, texts(self.mentioned), texts(self.column.nulls))
+        return self.column.name, self.folded, self.null, values, bounds
+
+    def implies(self, other: "Condition") -> bool:
+        if not self.tests_same_as(other) or self.column.type is not other.column.type:
+            return False
+        return (self & other).meaning() == self.meaning()
+
+    @property
+    def thresholds(self) -> list[Value]:
+        return [bound for bound in (self.above, self.at_most) if bound]
+
+    def with_threshold_moved(self, old: Value, new: Value) -> "Condition":
+        above, at_most = (new if bound == old else bound for bound in (self.above, self.at_most))
+        return replace(self, above=above, at_most=at_most)
 
     def excludes(self, other: "Condition") -> bool:
         """Whether no row can meet both."""

@@ -7,7 +7,7 @@ from sqldecomp.model import paths
 from sqldecomp.model.columns import Column
 from sqldecomp.model.conditions import Condition
 from sqldecomp.model.names import first_words, slug, snake_case
-from sqldecomp.model.rules import AnyOf, Clause
+from sqldecomp.model.rules import AnyOf, Clause, Written
 from sqldecomp.model.values import NUMBERS, TIMES, Type, Value
 from sqldecomp.prose import listing
 
@@ -20,6 +20,8 @@ _LISTED_VALUES = 4
 def clause_label(clause: Clause) -> str:
     if isinstance(clause, Condition):
         return as_label(clause)
+    if isinstance(clause, Written):
+        return " ".join(clause.sql.split())
     options = (" and ".join(map(clause_label, rule)) for rule in clause.rules)
     either = f"({' or '.join(options)})"
     return either if isinstance(clause, AnyOf) else f"not {either}"

@@ -18,7 +18,21 @@ class NoneOf:
     rules: tuple["Rule", ...]
 
 
-Clause = Condition | AnyOf | NoneOf
+@dataclass(frozen=True)
+class Written:
+    """The user's own SQL. A row for which it is NULL does not meet it."""
+
+    sql: str
+    dialect: str
+    columns: tuple[str, ...]
+    """The table's columns that it names."""
+
+    @property
+    def negated(self) -> NoneOf:
+        return NoneOf(((self,),))
+
+
+Clause = Condition | Written | AnyOf | NoneOf
 Rule = tuple[Clause, ...]
 """Clauses that all hold."""
 
@@ -39,7 +53,7 @@ def narrowed(rule: Rule, *clauses: Clause) -> Rule:
 
 def any_of(rules: Iterable[Rule]) -> Rule:
     """Build the rule for the rows of any of these, with what they share written once."""
-    options = _joined([option for rule in rules for option in _options(rule)])
+    options = _joined(_absorbed([option for rule in rules for option in _options(rule)]))
     if len(options) < 2:
         return options[0] if options else (AnyOf(()),)
     if shared := tuple(c for c in options[0] if all(c in option for option in options)):
@@ -58,6 +72,17 @@ def none_of(rules: Iterable[Rule]) -> Rule:
 
 def _options(rule: Rule) -> list[Rule]:
     return list(rule[0].rules) if len(rule) == 1 and isinstance(rule[0], AnyOf) else [rule]
+
+
+def _absorbed(options: list[Rule]) -> list[Rule]:
+    """Write "A and not W, or W" as "A or W", so that `other` names each written rule once."""
+    taken = {o[0].negated for o in options if len(o) == 1 and isinstance(o[0], Written)}
+    if not taken:
+        return options
+    shorter = [tuple(c for c in option if c not in taken) for option in options]
+    if shorter == options:
+        return options
+    return _absorbed([option for rule in shorter for option in _options(rule)])
 
 
 def _joined(options: list[Rule]) -> list[Rule]:
@@ -87,24 +112,44 @@ def plain_conditions(rule: Rule) -> list[Condition]:
     return [clause for clause in rule if isinstance(clause, Condition)]
 
 
-def all_conditions(rule: Rule) -> Iterator[Condition]:
+def _innermost(rule: Rule) -> Iterator[Condition | Written]:
     for clause in rule:
-        if isinstance(clause, Condition):
+        if isinstance(clause, Condition | Written):
             yield clause
         else:
             for inner in clause.rules:
-                yield from all_conditions(inner)
+                yield from _innermost(inner)
 
 
-def rewritten(rule: Rule, change: Callable[[Condition], Condition]) -> Rule:
-    return tuple(
-        change(clause)
-        if isinstance(clause, Condition)
-        else type(clause)(tuple(rewritten(inner, change) for inner in clause.rules))
-        for clause in rule
-    )
+def all_conditions(rule: Rule) -> Iterator[Condition]:
+    return (clause for clause in _innermost(rule) if isinstance(clause, Condition))
+
+
+def all_written(rule: Rule) -> Iterator[Written]:
+    return (clause for clause in _innermost(rule) if isinstance(clause, Written))
+
+
+def columns_read(rule: Rule) -> list[str]:
+    """List the table's columns that a rule can't be tested without."""
+    bases = [condition.column.base for condition in all_conditions(rule)]
+    return list(dict.fromkeys([*bases, *(name for w in all_written(rule) for name in w.columns)]))
+
+
+def rewritten(
+    rule: Rule,
+    change: Callable[[Condition], Condition],
+    change_written: Callable[[Written], Written] = lambda written: written,
+) -> Rule:
+    def changed(clause: Clause) -> Clause:
+        if isinstance(clause, Condition):
+            return change(clause)
+        if isinstance(clause, Written):
+            return change_written(clause)
+        return type(clause)(tuple(tuple(map(changed, inner)) for inner in clause.rules))
+
+    return tuple(map(changed, rule))
 
 
 def readable_from(rule: Rule, has: Callable[[str], bool]) -> Rule:
     """Keep the clauses that a relation can test, given which of the table's columns it has."""
-    return tuple(c for c in rule if all(has(inner.column.base) for inner in all_conditions((c,))))
+    return tuple(clause for clause in rule if all(map(has, columns_read((clause,)))))

@@ -7,13 +7,13 @@ from sqlglot import exp
 
 from sqldecomp.model.columns import Column
 from sqldecomp.model.conditions import Condition
-from sqldecomp.model.rules import AnyOf, Clause, Rule
+from sqldecomp.model.rules import AnyOf, Clause, Rule, Written
 from sqldecomp.model.tree import Node
 from sqldecomp.model.values import FLOATS, INSTANTS, Value
-from sqldecomp.sqlgen import build
+from sqldecomp.sqlgen import build, usersql
 from sqldecomp.sqlgen.build import Expr
 from sqldecomp.sqlgen.columns import is_null, is_present, read, read_folded, read_to_group
-from sqldecomp.sqlgen.dialect import Dialect
+from sqldecomp.sqlgen.dialect import Dialect, get_dialect
 from sqldecomp.sqlgen.values import literal
 
 
@@ -99,13 +99,22 @@ def _predicate(condition: Condition, dialect: Dialect) -> Expr:
 def clause_predicate(clause: Clause, dialect: Dialect) -> Expr:
     if isinstance(clause, Condition):
         return predicate(clause, dialect)
-    options = [meets(rule, dialect).unnest() for rule in clause.rules]
+    if isinstance(clause, Written):
+        origin = get_dialect(clause.dialect)
+        return exp.Paren(this=usersql.embed(clause.sql, origin, dialect, "the rule of --add"))
+    options = [_bare(meets(rule, dialect)) for rule in clause.rules]
     options = [exp.Paren(this=o) if isinstance(o, exp.And) else o for o in options]
     if isinstance(clause, AnyOf):
         return build.any_of(options)
     # A rule may be NULL for a row that it leaves out, and NOT would leave that row out too.
-    met = exp.Coalesce(this=build.any_of(options).unnest(), expressions=[exp.false()])
+    met = exp.Coalesce(this=_bare(build.any_of(options)), expressions=[exp.false()])
     return exp.Paren(this=exp.Not(this=met))
+
+
+def _bare(test: Expr) -> Expr:
+    """Take off the parentheses, except around the user's text, which may hold anything."""
+    inner: Expr = test.unnest()
+    return exp.Paren(this=inner) if isinstance(inner, exp.Var | exp.Query) else inner
 
 
 def meets(rule: Rule, dialect: Dialect) -> Expr:

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
+from sqldecomp.model.rules import rewritten
 from sqldecomp.model.tree import Tree
 from sqldecomp.sqlgen.dialect import Dialect, get_dialect
 
@@ -50,9 +51,12 @@ def respelled(tree: AnyTree, names: Mapping[str, str]) -> AnyTree:
         for c in tree.columns
     }
     root = tree.root.copy()
-    root.rebind(columns)
     for node in root.walk():
+        node.test = rewritten(
+            node.test, lambda c: c, lambda w: replace(w, columns=tuple(map(new, w.columns)))
+        )
         node.tallies = {new(name): tally for name, tally in node.tallies.items()}
+    root.rebind(columns)
     return replace(
         tree,
         source=replace(tree.source, columns=tuple(map(new, tree.source.columns))),

@@ -1,4 +1,4 @@
-"""SQL that users wrote: --where, --query and the names of tables.
+"""SQL that users wrote: --where, --query, --add and the names of tables.
 
 In its own dialect it stays text, because parsing and regenerating can change its meaning
 (XMLTABLE loses FOR ORDINALITY). It is parsed only to carry it to another dialect.

@@ -9,7 +9,7 @@ from msgspec import Meta, Struct, convert, field
 from sqldecomp.model.columns import Column
 from sqldecomp.model.conditions import Condition
 from sqldecomp.model.read_options import ReadOptions
-from sqldecomp.model.rules import AnyOf, Clause, NoneOf
+from sqldecomp.model.rules import AnyOf, Clause, NoneOf, Written
 from sqldecomp.model.tree import Basis, Cost, Node, Sample, Source, Tally, Tree
 from sqldecomp.model.values import ORDERED, Type, Value, parse
 
@@ -40,6 +40,9 @@ class _Value(Struct):
 class _Clause(Struct):
     any_of: "list[list[_Clause]] | None" = None
     none_of: "list[list[_Clause]] | None" = None
+    sql: str | None = None
+    dialect: str | None = None
+    columns: tuple[str, ...] = ()
     column: str | None = None
     null: bool | None = None
     folded: bool = False
@@ -52,6 +55,10 @@ class _Clause(Struct):
         for kind, rules in ((AnyOf, self.any_of), (NoneOf, self.none_of)):
             if rules is not None:
                 return kind(tuple(tuple(c.read(columns) for c in rule) for rule in rules))
+        if self.sql is not None:
+            if self.dialect is None:
+                raise ValueError("a rule of your own does not name its dialect")
+            return Written(self.sql, self.dialect, self.columns)
         if self.null is None:
             raise ValueError("a condition does not say whether NULL meets it")
         if self.column is None or self.column not in columns:

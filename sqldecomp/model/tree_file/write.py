@@ -8,7 +8,7 @@ from typing import Any
 from sqldecomp.model.columns import Column
 from sqldecomp.model.conditions import Condition
 from sqldecomp.model.facts import Facts, facts_of
-from sqldecomp.model.rules import AnyOf, Clause, Rule
+from sqldecomp.model.rules import AnyOf, Clause, Rule, Written
 from sqldecomp.model.tree import Node, Tally, Tree
 from sqldecomp.model.tree_file import FORMAT
 from sqldecomp.model.values import Value
@@ -71,6 +71,8 @@ def _clauses(rule: Rule) -> list[Json]:
 def _clause(clause: Clause) -> Json:
     if isinstance(clause, Condition):
         return _condition_to_dict(clause)
+    if isinstance(clause, Written):
+        return {"sql": clause.sql, "dialect": clause.dialect, "columns": list(clause.columns)}
     return {"any_of" if isinstance(clause, AnyOf) else "none_of": [*map(_clauses, clause.rules)]}
 
 
