@@ -7,6 +7,7 @@ from sqldecomp.comparing.result import Comparison
 from sqldecomp.errors import DatabaseError, Error, InputError
 from sqldecomp.ingest.load import load
 from sqldecomp.maintain.check.api import Check, check
+from sqldecomp.maintain.diff.api import Diff, diff
 from sqldecomp.model.tree import Node
 from sqldecomp.publish.dbt.api import dbt
 from sqldecomp.publish.report.api import Report, report
@@ -21,6 +22,7 @@ __all__ = [
     "Clustering",
     "Comparison",
     "DatabaseError",
+    "Diff",
     "Error",
     "InputError",
     "Node",
@@ -32,6 +34,7 @@ __all__ = [
     "compare",
     "dbt",
     "delta_distance",
+    "diff",
     "dry_run",
     "load",
     "omega_distance",

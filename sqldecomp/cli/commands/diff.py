@@ -1,0 +1,38 @@
+"""`sqldecomp diff`."""
+
+from typing import Annotated
+
+from typer import Argument, Option
+
+from sqldecomp.cli import console, options
+from sqldecomp.errors import InputError, unknown
+from sqldecomp.maintain.diff import api
+
+_FORMATS = ("text", "markdown")
+
+
+def diff(
+    old: Annotated[str, Argument(metavar="OLD", help="The earlier tree file.")],
+    new: Annotated[str, Argument(metavar="NEW", help="The later tree file.")],
+    format: Annotated[
+        str, Option(metavar="NAME", help="text, or markdown for a pull request.")
+    ] = "text",
+    prefix: options.Prefix = None,
+    json: options.Json = False,
+) -> None:
+    """Print what changed between two trees, and which models it touches.
+
+    \b
+    Examples:
+      sqldecomp diff tree.json edited.json
+      sqldecomp diff <(git show main:tree.json) tree.json --format markdown
+    """
+    if format not in _FORMATS:
+        raise unknown("format", format, _FORMATS)
+    if json and format != "text":
+        raise InputError("--json and --format both choose the output; leave out one")
+    found = api.diff(old, new, prefix=prefix)
+    if json:
+        console.write_json(found.to_dict())
+    else:
+        console.write(f"{found.to_markdown() if format == 'markdown' else found}\n")

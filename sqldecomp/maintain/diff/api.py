@@ -1,0 +1,40 @@
+"""Comparing two saved trees. It needs no database."""
+
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from sqldecomp.files import PathLike
+from sqldecomp.maintain.diff import changes, pairing, wording
+from sqldecomp.maintain.diff.changes import Changes
+from sqldecomp.publish.tree import Tree, as_tree
+
+
+@dataclass(frozen=True, repr=False)
+class Diff(Changes):
+    """What changed from one tree to another."""
+
+    def to_dict(self) -> dict[str, Any]:
+        parts = ("source", "segments", "columns", "models")
+        return {"changed": self.changed, "old_rows": self.old.rows, "rows": self.new.rows} | {
+            part: [asdict(change) for change in getattr(self, part)] for part in parts
+        }
+
+    def to_markdown(self) -> str:
+        return wording.as_markdown(self)
+
+    def __repr__(self) -> str:
+        return wording.as_text(self)
+
+
+def diff(old: Tree | PathLike, new: Tree | PathLike, *, prefix: str | None = None) -> Diff:
+    """List the segments, rules, columns and sizes that changed, and the models affected."""
+    old, new = as_tree(old), as_tree(new)
+    paired = pairing.pairs(old, new)
+    return Diff(
+        old=old,
+        new=new,
+        source=changes.source_changes(old, new),
+        segments=list(changes.segment_changes(old, new, paired)),
+        columns=list(changes.column_changes(old, new)),
+        models=list(changes.model_changes(old, new, paired, prefix)),
+    )
