@@ -1,29 +1,26 @@
 """Checking a saved tree against today's data."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
 from typing import Any, Unpack
 
-from sqldecomp.engines.catalog import Catalog
-from sqldecomp.engines.describe import Described, reopen_table, with_enums_of, within
+from sqldecomp.engines.describe import with_enums_of
 from sqldecomp.errors import InputError
 from sqldecomp.files import PathLike
-from sqldecomp.ingest.options import FileOptions, read_options, resources_of
-from sqldecomp.ingest.sources import no_database, open_log, open_to_read
-from sqldecomp.maintain.check import recount
+from sqldecomp.ingest.options import FileOptions
+from sqldecomp.ingest.sources import no_database
+from sqldecomp.maintain.check import comparison
 from sqldecomp.maintain.check import terminal as check_report
 from sqldecomp.maintain.check.drift import Bounds
-from sqldecomp.maintain.check.empty_columns import with_empty_columns_as_saved
-from sqldecomp.maintain.check.findings import Finding
 from sqldecomp.maintain.check.views import view_findings
+from sqldecomp.maintain.finding import Finding
+from sqldecomp.maintain.reopening import reopen
 from sqldecomp.model.limits import parse_bound
 from sqldecomp.progress import Progress
 from sqldecomp.publish import terminal
-from sqldecomp.publish.tree import Tree, as_tree
+from sqldecomp.publish.tree import Tree
 from sqldecomp.publish.views.ddl import ViewNames
-from sqldecomp.sqlgen import build
-from sqldecomp.sqlgen.relation import Relation
-from sqldecomp.sqlgen.spelling import respelled, spellings_in
+from sqldecomp.sqlgen.spelling import respelled
 
 _PERMANENT = ("partition", "view")
 """The kinds of finding that new figures do not mend."""
@@ -107,56 +104,20 @@ def check(
         raise InputError("accept needs the tree's path; or save the result's `today` yourself")
     if not views and (schema or prefix):
         raise InputError("--schema and --prefix say where the views are; add --views")
-    saved, reading = as_tree(tree), read_options(options)
-    with (
-        open_log(log_sql, source, tree) as log,
-        open_to_read(
-            source, table or saved.source.table, reading, saved.earlier, log, resources_of(options)
-        ) as data,
-        data.session.transaction(),
-    ):
-        session = data.session
-        if views and data.file_table:
+    with reopen(
+        tree, source, table, options, where=where, log_sql=log_sql, progress=progress
+    ) as opened:
+        saved, session, whole = opened.as_saved, opened.session, opened.stored
+        if views and opened.data.file_table:
             raise no_database()
-        catalog = Catalog(session)
-        whole = data.with_reading(
-            reopen_table(session, catalog, saved.source, data.file_table or table)
-        )
-        spellings = spellings_in(whole.source.columns, saved, session.dialect)
-        part = _under_saved_names(within(session, whole, where), spellings)
-        if data.file_table:
-            part = with_empty_columns_as_saved(session, saved, part)
-        found = recount.check(
-            session, with_enums_of(saved, part), part, bounds, progress or Progress()
-        )
+        found = comparison.check(opened, bounds)
         if views and found.today:
-            here = with_enums_of(respelled(saved, spellings), whole)
+            here = with_enums_of(respelled(saved, opened.spellings), whole)
             names = ViewNames.of(here, session.dialect, prefix, table)
-            found.findings += view_findings(session, catalog, here, whole, names, schema)
+            found.findings += view_findings(session, opened.catalog, here, whole, names, schema)
 
-    today = None
-    if found.today:
-        today = Tree(**vars(found.today))
-        # Rules and scope stay in the dialect that they were written in.
-        reading = whole.source.reading.over(saved.source.reading)
-        today.source = replace(saved.source, columns=part.source.columns, reading=reading)
-        today.revise_columns(today.columns)
+    today = found.today
     if accept and today and not isinstance(tree, Tree):
         today.save(tree)
     accepted = accept and today is not None
-    return Check(saved, today, found.findings, bounds, accepted, data.read.notes)
-
-
-def _under_saved_names(table: Described, spellings: Mapping[str, str]) -> Described:
-    """Alias the columns that this engine keeps in another case than the tree does."""
-    if not spellings:
-        return table
-    saved = {name: name for name in table.source.columns} | {v: k for k, v in spellings.items()}
-    aliases = [build.named(build.column(c.name), saved[c.name]) for c in table.columns]
-    rows = build.subquery(table.relation.select(aliases), "renamed")
-    return Described(
-        replace(table.source, columns=tuple(saved.values())),
-        Relation(table.relation.dialect, rows),
-        tuple(replace(c, name=saved[c.name], base=saved[c.name]) for c in table.columns),
-        entry=None,
-    )
+    return Check(saved, today, found.findings, bounds, accepted, opened.data.read.notes)

@@ -1,10 +1,10 @@
 """Comparing a saved tree with the same tree counted today."""
 
 from collections.abc import Callable, Collection, Iterator, Sequence
-from dataclasses import dataclass
 from itertools import accumulate, product
 
 from sqldecomp.maintain.check.drift import Bounds, Shift, homogeneity_error
+from sqldecomp.maintain.finding import Finding
 from sqldecomp.model.columns import Column, Kind
 from sqldecomp.model.conditions import Condition
 from sqldecomp.model.facts import facts_of
@@ -17,15 +17,6 @@ from sqldecomp.prose import listing, percent, plural
 CountRules = Callable[[Sequence[Rule]], list[int]]
 
 
-@dataclass(frozen=True)
-class Finding:
-    kind: str
-    message: str
-    failed: bool
-    segment: str | None = None
-    column: str | None = None
-
-
 class DriftFinder:
     """`today` has the saved tree's shape, and those of its columns that can still be compared."""
 
@@ -36,10 +27,11 @@ class DriftFinder:
         bounds: Bounds,
         count: CountRules,
         sql: Callable[[Condition], str],
-        sliced_by: Collection[str] = (),
+        sliced_by: Collection[str],
+        same_engine: bool,
     ) -> None:
         self._saved, self._today, self._bounds = saved, today, bounds
-        self._count, self._sql = count, sql
+        self._count, self._sql, self._same_engine = count, sql, same_engine
         self._pairs = list(zip(saved.segments, today.segments, strict=True))
         self._filled = [
             (old, new) for old, new in self._pairs if old.rows and new.rows and not old.rest
@@ -200,9 +192,8 @@ class DriftFinder:
 
     def _portable(self, column: Column) -> bool:
         """Whether the column's saved values can be looked for today."""
-        same_engine = self._saved.source.dialect == self._today.source.dialect
         today = self._columns.get(column.name)
-        return today is not None and today.quotable and (same_engine or not column.nested)
+        return today is not None and today.quotable and (self._same_engine or not column.nested)
 
 
 def _went(shift: Shift) -> str:

@@ -7,7 +7,7 @@ from rich.table import Table
 from rich.text import Text
 
 from sqldecomp.maintain.check.drift import Bounds
-from sqldecomp.maintain.check.findings import Finding
+from sqldecomp.maintain.finding import Finding
 from sqldecomp.model.tree import Tree
 from sqldecomp.prose import percent, plural
 from sqldecomp.publish.text import printable

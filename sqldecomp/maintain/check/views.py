@@ -9,7 +9,7 @@ from sqldecomp.engines.catalog import Catalog
 from sqldecomp.engines.describe import Described, columns_of
 from sqldecomp.engines.session import Session
 from sqldecomp.errors import RejectedError
-from sqldecomp.maintain.check.findings import Finding
+from sqldecomp.maintain.finding import Finding
 from sqldecomp.model.conditions import Condition
 from sqldecomp.model.rules import readable_from
 from sqldecomp.model.tree import Node, Tree

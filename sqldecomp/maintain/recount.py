@@ -1,0 +1,117 @@
+"""Counting a tree's rules, as saved or as changed, on today's data."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from sqldecomp.counting import counts
+from sqldecomp.counting.survey.columns import confirmed
+from sqldecomp.counting.surveyed import SurveyedTable, survey_table
+from sqldecomp.errors import InputError
+from sqldecomp.maintain.reopening import Reopened
+from sqldecomp.maintain.table_changes import table_changes
+from sqldecomp.model.columns import Column, Kind
+from sqldecomp.model.privacy import withhold_values
+from sqldecomp.model.tree import Node
+from sqldecomp.prose import plural
+from sqldecomp.publish.tree import Tree
+from sqldecomp.sqlgen.dialect import get_dialect
+from sqldecomp.sqlgen.relation import Relation
+from sqldecomp.sqlgen.render import render
+
+
+class BrokenRulesError(InputError):
+    """The rules can't run on this table, or do not partition it."""
+
+    def __init__(self, cause: str) -> None:
+        super().__init__(f"{cause}; name the table that the tree was made for, or run split again")
+        self.cause = cause
+
+
+def resurvey(opened: Reopened, added: Sequence[Column] = ()) -> SurveyedTable:
+    """Survey the tree's columns, which keep their kinds and bins, and then the `added` ones."""
+    saved, table = opened.saved, opened.table
+    lost = {f.column: f.message for f in table_changes(saved, table) if f.failed}
+    needed = saved.columns if len(lost) == len(saved.columns) else saved.ruled_columns
+    for column in needed:
+        if column.name in lost:
+            raise BrokenRulesError(f"the rules can't run, since {lost[column.name]}")
+    before = {c.name: c for c in saved.columns if c.name not in lost}
+    today = {column.name: column for column in table.columns}
+    kept = [
+        c if c.path else today[c.base].with_nulls(null.text for null in c.nulls)
+        for c in before.values()
+    ]
+    found = survey_table(
+        opened.session,
+        table,
+        [*kept, *added],
+        kinds={c.name: c.kind for c in (*before.values(), *added) if c.kind_given},
+        exact=bool(saved.options.get("exact")),
+        progress=opened.progress,
+    )
+    surveys = {
+        _as_saved(c, before[c.name], survey.personal) if c.name in before else c: survey
+        for c, survey in found.surveys.items()
+    }
+    whole = replace(found.table, columns=list(surveys))
+    sample = replace(found.sample, columns=whole.columns) if found.sampled else whole
+    return replace(found, table=whole, sample=sample, surveys=surveys)
+
+
+def recount(opened: Reopened, surveyed: SurveyedTable, root: Node) -> Tree:
+    """Count a root's nodes, prove the partition, and return a tree that is ready to be saved."""
+    return finished(opened, counted(opened, surveyed, root))
+
+
+def counted(opened: Reopened, surveyed: SurveyedTable, root: Node) -> Tree:
+    """Count a copy of the root. Until it is `finished`, it holds values that may not be quoted."""
+    saved, counter = opened.saved, surveyed.table
+    root = root.copy()
+    root.derive_rules()
+    opened.progress.start("Proving the partition")
+    rules = [leaf.rule for leaf in root.leaves()]
+    for met, rows in sorted(counter.fetch(counts.memberships(counter.relation, rules))):
+        if met != 1:
+            raise BrokenRulesError(
+                f"{plural(rows, 'row')} fall in {plural(met, 'segment')}, and not in one"
+            )
+    opened.progress.start("Counting the segments", len(counter.columns))
+    counter.tally(root, list(root.walk()))
+    counter.verify(root, allow_empty=True)
+    surveyed.confirm_rows()
+    # Rules and scope stay in the dialect that they were written in.
+    reading = opened.stored.source.reading.over(saved.source.reading)
+    return replace(
+        opened.as_saved,
+        source=replace(saved.source, columns=opened.table.source.columns, reading=reading),
+        columns=tuple(confirmed(column, root) for column in counter.columns),
+        root=root,
+        set_aside={**saved.set_aside, **surveyed.set_aside},
+        notes=[],
+        sample=None,
+        cost=None,
+        estimated=False,
+    )
+
+
+def finished(opened: Reopened, tree: Tree) -> Tree:
+    """Withhold what may not be quoted, and write the `where` of each rule that is new."""
+    written = {node.rule: node.where for node in opened.saved.nodes}
+    wheres = {node: written.get(node.rule) for node in tree.nodes}
+    tree.revise_columns(tree.columns)
+    relation = Relation.of(tree.source, get_dialect(tree.source.dialect))
+    for node, where in wheres.items():
+        node.where = where or render(relation.where(node.rule), relation.dialect)
+    withhold_values(tree)
+    return tree
+
+
+def _as_saved(today: Column, saved: Column, personal: bool) -> Column:
+    """Today's column with the saved kind and bins. A column that was constant had neither."""
+    column = replace(today, presence=saved.presence, group=saved.group, kind_given=saved.kind_given)
+    # An older tree may have quoted a column that we now know to withhold.
+    if saved.kind is Kind.CONSTANT or (personal and not saved.kind_given):
+        return column
+    return replace(
+        column, kind=saved.kind, edges=saved.edges if today.type is saved.type else today.edges
+    )

@@ -1,0 +1,90 @@
+"""Opening a saved tree's source again, with the options that the tree has saved."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+
+from sqldecomp.engines.catalog import Catalog
+from sqldecomp.engines.describe import Described, reopen_table, with_enums_of, within
+from sqldecomp.engines.dynamic_types import typed_like
+from sqldecomp.engines.session import Session
+from sqldecomp.files import PathLike
+from sqldecomp.ingest.options import FileOptions, read_options, resources_of
+from sqldecomp.ingest.sources import Opened, open_log, open_to_read
+from sqldecomp.maintain.empty_columns import with_empty_columns_as_saved
+from sqldecomp.model.tree import Tree
+from sqldecomp.progress import Progress
+from sqldecomp.publish.tree import Tree as SavedTree
+from sqldecomp.publish.tree import as_tree
+from sqldecomp.sqlgen import build
+from sqldecomp.sqlgen.relation import Relation
+from sqldecomp.sqlgen.spelling import spellings_in
+
+
+@dataclass(frozen=True)
+class Reopened:
+    data: Opened
+    catalog: Catalog
+    as_saved: SavedTree
+    """The tree as its file has it."""
+    saved: Tree
+    """The same, with rules that run here. Start from a copy of its root."""
+    stored: Described
+    """The tree's whole scope, under the names that this engine has for its columns."""
+    spellings: Mapping[str, str]
+    """Those names, where they are not the tree's."""
+    table: Described
+    """The rows to count, under the tree's names: its scope, or the window in it."""
+    progress: Progress
+
+    @property
+    def session(self) -> Session:
+        return self.data.session
+
+
+@contextmanager
+def reopen(
+    tree: SavedTree | PathLike,
+    source: object,
+    table: str | None,
+    options: FileOptions,
+    *,
+    where: str | None = None,
+    log_sql: PathLike | None = None,
+    progress: Progress | None = None,
+) -> Iterator[Reopened]:
+    """Open the tree's table, or one that stands in for it, inside one reading transaction."""
+    saved, reading = as_tree(tree), read_options(options)
+    with (
+        open_log(log_sql, source, tree) as log,
+        open_to_read(
+            source, table or saved.source.table, reading, saved.earlier, log, resources_of(options)
+        ) as data,
+        data.session.transaction(),
+    ):
+        session, catalog = data.session, Catalog(data.session)
+        stored = data.with_reading(
+            reopen_table(session, catalog, saved.source, data.file_table or table)
+        )
+        spellings = spellings_in(stored.source.columns, saved, session.dialect)
+        part = _under_saved_names(within(session, stored, where), spellings)
+        if data.file_table:
+            part = with_empty_columns_as_saved(session, saved, part)
+        here = with_enums_of(saved, part)
+        part = typed_like(session, here, part)
+        yield Reopened(data, catalog, saved, here, stored, spellings, part, progress or Progress())
+
+
+def _under_saved_names(table: Described, spellings: Mapping[str, str]) -> Described:
+    """Alias the columns that this engine keeps in another case than the tree does."""
+    if not spellings:
+        return table
+    saved = {name: name for name in table.source.columns} | {v: k for k, v in spellings.items()}
+    aliases = [build.named(build.column(c.name), saved[c.name]) for c in table.columns]
+    rows = build.subquery(table.relation.select(aliases), "renamed")
+    return Described(
+        replace(table.source, columns=tuple(saved.values())),
+        Relation(table.relation.dialect, rows),
+        tuple(replace(c, name=saved[c.name], base=saved[c.name]) for c in table.columns),
+        entry=None,
+    )
