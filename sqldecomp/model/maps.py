@@ -14,6 +14,7 @@ from sqldecomp.model.personal.people import share_of_names
 
 _MANY_KEYS = 20
 _SEVERAL_KEYS = 8
+_FEW_KEYS = 3
 _ID_OR_DATE = re.compile(r"\d{5}|^\d{4}$|\d{4}-\d\d-\d\d")
 _NUMBERED_ENTITY = re.compile(
     r"(?:u|uid|id|user|usr|cust|customer|acct|account|member|patient|player|employee|emp"
@@ -21,6 +22,10 @@ _NUMBERED_ENTITY = re.compile(
     re.IGNORECASE,
 )
 _KEYED_BY_PEOPLE = frozenset({"acl", "users", "members", "owners", "customers", "players"})
+_FIELD_WORDS = """
+id name names type kind status state level count total number amount value date time at url title
+body text description category color code key new old is has enabled active read write admin owner
+"""
 
 
 @dataclass(frozen=True)
@@ -54,6 +59,14 @@ def is_map(
     data = {*filter(is_data_key, keys), *(numbered if len(numbered) >= _SEVERAL_KEYS else ())}
     if 2 * sum(keys[key] for key in data) >= uses:
         return True
+    words = name_words(name)
+    of_people = _KEYED_BY_PEOPLE & {*words[-1:]}
+    if 2 * sum(_names_a_field(key) for key in keys if key not in data) > len(keys):
+        return False
+    if len(keys) >= _FEW_KEYS and share_of_names(keys) >= 0.6:
+        return True
+    if of_people and distinct >= _FEW_KEYS and all(4 * n < 3 * objects for n in keys.values()):
+        return True
     # The remaining signs fit a fixed set of fields too, unless each object has few of the keys.
     if distinct * objects < 3 * uses:
         return False
@@ -63,10 +76,14 @@ def is_map(
         return False
     if data and 2 * len(data) >= len(keys):
         return True
-    words = name_words(name)
-    says_so = {"by", "per"} & {*words[:-1]} or _KEYED_BY_PEOPLE & {*words[-1:]}
+    says_so = of_people or {"by", "per"} & {*words[:-1]}
     if distinct >= _SEVERAL_KEYS and (says_so or share_of_names(keys) >= 0.3):
         return True
     # Fields come again, while ids keep turning up that were never seen.
     used_once = unlisted.used_once + sum(n == 1 for n in keys.values())
     return distinct >= _MANY_KEYS and 4 * used_once >= uses and 2 * used_once >= distinct
+
+
+def _names_a_field(key: str) -> bool:
+    """Tell a key such as `title` or `review_count`. `id_7` and `key7` are numbered data."""
+    return not key[-1:].isdigit() and bool({*name_words(key)} & {*_FIELD_WORDS.split()})

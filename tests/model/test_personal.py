@@ -18,6 +18,7 @@ a@example.com | Ann <a.b+c@mail.example.org> | +1 (415) 555-0132 | 415-555-0132 
 Patient/0b3d3a3c-8f5e-4c0a-9d51-6f1e2a7c9b10 | 5f4dcc3b5aa765d61d8327deb882cf99
 $2b$12$abcdefghijklmnopqrstuv | Bearer abc.def | eyJhbGciOiJIUzI1NiJ9.e30.x | sk_live_abcdef
 cus_NffrFeUfNV2Hib | /reset?token=abc | Maria Gonzalez | Smith, John | Dr. Quux Zork
+030/1234567 | 742 Evergreen Drive | Hauptstraße 5 | V1StGXR8_Z5jdHi6B-myT
 """
 ORDINARY = """
 Germany | New York | San Jose | password_reset | Ball Receipt* | Order Completed | Basic plan
@@ -26,6 +27,7 @@ HKQuantityTypeIdentifierVO2Max | FSSAllBodiesFound | s3:ObjectCreated:Put | Stri
 Chrome/120.0.0.0 | 10.0.19041.1234 | 0.123456789012 | 8302-2 | 9999999999 | left-pad@1.3.0
 http://hl7.org/fhir/StructureDefinition/us-core-race | 2.16.840.1.113883.6.238 | Dr Pepper
 ApiGatewayV2RouteCreated | TLS_AES_128_GCM_SHA256 | bearer | 1920x1080 | Ref: 3 for 2
+logo@2x.png | 2 lane road | 4 Wheel Drive | 0x8020000000000000 | Standard_NC24ads_A100_v4
 """
 
 
@@ -53,13 +55,16 @@ def test_column_names():
     street_address ip_address IPAddress customerEmail EMAIL_PRIMARY name.family name.given @user
     @uid subject.display player.name pass.recipient.name firstname userid phone2 emails api_key
     X-Api-Key created_by sender.login address.line address.postalCode telecom.value OwnerUserId
-    headers.cookie.raw account_number DisplayName user.name.first
+    headers.cookie.raw account_number DisplayName user.name.first user_pass hashed_pw
+    customer_name_raw last_name_upper card_number_masked api_key_prod cust_nm billing_name
+    ship_to_name name_on_card assigned_to acct_no license_plate drivers_license
     """
     ordinary = """
     country city product_type type.name event_name product_name plan_name name() resourceType
     user_type address_type token_type card_brand address.city billing_address_country user.role
     email_verified has_phone mobile_os sort_by subject client user_agent customer_segment
-    possession_team.name shipping_method zip telecom.system ownership description
+    possession_team.name shipping_method zip telecom.system ownership description PhoneService
+    phone_model street_surface email_frequency sorted_by pass season_pass product_name_raw
     """
     assert [name for name in personal.split() if not says_personal(name)] == []
     assert [name for name in ordinary.split() if says_personal(name)] == []
@@ -76,11 +81,20 @@ def test_column_names():
         ({"width": 9, "height": 9}, 9, False),
         ({f"field_{i}": 5 + i for i in range(200)}, 5000, False),
         ({"type": 300, "at": 300} | {f"user{i}": 1 for i in range(300)}, 300, False),
+        ({f"{a}{b}_level": 1 for a in "abcdef" for b in "uvwxyz"} | {"body": 6}, 33, False),
+        (dict.fromkeys(["Alice", "Bob", "Carol", "Quux"], 100), 200, True),
+        (dict.fromkeys(["tran_id", "tran_date", "tran_amount"], 100), 200, False),
     ],
-    ids=["address", "one frequent key", "ids", "fields", "long tail", "fields beside ids"],
+    ids=range(9),
 )
 def test_maps(keys, objects, expected):
     assert is_map(keys, objects) is expected
+
+
+def test_a_few_logins_under_a_name_for_people_are_a_map():
+    assert is_map(dict.fromkeys(["zquirk", "bwayne", "ckent"], 100), 200, "acl")
+    assert not is_map(dict.fromkeys(["read", "write", "delete"], 100), 200, "acl")
+    assert not is_map(dict.fromkeys(["daily", "weekly", "monthly"], 200), 200, "users")
 
 
 def test_data_keys():

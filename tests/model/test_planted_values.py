@@ -83,7 +83,7 @@ def test_each_engine_withholds_the_same_columns(engine):
 def test_it_splits_by_its_presence(duckdb, method):
     create(duckdb)
     tree = sqldecomp.split(duckdb.source, method=method, split_on=["b", "lastName"], segments=3)
-    assert sorted(leaf.rows for leaf in tree.segments) == [40, 80]
+    assert sorted(leaf.rows for leaf in tree.segments if not leaf.rest) == [40, 80]
     assert traces(json.dumps(tree.to_dict())) == []
 
 
@@ -127,3 +127,43 @@ def test_public_records_hold_no_person(public_data):
     quoted = {column.name for column in tree.columns if column.quotable}
     assert "resourceType" in quoted
     assert not {"subject.display", "subject.reference", "name.family", "telecom.value"} & quoted
+
+
+def test_ordinary_columns_that_resemble_personal_ones_stay_usable(duckdb):
+    columns = {
+        "EventID": "4600 + i % 80",
+        "town": "['Sofia', 'Nelson', 'Jackson'][i % 3 + 1]",
+        "contact": "['cellular', 'telephone'][i % 2 + 1]",
+        "market_cap": "3000000001 + i * i * 77777",
+        "password": "'admin'",
+        "event_id": "i // 3",
+    }
+    outputs = ", ".join(f'{sql} AS "{name}"' for name, sql in columns.items())
+    duckdb.run(f"CREATE TABLE t AS SELECT {outputs} FROM range(800) r(i)")
+    kinds = [column.kind for column in sqldecomp.profile(duckdb.source).tree.columns]
+    assert kinds == ["category"] * 3 + ["number", "identifier", "identifier"]
+
+
+@pytest.mark.parametrize("method", ["kinds", "homogeneity", "treegrow"])
+def test_one_odd_label_is_withheld_and_not_its_column(duckdb, cli, method):
+    duckdb.run(
+        "CREATE TABLE t AS SELECT CASE WHEN i % 12 < 5 THEN 'zork@example.com' "
+        "ELSE 'did_' || i % 12 END AS event_type, "
+        "CASE WHEN i % 12 < 5 THEN i % 7 END AS a, "
+        "CASE WHEN i % 12 = 6 THEN i % 5 END AS b FROM range(600) r(i)"
+    )
+    runs = [cli("split", duckdb.source, "--method", method, "-o", "t.json").ok()]
+    assert "did_6" in Path("t.json").read_text()
+    runs += [cli("profile", duckdb.source).ok(), cli("cluster", duckdb.source, "-k", "3", "--json")]
+    duckdb.run("UPDATE t SET event_type = 'zork2@example.com' WHERE event_type = 'did_7'")
+    runs += [cli("check", "t.json", duckdb.source, "--json")]
+    assert [run.code for run in runs[:3]] == [0, 0, 0]
+    assert "zork" not in "".join(r.out + r.err for r in runs) + Path("t.json").read_text()
+
+
+def test_a_few_hundred_rare_labels_are_enough_to_judge_a_column(duckdb):
+    duckdb.run("CREATE TABLE t AS SELECT 'Olga Quux' || i % 1000 AS who FROM range(3000) r(i)")
+    [column] = sqldecomp.profile(duckdb.source, log_sql="log.sql").tree.columns
+    assert column.kind == "identifier"
+    statements = Path("log.sql").read_text().split(";\n")
+    assert max(len(duckdb.fetch(s)) for s in statements if s.startswith("SELECT")) <= 300

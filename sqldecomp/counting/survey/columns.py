@@ -26,6 +26,8 @@ MAX_CODES = 50
 MAX_TYPES = 1200
 """Labels, and codes named like a type, are a category up to this many values, however spread."""
 MAX_LABEL_LENGTH = 80
+_ROWS_PER_EVENT_TYPE = 10
+_MOST_JUDGED = 300
 _SHAPES_PER_STATEMENT = 300
 _CUTS_PER_STATEMENT = 12
 _KEY_WORDS = frozenset({"id", "uid", "uuid", "guid", "key", "pk", "fk", "sk", "code", "zip"})
@@ -65,11 +67,7 @@ def kind_of(column: Column, survey: Survey) -> Kind:
     all_distinct = survey.distinct == survey.present
     # JSON has one type for all numbers.
     whole = column.type in (Type.INTEGER, Type.TEXT, Type.UUID) or bool(column.path)
-    if (
-        whole
-        and _names_a_type(column)
-        and 2 * survey.distinct <= min(survey.present, 2 * MAX_TYPES)
-    ):
+    if whole and _holds_types(column, survey):
         return Kind.CATEGORY
     last_word = name_words(plain_name(column))[-1:]
     keyed = bool(_KEY_WORDS & {*last_word}) and (whole or column.name.endswith("#mean"))
@@ -85,11 +83,15 @@ def kind_of(column: Column, survey: Survey) -> Kind:
     return Kind.FREE_TEXT if 2 * survey.with_space > survey.present else Kind.IDENTIFIER
 
 
-def _names_a_type(column: Column) -> bool:
-    """Tell a name such as `event_code` or `PostTypeId`. An `event_id` names one event."""
+def _holds_types(column: Column, survey: Survey) -> bool:
+    """Tell values that repeat under a name such as `event_code` or `PostTypeId`."""
+    if 2 * survey.distinct > min(survey.present, 2 * MAX_TYPES):
+        return False
     *_, before, last = "", "", *name_words(plain_name(column))
     if last in ("id", "key", "no", "num"):
-        return before in _TYPE_WORDS
+        # An `event_id` mostly names one event, but in a Windows log its type.
+        recurs = _ROWS_PER_EVENT_TYPE * survey.distinct <= survey.present
+        return before in _TYPE_WORDS or (before in _HAPPENINGS and recurs)
     return (before if last in ("code", "name") else last) in _TYPE_WORDS | _HAPPENINGS
 
 
@@ -177,7 +179,7 @@ def _are_serials(column: Column, found: Survey, seen: Mapping[Value, int]) -> bo
     if column.type is not Type.TEXT or found.distinct <= MAX_CODES or skewed:
         return False
     serials = sum(bool(_SERIAL.fullmatch(value.text)) for value in seen)
-    return 2 * serials > len(seen) and not _names_a_type(column)
+    return 2 * serials > len(seen) and not _holds_types(column, found)
 
 
 def _repeated_values(
@@ -191,14 +193,20 @@ def _repeated_values(
         and column.kind is Kind.CATEGORY
         and len(found.common) < found.distinct <= MAX_TYPES
     ]
-    if not columns or counter.floor <= 2:
+    if counter.floor <= 2:
         return {}
-    root = Node()
-    distinct = {column.name: surveys[column].distinct for column in columns}
-    replace(counter, columns=columns, floor=2, distinct=distinct, progress=Progress()).tally(
-        root, [root]
-    )
-    return {column: dict(root.tallies[column.name].values) for column in columns}
+    # A tally serves many columns in one scan, but can't stop after so many values.
+    repeated = {
+        column: {label.value: label.rows for label in counter.commonest(column, 2, _MOST_JUDGED)}
+        for column in columns
+        if surveys[column].distinct > _MOST_JUDGED
+    }
+    if few := [column for column in columns if column not in repeated]:
+        root, distinct = Node(), {column.name: surveys[column].distinct for column in few}
+        quiet = replace(counter, columns=few, floor=2, distinct=distinct, progress=Progress())
+        quiet.tally(root, [root])
+        repeated |= {column: dict(root.tallies[column.name].values) for column in few}
+    return repeated
 
 
 def _shapes(counter: SqlCounter) -> dict[Column, dict[str, int]]:

@@ -7,16 +7,23 @@ from sqldecomp.model import paths
 from sqldecomp.model.columns import Column
 from sqldecomp.model.limits import QUOTE_MIN_ROWS
 from sqldecomp.model.names import name_words
-from sqldecomp.model.personal.column_names import says_personal, says_thing
+from sqldecomp.model.personal.column_names import says_personal, says_secret, says_thing
 from sqldecomp.model.personal.forms import is_card_number, is_personal
 from sqldecomp.model.personal.people import share_of_names
 from sqldecomp.model.values import NUMBERS, TIMES, Type, Value
 
-_ANSWERS = """
+_FLAGS = """
 yes no y n true false t f 0 1 none null unknown other on off enabled disabled n/a na
-user bot system admin assistant agent customer guest anonymous human tool
 """
-"""A column of nothing but these is a flag or a role, whatever its name."""
+_ROLES = """
+user bot system admin assistant agent customer guest anonymous human tool owner member viewer
+editor staff manager email phone telephone cellular mobile sms mail post web chat
+morning afternoon evening night
+"""
+"""A column of nothing but these is a flag, a role or a channel, whatever its name."""
+_AMOUNTS = """
+amount total price cost revenue sales balance cap gdp population volume size bytes duration
+"""
 _MANY_VALUES = 10
 _FIELD = re.compile(r"""["']([\w@. -]{1,64})["']: ?["'\d]""")
 _EPOCH = re.compile(r"(?:1\d|2[01])\d{8}(?:\d{3}){0,3}")
@@ -29,7 +36,8 @@ def holds_personal_values(column: Column, seen: Mapping[Value, int], distinct: i
     name, texts = paths.plain_name(column), [value.text for value in seen]
     if column.type in TIMES:
         return bool({"birth", "birthdate", "birthday", "dob", "born"} & {*name_words(name)})
-    if len(seen) == distinct and {text.strip().lower() for text in texts} <= {*_ANSWERS.split()}:
+    harmless = {*_FLAGS.split(), *(() if says_secret(name) else _ROLES.split())}
+    if len(seen) == distinct and {text.strip().lower() for text in texts} <= harmless:
         return False
     if column.type in NUMBERS:
         return _are_personal_numbers(name, seen)
@@ -40,16 +48,22 @@ def holds_personal_values(column: Column, seen: Mapping[Value, int], distinct: i
         seen = {v: rows for v, rows in seen.items() if not re.fullmatch(r"[\d.]+", v.text)}
     fields = {field for text in texts for field in _FIELD.findall(text)}
     return (
-        _have_personal_form(seen)
+        _have_personal_form(name, seen)
         or any(map(says_personal, fields))
         or (not says_thing(name) and _are_names(name, texts, distinct))
     )
 
 
-def _have_personal_form(seen: Mapping[Value, int]) -> bool:
-    """Look for one frequent value of such a form, or for many rare ones."""
+def _have_personal_form(name: str, seen: Mapping[Value, int]) -> bool:
+    """Look for many values of such a form, or for one frequent one.
+
+    One odd label does not cost a column of types or codes the others. `may_quote` holds it back.
+    """
     found = [rows for value, rows in seen.items() if is_personal(value)]
-    return bool(found) and (max(found) >= QUOTE_MIN_ROWS or 5 * len(found) >= len(seen))
+    if not found or 5 * len(found) >= len(seen):
+        return bool(found)
+    labels = says_thing(name) or name_words(name)[-1:] == ["code"]
+    return max(found) >= QUOTE_MIN_ROWS and not labels
 
 
 def _are_names(name: str, texts: list[str], distinct: int) -> bool:
@@ -66,6 +80,8 @@ def _are_personal_numbers(name: str, seen: Mapping[Value, int]) -> bool:
         whole or "." in name or len(texts[0].partition(".")[0]) > 6
     ):
         return True
+    if {*name_words(name)[-1:]} & {*_AMOUNTS.split()}:
+        return False
     long = [text for text in texts if re.fullmatch(r"\d{10,19}", text)]
     long = [text for text in long if not _EPOCH.fullmatch(text) and not text.endswith("0000")]
     # Amounts differ in length, and one in ten passes for a card by chance.

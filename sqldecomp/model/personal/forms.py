@@ -9,7 +9,7 @@ from sqldecomp.model.values import NUMBERS, Type, Value
 
 _PLAIN_FORMS = re.compile(
     r"""
-    [^\s@](?:@|%40)[\w.-]+\.[^\W\d_]{2}                     # e-mail address
+    [^\s@](?:@|%40)(?!\dx\.)[\w.-]+\.[^\W\d_]{2}            # e-mail address, not logo@2x.png
     | [0-9a-f]{8}(?:[-_][0-9a-f]{4}){3}[-_][0-9a-f]{12}     # UUID
     | \b(?:[0-9a-f]{2}[:-]){5}[0-9a-f]{2}\b                 # MAC address
     | \b\d{3}-\d\d-\d{4}\b                                  # social security number
@@ -19,7 +19,9 @@ _PLAIN_FORMS = re.compile(
     | \b(?:[sprw]k[_-](?:live|test|proj)|gh[pousr]|github_pat|glpat|xox[abprs]|whsec)[_-]\w{4}
     | \bbearer\ (?:\S*[\d._-]\S*|\S{12}) | \bbasic\ [\w+/]{6,}=
     | (?:password|passwd|pwd|secret|token|api_?key)=\S | ://[^\s/:@]+:[^\s/@]+@
-    | \b\d{1,5}[a-z]?,?\ (?:[\w.']+\ ){1,3}
+    | \b\d{2,5}\ (?:[\w.']+\ ){1,3}(?:drive|court|way|place)\b    # but no 4 Wheel Drive
+    | (?:straße|strasse|str\.|straat|gasse)\ \d
+    | \b\d{1,5}[a-z]?,?\ (?!lane\b)(?:[\w.']+\ ){1,3}
       (?:street|st|avenue|ave|road|rd|lane|ln|boulevard|blvd|terrace)\b
     """,
     re.VERBOSE | re.IGNORECASE,
@@ -38,9 +40,10 @@ _NO_PHONES = re.compile(
 )
 _DIGIT_GROUPS = re.compile(r"\+?\d+(?:(?:\) ?|[ -]\(?)\d+)*|\+\(\d[\d() -]+")
 _DOTTED_PHONE = re.compile(r"(?<![\d.])(?:\+?\d{1,3}\.)?(?:\d{3}\.\d{3}\.\d{4}|0\d(?:\.\d\d){4})\b")
-_LOCAL_PHONE = re.compile(r"\d{3}-\d{4}")
+_LOCAL_PHONE = re.compile(r"\d{3}-\d{4}|0\d{2,4} ?/ ?\d[\d ]{5,}")
 _HEX = re.compile(r"[0-9a-f]{12,}", re.IGNORECASE)
 _LONG_RUN = re.compile(r"[A-Za-z0-9]{14,}")
+_URL_SAFE_RUN = re.compile(r"(?=.*[a-z])(?=.*[A-Z])[\w-]{20,}", re.ASCII)
 _SYLLABLE = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
 _LONGEST_JUDGED = 4000
 
@@ -98,8 +101,8 @@ def _has_long_number(text: str) -> bool:
     for groups in _DIGIT_GROUPS.findall(rest):
         digits = re.sub(r"\D", "", groups)
         shortest = 8 if groups.startswith("+") else 9 if groups.startswith("0") else 10
-        # 0000000000 and 9999999999 are fillers.
-        if len(digits) >= shortest and len(set(digits)) > 1:
+        # 9999999999 is a filler, and 0x8020000000000000 a set of flags.
+        if len(digits) >= shortest and len(set(digits)) > 1 and not digits.endswith("0" * 10):
             return True
     return False
 
@@ -107,6 +110,8 @@ def _has_long_number(text: str) -> bool:
 def _has_random_run(text: str) -> bool:
     """Look for a hash or token. HKQuantityTypeIdentifierVO2Max is as long, but made of words."""
     if any(len(re.findall(r"\d+", run)) > 1 or len(run) >= 24 for run in _HEX.findall(text)):
+        return True
+    if _URL_SAFE_RUN.fullmatch(text) and 2 * len(_SYLLABLE.findall(text)) > len(text):
         return True
     for run in _LONG_RUN.findall(text):
         syllables = _SYLLABLE.findall(run)
