@@ -382,7 +382,7 @@ def test_what_cannot_be_read_is_named(cli, text, options, words):
 
 
 def test_the_options_are_for_csv_only(cli, pets):
-    cli("split", write("t.jsonl", "{}"), "--null", "x").assert_error(2, "--null", "CSV")
+    cli("split", write("t.jsonl", "{}"), "--skip", "1").assert_error(2, "--skip", "CSV")
     cli("split", pets.source, "--no-header").assert_error(2, "--no-header", "data files")
 
 
@@ -414,3 +414,17 @@ def test_a_saved_encoding_does_not_garble_utf8(duckdb):
 def test_json_in_utf16():
     text = json.dumps([{"a": "é"}, {"a": "ü"}], ensure_ascii=False)
     assert read(text.encode("utf-16"), "t.json")[0]["a"] == ["é", "ü"]
+
+
+@pytest.mark.parametrize(
+    "preamble",
+    [
+        "Report,Sales\nAccount,Acme\nCurrency,USD\n\n",
+        "Account Number,12345\nOpening Balance,100.50\nClosing Balance,200.10\n\n",
+        "# made by hand\n# units: kg, m\n",
+    ],
+)
+def test_settings_and_comments_above_the_header_are_a_title(preamble):
+    found, notes = read(preamble + "a,b,c\n" + "1,2,3\n" * 5)
+    assert found == {"a": [1] * 5, "b": [2] * 5, "c": [3] * 5}
+    assert "as a title" in notes

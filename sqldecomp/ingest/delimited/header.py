@@ -11,6 +11,11 @@ Row = Sequence[str]
 
 _FIGURE = re.compile(r"\s*[-+]?\.?\d[\d.,:/ -]*")
 _MOST_SETTINGS = 20
+_SETTING = re.compile(
+    r"\b(report|account|currency|balance|date|period|from|to|generated|created|exported|updated"
+    r"|source|title|version|units?|filters?|time ?zone|rows|author|company)\b",
+    re.IGNORECASE,
+)
 _YEAR = re.compile(r"\s*(19|20)\d\d\s*")
 
 
@@ -30,6 +35,7 @@ def find(rows: Sequence[Row], titles: bool) -> int:
         block = [*itertools.takewhile(filled, rows[place:])]
         apart = place + len(block) < places[-1] and all(len(row) < width for row in block)
         commented = all(row and row[0].startswith("# ") for row in rows[place : place + 2])
+        commented = commented or (rows[place][0].startswith("# ") and len(rows[place]) != width)
         return filled(rows[place]) <= fullest / 2 or apart or commented
 
     for place in places:
@@ -57,6 +63,12 @@ def is_table(rows: Sequence[Row]) -> bool:
         block = [*itertools.dropwhile(lambda row: filled(row) < width, block)]  # noqa: B023
         if len(block) < 2 or any(row[0].rstrip().endswith(":") for row in block):
             continue
+        settings = sum(bool(_SETTING.search(row[0])) for row in block)
+        if width == 2 and settings > len(block) / 2 and len(block) <= _MOST_SETTINGS:
+            # A table's rows may all be accounts, but no setting's name has a number or comes twice.
+            labels = {row[0] for row in block if not any(map(str.isdigit, row[0]))}
+            if len(labels) == len(block):
+                continue
         figures = [[bool(_FIGURE.fullmatch(field)) for field in row[:width]] for row in block]
         # Settings have a name first, and values of several kinds. A table's rows are alike.
         alike = all(row == figures[1] for row in figures[1:])
