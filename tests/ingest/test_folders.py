@@ -111,3 +111,22 @@ def test_a_month_is_a_number_all_year(duckdb, format):
         tree = sqldecomp.split(f"in/zip=01067/month={first}")
         findings = sqldecomp.check(tree, f"in/zip=01067/month={later}").findings
         assert not [finding for finding in findings if "type" in str(finding)]
+
+
+@pytest.mark.parametrize(
+    ("suffix", "text", "own"),
+    [
+        ("jsonl", '{"n": 1}\n{"n": 2}', '{"n": 3, "month": 1}\n{"n": 4}'),
+        (
+            "xml",
+            "<r><x><n>1</n></x><x><n>2</n></x></r>",
+            "<r><x><n>3</n><month>1</month></x><x><n>4</n></x></r>",
+        ),
+    ],
+    ids=["jsonl", "xml"],
+)
+def test_records_get_their_folders_as_columns(engine, suffix, text, own):
+    write(f"d/month=09/event-type=a/part.{suffix}", text)
+    write(f"d/month=10/part.{suffix}", own)
+    rows, _ = read(engine, "d", 'n, month, "event-type"')
+    assert rows == [(1, 9, "a"), (2, 9, "a"), (3, 1, None), (4, None, None)]

@@ -33,5 +33,5 @@ def with_partitions(files: Sequence[DataFile], known: Mapping[str, Type]) -> lis
 
 def _partition(file: DataFile) -> dict[str, str | None]:
     above = Path(os.path.abspath(file.place)).parent
-    folders = (re.fullmatch(r"(\w+)=(.+)", name) for name in above.parts)
+    folders = (re.fullmatch(r"(\w[\w-]*)=(.+)", name) for name in above.parts)
     return {m[1]: None if m[2] == _NULL else unquote(m[2]) for m in folders if m}

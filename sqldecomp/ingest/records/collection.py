@@ -40,7 +40,7 @@ class _File:
     batches: list[int]
     """The bytes of each in the spool."""
     carried: dict[int, list[tuple[str | None] | None]]
-    """For each carried path's number, what each record gets."""
+    """For the number of each path that is carried or a folder's, what each record gets."""
 
 
 @contextmanager
@@ -123,6 +123,7 @@ class Collection:
         around = RecordFinder(record, self._carry)
         nodes = [self.shape.child(self.shape.root, _step(carry)) for carry in self._carry]
         file = _File(path, [], {})
+        before = {name: self._rows_with(name) for name, _ in path.partition}
         for batch in self._batches(files.read(path, self.shape, around)):
             self._learn([cells for _, cells in batch])
             file.batches.append(self._spool.write(marshal.dumps(batch)))
@@ -134,12 +135,23 @@ class Collection:
             self._learn([{node.number: list(value)} for value in set(values) if value])
             node.is_carried = True
             node.unquoted = node.unquoted or carried.unquoted
+        for name, text in path.partition:
+            # A file's own field wins over its folder.
+            if text is not None and file.batches and self._rows_with(name) == before[name]:
+                node = self.shape.child(self.shape.root, name)
+                file.carried[node.number] = [(text,)] * around.records
+                self._learn([{node.number: [text]}])
+                node.is_carried = node.unquoted = True
         self._nested += around.nested
         if len(self._fields) < limits.MAX_COLUMNS:
             self._fields |= around.fields
         self._places += around.places
         self._passed += around.passed
         return file
+
+    def _rows_with(self, key: str) -> int:
+        node = self.shape.root.children.get(key)
+        return node.rows if node else 0
 
     def _learn(self, records: Sequence[Cells]) -> None:
         lines = [f"{place},{quoted(text)},{n}\n" for place, text, n in self.shape.learn(records)]

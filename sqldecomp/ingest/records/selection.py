@@ -125,7 +125,7 @@ class Selection:
         data = set(keys if mapped else ())
         if mapped and not node.parent:
             data -= {key for key in keys if 4 * key.rows >= node.rows}  # The record's own fields.
-        usable = []
+        granted = []
         for member in members:
             own = _is_added(member)
             if own or self._shape.is_named(member.steps):
@@ -138,8 +138,8 @@ class Selection:
             elif not own and allowed and is_data_key(self._key(member)):
                 self._data += member not in self._required
             elif allowed:
-                usable.append(member)
-        self._place(node, usable)
+                granted.append(member)
+        self._place(node, granted)
         if mapped:
             yield from self._add_size(node, keys)
         for member in members:
