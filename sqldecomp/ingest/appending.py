@@ -91,7 +91,9 @@ def add_rows(
         "Dropped": dropped,
         "The new rows lack": [name for name in lacking if name not in dropped],
     }
-    return [f"{verb} {listing(names)}." for verb, names in changes.items() if names]
+    notes = [f"{verb} {listing(names)}." for verb, names in changes.items() if names]
+    typed_anew = (c for c, known in pairs.items() if known is None or known.name in retyped)
+    return [*notes, *new.notes_on_rounding(typed_anew)]
 
 
 def _wider(new: Staged, column: Column, known: Column) -> exp.DataType | None:

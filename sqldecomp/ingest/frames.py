@@ -3,6 +3,7 @@
 import datetime
 import json
 import numbers
+import re
 import sys
 import uuid
 from collections.abc import Iterator, Sequence
@@ -23,6 +24,7 @@ from sqldecomp.sqlgen.build import Expr
 
 _HELD = "sqldecomp_frame"
 _MOST_DIGITS = 38
+_SURROGATE = re.compile("[\ud800-\udfff]")
 # A class comes before those that it derives from.
 _FAMILIES: Sequence[tuple[Any, str]] = (
     (str, "TEXT"),
@@ -50,8 +52,8 @@ def rows_of(session: Session, data: object) -> Iterator[tuple[Expr, list[str]]]:
         with session.driver.holding(_HELD, data):
             yield build.table(_HELD), []
         return
-    names, _, notes = header.names([name for name, _ in columns])
-    held, values, mixed = {}, [], []
+    names, _, notes = header.names([_encodable(name) for name, _ in columns])
+    held, values, mixed, cut = {}, [], [], []
     for place, (name, (_, column)) in enumerate(zip(names, columns, strict=True)):
         value: Expr = build.ref(key := f"c{place}")
         if column.dtype == object:
@@ -60,13 +62,33 @@ def rows_of(session: Session, data: object) -> Iterator[tuple[Expr, list[str]]]:
             mixed += [name] if is_mixed else []
         elif column.dtype.name == "category":
             value = build.cast(value, exp.DType.TEXT)  # An ENUM would refuse later labels.
+        elif _loses_nanoseconds(column):
+            cut.append(name)
         held[key] = column
         values.append(build.named(value, name))
     if mixed:
         notes.append(f"Read as text, since no one type holds all values: {listing(mixed, 4)}.")
+    notes += notes_on_nanoseconds(cut)
     frame = held if isinstance(data, np.ndarray) else _pandas().DataFrame(held, copy=False)
     with session.driver.holding(_HELD, frame):
         yield build.subquery(build.select(values, build.table(_HELD)), "t"), notes
+
+
+def notes_on_nanoseconds(names: Sequence[str]) -> list[str]:
+    said = f"Kept only microseconds in {listing(names, 4)}. As text, they keep their nanoseconds."
+    return [said] if names else []
+
+
+def _loses_nanoseconds(column: Any) -> bool:
+    """Tell whether it has any, in a duration or a zoned time. DuckDB keeps those of other times."""
+    if column.dtype.kind == "m":
+        return bool(column.dt.nanoseconds.any())
+    return hasattr(column.dtype, "tz") and bool(column.dt.nanosecond.any())
+
+
+def _encodable(text: str) -> str:
+    """Replace half a surrogate pair, which UTF-8 can't hold."""
+    return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
 
 
 def _pandas() -> Any:
@@ -120,12 +142,15 @@ def _plain_series(values: Any) -> Any:
         values = values.sparse.to_dense()
     if isinstance(values.dtype, pd.CategoricalDtype):
         labels = values.cat.categories
-        return values if labels.inferred_type == "string" else values.astype(object)
+        plain = labels.inferred_type == "string" and not any(map(_SURROGATE.search, labels))
+        return values if plain else values.astype(object)
     if isinstance(values.dtype, np.dtype):
         return values if values.dtype.kind in "mM" else _plain_array(values.to_numpy())
     # One column of Arrow would send the whole frame through Arrow, which has rules of its own.
     masked = values.dtype.kind in "biuf" and not isinstance(values.dtype, pd.ArrowDtype)
-    known = masked or isinstance(values.dtype, pd.DatetimeTZDtype | pd.StringDtype)
+    # Arrow's strings are valid UTF-8, and Python's may not be.
+    strings = isinstance(values.dtype, pd.StringDtype) and values.dtype.storage != "python"
+    known = masked or strings or isinstance(values.dtype, pd.DatetimeTZDtype)
     return values if known else values.astype(object)
 
 
@@ -143,7 +168,7 @@ def _as_texts(column: Any) -> tuple[Any, str, bool]:
     found = _common_type({*family.values()}, [value for value in values if value is not None])
     if classes - {str}:
         values = [None if v is None else _text(v, family[type(v)], found) for v in values]
-    return _objects(values), found or "TEXT", found is None
+    return _objects([text and _encodable(text) for text in values]), found or "TEXT", found is None
 
 
 def _common_type(families: set[str], values: Sequence[Any]) -> str | None:

@@ -138,7 +138,7 @@ def _create(session: Session, data: object, target: exp.Table, options: ReadOpti
     with staged(session, data, options, Earlier()) as new:
         tables.create(session, target, {column.name: new.type_of(column) for column in new.columns})
         new.send(target, {column.name: new.exported(column) for column in new.columns})
-    return new.read
+        return Read(new.read.options, [*new.read.notes, *new.notes_on_rounding(new.columns)])
 
 
 def _append(

@@ -1,11 +1,13 @@
 """Parquet files as rows, with the columns that their folders stand for."""
 
 import glob
+import re
 from collections.abc import Mapping, Sequence
 
 from sqlglot import exp
 
 from sqldecomp.engines.session import Session
+from sqldecomp.errors import InputError
 from sqldecomp.ingest.finding.datafile import DataFile
 from sqldecomp.ingest.texts.forms import count_forms
 from sqldecomp.ingest.texts.types import choose_types
@@ -14,6 +16,8 @@ from sqldecomp.sqlgen import build
 from sqldecomp.sqlgen.build import Expr
 
 _FILE = "sqldecomp_file"
+_Types = Mapping[str, Mapping[str, str | None]]
+"""For each file's path, the types of its columns by their names in lower case."""
 
 
 def rows_of(session: Session, files: Sequence[DataFile], earlier: Earlier) -> Expr:
@@ -23,10 +27,13 @@ def rows_of(session: Session, files: Sequence[DataFile], earlier: Earlier) -> Ex
         # DuckDB's own would overwrite a file's column, and drop one that some folders lack.
         "hive_partitioning": exp.false(),
     }
-    folders = _folder_texts(session, files)
-    if not folders:
-        return build.table_function("READ_PARQUET", _paths(files), options)
     plain = build.table_function("READ_PARQUET", _paths(files), options)
+    if len(files) == 1 and not files[0].partition:
+        return plain
+    types = _column_types(session, files)
+    _refuse_rounding(session, files, types)
+    if not (folders := _folder_texts(files, types)):
+        return plain
     empty = build.select([exp.Star()], plain.copy(), where=exp.false())
     own = {name.lower(): name for name, _ in session.execute(empty).columns}
     values: dict[str, Expr] = {name: build.column(name) for name in own.values()}
@@ -63,29 +70,53 @@ def _paths(files: Sequence[DataFile]) -> Expr:
     return build.strings(glob.escape(_path(file)) for file in files)
 
 
-def _folder_texts(session: Session, files: Sequence[DataFile]) -> dict[str, dict[str, str | None]]:
-    """Return each folder column's text by file, for the files that lack such a column."""
-    if not any(file.partition for file in files):
-        return {}
+def _column_types(session: Session, files: Sequence[DataFile]) -> _Types:
     schemas = build.table_function("PARQUET_SCHEMA", _paths(files), {})
-    fields = session.fetch(
-        build.select(build.columns(["file_name", "name", "num_children"]), schemas)
-    )
-    own: set[tuple[str, str | None]] = set()
+    wanted = build.columns(["file_name", "name", "num_children", "duckdb_type"])
+    types: dict[str, dict[str, str | None]] = {}
     nested = 0
-    for path, name, children in fields:
+    for path, name, children, type in session.fetch(build.select(wanted, schemas)):
         # The fields come depth first, and each file starts with its root.
-        if (path, None) not in own:
-            own.add((path, None))
+        if path not in types:
+            types[path] = {}
             continue
         if not nested:
-            own.add((path, name.lower()))
+            types[path][name.lower()] = type
         nested += (children or 0) - bool(nested)
+    return types
+
+
+def _refuse_rounding(session: Session, files: Sequence[DataFile], types: _Types) -> None:
+    """Stop if one file's floats would make floats of numbers that they can't hold."""
+    holders: dict[str, dict[str, list[DataFile]]] = {}
+    for file in files:
+        for name, type in types[_path(file)].items():
+            holders.setdefault(name, {}).setdefault(type or "", []).append(file)
+    for name, by_type in holders.items():
+        common = next((type for type in ("DOUBLE", "FLOAT") if type in by_type), None)
+        for type, some in by_type.items():
+            if not common or not re.fullmatch(r"U?\w*INT(EGER)?|DECIMAL\(.*\)", type):
+                continue
+            # A float means the digits that it prints.
+            printed = build.cast(build.cast(build.column(name), exp.DType[common]), exp.DType.TEXT)
+            back = exp.TryCast(this=printed, to=exp.DataType.build(type, dialect="duckdb"))
+            changed = build.count(exp.NullSafeNEQ(this=back, expression=build.column(name)))
+            options: dict[str, Expr] = {"hive_partitioning": exp.false()}
+            rows = build.table_function("READ_PARQUET", _paths(some), options)
+            if session.fetch(build.select([changed], rows)) != [(0,)]:
+                raise InputError(
+                    f"column {name} is {type} in {some[0]}, and {common} in {by_type[common][0]}, "
+                    "which would round some values; give it one type, or read the files apart"
+                )
+
+
+def _folder_texts(files: Sequence[DataFile], types: _Types) -> dict[str, dict[str, str | None]]:
+    """Return each folder column's text by file, for the files that lack such a column."""
     texts: dict[str, dict[str, str | None]] = {}
     spelled: dict[str, str] = {}
     for file in files:
         for name, text in file.partition:
-            if (path := _path(file), name.lower()) not in own:
+            if name.lower() not in types[path := _path(file)]:
                 texts.setdefault(spelled.setdefault(name.lower(), name), {})[path] = text
     return texts
 

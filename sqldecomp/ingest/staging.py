@@ -1,6 +1,6 @@
 """Moving files or a data frame from the embedded DuckDB into a database."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 
@@ -9,7 +9,7 @@ from sqlglot import exp
 from sqldecomp.engines.describe import columns_of
 from sqldecomp.engines.session import Session
 from sqldecomp.errors import DatabaseError, InputError
-from sqldecomp.ingest import datafiles, tables
+from sqldecomp.ingest import datafiles, frames, tables
 from sqldecomp.ingest.fitting import UNTYPED, Fitter
 from sqldecomp.model.columns import Column
 from sqldecomp.model.read_options import Earlier, Read, ReadOptions
@@ -72,6 +72,13 @@ class Staged:
         rewrite = map(build.string, (_STRING_OR_NAN, r'"\1\2"', "g"))
         return build.call("REGEXP_REPLACE", build.call("TO_JSON", value), *rewrite)
 
+    def notes_on_rounding(self, columns: Iterable[Column]) -> list[str]:
+        """Name those that get the type of `type_of`, and have nanoseconds that it can't hold."""
+        if self.reader is self.session:
+            return []
+        fine = [c.name for c in columns if c.engine_type.endswith("_NS")]
+        return frames.notes_on_nanoseconds([n for n in fine if self.fitter.count(_has_nanos(n))])
+
     def _refuse_nul(self) -> None:
         """Name a column with the character NUL, if the database has no text that holds it."""
         dialect = self.session.dialect
@@ -111,3 +118,8 @@ def _count_nul(column: Column) -> build.Expr:
     text = build.call("TO_JSON", value) if nested else build.cast(value, exp.DType.TEXT)
     pattern = _ESCAPED_NUL if nested else r"\x00"
     return build.count(build.call("REGEXP_MATCHES", text, build.string(pattern)))
+
+
+def _has_nanos(name: str) -> build.Expr:
+    text = build.cast(build.column(name), exp.DType.TEXT)
+    return build.call("REGEXP_MATCHES", text, build.string(r"\.\d{7}"))

@@ -105,3 +105,18 @@ def test_options_take_a_frames_own_labels_and_shares():
     options = {"include": frame.columns, "weights": {0: 2}, "kinds": {1: "category"}}
     assert sqldecomp.split(frame, min_size=0.05, split_on=[1], **options).min_size == 10
     assert sqldecomp.split(frame, min_size=len(frame) / 10).min_size == 20
+
+
+def test_half_a_surrogate_pair_is_replaced(duckdb):
+    texts = pd.Series(["x\ud800", "é"], dtype=object)
+    labels = pd.Categorical.from_codes([0, 1], pd.Index(texts, dtype=object))
+    frame = pd.DataFrame({0: texts, 1: texts.astype("string[python]"), 2: labels})
+    frame.columns = pd.Index(["a\ud800", "b", "c"], dtype=object)
+    sqldecomp.load(frame, duckdb.source, "t")
+    assert duckdb.fetch('SELECT "a\ufffd", b, c FROM t') == [("x\ufffd",) * 3, ("é",) * 3]
+
+
+def test_lost_nanoseconds_are_named(duckdb):
+    times = pd.to_datetime([1500, None], unit="ns")
+    frame = pd.DataFrame({"a": times, "b": times.tz_localize("UTC"), "c": times - pd.Timestamp(0)})
+    assert "microseconds in b, c." in sqldecomp.load(frame, duckdb.source, "t").notes[0]

@@ -42,3 +42,19 @@ def test_the_wrong_statistics_of_an_old_writer_are_not_trusted():
         for name in ("old.parquet", "right.parquet")
     ]
     assert sizes[0] == sizes[1]
+
+
+def test_one_files_floats_do_not_round_anothers_integers(duckdb):
+    pq.write_table(pa.table({"N": [0.5]}), "a.parquet")
+    pq.write_table(pa.table({"N": [2**53]}), "b.parquet")
+    assert sqldecomp.load("*.parquet", duckdb.source, "t").rows == 2
+    pq.write_table(pa.table({"N": [2**53 + 1]}), "b.parquet")
+    with pytest.raises(sqldecomp.InputError, match=r"column n is BIGINT in b\.parquet"):
+        sqldecomp.load("*.parquet", duckdb.source, "u")
+
+
+def test_rounded_nanoseconds_are_named(postgres):
+    times = {n: pa.array([at], pa.timestamp("ns")) for n, at in [("fine", 1500), ("whole", 2000)]}
+    pq.write_table(pa.table(times), "t.parquet")
+    [note] = sqldecomp.load("t.parquet", postgres.source).notes
+    assert "microseconds in fine." in note
