@@ -152,7 +152,7 @@ def test_a_where_that_fails_on_the_data_is_bad_input(pets, cli):
 
 
 def test_a_full_disk_is_one_line(pets, cli):
-    cli("split", pets.source, "--log-sql", "/dev/full").assert_error(2, "space")
+    cli("split", pets.source, "--log-sql", "/dev/full").assert_error(3, "space")
 
 
 def test_none_is_no_source():
