@@ -34,6 +34,45 @@ class Reading(StrEnum):
     """The number of a map's keys. The path ends in `*`, which stands for them."""
 
 
+class Form(StrEnum):
+    """What all the values of a JSON key are. A profile reads each with its `as_<form>`."""
+
+    TEXT = "text"
+    BOOLEAN = "boolean"
+    INTEGER = "integer"
+    BIG_INTEGER = "big_integer"
+    """Past 64 bits, and of up to 38 digits."""
+    DECIMAL = "decimal"
+    """Of up to 9 places."""
+    LONG_DECIMAL = "long_decimal"
+    """Of up to 18 places."""
+    NUMBER = "number"
+    DATE = "date"
+    TIMESTAMP = "timestamp"
+    TIMESTAMPTZ = "timestamptz"
+    ARRAY = "array"
+    JSON = "json"
+
+
+@dataclass(frozen=True)
+class Item:
+    """A column of an array's child model."""
+
+    path: tuple[str, ...]
+    """The keys inside each item. With none, it is the item itself."""
+    form: Form
+    name: str = ""
+
+
+@dataclass(frozen=True)
+class Output:
+    """The typed column that a JSON key becomes in a narrow segment."""
+
+    form: Form
+    name: str = ""
+    items: tuple[Item, ...] = ()
+
+
 @dataclass(frozen=True, kw_only=True)
 class Column:
     """A column of the table, or something read from a path inside one."""
@@ -61,6 +100,7 @@ class Column:
     """The kind comes from --as, so no judgement of ours overrules it."""
     edges: tuple[Value, ...] = ()
     """The histogram's bins, shared by all nodes. Each edge is the last value of its bin."""
+    output: Output | None = None
 
     def __hash__(self) -> int:
         return hash(self.name)

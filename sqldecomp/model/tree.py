@@ -56,6 +56,17 @@ class Tally:
         return self.top if self.top > 1 else 0
 
 
+@dataclass(frozen=True)
+class Expectation:
+    """What a narrow segment says of one of its columns, until the data contradicts it."""
+
+    not_null: bool = False
+    unique: bool = False
+    usual: tuple[Value, ...] = ()
+    complete: bool = False
+    """It has no values but the usual ones."""
+
+
 @dataclass(eq=False, repr=False)
 class Node:
     """The rows that meet a rule. A node without children is a segment."""
@@ -74,6 +85,8 @@ class Node:
     rest: bool = False
     """It takes the rows that no other segment does. Such a node is the root's last child."""
     tallies: Mapping[str, Tally] = field(default_factory=dict)
+    expected: Mapping[str, Expectation] = field(default_factory=dict)
+    """As last saved, for each column that the segment has ever filled. See model/outputs."""
 
     def __repr__(self) -> str:
         return f"Node(name={self.name!r}, rows={self.rows}, where={self.where!r})"

@@ -13,6 +13,7 @@ from sqldecomp.counting.surveyed import SurveyedTable
 from sqldecomp.errors import unknown
 from sqldecomp.model import limits
 from sqldecomp.model.columns import as_list
+from sqldecomp.model.outputs.expectations import settle_expectations
 from sqldecomp.model.privacy import withhold_values
 from sqldecomp.model.tree import Basis, Cost, Sample
 from sqldecomp.publish.tree import Tree
@@ -126,6 +127,7 @@ def grow_tree(surveyed: SurveyedTable, settings: Settings, *, estimate: bool = F
     tree.notes = [*surveyed.notes, *grown.notes, *_notes(tree, settings)]
     withhold_values(tree)
     name_nodes(tree)
+    settle_expectations(tree)
     for node in tree.nodes:
         node.where = render(described.relation.where(node.rule), described.relation.dialect)
     return tree

@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 
 from sqldecomp.errors import InputError
-from sqldecomp.model.columns import Column, Reading
+from sqldecomp.model.columns import Column, Form, Reading
 from sqldecomp.sqlgen import build
 from sqldecomp.sqlgen.build import Expr
 from sqldecomp.sqlgen.dialect import Dialect
@@ -48,15 +48,35 @@ def read_path(column: Column, dialect: Dialect) -> Expr:
 
 def read_from(column: Column, root: Expr, steps: Sequence[str], dialect: Dialect) -> Expr:
     """Read the column, whose outer path ends `steps` below `root`. Other types read as NULL."""
-    if (at := column.pair_at) is not None:
-        key_field, key, *inside = column.path[at:]
-        pairs, _ = _element(root, steps, dialect)
-        root, steps = _pair(pairs, key_field, key, column, dialect), inside
+    root, steps = _past_pairs(column, root, steps, dialect)
     template = dialect.json.get(column.type if column.reading is Reading.VALUE else column.reading)
     if template is None:
         raise InputError(f"a path can't be read as {column.type}, as {column.name!r} asks")
     node, text = _element(root, steps, dialect)
     return fill(template, dialect, node=node, text=text)
+
+
+def read_output(column: Column, root: Expr, dialect: Dialect) -> Expr:
+    """Read the typed column that a key becomes, from its document."""
+    assert column.output
+    root, steps = _past_pairs(column, root, outer_path(column), dialect)
+    return read_form(column.output.form, root, steps, dialect)
+
+
+def read_form(form: Form, root: Expr, steps: Sequence[str], dialect: Dialect) -> Expr:
+    """Read the element at these steps. A value of another form reads as NULL."""
+    node, text = _element(root, steps, dialect)
+    return fill(dialect.json[f"as_{form}"], dialect, node=node, text=text)
+
+
+def _past_pairs(
+    column: Column, root: Expr, steps: Sequence[str], dialect: Dialect
+) -> tuple[Expr, Sequence[str]]:
+    if (at := column.pair_at) is None:
+        return root, steps
+    key_field, key, *inside = column.path[at:]
+    pairs, _ = _element(root, steps, dialect)
+    return _pair(pairs, key_field, key, column, dialect), inside
 
 
 def text_of_field(root: Expr, field: str, dialect: Dialect) -> Expr:

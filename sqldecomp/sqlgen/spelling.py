@@ -56,6 +56,7 @@ def respelled(tree: AnyTree, names: Mapping[str, str]) -> AnyTree:
             node.test, lambda c: c, lambda w: replace(w, columns=tuple(map(new, w.columns)))
         )
         node.tallies = {new(name): tally for name, tally in node.tallies.items()}
+        node.expected = {new(name): expected for name, expected in node.expected.items()}
     root.rebind(columns)
     return replace(
         tree,

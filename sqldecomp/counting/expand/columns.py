@@ -12,7 +12,8 @@ from sqldecomp.engines.describe import Described, running_users_sql
 from sqldecomp.engines.session import Session
 from sqldecomp.errors import InputError
 from sqldecomp.model import limits
-from sqldecomp.model.columns import Column, Reading, matching
+from sqldecomp.model.columns import Column, Form, Item, Output, Reading, matching
+from sqldecomp.model.outputs.naming import with_lasting_outputs
 from sqldecomp.model.values import Type
 from sqldecomp.prose import listing
 from sqldecomp.sqlgen.dialect import Dialect
@@ -56,7 +57,7 @@ def expand(
         columns += inside
     if twice := [name for name, n in Counter(column.name for column in columns).items() if n > 1]:
         raise InputError(f"{listing(twice)} names both a column and a path; rename it in a --query")
-    return replace(table, columns=tuple(columns)), notes
+    return replace(table, columns=tuple(with_lasting_outputs((), columns, names))), notes
 
 
 def _check_can_open(bases: Sequence[Column], dialect: Dialect) -> None:
@@ -83,6 +84,7 @@ def _columns_below(base: Column, parent: Element, floor: int) -> Iterator[Column
             presence=f"{name}#present" if parent.path else size,
             type=Type.INTEGER,
             reading=Reading.SIZE,
+            output=Output(Form.JSON) if parent.path else None,
         )
     for child in parent.children:
         if child.pair_at is None:
@@ -125,11 +127,34 @@ def _own_columns(base: Column, element: Element, name: str, floor: int) -> Itera
     presence = f"{name}#present" if flagged else name if scalars else f"{name}#count"
     column = replace(_reading(base, element, name), presence=presence)
     for kind in scalars:
-        yield replace(column, name=name if kind == first else f"{name}#{kind}", type=_SCALARS[kind])
+        own = name if kind == first else f"{name}#{kind}"
+        yield replace(column, name=own, type=_SCALARS[kind], output=Output(element.form(kind)))
     if is_list:
-        yield replace(column, name=f"{name}#count", type=Type.INTEGER, reading=Reading.COUNT)
+        array = Output(Form.ARRAY, items=tuple(_items(element, floor)))
+        yield replace(
+            column, name=f"{name}#count", type=Type.INTEGER, reading=Reading.COUNT, output=array
+        )
     if flagged:
-        yield replace(column, name=presence, type=Type.BOOLEAN, reading=Reading.PRESENCE)
+        whole = Output(Form.JSON) if not (first or element.is_map) and _is_opaque(element) else None
+        yield replace(
+            column, name=presence, type=Type.BOOLEAN, reading=Reading.PRESENCE, output=whole
+        )
+
+
+def _is_opaque(element: Element) -> bool:
+    """Tell an element that has values, but no keys that would show them."""
+    return not element.children and element.types["null"] < element.rows
+
+
+def _items(array: Element, floor: int) -> Iterator[Item]:
+    for element in array.item.walk() if array.item else ():
+        path, types = element.path[len(array.path) + 2 :], element.types
+        kinds = sorted(
+            (t for t in (*_SCALARS, "array") if types[t] >= floor), key=lambda t: -types[t]
+        )
+        yield from (Item(path, element.form(kind)) for kind in kinds)
+        if not kinds and _is_opaque(element):
+            yield Item(path, Form.JSON)
 
 
 def _reading(base: Column, element: Element, group: str) -> Column:

@@ -5,16 +5,16 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
+from sqldecomp.counting.expand.forms import NUMBER_TYPES, form_between
 from sqldecomp.counting.expand.statements import ANY_FIELD, Path, members
 from sqldecomp.engines.session import Session
-from sqldecomp.model.columns import Column
+from sqldecomp.model.columns import Column, Form
 from sqldecomp.model.maps import Unlisted, is_data_key, is_map
 from sqldecomp.sqlgen.relation import Relation
 
 MAX_PATHS = 1000
 MAX_DEPTH = 8
-_NUMBERS = ("bigint", "ubigint", "integer", "decimal", "double")
-_TYPE_NAMES = {"varchar": "string"} | dict.fromkeys(_NUMBERS, "number")
+_TYPE_NAMES = {"varchar": "string"} | {name.lower(): "number" for name in NUMBER_TYPES}
 _KEY_FIELD = re.compile(r"@?(k|key|name)", re.IGNORECASE)
 VALUE_FIELD = re.compile(
     r"@?(v|val|value)|(string|int|integer|long|float|double|bool|boolean|number)_?value"
@@ -33,8 +33,17 @@ class Element:
     """As in Column."""
     types: Counter[str] = field(default_factory=Counter)
     """The rows in which it has each JSON type."""
+    ranks: dict[str, set[int]] = field(default_factory=dict)
+    """The least and greatest rank of the forms of its strings, and of its numbers."""
     is_map: bool = False
     children: list["Element"] = field(default_factory=list)
+    item: "Element | None" = None
+    """All the items of an array, taken as one."""
+
+    def form(self, kind: str) -> Form:
+        """Choose the type that holds all its values of one JSON type."""
+        ranks = self.ranks.get(kind)
+        return form_between(min(ranks), max(ranks)) if ranks else Form(kind)
 
     @property
     def rows(self) -> int:
@@ -49,6 +58,7 @@ class Element:
 @dataclass
 class _Members:
     types: dict[str, Counter[str]] = field(default_factory=dict)
+    ranks: dict[str, dict[str, set[int]]] = field(default_factory=dict)
     unlisted: Unlisted = field(default_factory=Unlisted)
 
 
@@ -62,6 +72,7 @@ class Explorer:
     floor: int
     paths: int = 0
     cut_short: bool = False
+    _counted: dict[tuple[Path, int | None], _Members] = field(default_factory=dict)
 
     def explore(self, rows: int) -> Element:
         root = Element((), types=Counter(object=rows))
@@ -74,7 +85,24 @@ class Explorer:
             level = self._within_limit(level)
             if self.cut_short:
                 break
+        self._open_items(root)
         return root
+
+    def _open_items(self, root: Element) -> None:
+        """Find the keys of the arrays' items, for child models. A list of pairs is open already."""
+        lists = [e for e in root.walk() if e.types["array"] >= self.floor and e.pair_at is None]
+        lists = [e for e in lists if all(child.pair_at is None for child in e.children)]
+        found = self._members([((*e.path, ANY_FIELD), len(e.path)) for e in lists])
+        for element, inside in zip(lists, found, strict=True):
+            if types := inside.types.get(""):
+                path = (*element.path, ANY_FIELD, "")
+                element.item = Element(path, len(element.path), types, inside.ranks.get("", {}))
+        level = [element.item for element in lists if element.item]
+        for _ in range(MAX_DEPTH):
+            if self.cut_short:
+                break
+            self._open_objects([e for e in level if e.types["object"] >= self.floor])
+            level = self._within_limit(level)
 
     def _open_objects(self, objects: Sequence[Element]) -> None:
         found = self._members([(e.path, e.pair_at) for e in objects])
@@ -105,21 +133,22 @@ class Explorer:
             parent.is_map = path == parent.path
             return
         parent.children = [
-            Element((*path, key), pair_at, types)
+            Element((*path, key), pair_at, types, inside.ranks.get(key, {}))
             for key, types in sorted(inside.types.items())
             if "\0" not in key and not is_data_key(key)
         ]
 
     def _members(self, parents: Sequence[tuple[Path, int | None]]) -> list[_Members]:
         """Count the members of each parent. Parents that are reached alike share a statement."""
-        found = {parent: _Members() for parent in parents}
+        found = {parent: _Members() for parent in parents if parent not in self._counted}
         alike: dict[tuple[int, int | None, str], list[Path]] = {}
-        for path, pair_at in parents:
+        for path, pair_at in found:
             key_field = "" if pair_at is None else path[pair_at]
             alike.setdefault((len(path), pair_at, key_field), []).append(path)
         for (_, pair_at, _), paths in alike.items():
             statement = members(self.relation, self.base, paths, pair_at, self.floor)
-            for uses, keys, once, kind, *above, key in self.session.query(self.relation, statement):
+            for row in self.session.query(self.relation, statement):
+                uses, keys, once, low, high, kind, *above, key = row
                 if (inside := found.get((tuple(above), pair_at))) is None:
                     continue
                 if key is None:
@@ -130,7 +159,11 @@ class Explorer:
                 else:
                     kind = _TYPE_NAMES.get(kind.lower(), kind.lower())
                     inside.types.setdefault(key, Counter())[kind] += int(uses)
-        return list(found.values())
+                    if low is not None:
+                        ranks = inside.ranks.setdefault(key, {}).setdefault(kind, set())
+                        ranks.update((int(low), int(high)))
+        self._counted |= found
+        return [self._counted[parent] for parent in parents]
 
     def _within_limit(self, parents: Sequence[Element]) -> list[Element]:
         """Keep as many of the children as fit, first those that tell most about a row's shape.

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from sqlglot import exp
 
+from sqldecomp.counting.expand.forms import form_rank
 from sqldecomp.model.columns import Column
 from sqldecomp.sqlgen import build, json_paths
 from sqldecomp.sqlgen.build import Expr, alias, number, ref
@@ -20,7 +21,7 @@ _MAX_ROWS = 50_000
 def members(
     relation: Relation, base: Column, parents: Sequence[Path], pair_at: int | None, floor: int
 ) -> Expr:
-    """Build rows of (uses, keys, keys used once, JSON type, each step) for the parents' members.
+    """Build rows of (uses, keys, keys used once, least and greatest form, JSON type, each step).
 
     The parents have one length, and one key field at `pair_at`. Keys in fewer than `floor` rows
     are pooled under a last step of NULL, so that they never leave the database.
@@ -34,6 +35,8 @@ def members(
     counted = build.select(
         [
             alias(rows, "n"),
+            alias(exp.Min(this=ref("form")), "low"),
+            alias(exp.Max(this=ref("form")), "high"),
             *map(ref, ["kind", *steps]),
             alias(exp.Window(this=exp.Sum(this=rows.copy()), partition_by=_refs(steps)), "total"),
         ],
@@ -49,13 +52,23 @@ def members(
         ]
     )
     pooled = build.select(
-        [*_refs(["n", "total", "kind", *above]), alias(build.when(named, ref(key)), "listed")],
+        [
+            *_refs(["n", "total", "low", "high", "kind", *above]),
+            alias(build.when(named, ref(key)), "listed"),
+        ],
         build.subquery(counted, "counted"),
     )
     groups = ["kind", *above, "listed"]
     uses, once = exp.Sum(this=ref("n")), build.count(build.equals(ref("total"), 1))
     return build.select(
-        [uses, build.count(), once, *_refs(groups)],
+        [
+            uses,
+            build.count(),
+            once,
+            exp.Min(this=ref("low")),
+            exp.Max(this=ref("high")),
+            *_refs(groups),
+        ],
         build.subquery(pooled, "pooled"),
         group=_refs(groups),
         order=[build.descending(uses.copy())],
@@ -94,8 +107,9 @@ def _unnested(
             wanted = [*map(build.string, sorted({parent[index] for parent in parents}))]
             # Where the step is not wanted, nothing is left to open below it.
             node = build.when(exp.In(this=key.copy(), expressions=wanted), node)
+    kind = fill(dialect.json["type"], dialect, node=node)
     query.set(
-        "expressions", [*outputs, alias(fill(dialect.json["type"], dialect, node=node), "kind")]
+        "expressions", [*outputs, alias(kind, "kind"), alias(form_rank(node, dialect), "form")]
     )
     return query
 

@@ -1,5 +1,6 @@
 """Reading a tree file of any format."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Annotated, Any
@@ -8,9 +9,10 @@ from msgspec import Meta, Struct, convert, field
 
 from sqldecomp.model.columns import Column
 from sqldecomp.model.conditions import Condition
+from sqldecomp.model.outputs.keywords import KEYWORDS
 from sqldecomp.model.read_options import ReadOptions
 from sqldecomp.model.rules import AnyOf, Clause, NoneOf, Written
-from sqldecomp.model.tree import Basis, Cost, Node, Sample, Source, Tally, Tree
+from sqldecomp.model.tree import Basis, Cost, Expectation, Node, Sample, Source, Tally, Tree
 from sqldecomp.model.values import ORDERED, Type, Value, parse
 
 Json = dict[str, Any]
@@ -86,6 +88,17 @@ class _Tally(Struct):
         return Tally(self.present, self.top, values, self.histogram)
 
 
+class _Expectation(Struct):
+    not_null: bool = False
+    unique: bool = False
+    usual: tuple[str, ...] = ()
+    complete: bool = False
+
+    def read(self) -> Expectation:
+        usual = tuple(Value(Type.TEXT, text) for text in self.usual)
+        return Expectation(self.not_null, self.unique, usual, self.complete)
+
+
 class _Rule(Struct):
     id: str
     parent: str | None
@@ -101,6 +114,7 @@ class _Figures(Struct):
     rows: int
     order: int | None
     columns: dict[str, _Tally]
+    expected: dict[str, _Expectation] = field(default_factory=dict)
 
 
 class _File(Struct):
@@ -127,6 +141,10 @@ def from_dict(data: Json) -> Tree:
     reading = ReadOptions.from_dict(convert(file.source.get("reading") or {}, Json))
     source = replace(convert(file.source | {"reading": {}}, Source), reading=reading)
     columns = {column.name: column for column in map(_column, file.columns)}
+    outputs = [column.output for column in columns.values() if column.output]
+    _check_output_names([output.name for output in outputs])
+    for output in outputs:
+        _check_output_names([item.name for item in output.items])
     nodes = _linked(file.rules, columns)
     root = nodes[file.rules[0].id]
     leaves = sorted(id for id, node in nodes.items() if not node.children)
@@ -191,6 +209,7 @@ def _fill(node: Node, entry: _Figures, columns: Mapping[str, Column], dialect: s
             raise ValueError(f"one node is named both {node.name!r} and {entry.name!r}")
         node.name = entry.name
     node.rows, node.order = entry.rows, entry.order
+    node.expected = {name: expectation.read() for name, expectation in entry.expected.items()}
     if not entry.columns.keys() <= columns.keys():
         raise ValueError(f"{node.name!r} counts a column that the tree lacks")
     node.tallies = {
@@ -226,4 +245,15 @@ def _check_names(names: list[str]) -> None:
             raise ValueError("a name is empty")
         if name in seen:
             raise ValueError(f"two nodes are named {name!r}")
+        seen.add(name)
+
+
+def _check_output_names(names: list[str]) -> None:
+    """They go into SQL without quotes."""
+    seen: set[str] = set()
+    for name in names:
+        if not re.fullmatch(r"[a-z_][a-z0-9_]{0,62}", name) or name in KEYWORDS:
+            raise ValueError(f"the output name {name!r} is a keyword, or is not in snake_case")
+        if name in seen:
+            raise ValueError(f"two outputs are named {name!r}")
         seen.add(name)

@@ -5,11 +5,12 @@ from collections.abc import Callable
 from dataclasses import asdict
 from typing import Any
 
-from sqldecomp.model.columns import Column
+from sqldecomp.model.columns import Column, Output
 from sqldecomp.model.conditions import Condition
 from sqldecomp.model.facts import Facts, facts_of
+from sqldecomp.model.outputs.expectations import Expectations
 from sqldecomp.model.rules import AnyOf, Clause, Rule, Written
-from sqldecomp.model.tree import Node, Tally, Tree
+from sqldecomp.model.tree import Expectation, Node, Tally, Tree
 from sqldecomp.model.tree_file import FORMAT
 from sqldecomp.model.values import Value
 
@@ -19,6 +20,10 @@ _LINE = 100
 
 def to_dict(tree: Tree, sql: Callable[[Condition], str]) -> Json:
     figures = {node: _figures(tree, node, facts_of(tree, node), sql) for node in tree.nodes}
+    expectations = Expectations(tree)
+    for node, entry in figures.items():
+        if expected := expectations.of(node):
+            entry["expected"] = {name: _expectation_to_dict(e) for name, e in expected.items()}
     return {
         "format": FORMAT,
         "method": tree.method,
@@ -106,7 +111,19 @@ def _column_to_dict(column: Column) -> Json:
         "nulls": [null.text for null in column.nulls],
         "kind": column.kind.value,
         "edges": [edge.text for edge in column.edges],
+        "output": column.output and _output_to_dict(column.output),
     }
+
+
+def _output_to_dict(output: Output) -> Json:
+    data: Json = {"name": output.name, "form": output.form.value}
+    items = [{"name": i.name, "form": i.form.value, "path": list(i.path)} for i in output.items]
+    return data | {"items": items} if items else data
+
+
+def _expectation_to_dict(expectation: Expectation) -> Json:
+    data = vars(expectation) | {"usual": [value.text for value in expectation.usual]}
+    return {key: value for key, value in data.items() if value}
 
 
 def _tally_to_dict(tally: Tally) -> Json:

@@ -1,0 +1,58 @@
+"""Telling the type of a key's column from the least and greatest rank of its values."""
+
+from sqlglot import exp
+
+from sqldecomp.model.columns import Form
+from sqldecomp.sqlgen import build, json_paths
+from sqldecomp.sqlgen.build import Expr
+from sqldecomp.sqlgen.dialect import Dialect
+from sqldecomp.sqlgen.render import fill
+
+NUMBER_TYPES = ("number", "BIGINT", "UBIGINT", "INTEGER", "DECIMAL", "DOUBLE")
+"""What the engines call a JSON number."""
+# From INTEGER on, each number's form holds those before it.
+_NUMBERS = (Form.BIG_INTEGER, Form.INTEGER, Form.DECIMAL, Form.LONG_DECIMAL, Form.NUMBER)
+_INSTANTS = (Form.TIMESTAMPTZ, Form.TIMESTAMP, Form.DATE)
+_RANKED = (*_NUMBERS, *_INSTANTS, Form.TEXT)
+_DECIMALS = {
+    Form.DECIMAL: "-?[0-9]{1,20}[.][0-9]{1,9}",
+    Form.LONG_DECIMAL: "-?([0-9]{1,20}[.][0-9]{1,18}|[0-9]([.][0-9]{1,7})?e-(1[01]|[0-9]))",
+}
+
+
+def form_rank(node: Expr, dialect: Dialect) -> Expr:
+    """Build the rank of the narrowest form that holds a string or a number."""
+    text = fill(dialect.json["own_text"], dialect, node=node)
+
+    def rank(form: Form) -> Expr:
+        return build.number(_RANKED.index(form))
+
+    def matches(pattern: str) -> Expr:
+        whole = build.string(f"^{pattern}$")
+        return fill(dialect.json["matches"], dialect, text=exp.Paren(this=text), pattern=whole)
+
+    def reads_as(form: Form) -> Expr:
+        return build.not_null(json_paths.read_form(form, node, (), dialect))
+
+    whole = build.when(reads_as(Form.INTEGER), rank(Form.INTEGER), rank(Form.BIG_INTEGER))
+    numbers = [
+        (matches("-?[0-9]{1,18}"), rank(Form.INTEGER)),
+        *((matches(pattern), rank(form)) for form, pattern in _DECIMALS.items()),
+        (matches("-?[0-9]{1,38}"), whole),
+    ]
+    instant = build.case(((reads_as(form), rank(form)) for form in _INSTANTS), rank(Form.TEXT))
+    string = build.when(matches("[0-9]{4}-[0-9]{2}-[0-9TZ :.+-]+"), instant, rank(Form.TEXT))
+    kind = fill(dialect.json["type"], dialect, node=node)
+    scalars = {("string", "VARCHAR"): string, NUMBER_TYPES: build.case(numbers, rank(Form.NUMBER))}
+    return build.case(
+        (exp.In(this=kind.copy(), expressions=[*map(build.string, types)]), then)
+        for types, then in scalars.items()
+    )
+
+
+def form_between(least: int, greatest: int) -> Form:
+    """Choose the form that reads every value. Both ranks are of strings, or both of numbers."""
+    low, high = _RANKED[least], _RANKED[greatest]
+    if low is Form.BIG_INTEGER:
+        return low if high in (low, Form.INTEGER) else Form.NUMBER
+    return high if low is high or high in _NUMBERS else Form.TEXT

@@ -1,0 +1,134 @@
+"""The columns that a segment fills, and what their tests may expect.
+
+An expectation is set when the segment first fills the column, and changes only when the data
+contradicts it. So a model keeps its columns, and its files stay the same while its rows grow.
+"""
+
+from dataclasses import replace
+from functools import cached_property
+
+from sqldecomp.model.columns import Column, Form, Kind
+from sqldecomp.model.names import name_words
+from sqldecomp.model.placeholders import is_blank, placeholders_among
+from sqldecomp.model.tree import Expectation, Node, Tally, Tree
+from sqldecomp.model.values import Type, Value
+
+_ROWS_FOR_NOT_NULL = 30
+_ROWS_FOR_UNIQUE = 100
+_ROWS_FOR_COMPLETE = 50
+_ROWS_FOR_A_VALUE = 5
+_MOST_VALUES = 12
+_KEY_WORDS = frozenset({"id", "uid", "uuid", "guid", "key", "pk", "sk"})
+_COLUMNS_OF_A_HABIT = 3
+_STRAY_SHARE = 0.02
+
+
+def only_placeholders(tally: Tally) -> tuple[Value, ...]:
+    """List a tally's values if every one of them may be a placeholder."""
+    found = placeholders_among(tally.values)
+    return tuple(found) if sum(tally.values[value] for value in found) == tally.present else ()
+
+
+class Expectations:
+    def __init__(self, tree: Tree) -> None:
+        self._tree = tree
+        self._segments = [leaf for leaf in tree.root.named_leaves() if leaf.rows]
+
+    def of(self, node: Node) -> dict[str, Expectation]:
+        """Give one for each column that the segment fills today, or once did."""
+        if node.children or node.rest or self._tree.estimated:
+            return {}
+        found = {}
+        for column in self._tree.columns:
+            if saved := node.expected.get(column.name):
+                found[column.name] = self._revised(saved, node, column)
+            elif self._fills(node, column):
+                found[column.name] = self._first(node, column)
+        return found
+
+    def _fills(self, node: Node, column: Column) -> bool:
+        tally = node.tallies[column.name]
+        if column.path or not tally.present:
+            # A document that has a key means it, whatever its value.
+            return bool(tally.present and column.output)
+        values = only_placeholders(tally)
+        if not values or column.name == self._tree.kind_column:
+            return True
+        return not (all(map(is_blank, values)) or column in self._padded)
+
+    @cached_property
+    def _padded(self) -> list[Column]:
+        """Find the columns in which a value such as 0 stands for none.
+
+        One kind's price of 0 is a price. It takes several columns that hardly use NULL, and that
+        hold nothing else in at least half of the segments, but do in some.
+        """
+        found = []
+        for column in self._tree.columns:
+            present = self._tree.root.tallies[column.name].present
+            empty = sum(bool(only_placeholders(n.tallies[column.name])) for n in self._segments)
+            dense = not column.path and present >= (1 - _STRAY_SHARE) * self._tree.rows
+            if dense and empty < len(self._segments) <= 2 * empty:
+                found.append(column)
+        return found if len(found) >= _COLUMNS_OF_A_HABIT else []
+
+    def _first(self, node: Node, column: Column) -> Expectation:
+        tally, everywhere = node.tallies[column.name], self._tree.root.tallies[column.name]
+        full = tally.present == node.rows
+        sure = node.rows >= _ROWS_FOR_NOT_NULL or everywhere.present == self._tree.rows
+        usual = _usual(tally, column)
+        return Expectation(
+            not_null=full and sure,
+            unique=full and self._is_key(node, column),
+            usual=usual,
+            complete=_covers(usual, tally) and tally.present >= _ROWS_FOR_COMPLETE,
+        )
+
+    def _is_key(self, node: Node, column: Column) -> bool:
+        """Tell a key from an id that has not happened to repeat among a few rows."""
+        if column.kind is not Kind.IDENTIFIER or node.tallies[column.name].top > 1:
+            return False
+        named = not _KEY_WORDS.isdisjoint(name_words(column.name)[-1:])
+        if self._tree.root.tallies[column.name].top == 1:
+            return named or self._tree.rows >= _ROWS_FOR_UNIQUE
+        tallies = [(leaf, leaf.tallies[column.name]) for leaf in self._segments]
+        repeats = any(t.top > 1 for leaf, t in tallies if t.present == leaf.rows)
+        return named and node.rows >= _ROWS_FOR_UNIQUE and not repeats
+
+    def _revised(self, saved: Expectation, node: Node, column: Column) -> Expectation:
+        tally = node.tallies[column.name]
+        nulls = node.rows - tally.present
+        usual = saved.usual if column.quotable and column.type is Type.TEXT else ()
+        complete = saved.complete and bool(usual)
+        # A value that has become rare in the table is no longer counted, and proves nothing.
+        counted = all(value in self._tree.root.tallies[column.name].values for value in usual)
+        if complete and not _covers(usual, tally) and (counted or tally.values.keys() - {*usual}):
+            usual = tuple(sorted({*usual, *_usual(tally, column)}, key=lambda value: value.text))
+            complete = _covers(usual, tally) and len(usual) <= _MOST_VALUES
+        return replace(
+            saved,
+            not_null=saved.not_null and not nulls,
+            unique=saved.unique and tally.top <= max(1, nulls),
+            usual=usual,
+            complete=complete,
+        )
+
+
+def _usual(tally: Tally, column: Column) -> tuple[Value, ...]:
+    is_text = column.type is Type.TEXT and (not column.output or column.output.form is Form.TEXT)
+    if not is_text or column.kind not in (Kind.CATEGORY, Kind.CONSTANT):
+        return ()
+    common = [value for value, rows in tally.values.items() if rows >= _ROWS_FOR_A_VALUE]
+    common.sort(key=lambda value: (-tally.values[value], value.text))
+    return tuple(sorted(common[:_MOST_VALUES], key=lambda value: value.text))
+
+
+def _covers(values: tuple[Value, ...], tally: Tally) -> bool:
+    return sum(tally.values.get(value, 0) for value in values) == tally.present
+
+
+def settle_expectations(tree: Tree) -> None:
+    """Keep today's expectations in the nodes, as saving and opening the tree would."""
+    expectations = Expectations(tree)
+    for node in tree.nodes:
+        node.expected = expectations.of(node)
