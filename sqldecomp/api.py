@@ -8,6 +8,7 @@ from sqldecomp.errors import DatabaseError, Error, InputError
 from sqldecomp.ingest.load import load
 from sqldecomp.maintain.check.api import Check, check
 from sqldecomp.maintain.diff.api import Diff, diff
+from sqldecomp.maintain.edit.api import edit
 from sqldecomp.model.tree import Node
 from sqldecomp.publish.dbt.api import dbt
 from sqldecomp.publish.report.api import Report, report
@@ -36,6 +37,7 @@ __all__ = [
     "delta_distance",
     "diff",
     "dry_run",
+    "edit",
     "load",
     "omega_distance",
     "profile",

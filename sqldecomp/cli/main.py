@@ -22,6 +22,7 @@ COMMANDS = (
     "views",
     "dbt",
     "check",
+    "edit",
     "diff",
     "load",
 )

@@ -34,6 +34,24 @@ Include = Annotated[
 Exclude = Annotated[
     list[str] | None, Option(metavar="COL", help="Leave these columns out. Repeatable; globs work.")
 ]
+Kinds = Annotated[
+    list[str] | None,
+    Option("--as", metavar="COL=KIND", help="Treat as a category, number or identifier."),
+]
+Exact = Annotated[bool, Option("--exact", help="Use no sample, even as a guide.")]
+MinSize = Annotated[str | None, Option(metavar="SIZE", help="The smallest segment: 5% or 200.")]
+Segments = Annotated[int | None, Option(metavar="N", help="How many segments.")]
+By = Annotated[str | None, Option(metavar="COL", help="A segment for each value of this column.")]
+SplitOn = Annotated[
+    list[str] | None, Option(metavar="COL", help="Rules use only these; all are scored.")
+]
+Weight = Annotated[
+    list[str] | None, Option(metavar="COL=W", help="How much a column counts. Default: 1.")
+]
+StructureWeight = Annotated[
+    list[str] | None,
+    Option(metavar="[COL=]W", help="How much presence counts beside values. Default: 1."),
+]
 OtherTable = Annotated[
     str | None, Option("--table", metavar="TABLE", help="Read this table, not the tree's own.")
 ]
@@ -154,14 +172,11 @@ def table_options(
     exclude: Exclude = None,
     where: Where = None,
     query: Query = None,
-    kinds: Annotated[
-        list[str] | None,
-        Option("--as", metavar="COL=KIND", help="Treat as a category, number or identifier."),
-    ] = None,
+    kinds: Kinds = None,
     expand: Annotated[
         list[str] | None, Option(metavar="COL", help="Use a JSON column's keys as columns.")
     ] = None,
-    exact: Annotated[bool, Option("--exact", help="Use no sample, even as a guide.")] = False,
+    exact: Exact = False,
     log_sql: LogSql = None,
 ) -> TableOptions:
     return TableOptions(

@@ -11,6 +11,7 @@ from sqldecomp.maintain.reopening import Reopened
 from sqldecomp.maintain.table_changes import table_changes
 from sqldecomp.model.columns import Column, Kind
 from sqldecomp.model.privacy import withhold_values
+from sqldecomp.model.rules import columns_read
 from sqldecomp.model.tree import Node
 from sqldecomp.prose import plural
 from sqldecomp.publish.tree import Tree
@@ -35,6 +36,9 @@ def resurvey(opened: Reopened, added: Sequence[Column] = ()) -> SurveyedTable:
     for column in needed:
         if column.name in lost:
             raise BrokenRulesError(f"the rules can't run, since {lost[column.name]}")
+    for name in columns_read(tuple(clause for node in saved.nodes for clause in node.test)):
+        if name not in table.source.columns:
+            raise BrokenRulesError(f"the rules can't run, since column {name} has vanished")
     before = {c.name: c for c in saved.columns if c.name not in lost}
     today = {column.name: column for column in table.columns}
     kept = [

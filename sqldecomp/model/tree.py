@@ -1,8 +1,9 @@
 """Trees of segments, and their homogeneity."""
 
+import copy
 import math
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import InitVar, dataclass, field
 from enum import StrEnum
 from typing import Any
 
@@ -71,11 +72,9 @@ class Expectation:
 class Node:
     """The rows that meet a rule. A node without children is a segment."""
 
-    parent: "Node | None" = None
-    test: Rule = ()
-    """What sets the node apart from its siblings."""
-    rule: Rule = ()
-    children: tuple["Node", ...] = ()
+    above: InitVar["Node | None"] = None
+    own_test: InitVar[Rule] = ()
+    whole_rule: InitVar[Rule] = ()
     name: str = ""
     where: str = ""
     """The whole rule, with the scope, as SQL in the source's dialect."""
@@ -84,9 +83,28 @@ class Node:
     """The place of this node's split, among those of the tree from first to last."""
     rest: bool = False
     """It takes the rows that no other segment does. Such a node is the root's last child."""
-    tallies: Mapping[str, Tally] = field(default_factory=dict)
     expected: Mapping[str, Expectation] = field(default_factory=dict)
     """As last saved, for each column that the segment has ever filled. See model/outputs."""
+
+    def __post_init__(self, above: "Node | None", own_test: Rule, whole_rule: Rule) -> None:
+        # These are no fields, since pandas copies a dataclass's fields and all that they link to.
+        self.parent = above
+        self.test = own_test
+        """What sets the node apart from its siblings."""
+        self.rule = whole_rule
+        self.children: tuple[Node, ...] = ()
+        self.tallies: Mapping[str, Tally] = {}
+        self.describe: Callable[[Node], dict[str, Any]] | None = None
+        """On a root: its tree's way to tell a node's facts."""
+
+    @property
+    def facts(self) -> dict[str, Any]:
+        """Its `own`, `constant` and `always_null` columns, and its `traits`."""
+        root = self
+        while root.parent:
+            root = root.parent
+        assert root.describe, "the trees that users get have it"
+        return root.describe(self)
 
     def __repr__(self) -> str:
         return f"Node(name={self.name!r}, rows={self.rows}, where={self.where!r})"
@@ -137,7 +155,7 @@ class Node:
 
     def copy(self) -> "Node":
         """Copy a root and all below it."""
-        twins = {node: replace(node) for node in self.walk()}
+        twins = {node: copy.copy(node) for node in self.walk()}
         for node, twin in twins.items():
             twin.parent = node.parent and twins[node.parent]
             twin.children = tuple(twins[child] for child in node.children)

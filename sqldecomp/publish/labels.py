@@ -3,7 +3,7 @@
 from sqldecomp.model.columns import Column
 from sqldecomp.model.conditions import Condition
 from sqldecomp.model.phrases import clause_label, span_label, value_label
-from sqldecomp.model.rules import Clause, all_conditions
+from sqldecomp.model.rules import Clause, all_conditions, all_written
 from sqldecomp.model.tree import Basis, Node, Tally, Tree
 from sqldecomp.prose import listing, percent, plural
 
@@ -36,7 +36,10 @@ def _as_seen(clause: Clause, node: Node) -> str:
 
 
 def rest_label(tree: Tree) -> str:
-    if tree.kind_column and not any(kind.children for kind in tree.root.children):
+    kinds = tree.root.children[:-1]
+    if any(any(all_written(kind.test)) for kind in kinds):
+        return "any other row"
+    if tree.kind_column and all(kind.condition and not kind.children for kind in kinds):
         return f"any other {tree.kind_column}, or NULL"
     return "any other shape" if tree.basis is Basis.SHAPES else "any other row"
 

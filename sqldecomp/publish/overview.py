@@ -8,6 +8,7 @@ from rich.text import Text
 
 from sqldecomp.model import paths
 from sqldecomp.model.facts import own_columns
+from sqldecomp.model.rules import Written
 from sqldecomp.model.tree import Basis, Node, Tree
 from sqldecomp.prose import percent, plural
 from sqldecomp.publish.labels import rest_label, rule_labels
@@ -69,6 +70,8 @@ def _own(tree: Tree, leaf: Node) -> list[str]:
     """A subtype is told by its rule, and a kind by its columns."""
     if leaf.parent and leaf.parent.parent:
         return rule_labels(leaf)[:-1]
+    if leaf.test and isinstance(leaf.test[0], Written):
+        return rule_labels(leaf)
     return [paths.flagged(column) or column.name for column in own_columns(tree, leaf)]
 
 

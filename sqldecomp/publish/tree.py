@@ -9,6 +9,7 @@ from sqldecomp.errors import InputError, unknown
 from sqldecomp.files import PathLike
 from sqldecomp.model import tree as core
 from sqldecomp.model import tree_file
+from sqldecomp.model.facts import facts_of
 from sqldecomp.model.tree_file import read, write
 from sqldecomp.publish import mermaid, notebook, overview, terminal
 from sqldecomp.publish.text import condition_sql
@@ -18,6 +19,15 @@ _FORMATS = ("text", "mermaid")
 
 class Tree(core.Tree):
     """The result of `split`: nodes with their rules and exact counts."""
+
+    def __init__(self, *parts: Any, **named: Any) -> None:
+        super().__init__(*parts, **named)
+        self.root.describe = self._facts
+
+    def _facts(self, node: core.Node) -> dict[str, Any]:
+        facts = facts_of(self, node)
+        empty = [column.name for column in facts.always_null]
+        return write.facts_to_dict(facts, partial(condition_sql, self)) | {"always_null": empty}
 
     @classmethod
     def open(cls, path: PathLike) -> "Tree":
@@ -47,6 +57,21 @@ class Tree(core.Tree):
     def save(self, path: PathLike) -> None:
         """Write the tree file, whole or not at all."""
         files.write_text(path, self.to_json())
+
+    def label(self, frame: Any) -> Any:
+        """Return the segment of each row of a pandas, Polars or Arrow table, in its order.
+
+        A row outside the tree's --where gets no label.
+        """
+        from sqldecomp.publish import frames  # It loads DuckDB, which `show` does without.
+
+        return frames.labels(self, frame)
+
+    def to_frame(self) -> Any:
+        """Return a pandas frame with a row for each segment."""
+        from sqldecomp.publish import frames
+
+        return frames.segments_frame(self)
 
     def __repr__(self) -> str:
         return show(self)

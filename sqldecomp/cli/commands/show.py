@@ -7,7 +7,6 @@ from typer import Argument, Option
 from sqldecomp.cli import console, options
 from sqldecomp.errors import InputError
 from sqldecomp.model import tree as core
-from sqldecomp.model.facts import facts_of
 from sqldecomp.publish import overview, terminal
 from sqldecomp.publish import tree as trees
 from sqldecomp.publish.exceptions import exceptions
@@ -46,8 +45,7 @@ def show(
     if json:
         data = opened.to_dict()
         entry = next(n for n in data["segments"] + data["branches"] if n["name"] == segment)
-        entry["facts"]["always_null"] = [c.name for c in facts_of(opened, node).always_null]
-        console.write_json(entry | {"exceptions": exceptions(opened, node)})
+        console.write_json(entry | {"facts": node.facts, "exceptions": exceptions(opened, node)})
     else:
         console.show(terminal.node_view(opened, node))
 

@@ -28,23 +28,12 @@ def split(
     method: Annotated[
         str, Option(metavar="NAME", help="kinds, homogeneity or treegrow.")
     ] = "kinds",
-    min_size: Annotated[
-        str | None, Option(metavar="SIZE", help="The smallest segment: 5% or 200.")
-    ] = None,
-    segments: Annotated[int | None, Option(metavar="N", help="How many segments.")] = None,
-    by: Annotated[
-        str | None, Option(metavar="COL", help="A segment for each value of this column.")
-    ] = None,
-    split_on: Annotated[
-        list[str] | None, Option(metavar="COL", help="Rules use only these; all are scored.")
-    ] = None,
-    weight: Annotated[
-        list[str] | None, Option(metavar="COL=W", help="How much a column counts. Default: 1.")
-    ] = None,
-    structure_weight: Annotated[
-        list[str] | None,
-        Option(metavar="[COL=]W", help="How much presence counts beside values. Default: 1."),
-    ] = None,
+    min_size: options.MinSize = None,
+    segments: options.Segments = None,
+    by: options.By = None,
+    split_on: options.SplitOn = None,
+    weight: options.Weight = None,
+    structure_weight: options.StructureWeight = None,
     estimate: Annotated[
         bool, Option("--estimate", help="Stop at the sample, for a first look at a huge table.")
     ] = False,

@@ -91,15 +91,19 @@ def _figures(tree: Tree, node: Node, facts: Facts, sql: Callable[[Condition], st
         "where": node.where,
         **({"estimated": True} if tree.estimated else {}),
         "order": node.order,
-        "facts": {
-            "own": [column.name for column in facts.own],
-            "constant": {c.name: value and value.text for c, value in facts.constant.items()},
-            "traits": [
-                {"where": sql(trait.condition), "rows": trait.rows, "other_rows": trait.other_rows}
-                for trait in facts.traits
-            ],
-        },
+        "facts": facts_to_dict(facts, sql),
         "columns": {name: _tally_to_dict(t) for name, t in node.tallies.items() if t.present},
+    }
+
+
+def facts_to_dict(facts: Facts, sql: Callable[[Condition], str]) -> Json:
+    return {
+        "own": [column.name for column in facts.own],
+        "constant": {c.name: value and value.text for c, value in facts.constant.items()},
+        "traits": [
+            {"where": sql(trait.condition), "rows": trait.rows, "other_rows": trait.other_rows}
+            for trait in facts.traits
+        ],
     }
 
 

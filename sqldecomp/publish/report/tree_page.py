@@ -93,7 +93,8 @@ def _growth(tree: Tree, ids: dict[Node, int]) -> list[dict[str, Any]]:
     ]
     segments = 1
     for node in sorted((n for n in ids if n.children), key=lambda n: n.order or 0):
-        for part, sign in ((node, -1), *((child, 1) for child in node.children if child.rows)):
+        filled = (part for part in (node, *node.children) if part.rows)
+        for part, sign in ((part, -1 if part is node else 1) for part in filled):
             weighted += sign * part.homogeneity * part.rows / tree.rows
             total += sign * part.homogeneity
             segments += sign

@@ -1,0 +1,107 @@
+"""`sqldecomp edit`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from sqldecomp import files
+from sqldecomp.cli import console, options
+from sqldecomp.cli.commands.show import print_notes
+from sqldecomp.cli.options import assignments, with_file_options
+from sqldecomp.ingest.options import FileOptions
+from sqldecomp.ingest.sources import files_of
+from sqldecomp.maintain.diff.api import diff
+from sqldecomp.maintain.edit import api
+
+
+@with_file_options
+def edit(
+    tree: options.TreeFile,
+    source: options.Source,
+    table: options.Table = None,
+    drop: Annotated[
+        list[str] | None, Option(metavar="SEGMENT", help="Send its rows to other.")
+    ] = None,
+    merge: Annotated[
+        list[str] | None, Option(metavar="A,B[=NAME]", help="Make one segment of these.")
+    ] = None,
+    rename: Annotated[list[str] | None, Option(metavar="OLD=NEW", help="Change a name.")] = None,
+    threshold: Annotated[
+        list[str] | None,
+        Option(metavar="COL=VALUE", help="Move the column's nearest threshold to this."),
+    ] = None,
+    add: Annotated[
+        list[str] | None, Option(metavar="NAME=SQL", help="A segment of all rows that meet this.")
+    ] = None,
+    split: Annotated[
+        list[str] | None,
+        Option(metavar="SEGMENT", help="Grow segments below it, by the options that follow."),
+    ] = None,
+    method: Annotated[
+        str | None, Option(metavar="NAME", help="As for split. Default: the tree's.")
+    ] = None,
+    min_size: options.MinSize = None,
+    segments: options.Segments = None,
+    by: options.By = None,
+    split_on: options.SplitOn = None,
+    weight: options.Weight = None,
+    structure_weight: options.StructureWeight = None,
+    include: options.Include = None,
+    exclude: options.Exclude = None,
+    kinds: options.Kinds = None,
+    exact: options.Exact = False,
+    output: Annotated[
+        Path | None, Option("--output", "-o", metavar="FILE", help="Save here, and not to TREE.")
+    ] = None,
+    json: options.Json = False,
+    log_sql: options.LogSql = None,
+    *,
+    shared: FileOptions,
+) -> None:
+    """Change a tree's segments by hand, recount it, and print what changed.
+
+    Each edit can be repeated. They are made in the order of this list.
+
+    \b
+    Examples:
+      sqldecomp edit tree.json shop.duckdb --merge purchase,refund=money
+      sqldecomp edit tree.json shop.duckdb --split purchase --by device
+      sqldecomp edit tree.json shop.duckdb --add "large=amount > 100" -o new.json
+    """
+    target = output or tree
+    files.check_apart([target, log_sql], files_of(source))
+    with console.progress_bar() as progress:
+        edited = api.edit(
+            tree,
+            source,
+            table,
+            drop=drop or (),
+            merge=merge,
+            rename=rename,
+            threshold=threshold,
+            add=add,
+            split=split or (),
+            method=method,
+            min_size=min_size,
+            segments=segments,
+            by=by,
+            split_on=split_on or (),
+            weights=assignments("--weight", weight),
+            structure_weight=assignments("--structure-weight", structure_weight, bare="*"),
+            include=include or (),
+            exclude=exclude or (),
+            kinds=assignments("--as", kinds),
+            exact=exact,
+            log_sql=log_sql,
+            progress=progress,
+            **shared,
+        )
+    changes = diff(tree, edited)
+    edited.save(target)
+    if json:
+        console.write_json(changes.to_dict())
+    else:
+        console.write(f"{changes}\n")
+    print_notes(edited)
+    console.say(f"Each row is in exactly one segment. Saved {target}.")

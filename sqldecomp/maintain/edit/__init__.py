@@ -1,0 +1,1 @@
+"""`edit`: changing a saved tree by hand."""

@@ -1,0 +1,108 @@
+"""Changing a saved tree by hand, and counting it again."""
+
+from collections.abc import Mapping, Sequence
+from typing import Unpack
+
+from sqldecomp.errors import InputError
+from sqldecomp.files import PathLike
+from sqldecomp.ingest.options import FileOptions
+from sqldecomp.maintain.edit import request
+from sqldecomp.maintain.edit.draft import Draft
+from sqldecomp.maintain.edit.growing import Growth, graft, grow
+from sqldecomp.maintain.edit.own_rules import own_rule
+from sqldecomp.maintain.edit.thresholds import move_threshold
+from sqldecomp.maintain.recount import recount, resurvey
+from sqldecomp.maintain.reopening import reopen
+from sqldecomp.model import limits
+from sqldecomp.model.columns import as_list
+from sqldecomp.progress import Progress
+from sqldecomp.prose import listing
+from sqldecomp.publish.tree import Tree, as_tree
+from sqldecomp.splitting.settings import Method, SplitRequest
+
+
+def edit(
+    tree: Tree | PathLike,
+    source: object,
+    table: str | None = None,
+    *,
+    drop: Sequence[str] = (),
+    merge: request.Merges = None,
+    rename: request.Pairs = None,
+    threshold: request.Pairs = None,
+    add: request.Pairs = None,
+    split: Sequence[str] = (),
+    method: str | None = None,
+    min_size: float | str | None = None,
+    segments: int | None = None,
+    by: str | None = None,
+    split_on: Sequence[str] = (),
+    weights: Mapping[str, float | str] | None = None,
+    structure_weight: float | Mapping[str, float | str] | None = None,
+    include: Sequence[str] = (),
+    exclude: Sequence[str] = (),
+    kinds: Mapping[str, str] | None = None,
+    exact: bool = False,
+    log_sql: PathLike | None = None,
+    progress: Progress | None = None,
+    **options: Unpack[FileOptions],
+) -> Tree:
+    """Return the tree with these edits, in the order of the keywords, and with today's figures.
+
+    The options from `method` to `exact` steer `split`. No file is written.
+    """
+    drop, split, merges = as_list(drop), as_list(split), request.merges(merge)
+    renames = request.pairs("--rename", "OLD=NEW", rename)
+    moves = request.pairs("--threshold", "COL=VALUE", threshold)
+    rules = request.pairs("--add", "NAME=SQL", add)
+    if not (drop or merges or renames or moves or rules or split):
+        raise InputError(
+            "nothing to edit; give --rename, --merge, --split, --add, --drop or --threshold"
+        )
+    saved = as_tree(tree)
+    for_kinds = by is not None or weights or structure_weight not in (None, {})
+    asked = SplitRequest(
+        method=method or (Method.KINDS if for_kinds else saved.method),
+        min_size=min_size,
+        segments=segments,
+        by=by,
+        split_on=as_list(split_on),
+        weights=weights,
+        structure_weight=structure_weight,
+        exact=exact,
+    )
+    growth = Growth(asked, as_list(include), as_list(exclude), kinds or {})
+    steered = (method, min_size, segments, for_kinds, asked.split_on, growth.include)
+    if not split and any((*steered, growth.exclude, kinds, exact)):
+        raise InputError("--by, --segments and the like steer --split; name a segment with it")
+
+    with reopen(tree, source, table, options, log_sql=log_sql, progress=progress) as opened:
+        draft = Draft(opened.saved.root.copy())
+        draft.drop([draft.node(name) for name in drop])
+        for names, name in merges:
+            draft.merge([draft.node(part) for part in names], name)
+        draft.rename([(draft.node(old), new) for old, new in renames])
+        for column, value in moves:
+            move_threshold(draft, column, value)
+        for name, sql in rules:
+            draft.add(name, own_rule(opened.session, opened.table, name, sql))
+        if not draft.root.named_leaves():
+            raise InputError("--drop would leave no segment; keep one, or run split again")
+        divided = [draft.node(name) for name in split]
+        surveyed, told_by = resurvey(opened), opened.saved
+        for node in divided:
+            grown = grow(opened, surveyed.table.columns, node, growth)
+            graft(draft, node, grown)
+            draft.root.rebind({column.name: column for column in opened.saved.columns})
+            told_by = grown if node is draft.root else told_by
+        if len(draft.root.named_leaves()) > limits.MAX_SEGMENTS:
+            raise limits.too_many_segments()
+        draft.number_splits()
+        edited = recount(opened, surveyed, draft.root)
+
+    edited.basis = told_by.basis if edited.root.children else None
+    edited.kind_column = told_by.kind_column if edited.root.children else None
+    empty = [leaf.name for leaf in edited.root.named_leaves() if not leaf.rows]
+    notes = [f"No rows are in {listing(empty)}. --drop removes a segment."] * bool(empty)
+    edited.notes = [*opened.data.read.notes, *draft.notes, *notes, *edited.notes]
+    return edited
