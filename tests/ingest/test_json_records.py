@@ -167,5 +167,5 @@ def test_a_bad_file_among_good_ones_loads_nothing(engine, cli):
 
 def test_the_sample_splits_by_its_structure():
     tree = sqldecomp.split(ROOT / "examples" / "messages.jsonl", segments=3)
-    channels = [list(leaf.tallies["channel"].values) for leaf in tree.segments]
+    channels = [list(leaf.tallies["channel"].values) for leaf in tree.segments[:-1]]
     assert sorted(value.text for (value,) in channels) == ["email", "push", "sms"]

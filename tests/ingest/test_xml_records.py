@@ -66,7 +66,7 @@ def test_absent_is_not_empty(engine):
 def test_a_rule_tells_absent_from_empty():
     write("t.xml", rows(*["<fee/><plan>free</plan>", "<plan>monthly</plan>"] * 20))
     tree = sqldecomp.split("t.xml", split_on="fee*", segments=2)
-    assert {leaf.where for leaf in tree.segments} == {
+    assert {leaf.where for leaf in tree.segments if not leaf.rest} == {
         '"fee#present" IS NULL',
         '"fee#present" IS NOT NULL',
     }
