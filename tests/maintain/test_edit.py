@@ -1,6 +1,7 @@
 """`edit` changes just what it is asked to, and the segments go on partitioning the table."""
 
 import random
+import signal
 from contextlib import suppress
 from pathlib import Path
 
@@ -8,6 +9,9 @@ import pytest
 
 import sqldecomp
 from sqldecomp import InputError, Tree
+from tests.support import ROOT
+from tests.support.cli import finish, started, wait_until
+from tests.support.dbt import build, find_dbt, make_project
 from tests.support.tables import create_counted, rows_by_name
 
 COLUMNS = {"type": "TEXT", "page": "TEXT", "amount": "INTEGER", "pay": "TEXT"}
@@ -41,7 +45,7 @@ def _with_tree(engine):
 
 
 def edited(engine, **edits):
-    sqldecomp.edit("tree.json", engine.source, **edits).save("tree.json")
+    sqldecomp.edit("tree.json", engine.source, **edits)
     return Tree.open("tree.json")
 
 
@@ -154,6 +158,49 @@ def test_a_vanished_column_of_an_added_rule_is_named(local, cli):
     local.run("ALTER TABLE t DROP COLUMN id")
     cli("edit", "tree.json", local.source, "--drop", "buy").assert_error(2, "id has vanished")
     assert not sqldecomp.check("tree.json", local.source).passed
+
+
+def test_an_interrupted_run_leaves_the_file(local):
+    text, slow = (
+        Path("tree.json").read_bytes(),
+        "x=id < (SELECT SUM(n) FROM range(99e10::int8) r(n))",
+    )
+    with started("edit", "tree.json", local.source, "--add", slow, "--log-sql", "log") as process:
+        wait_until(lambda: Path("log").exists() and "CASE WHEN (id" in Path("log").read_text())
+        process.send_signal(signal.SIGINT)
+        assert finish(process).code == 130
+    assert Path("tree.json").read_bytes() == text
+
+
+@pytest.mark.parametrize("name", ["awkward", "awkward_ranges", "expand", "query", "xml"])
+def test_a_tree_of_format_1(duckdb, name):
+    stored = ROOT / "tests" / "released" / "format_1"
+    duckdb.run(*((stored / f).read_text(encoding="utf-8") for f in ("tables.sql", "loaded.sql")))
+    old = Tree.open(stored / "trees" / f"{name}.json")
+    first, *middle, last = old.segments
+    sqldecomp.edit(old, duckdb.source, merge={"ends": [first.name, last.name]}).save("tree.json")
+    kept = {leaf.name: leaf.rows for leaf in middle} | {"ends": first.rows + last.rows}
+    assert {k: n for k, n in rows_by_name(Tree.open("tree.json")).items() if n} == kept
+
+
+@pytest.mark.slow
+def test_an_edited_tree_builds_in_dbt(shop):
+    edited(shop, split="buy", by="pay")
+    add = {"big": "amount > 90 OR page = '{{ x }}'"}
+    tree = edited(shop, drop="buy_other", merge={"mixed": ["buy_cash", "refund"]}, add=add)
+    make_project({shop.default_schema: ["t"]})
+    changes = sqldecomp.dbt(tree, "models/t", source=f"{shop.default_schema}.t", narrow=True)
+    build(find_dbt(), shop).assert_green()
+    found = {m.node: shop.count(f"analytics.{m.name}") for m in changes.models if m.node}
+    assert found == {
+        "all": 57,
+        "buy": 9,
+        "buy_card": 9,
+        "mixed": 13,
+        "view": 24,
+        "big": 6,
+        "other": 5,
+    }
 
 
 RULES = ["amount > 40", "page = 'home' OR pay = 'card'", "id % 3 = 0", "pay IS NULL", "type < 'r'"]

@@ -5,14 +5,13 @@ from typing import Annotated
 
 from typer import Option
 
-from sqldecomp import files
 from sqldecomp.cli import console, options
 from sqldecomp.cli.commands.show import print_notes
 from sqldecomp.cli.options import assignments, with_file_options
 from sqldecomp.ingest.options import FileOptions
-from sqldecomp.ingest.sources import files_of
 from sqldecomp.maintain.diff.api import diff
 from sqldecomp.maintain.edit import api
+from sqldecomp.publish.tree import Tree
 
 
 @with_file_options
@@ -69,8 +68,7 @@ def edit(
       sqldecomp edit tree.json shop.duckdb --split purchase --by device
       sqldecomp edit tree.json shop.duckdb --add "large=amount > 100" -o new.json
     """
-    target = output or tree
-    files.check_apart([target, log_sql], files_of(source))
+    before = Tree.open(tree)
     with console.progress_bar() as progress:
         edited = api.edit(
             tree,
@@ -93,15 +91,14 @@ def edit(
             exclude=exclude or (),
             kinds=assignments("--as", kinds),
             exact=exact,
+            output=output,
             log_sql=log_sql,
             progress=progress,
             **shared,
         )
-    changes = diff(tree, edited)
-    edited.save(target)
     if json:
-        console.write_json(changes.to_dict())
+        console.write(edited.to_json())
     else:
-        console.write(f"{changes}\n")
+        console.write(f"{diff(before, edited)}\n")
     print_notes(edited)
-    console.say(f"Each row is in exactly one segment. Saved {target}.")
+    console.say(f"Each row is in exactly one segment. Saved to {output or tree}.")

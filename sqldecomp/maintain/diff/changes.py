@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
 from sqldecomp.maintain.diff.pairing import implies, meaning
+from sqldecomp.model.outputs.expectations import Expectations
 from sqldecomp.model.tree import Node, Tree
 from sqldecomp.publish.dbt.plan import model_names
 from sqldecomp.sqlgen.dialect import get_dialect
@@ -88,14 +89,22 @@ def column_changes(old: Tree, new: Tree) -> Iterator[ColumnChange]:
 def _types(tree: Tree) -> dict[str, str | None]:
     """List all columns and JSON keys. One that is not in use, or is empty, has no known type."""
     types = {
-        column.name: column.type.value if tree.root.tallies[column.name].present else None
+        column.name: (column.output.form if column.output else column.type).value
         for column in tree.columns
+        if tree.root.tallies[column.name].present
     }
-    return dict.fromkeys(tree.source.columns) | types
+    return dict.fromkeys([*tree.source.columns, *(c.name for c in tree.columns)]) | types
 
 
-def _filled(node: Node) -> list[str]:
-    return [name for name, tally in node.tallies.items() if tally.present]
+def _filled(node: Node) -> dict[str, None]:
+    return {name: None for name, tally in node.tallies.items() if tally.present}
+
+
+def _narrow_columns(tree: Tree) -> dict[Node, set[object]]:
+    """Collect each segment's narrow columns, which stay when it ceases to fill them."""
+    expectations = Expectations(tree)
+    typed = {column.name: column.output or (column.name, column.type) for column in tree.columns}
+    return {node: {typed[name] for name in expectations.of(node)} for node in tree.nodes}
 
 
 def _columns_changed(was: Node, now: Node) -> tuple[list[str], list[str]]:
@@ -171,8 +180,11 @@ def model_changes(
     """Find the models that come, go, or hold other rows or columns of the same table."""
     before, after = (model_names(t, get_dialect(t.source.dialect), prefix) for t in (old, new))
     rescoped = any(change.what != "dialect" for change in source_changes(old, new))
+    changed_columns = column_changes(old, new)
     widened = set(old.source.columns) != set(new.source.columns)
-    retyped = {change.name for change in column_changes(old, new) if change.change == "type"}
+    widened |= any(c.change == "type" and c.name in new.source.columns for c in changed_columns)
+    narrow = _narrow_columns(old), _narrow_columns(new)
+    exact = not (old.estimated or new.estimated)
 
     def changed(was: str, now: str, *, rule: bool, columns: bool) -> list[ModelChange]:
         tests = {"renamed": was != now, "rule": rule or rescoped, "columns": columns or widened}
@@ -187,13 +199,11 @@ def model_changes(
             before.nodes[was],
             name,
             rule=meaning(was.rule) != meaning(now.rule),
-            columns=any(_columns_changed(was, now)) or not retyped.isdisjoint(_filled(now)),
+            columns=exact and narrow[0][was] != narrow[1][now],
         )
     kept = set(paired.values())
     for was, name in before.nodes.items():
         if was not in kept:
             yield ModelChange(name, ["removed"], name)
     labels = [{(leaf.name, meaning(leaf.rule)) for leaf in t.segments} for t in (old, new)]
-    yield from changed(
-        before.labels, after.labels, rule=labels[0] != labels[1], columns=bool(retyped)
-    )
+    yield from changed(before.labels, after.labels, rule=labels[0] != labels[1], columns=False)

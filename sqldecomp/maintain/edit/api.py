@@ -3,9 +3,11 @@
 from collections.abc import Mapping, Sequence
 from typing import Unpack
 
+from sqldecomp import files
 from sqldecomp.errors import InputError
 from sqldecomp.files import PathLike
 from sqldecomp.ingest.options import FileOptions
+from sqldecomp.ingest.sources import files_of
 from sqldecomp.maintain.edit import request
 from sqldecomp.maintain.edit.draft import Draft
 from sqldecomp.maintain.edit.growing import Growth, graft, grow
@@ -43,13 +45,15 @@ def edit(
     exclude: Sequence[str] = (),
     kinds: Mapping[str, str] | None = None,
     exact: bool = False,
+    output: PathLike | None = None,
     log_sql: PathLike | None = None,
     progress: Progress | None = None,
     **options: Unpack[FileOptions],
 ) -> Tree:
     """Return the tree with these edits, in the order of the keywords, and with today's figures.
 
-    The options from `method` to `exact` steer `split`. No file is written.
+    The options from `method` to `exact` steer `split`. The result is saved to `output`, or else
+    to `tree` if that is a path.
     """
     drop, split, merges = as_list(drop), as_list(split), request.merges(merge)
     renames = request.pairs("--rename", "OLD=NEW", rename)
@@ -60,6 +64,8 @@ def edit(
             "nothing to edit; give --rename, --merge, --split, --add, --drop or --threshold"
         )
     saved = as_tree(tree)
+    target = output or (None if isinstance(tree, Tree) else tree)
+    files.check_apart([target, log_sql], files_of(source))
     for_kinds = by is not None or weights or structure_weight not in (None, {})
     asked = SplitRequest(
         method=method or (Method.KINDS if for_kinds else saved.method),
@@ -105,4 +111,6 @@ def edit(
     empty = [leaf.name for leaf in edited.root.named_leaves() if not leaf.rows]
     notes = [f"No rows are in {listing(empty)}. --drop removes a segment."] * bool(empty)
     edited.notes = [*opened.data.read.notes, *draft.notes, *notes, *edited.notes]
+    if target:
+        edited.save(target)
     return edited

@@ -10,6 +10,7 @@ from sqldecomp.errors import InputError
 from sqldecomp.maintain.edit.draft import Draft
 from sqldecomp.maintain.reopening import Reopened
 from sqldecomp.model.columns import Column, Kind
+from sqldecomp.model.limits import QUOTE_MIN_ROWS
 from sqldecomp.model.names import REST_NAME, slug
 from sqldecomp.model.rules import narrowed
 from sqldecomp.model.tree import Node, Tree
@@ -66,6 +67,8 @@ def grow(opened: Reopened, columns: Sequence[Column], node: Node, growth: Growth
     grown.notes = []
     if (found := len(grown.root.named_leaves())) < (request.segments or 0):
         grown.notes.append(f"{node.name} gave only {found} of {request.segments} segments.")
+    if grown.min_size < QUOTE_MIN_ROWS:
+        grown.notes.append("With this --min-size, rules may quote values of fewer than 5 rows.")
     return grown
 
 
