@@ -64,6 +64,7 @@ Prefix = Annotated[
 Narrow = Annotated[
     bool, Option("--narrow", help="A segment leaves out the columns that are always NULL in it.")
 ]
+RowWeight = Annotated[str | None, Option(metavar="COL", help="Each row stands for this many rows.")]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 LogSql = Annotated[Path | None, Option(metavar="FILE", help="Write every statement to this file.")]
 

@@ -21,7 +21,7 @@ def rule_counts(relation: Relation, rules: Sequence[Rule]) -> Expr:
     """One row with the count of each rule, by the very predicate that is handed out."""
 
     return relation.select(
-        [build.count(meets(rule, relation.dialect) if rule else None) for rule in rules]
+        [relation.weight.count(meets(rule, relation.dialect) if rule else None) for rule in rules]
     )
 
 
@@ -30,8 +30,9 @@ def memberships(relation: Relation, rules: Sequence[Rule]) -> Expr:
     parts = [
         build.when(meets(r, relation.dialect), build.number(1), build.number(0)) for r in rules
     ]
-    rows = build.subquery(relation.select([alias(build.total(parts), "met")]), "memberships")
-    return build.select([ref("met"), build.count()], rows, group=[ref("met")])
+    met = relation.select([alias(build.total(parts), "met"), *relation.weight.outputs()])
+    outputs = [ref("met"), relation.weight.carried.count()]
+    return build.select(outputs, build.subquery(met, "memberships"), group=[ref("met")])
 
 
 def respelled(
@@ -55,7 +56,7 @@ def respelled(
         tests.append(
             build.all_of([meets(rule, dialect), nearly, exp.Not(this=exp.Paren(this=exactly))])
         )
-    return relation.select([build.count(build.any_of(tests))])
+    return relation.select([relation.weight.count(build.any_of(tests))])
 
 
 def label_counts(relation: Relation, column: str) -> exp.Select:
@@ -84,12 +85,13 @@ def most_frequent(relation: Relation, rule: Rule, column: Column) -> Expr:
     text = as_text(ref("v"), column, dialect)
     if column.loose:
         text = exp.Min(this=as_binary_text(ref("v"), column, dialect))
+    values = [alias(read_to_group(column, dialect), "v"), *relation.weight.outputs()]
     return build.select(
         [alias(text, "t")],
-        build.subquery(relation.select([alias(read_to_group(column, dialect), "v")], rule), "node"),
+        build.subquery(relation.select(values, rule), "node"),
         where=is_present(ref("v"), column),
         group=[ref("v")],
-        order=[build.descending(build.count()), *rising("v", column, dialect)],
+        order=[build.descending(relation.weight.carried.count()), *rising("v", column, dialect)],
     ).limit(1, copy=False)
 
 
@@ -101,7 +103,7 @@ def commonest(relation: Relation, column: Column, floor: int, most: int, fold: b
         return as_binary_text(value, column, dialect)
 
     least = exp.Min(this=text(ref("v"))) if column.loose else as_text(ref("v"), column, dialect)
-    outputs = [alias(least, "t"), alias(build.count(), "n")]
+    outputs = [alias(least, "t"), alias(relation.weight.carried.count(), "n")]
     key = folded(ref("v"), column) if fold else ref("v")
     values = build.select(
         [*outputs, alias(key, "f")],

@@ -13,7 +13,7 @@ from sqldecomp.sqlgen.build import Expr, alias, ref
 from sqldecomp.sqlgen.columns import read
 from sqldecomp.sqlgen.cost import mark_scan, scan_of
 from sqldecomp.sqlgen.dialect import Dialect
-from sqldecomp.sqlgen.relation import Relation
+from sqldecomp.sqlgen.relation import Relation, computed_once
 from sqldecomp.sqlgen.render import fill
 from sqldecomp.sqlgen.values import as_text, is_fetched_whole
 
@@ -76,21 +76,61 @@ def by_hash(
     dialect = relation.dialect
 
     def drawn(hashed: Expr) -> Expr:
-        remainder = exp.Abs(this=exp.Mod(this=hashed, expression=build.number(_HASH_RANGE)))
-        return exp.LT(this=remainder, expression=build.number(round(share * _HASH_RANGE)))
+        return exp.LT(this=_remainder(hashed), expression=build.number(round(share * _HASH_RANGE)))
 
-    hashed = _hash(_texts(columns, dialect), dialect)
     if not copies:
+        hashed = _hash(_texts(columns, dialect), dialect)
         return relation.select(build.columns(bases)).where(drawn(hashed), copy=False)
+    rows, hashed = _with_own_hashes(relation, columns, bases)
+    return build.select(build.columns(bases), rows, where=drawn(hashed))
+
+
+def by_weight(
+    relation: Relation, columns: Sequence[Column], bases: Sequence[str], weight: str, share: float
+) -> Expr:
+    """Draw that share of the rows that each stored row stands for, and make them its weight.
+
+    Chance only rounds the share, so no heavy row can be missed.
+    """
+    dialect, kept = relation.dialect, [*bases, weight]
+    if dialect.row_hash:
+        rows, hashed = _with_own_hashes(relation, columns, kept)
+        chance: Expr = exp.Mul(this=_remainder(hashed), expression=build.double(1 / _HASH_RANGE))
+    else:
+        assert dialect.chance
+        position = names.unused("row_position", kept)
+        places = [alias(exp.Window(this=exp.RowNumber()), position)] * (
+            ":position" in dialect.chance
+        )
+        rows = build.subquery(relation.select([*build.columns(kept), *places]), "numbered")
+        chance = exp.Paren(this=fill(dialect.chance, dialect, position=ref(position)))
+    expected = exp.Mul(this=build.column(weight), expression=build.double(share))
+    drawn = names.unused("rows_drawn", kept)
+    rounded = alias(exp.Floor(this=exp.Add(this=expected, expression=chance)), drawn)
+    return build.select(
+        [*build.columns(bases), build.named(ref(drawn), weight)],
+        computed_once(build.select([*build.columns(bases), rounded], rows), "drawn", dialect),
+        where=build.at_least(ref(drawn), 1),
+    )
+
+
+def _with_own_hashes(
+    relation: Relation, columns: Sequence[Column], bases: Sequence[str]
+) -> tuple[Expr, Expr]:
+    """Build the rows, and a hash to read from them that differs even between equal rows."""
+    dialect = relation.dialect
     key, copy = names.unused("row_hash", bases), names.unused("row_copy", bases)
+    hashed = _hash(_texts(columns, dialect), dialect)
     hashes = relation.select([*build.columns(bases), alias(hashed, key)])
     order = exp.Order(expressions=[build.ascending(ref(key))])
     place = exp.Window(this=exp.RowNumber(), partition_by=[ref(key)], order=order)
     numbered = build.select([exp.Star(), alias(place, copy)], build.subquery(hashes, "hashes"))
     again = _hash([build.cast(ref(name), exp.DType.TEXT) for name in (key, copy)], dialect)
-    return build.select(
-        build.columns(bases), build.subquery(numbered, "numbered"), where=drawn(again)
-    )
+    return build.subquery(numbered, "numbered"), again
+
+
+def _remainder(hashed: Expr) -> Expr:
+    return exp.Abs(this=exp.Mod(this=hashed, expression=build.number(_HASH_RANGE)))
 
 
 def _texts(columns: Sequence[Column], dialect: Dialect) -> list[Expr]:

@@ -6,12 +6,14 @@ thousands of blocks, each of which then gives a few rows.
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from sqldecomp.counting import sample_sql
 from sqldecomp.engines.describe import Described
 from sqldecomp.engines.session import Session
 from sqldecomp.model.columns import Column
-from sqldecomp.sqlgen.relation import Relation
+from sqldecomp.sqlgen import build
+from sqldecomp.sqlgen.relation import UNWEIGHTED, Relation, Weight
 
 SAMPLE_ROWS = 50_000
 _MIN_SAMPLE_ROWS = 10_000
@@ -35,7 +37,11 @@ def draw(
     dialect, relation = session.dialect, table.relation
     bases = list(dict.fromkeys(column.base for column in columns))
     share, seeded = size / rows, False
-    if dialect.samples == "any" or (dialect.samples == "tables" and table.is_stored):
+    weight = UNWEIGHTED
+    if name := table.source.row_weight:
+        weight, seeded = Weight.of(build.column(name)), not dialect.row_hash
+        query = sample_sql.by_weight(relation, columns, bases, name, share)
+    elif dialect.samples == "any" or (dialect.samples == "tables" and table.is_stored):
         blocks = 1.0
         if dialect.block_rows and table.is_stored:
             blocks = _MIN_BLOCKS * dialect.block_rows / rows
@@ -46,10 +52,11 @@ def draw(
     else:
         seeded = True
         query = sample_sql.by_chance(relation, bases, share)
+    if seeded:
         session.run_commands("seed")
     stored = session.store(query.copy())
     if seeded:
         session.run_commands("unseed")
     if stored is not None:
-        return Relation(dialect, stored)
-    return Relation.drawn_by(query, dialect, seeded)
+        return Relation(dialect, stored, weight=weight)
+    return replace(Relation.drawn_by(query, dialect, seeded), weight=weight)

@@ -60,7 +60,7 @@ def count_shapes(counter: SqlCounter, slots: Sequence[Slot]) -> Fillings:
         total = build.total([mix, *(_remainder(ref(key)) for key in batch)])
         mix = _remainder(exp.Mul(this=exp.Paren(this=total), expression=number(_STRIDE)))
     grouped = build.select(
-        [alias(build.count(), "n"), *map(ref, keys)],
+        [alias(counter.relation.weight.carried.count(), "n"), *map(ref, keys)],
         build.subquery(_packed(counter, slots, lanes, []), "shapes"),
         group=[*map(ref, keys)],
     )
@@ -76,7 +76,7 @@ def count_by_values(
     """Group the rows by each column's values other than NULL. The values are not fetched."""
     lanes = assign_lanes([counter.rows] * len(slots))
     packs = [f"p{pack}" for pack in range(lanes[-1].pack + 1)]
-    stored = None
+    stored, weight = None, counter.relation.weight.carried
     if len(columns) > 1 and counter.may_store(len(packs) + len(columns)):
         rows = _packed(counter, slots, lanes, columns)
         stored = counter.session.store(counter.relation.complete(rows))
@@ -88,8 +88,8 @@ def count_by_values(
             if stored
             else build.subquery(_packed(counter, slots, lanes, [column]), "packed")
         )
-        sums = [build.cast(exp.Sum(this=ref(pack)), exp.DType.BIGINT) for pack in packs]
-        outputs = [number(index), build.count(), *sums]
+        sums = [build.cast(weight.sum(ref(pack)), exp.DType.BIGINT) for pack in packs]
+        outputs = [number(index), weight.count(), *sums]
         return build.select(outputs, rows, where=is_present(key(), column), group=[key()])
 
     found: list[list[Sequence[int]]] = [[] for _ in columns]
@@ -115,6 +115,7 @@ def _packed(
         parts.setdefault(lane.pack, []).append(flag)
     outputs = [alias(ref(names[column]), f"k{index}") for index, column in enumerate(keys)]
     outputs += [alias(build.total(flags), f"p{pack}") for pack, flags in parts.items()]
+    outputs += counter.relation.weight.carried.outputs()
     return build.select(outputs, computed_once(values, "slots", dialect))
 
 

@@ -66,6 +66,8 @@ class SqlCounter:
     tops: Mapping[str, int] = field(default_factory=dict)
     """The rows of each column's most frequent value, or a bound on them, where known."""
     mostly_unique: Collection[str] = ()
+    stored_rows: int | None = None
+    """Where rows have weights: at most how many are stored."""
 
     _counts: dict[Rule, int] = field(default_factory=dict, init=False)
 
@@ -74,12 +76,16 @@ class SqlCounter:
 
     def may_store(self, columns: int) -> bool:
         """Whether a working copy of the rows, with this many columns, is small enough to keep."""
-        return columns <= _MAX_STORED_COLUMNS and self.rows <= _MAX_STORED_ROWS
+        return columns <= _MAX_STORED_COLUMNS and self._rows_to_read <= _MAX_STORED_ROWS
+
+    @property
+    def _rows_to_read(self) -> int:
+        return min(self.rows, self.stored_rows or self.rows)
 
     def within(self, rule: Rule, rows: int) -> "SqlCounter":
         """The counter of the rows that meet a rule, given their number."""
-        scope = (*self.relation.scope, meets(rule, self.session.dialect))
-        return replace(self, relation=replace(self.relation, scope=scope), rows=rows, tops={})
+        relation = self.relation.narrowed(meets(rule, self.session.dialect))
+        return replace(self, relation=relation, rows=rows, tops={})
 
     def commonest(
         self, column: Column, floor: int, most: int, *, fold: bool = False
@@ -129,7 +135,13 @@ class SqlCounter:
         found: dict[Column, list[TallyRow]] = {column: [] for column in self.columns}
         leaves = len({leaf for node in nodes for leaf in node.leaves()})
         scans = plan_scans(
-            self.columns, self.session.dialect, self.rows, leaves, self.distinct, self.mostly_unique
+            self.columns,
+            self.session.dialect,
+            self._rows_to_read,
+            leaves,
+            self.distinct,
+            self.mostly_unique,
+            bool(self.relation.weight),
         )
         for scan in scans:
             # One scan proves the counts. The others find the leaves faster, and must agree.

@@ -1,6 +1,7 @@
 """Getting to know a table before any method runs: its size, a sample, and its columns' kinds."""
 
 import math
+import shlex
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -9,11 +10,13 @@ from sqldecomp.counting import sampling
 from sqldecomp.counting.sql_counter import SqlCounter, count_rules
 from sqldecomp.counting.survey.columns import Survey, asked_kinds, survey
 from sqldecomp.counting.survey.groupable import groupable_columns
+from sqldecomp.counting.weights import count_stored, keys_of_stored_rows, weighted
 from sqldecomp.engines.describe import Described, running_users_sql
 from sqldecomp.engines.session import Session
 from sqldecomp.errors import NoRowsError, unsteady
 from sqldecomp.model import limits
-from sqldecomp.model.columns import Column
+from sqldecomp.model.columns import Column, Kind
+from sqldecomp.model.tree import Source
 from sqldecomp.progress import Progress
 
 
@@ -27,6 +30,7 @@ class SurveyedTable:
     """Of the sample."""
     set_aside: Mapping[str, str]
     notes: Sequence[str] = ()
+    measured: tuple[Column, ...] = ()
 
     @property
     def sampled(self) -> bool:
@@ -54,6 +58,7 @@ def survey_table(
     exact: bool,
     progress: Progress,
 ) -> SurveyedTable:
+    described = weighted(session, described)
     columns, set_aside = groupable_columns(session, described.relation, chosen)
     forced = asked_kinds(columns, kinds)
     source, relation = described.source, described.relation
@@ -61,23 +66,30 @@ def survey_table(
     with running_users_sql(source):
         [rows] = count_rules(session, relation, [()])
     if rows == 0:
-        fix = "no row meets --where; loosen it" if source.where else "it is empty; load some rows"
-        raise NoRowsError(f"{source.table} has no rows: {fix}")
+        raise NoRowsError(f"{source.table} has no rows: {_why_no_rows(source)}")
+    stored = count_stored(session, relation) if relation.weight else rows
 
     if speed := session.dialect.cells_per_second:
         # A slow view shows in the time that its count took.
-        progress.expect(max(rows * len(columns) / speed, 3 * (time.monotonic() - started)))
+        progress.expect(max(stored * len(columns) / speed, 3 * (time.monotonic() - started)))
 
     drawn, drawn_rows = relation, rows
-    if not exact and (size := sampling.sample_size(rows, len(columns))):
+    if not exact and (size := sampling.sample_size(stored, len(columns))):
         progress.start("Drawing a sample")
         drawn = sampling.draw(session, described, columns, size, rows)
         [drawn_rows] = count_rules(session, drawn, [()])
 
     progress.start("Surveying the columns", len(columns))
     floor = max(2, math.ceil(drawn_rows * limits.QUOTE_MIN_SHARE))
-    first = SqlCounter(session, drawn, drawn_rows, columns, floor, progress)
+    first = SqlCounter(session, drawn, drawn_rows, columns, floor, progress, stored_rows=stored)
     surveys = survey(first, forced)
+    keys = keys_of_stored_rows(first, surveys)
+    surveys = {replace(c, kind=Kind.IDENTIFIER) if c in keys else c: s for c, s in surveys.items()}
+    notes = [
+        f"Took {key.name} for an identifier, since nearly each stored row has its own value. "
+        f"--as {shlex.quote(f'{key.name}=category')} uses its values."
+        for key in keys
+    ]
     sample = replace(
         first,
         columns=list(surveys),
@@ -93,6 +105,15 @@ def survey_table(
         table = replace(
             sample, relation=relation, rows=rows, floor=limits.quote_floor(rows), tops={}
         )
-    if rows > sampling.SAMPLE_ROWS:
+    if rows > sampling.SAMPLE_ROWS and not relation.weight:
         table.mostly_unique = [c.name for c, s in surveys.items() if 2 * s.distinct > drawn_rows]
-    return SurveyedTable(described, table, sample, surveys, set_aside)
+    return SurveyedTable(described, table, sample, surveys, set_aside, notes)
+
+
+def _why_no_rows(source: Source) -> str:
+    given = {"--where": source.where, "--learn-where": source.learn_where}
+    scope = " and ".join(option for option, sql in given.items() if sql)
+    if source.row_weight:
+        within = f" meets {scope} and" if scope else ""
+        return f"no row{within} has a weight above 0; check {scope or '--row-weight'}"
+    return f"no row meets {scope}; loosen it" if scope else "it is empty; load some rows"

@@ -120,6 +120,7 @@ def reopen_table(
     session: Session, catalog: Catalog, source: Source, table: str | None
 ) -> Described:
     """A saved tree's source in this database, or the table that stands in for it."""
+    source = replace(source, learn_where=None)  # It tells only of the saved figures.
     found = describe(session, source, catalog, _entry_of(catalog, source, table))
     # Where the engine ignores case, a column that changed its case is still the tree's.
     spelled = {catalog.dialect.folded(name): name for name in source.columns}
@@ -190,13 +191,37 @@ def within(session: Session, table: Described, where: str | None) -> Described:
     return replace(table, source=source, relation=relation)
 
 
+def in_window(session: Session, table: Described, learn_where: str | None) -> Described:
+    """Narrow the rows that are counted, and leave the scope of the rules as it is."""
+    if learn_where is None:
+        return table
+    dialect = session.dialect
+    sql = usersql.clean(learn_where, dialect, "--learn-where")
+    with running_users_sql(replace(table.source, query=None, where=None, learn_where=sql)):
+        if "instant" in dialect.catalog:
+            columns = [*table.columns, *_columns_filtered_in(session, sql)]
+            sql = pinned_to_zone(session, sql, columns)
+        window = exp.Paren(this=usersql.embed(sql, dialect, dialect, "--learn-where"))
+        relation = table.relation.narrowed(window)
+        session.execute(relation.empty([build.count()]))
+    scoped = usersql.names_in(table.source.where, dialect) | usersql.names_in(sql, dialect)
+    read = frozenset(name for name in table.source.columns if name.casefold() in scoped)
+    relation = replace(relation, table=mark_scan(relation.table.copy(), read))
+    return replace(table, source=replace(table.source, learn_where=sql), relation=relation)
+
+
 @contextmanager
 def running_users_sql(source: Source) -> Iterator[None]:
     """Where our own part of a statement is trivial, a rejection is the user's to mend."""
     try:
         yield
     except RejectedError as error:
-        given = [f"--{option}" for option in ("query", "where") if getattr(source, option)]
+        parts = {
+            "--query": source.query,
+            "--where": source.where,
+            "--learn-where": source.learn_where,
+        }
+        given = [option for option, sql in parts.items() if sql]
         if not given:
             raise
         raise InputError(f"check the SQL of {' and '.join(given)}: {error}") from None

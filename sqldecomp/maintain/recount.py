@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from sqldecomp.counting import counts
+from sqldecomp.counting.measures.figures import count_measures
 from sqldecomp.counting.survey.columns import confirmed
 from sqldecomp.counting.surveyed import SurveyedTable, survey_table
 from sqldecomp.errors import InputError
@@ -87,7 +88,12 @@ def counted(opened: Reopened, surveyed: SurveyedTable, root: Node) -> Tree:
     reading = opened.stored.source.reading.over(saved.source.reading)
     return replace(
         opened.as_saved,
-        source=replace(saved.source, columns=opened.table.source.columns, reading=reading),
+        source=replace(
+            saved.source,
+            columns=opened.table.source.columns,
+            reading=reading,
+            learn_where=opened.window,
+        ),
         columns=tuple(confirmed(column, root) for column in counter.columns),
         root=root,
         set_aside={**saved.set_aside, **surveyed.set_aside},
@@ -99,7 +105,8 @@ def counted(opened: Reopened, surveyed: SurveyedTable, root: Node) -> Tree:
 
 
 def finished(opened: Reopened, tree: Tree) -> Tree:
-    """Withhold what may not be quoted, and write the `where` of each rule that is new."""
+    """Count the measures, withhold what may not be quoted, and write each new rule's `where`."""
+    count_measures(opened.session, opened.table, tree)
     written = {node.rule: node.where for node in opened.saved.nodes}
     wheres = {node: written.get(node.rule) for node in tree.nodes}
     tree.revise_columns(tree.columns)

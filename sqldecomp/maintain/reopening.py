@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
+from sqldecomp.counting.weights import weighted
 from sqldecomp.engines.catalog import Catalog
 from sqldecomp.engines.describe import Described, reopen_table, with_enums_of, within
 from sqldecomp.engines.dynamic_types import typed_like
@@ -41,6 +42,12 @@ class Reopened:
     def session(self) -> Session:
         return self.data.session
 
+    @property
+    def window(self) -> str | None:
+        """The condition that narrows `table`, if there is one."""
+        where = self.table.source.where
+        return where if where != self.stored.source.where else None
+
 
 @contextmanager
 def reopen(
@@ -71,7 +78,7 @@ def reopen(
         if data.file_table:
             part = with_empty_columns_as_saved(session, saved, part)
         here = with_enums_of(saved, part)
-        part = typed_like(session, here, part)
+        part = weighted(session, typed_like(session, here, part))
         yield Reopened(data, catalog, saved, here, stored, spellings, part, progress or Progress())
 
 

@@ -4,6 +4,7 @@ import copy
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import InitVar, dataclass, field
+from decimal import Decimal
 from enum import StrEnum
 from typing import Any
 
@@ -32,6 +33,10 @@ class Source:
     """Every column of the table, in use or not."""
     reading: ReadOptions = NO_OPTIONS
     """How its files were read."""
+    row_weight: str | None = None
+    """The column that says how many rows each stored row stands for."""
+    learn_where: str | None = None
+    """The figures count only the rows in scope that meet this. The rules are for all."""
 
 
 @dataclass(frozen=True)
@@ -68,6 +73,21 @@ class Expectation:
     """It has no values but the usual ones."""
 
 
+@dataclass(frozen=True)
+class Measure:
+    """One number column's figures among the rows of one node. Those withheld are None."""
+
+    values: int
+    """Rows that hold a finite number."""
+    sum: Decimal | None = None
+    share: float | None = None
+    """Of the root's sum or, where that is withheld, of the segments' that are not."""
+    mean: float | None = None
+    median: Decimal | None = None
+    rounded: bool = False
+    """Too few rows share the median, so a number between its neighbours stands for it."""
+
+
 @dataclass(eq=False, repr=False)
 class Node:
     """The rows that meet a rule. A node without children is a segment."""
@@ -85,6 +105,7 @@ class Node:
     """It takes the rows that no other segment does. Such a node is the root's last child."""
     expected: Mapping[str, Expectation] = field(default_factory=dict)
     """As last saved, for each column that the segment has ever filled. See model/outputs."""
+    measures: Mapping[str, Measure] = field(default_factory=dict)
 
     def __post_init__(self, above: "Node | None", own_test: Rule, whole_rule: Rule) -> None:
         # These are no fields, since pandas copies a dataclass's fields and all that they link to.
@@ -238,6 +259,8 @@ class Tree:
     kind_column: str | None = None
     options: Mapping[str, Any] = field(default_factory=dict)
     """Those that the run was given, by their names in Python."""
+    measured: tuple[Column, ...] = ()
+    """The columns of --measure, which need not be among those in use."""
 
     @property
     def rows(self) -> int:

@@ -7,6 +7,7 @@ is not trusted.
 from html import escape
 
 from sqldecomp.model.tree import Node, Tree
+from sqldecomp.publish.figures import counted_rows
 from sqldecomp.publish.labels import size_label, split_label
 from sqldecomp.publish.overview import headline
 from sqldecomp.publish.text import printable
@@ -27,6 +28,7 @@ def tree_html(tree: Tree) -> str:
         f"<p><b>{_text(tree.source.table)}</b>: {_text(headline(tree))}. "
         f"Homogeneity {about}{scores.root:.3f} unsplit, "
         f"{about}{scores.weighted:.3f} weighted by rows.</p>"
+        f"{''.join(f'<p>{_text(line)}</p>' for line in counted_rows(tree.source))}"
         f"<table><thead><tr>{headings}</tr></thead><tbody>"
         f"{''.join(_row(tree, node, depths[node]) for node in tree.nodes)}</tbody></table></div>"
     )

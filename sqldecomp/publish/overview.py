@@ -11,6 +11,7 @@ from sqldecomp.model.facts import own_columns
 from sqldecomp.model.rules import Written
 from sqldecomp.model.tree import Basis, Node, Tree
 from sqldecomp.prose import percent, plural
+from sqldecomp.publish.figures import counted_rows, measure_remarks, measure_texts
 from sqldecomp.publish.labels import rest_label, rule_labels
 from sqldecomp.publish.text import printable
 
@@ -22,11 +23,13 @@ def tree_view(tree: Tree, width: int) -> RenderableType:
     scores, about = tree.homogeneity, "~" * tree.estimated
     title = Text.assemble((printable(tree.source.table), "bold"), f": {printable(headline(tree))}")
     scope = [Text(f"where {printable(tree.source.where)}", "dim")] if tree.source.where else []
+    scope += [Text(printable(line), "dim") for line in counted_rows(tree.source)]
+    measures = [line for name in tree.root.measures for line in _measure_lines(tree, name)]
     summary = (
         f"Homogeneity {about}{scores.root:.3f} unsplit, {about}{scores.weighted:.3f} weighted by "
         f"rows, {about}{scores.mean:.3f} plain mean."
     )
-    return Group(title, *scope, Text(), *_lines(tree, width), Text(), Text(summary))
+    return Group(title, *scope, Text(), *_lines(tree, width), *measures, Text(), Text(summary))
 
 
 def headline(tree: Tree) -> str:
@@ -64,6 +67,24 @@ def _lines(tree: Tree, width: int) -> Iterator[Text]:
             parts = own[leaf] if any(own.values()) else rule_labels(leaf)
             line.append(_fitted(parts, width - line.cell_len))
         yield line
+
+
+def _measure_lines(tree: Tree, name: str) -> Iterator[Text]:
+    """List the segments that have values, from the largest sum down, and then the whole."""
+    held = {leaf: leaf.measures[name] for leaf in tree.segments if leaf.measures[name].values}
+    ranked = sorted(held, key=lambda leaf: (held[leaf].sum is None, -(held[leaf].sum or 0)))
+    nodes = list(dict.fromkeys([*ranked, tree.root]))
+    texts = [measure_texts(node.measures[name]) for node in nodes]
+    widths = {key: max(len(key), *(len(row[key]) for row in texts)) for key in texts[0]}
+    yield Text()
+    yield Text(printable(name), "bold")
+    yield Text("".join(f"{key:>{cells}}  " for key, cells in widths.items()) + "segment", "dim")
+    for node, row in zip(nodes, texts, strict=True):
+        figures = "".join(f"{row[key]:>{cells}}  " for key, cells in widths.items())
+        label = (printable(node.name), NAME_STYLE if node.parent else "dim")
+        yield Text.assemble(figures, label, no_wrap=True, overflow="ignore")
+    if remarks := measure_remarks(tree, name):
+        yield Text(" ".join(remarks), "dim")
 
 
 def _own(tree: Tree, leaf: Node) -> list[str]:

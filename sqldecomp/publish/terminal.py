@@ -11,6 +11,7 @@ from sqldecomp.model.columns import Column
 from sqldecomp.model.tree import Node, Tree
 from sqldecomp.prose import percent, plural
 from sqldecomp.publish.exceptions import exceptions
+from sqldecomp.publish.figures import counted_rows, measure_lines
 from sqldecomp.publish.overview import NAME_STYLE
 from sqldecomp.publish.text import printable
 from sqldecomp.publish.wording import fact_lines
@@ -45,13 +46,25 @@ def node_view(tree: Tree, node: Node) -> RenderableType:
         f"{printable(tree.source.table)}, homogeneity {about}{node.homogeneity:.3f}",
     )
     facts = fact_lines(tree, node)
+    if node.measures:
+        facts = {"measures": measure_lines(node)} | facts
     if node.children:
         facts["branches"] = [", ".join(n.name for n in node.walk() if n.children)]
         facts["segments"] = [", ".join(leaf.name for leaf in node.leaves())]
-    parts: list[RenderableType] = [title, Text(), _sql_line(f"WHERE {node.where}"), Text()]
+    parts: list[RenderableType] = [
+        title,
+        *_counted(tree),
+        Text(),
+        _sql_line(f"WHERE {node.where}"),
+        Text(),
+    ]
     if facts:
         parts += [facts_grid(facts), Text()]
     return Group(*parts, _columns_table(tree, node, {}), *_exception_lines(tree, node))
+
+
+def _counted(tree: Tree) -> list[Text]:
+    return [Text(printable(line), "dim") for line in counted_rows(tree.source)]
 
 
 def _exception_lines(tree: Tree, node: Node) -> Iterator[RenderableType]:
@@ -79,7 +92,7 @@ def profile_view(tree: Tree, distinct: Mapping[str, int]) -> RenderableType:
         f": {plural(tree.rows, 'row')}, {plural(len(tree.columns), 'column')}, ",
         f"homogeneity {tree.root.homogeneity:.3f}",
     )
-    return Group(title, Text(), _columns_table(tree, tree.root, distinct))
+    return Group(title, *_counted(tree), Text(), _columns_table(tree, tree.root, distinct))
 
 
 def _columns_table(tree: Tree, node: Node, distinct: Mapping[str, int]) -> Table:

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import fields, replace
 from typing import Any, Unpack, cast
 
+from sqldecomp.counting.measures.figures import count_measures
 from sqldecomp.counting.opening import TableOptions, open_surveyed
 from sqldecomp.counting.sql_counter import SqlCounter
 from sqldecomp.counting.survey.columns import confirmed
@@ -21,6 +22,7 @@ from sqldecomp.splitting.estimates import scale_up
 from sqldecomp.splitting.naming import name_nodes
 from sqldecomp.splitting.settings import Grown, Method, Settings, SplitRequest
 from sqldecomp.splitting.treegrow import treegrow
+from sqldecomp.sqlgen.relation import Relation
 from sqldecomp.sqlgen.render import render
 
 
@@ -36,6 +38,9 @@ class SplitOptions(TableOptions, total=False):
     """`--weight`."""
     structure_weight: float | Mapping[str, float | str] | None
     estimate: bool
+    row_weight: str | None
+    measure: Sequence[str]
+    learn_where: str | None
 
 
 def read_request(options: SplitOptions) -> tuple[SplitRequest, TableOptions]:
@@ -55,7 +60,7 @@ def split(source: object, table: str | None = None, **options: Unpack[SplitOptio
     DuckDB connection, or a pandas, Polars or Arrow table.
     """
     request, opening = read_request(options)
-    with open_surveyed(source, table, opening) as surveyed:
+    with open_surveyed(source, table, opening, request.counted) as surveyed:
         settings = request.for_table(surveyed.names, surveyed.table.rows)
         tree = grow_tree(surveyed, settings, estimate=request.estimate)
     tree.options = _saved_options(options)
@@ -69,7 +74,7 @@ def _saved_options(options: SplitOptions) -> dict[str, Any]:
     given: dict[str, Any] = dict(options)
     lists = {
         name: list(as_list(given.get(name)))
-        for name in ("split_on", "include", "exclude", "expand")
+        for name in ("split_on", "include", "exclude", "expand", "measure")
     }
     others = (
         "by",
@@ -122,14 +127,18 @@ def grow_tree(surveyed: SurveyedTable, settings: Settings, *, estimate: bool = F
         estimated=estimated,
         basis=grown.basis if root.children else None,
         kind_column=grown.kind_column.name if grown.kind_column else None,
+        measured=surveyed.measured,
     )
     tree.revise_columns([confirmed(column, root) for column in tree.columns])
     tree.notes = [*surveyed.notes, *grown.notes, *_notes(tree, settings)]
     withhold_values(tree)
     name_nodes(tree)
     settle_expectations(tree)
+    count_measures(table.session, described, tree)
+    # The rules are for all rows in scope, and not only for those that were counted.
+    scope = Relation.of(described.source, table.session.dialect)
     for node in tree.nodes:
-        node.where = render(described.relation.where(node.rule), described.relation.dialect)
+        node.where = render(scope.where(node.rule), scope.dialect)
     return tree
 
 

@@ -2,17 +2,16 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Unpack
 
-from sqldecomp.counting.opening import opened
+from sqldecomp.counting.opening import Counted, features, opened
 from sqldecomp.counting.sampling import sample_size
 from sqldecomp.counting.survey.columns import asked_kinds
 from sqldecomp.counting.tally.scans import plan_scans
-from sqldecomp.engines.describe import chosen_columns
 from sqldecomp.errors import InputError
 from sqldecomp.model import limits
-from sqldecomp.model.columns import Column, as_list
+from sqldecomp.model.columns import Column
 from sqldecomp.model.limits import MAX_SEGMENTS
 from sqldecomp.model.tree import Tree
 from sqldecomp.model.values import ORDERED, Type
@@ -22,6 +21,8 @@ from sqldecomp.splitting.settings import Method
 
 _SET_UP = 10, 40
 """Statements that open the transaction, read the catalog and make temporary tables."""
+_MEASURE_STATEMENTS = 10
+"""Three for its figures, and a survey if its column is not in use."""
 _SEARCH_ROUNDS = {Method.KINDS: 3, Method.HOMOGENEITY: 7, Method.TREEGROW: 1}
 
 
@@ -74,10 +75,9 @@ def dry_run(source: object, table: str | None = None, **options: Unpack[SplitOpt
     request, opening = read_request(options)
     if options.get("expand"):
         raise InputError("the catalog does not know a JSON column's keys; leave out --expand")
-    with opened(source, table, opening) as (data, described):
+    with opened(source, table, opening, request.counted) as (data, described):
         session = data.session
-        include, exclude = as_list(options.get("include")), as_list(options.get("exclude"))
-        columns, _ = chosen_columns(described, include, exclude)
+        columns, _ = features(described, opening)
         chosen = request.for_table([column.name for column in columns], 1).method
         asked_kinds(columns, options.get("kinds") or {})
         rows = None
@@ -88,15 +88,32 @@ def dry_run(source: object, table: str | None = None, **options: Unpack[SplitOpt
     sampled: bool | None = None
     if options.get("exact"):
         sampled = False
-    elif rows is not None and described.source.where is None:
+    elif rows is not None and not described.relation.scope:
         sampled = sample_size(rows, len(columns)) is not None
+    counted = None if request.row_weight else rows
     size = request.size() or chosen.default_share
-    fitting = (rows or limits.MAX_SEGMENTS * size) // size if isinstance(size, int) else 1 // size
+    fitting = (
+        (counted or limits.MAX_SEGMENTS * size) // size if isinstance(size, int) else 1 // size
+    )
     most = max(1, min(int(fitting), request.segments or chosen.most_segments))
     # Besides the shared scans, a column that is unique or has a collation takes its own.
     shared = plan_scans(columns, session.dialect, rows or 0, most, {}, ())
     scans = min(len(columns), len(shared) + sum(c.type is not Type.BOOLEAN for c in columns))
-    return forecast(columns, rows, sampled, chosen, most, scans, request.estimate)
+    costs = forecast(columns, rows, sampled, chosen, most, scans, request.estimate)
+    return _with_extras(costs, request.counted, ruled=min(len(columns), most - 1))
+
+
+def _with_extras(costs: Forecast, counted: Counted, ruled: int) -> Forecast:
+    """Add the measures, and the column that a weight or a window adds to each statement."""
+    statements = costs.statements[1] + _MEASURE_STATEMENTS * len(counted.measure)
+    riders = (counted.row_weight is not None) + (counted.learn_where is not None)
+    reads = len(counted.measure) * (_MEASURE_STATEMENTS + 2 * ruled) + riders * statements
+    return replace(
+        costs,
+        statements=(costs.statements[0], statements),
+        column_reads=(costs.column_reads[0], costs.column_reads[1] + reads),
+        column_reads_unstored=costs.column_reads_unstored + reads,
+    )
 
 
 def cost_text(tree: Tree) -> str:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any, Unpack
 
-from sqldecomp.counting.opening import TableOptions, open_surveyed
+from sqldecomp.counting.opening import Counted, TableOptions, open_surveyed
 from sqldecomp.counting.sql_counter import distinct_values
 from sqldecomp.counting.survey.columns import confirmed
 from sqldecomp.model.privacy import withhold_values
@@ -41,6 +41,7 @@ class Profile:
         return {
             "table": self.tree.source.table,
             "rows": root.rows,
+            "row_weight": self.tree.source.row_weight,
             "homogeneity": root.homogeneity,
             "columns": columns,
             "set_aside": dict(self.tree.set_aside),
@@ -50,9 +51,15 @@ class Profile:
         return terminal.as_text(terminal.profile_view(self.tree, self.distinct))
 
 
-def profile(source: object, table: str | None = None, **options: Unpack[TableOptions]) -> Profile:
+def profile(
+    source: object,
+    table: str | None = None,
+    *,
+    row_weight: str | None = None,
+    **options: Unpack[TableOptions],
+) -> Profile:
     """Describe each column. The arguments are those of `split`."""
-    with open_surveyed(source, table, options) as surveyed:
+    with open_surveyed(source, table, options, Counted(row_weight)) as surveyed:
         root, counter = Node(), surveyed.table
         counter.progress.start("Counting the columns", len(counter.columns))
         found = counter.tally_rows(root, [root])

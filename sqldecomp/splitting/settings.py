@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from fractions import Fraction
 
+from sqldecomp.counting.opening import Counted
 from sqldecomp.errors import InputError, unknown
 from sqldecomp.model.columns import Column, as_list, by_column, choose, matching
 from sqldecomp.model.limits import (
@@ -75,6 +76,9 @@ class SplitRequest:
     structure_weight: float | Mapping[str, float | str] | None = None
     estimate: bool = False
     exact: bool = False
+    row_weight: str | None = None
+    measure: Sequence[str] = ()
+    learn_where: str | None = None
 
     def __post_init__(self) -> None:
         if self.method not in list(Method):
@@ -83,11 +87,20 @@ class SplitRequest:
             raise InputError(f"--segments must be from 1 to {MAX_SEGMENTS:,}")
         if self.estimate and self.exact:
             raise InputError("--exact and --estimate exclude each other; choose one")
+        if self.estimate and as_list(self.measure):
+            raise InputError(
+                "--measure adds up every row, and --estimate stops at the sample; "
+                "leave out one, or read fewer rows with --learn-where"
+            )
         if any(self._weights()) and self.method != Method.KINDS:
             raise InputError(f"weights steer only --method kinds; leave them out for {self.method}")
         if self.by is not None and self.method != Method.KINDS:
             raise InputError(f"--by is for --method kinds; leave it out for {self.method}")
         self.size()
+
+    @property
+    def counted(self) -> Counted:
+        return Counted(self.row_weight, self.learn_where, as_list(self.measure))
 
     def size(self) -> int | Fraction | None:
         """The smallest segment that was asked for, in rows or as a share."""

@@ -72,6 +72,11 @@ def cast(expression: Expr, to: exp.DType) -> exp.Cast:
     return exp.Cast(this=expression, to=exp.DataType(this=to))
 
 
+def double(value: float) -> exp.Cast:
+    """A number that no engine takes for a decimal."""
+    return cast(string(repr(value)), exp.DType.DOUBLE)
+
+
 def call(function: str, *arguments: Expr) -> exp.Anonymous:
     return exp.Anonymous(this=function, expressions=list(arguments))
 

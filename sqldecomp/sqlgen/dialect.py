@@ -73,7 +73,8 @@ class Dialect:
     row_hash: str | None = None
     """A 64-bit hash of `:text`."""
     chance: str | None = None
-    """Without `row_hash`: a repeatable number from 0 to 1, which may use the row's `:position`."""
+    """Without `row_hash`: a repeatable number from 0 to 1, which may use the row's `:position`.
+    A sample of weighted rows needs one of the two, whatever `samples` says."""
     stores: Literal["table", "cache", "none"] = "none"
     """What keeps the sample. With none, each statement draws it again."""
 

@@ -15,8 +15,8 @@ from sqldecomp.sqlgen.render import fill
 def project(
     relation: Relation, columns: Mapping[str, Column], extras: Sequence[exp.Alias] = ()
 ) -> exp.Select:
-    """The extras, then each column's value under its given name."""
-    dialect = relation.dialect
+    """The extras and the row's weight, then each column's value under its given name."""
+    dialect, extras = relation.dialect, [*extras, *relation.weight.outputs()]
     shared: dict[str, list[Column]] = {}
     for column in columns.values():
         if column.path and "nodes" in dialect.json:

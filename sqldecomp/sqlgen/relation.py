@@ -1,7 +1,7 @@
 """The rows in scope: a table or a query, and the user's condition on it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from sqlglot import exp
 
@@ -13,6 +13,47 @@ from sqldecomp.sqlgen.dialect import Dialect, get_dialect
 from sqldecomp.sqlgen.predicates import clause_predicate
 
 _SAMPLE = "sqldecomp_sample"
+_CARRIED = "row_times"
+
+
+@dataclass(frozen=True)
+class Weight:
+    """How many rows each stored row stands for. Without a value, it adds nothing to any SQL."""
+
+    value: Expr | None = None
+
+    @staticmethod
+    def of(column: Expr) -> "Weight":
+        return Weight(build.cast(column, exp.DType.BIGINT))
+
+    def __bool__(self) -> bool:
+        return self.value is not None
+
+    def outputs(self) -> list[exp.Alias]:
+        """Build what a subquery must select to hand the weight on."""
+        return [] if self.value is None else [build.alias(self.value.copy(), _CARRIED)]
+
+    @property
+    def carried(self) -> "Weight":
+        """The weight, as read from a subquery that has its `outputs`."""
+        return Weight(build.ref(_CARRIED)) if self else self
+
+    def count(self, where: Expr | None = None) -> Expr:
+        """Build the aggregate that counts rows."""
+        if self.value is None:
+            return build.count(where)
+        value = self.value.copy()
+        rows = exp.Sum(this=value if where is None else build.when(where, value))
+        return build.cast(exp.Coalesce(this=rows, expressions=[build.number(0)]), exp.DType.BIGINT)
+
+    def sum(self, amount: Expr) -> Expr:
+        """Build the aggregate that adds an amount once for each row."""
+        if self.value is not None:
+            amount = exp.Mul(this=exp.Paren(this=amount), expression=self.value.copy())
+        return exp.Sum(this=amount)
+
+
+UNWEIGHTED = Weight()
 
 
 @dataclass(frozen=True)
@@ -24,6 +65,7 @@ class Relation:
     """For a sample that could not be stored: the query that draws it in each statement."""
     seeded: bool = False
     """The draw repeats only if the session's random numbers are seeded before it."""
+    weight: Weight = UNWEIGHTED
 
     @staticmethod
     def drawn_by(query: Expr, dialect: Dialect, seeded: bool) -> "Relation":
@@ -46,6 +88,9 @@ class Relation:
             return Relation(dialect, table)
         scope = usersql.embed(source.where, origin, dialect, "--where")
         return Relation(dialect, table, (exp.Paren(this=scope),))
+
+    def narrowed(self, test: Expr) -> "Relation":
+        return replace(self, scope=(*self.scope, test))
 
     def where(self, rule: Rule = ()) -> Expr:
         """The scope and the rule, as one predicate."""

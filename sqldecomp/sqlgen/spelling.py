@@ -60,7 +60,11 @@ def respelled(tree: AnyTree, names: Mapping[str, str]) -> AnyTree:
     root.rebind(columns)
     return replace(
         tree,
-        source=replace(tree.source, columns=tuple(map(new, tree.source.columns))),
+        source=replace(
+            tree.source,
+            columns=tuple(map(new, tree.source.columns)),
+            row_weight=tree.source.row_weight and new(tree.source.row_weight),
+        ),
         columns=tuple(columns.values()),
         root=root,
         kind_column=tree.kind_column and new(tree.kind_column),

@@ -12,6 +12,7 @@ from sqldecomp.splitting import profile as profiling
 def profile(
     source: options.Source,
     table: options.Table = None,
+    row_weight: options.RowWeight = None,
     json: options.Json = False,
     *,
     shared: TableOptions,
@@ -24,7 +25,7 @@ def profile(
       sqldecomp profile env:DATABASE_URL shop.events --as zip=category
     """
     with console.progress_bar() as shared["progress"]:
-        found = profiling.profile(source, table, **shared)
+        found = profiling.profile(source, table, row_weight=row_weight, **shared)
     if json:
         console.write_json(found.to_dict())
     else:

@@ -34,6 +34,14 @@ def split(
     split_on: options.SplitOn = None,
     weight: options.Weight = None,
     structure_weight: options.StructureWeight = None,
+    row_weight: options.RowWeight = None,
+    measure: Annotated[
+        list[str] | None,
+        Option(metavar="COL", help="Each segment's sum, share, mean and median. Repeatable."),
+    ] = None,
+    learn_where: Annotated[
+        str | None, Option(metavar="SQL", help="Learn from these rows; the rules are for all.")
+    ] = None,
     estimate: Annotated[
         bool, Option("--estimate", help="Stop at the sample, for a first look at a huge table.")
     ] = False,
@@ -63,6 +71,9 @@ def split(
         weights=assignments("--weight", weight),
         structure_weight=assignments("--structure-weight", structure_weight, bare="*"),
         estimate=estimate,
+        row_weight=row_weight,
+        measure=measure or (),
+        learn_where=learn_where,
         **shared,
     )
     files.check_apart([output, shared["log_sql"]], files_of(source, shared["query"]))

@@ -29,8 +29,15 @@ def members(
     steps = [f"k{index}" for index in range(len(parents[0]) + 1)]
     above, key = steps[:-1], steps[-1]
     # One row's list can repeat a key.
-    rows = build.count()
-    if pair_at is not None:
+    weight = relation.weight.carried
+    rows, found = weight.count(), _unnested(relation, base, parents, pair_at)
+    if pair_at is not None and weight:
+        order = exp.Order(expressions=[build.ascending(ref("place"))])
+        alike = _refs(["place", "kind", *steps])
+        turn = exp.Window(this=exp.RowNumber(), partition_by=alike, order=order)
+        found = build.select([exp.Star(), alias(turn, "turn")], build.subquery(found, "repeated"))
+        rows = weight.count(build.equals(ref("turn"), 1))
+    elif pair_at is not None:
         rows = exp.Count(this=exp.Distinct(expressions=[ref("place")]))
     counted = build.select(
         [
@@ -40,7 +47,7 @@ def members(
             *map(ref, ["kind", *steps]),
             alias(exp.Window(this=exp.Sum(this=rows.copy()), partition_by=_refs(steps)), "total"),
         ],
-        build.subquery(_unnested(relation, base, parents, pair_at), "members"),
+        build.subquery(found, "members"),
         group=_refs(["kind", *steps]),
     )
     order = exp.Order(expressions=[build.descending(ref("total")), build.ascending(ref(key))])
@@ -80,8 +87,8 @@ def _unnested(
 ) -> exp.Select:
     """Build one row for each member, with its JSON type and its steps k0, k1, …"""
     dialect, depth = relation.dialect, len(parents[0])
-    documents = [alias(json_paths.document(base, dialect), "value")]
-    outputs: list[Expr] = []
+    documents = [alias(json_paths.document(base, dialect), "value"), *relation.weight.outputs()]
+    outputs: list[Expr] = [*relation.weight.carried.outputs()]
     if pair_at is not None:
         documents.append(alias(exp.Window(this=exp.RowNumber()), "place"))
         outputs.append(_field("place", "documents"))

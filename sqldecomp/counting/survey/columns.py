@@ -67,7 +67,7 @@ def kind_of(column: Column, survey: Survey) -> Kind:
     all_distinct = survey.distinct == survey.present
     # JSON has one type for all numbers.
     whole = column.type in (Type.INTEGER, Type.TEXT, Type.UUID) or bool(column.path)
-    if whole and _holds_types(column, survey):
+    if whole and holds_types(column, survey):
         return Kind.CATEGORY
     last_word = name_words(plain_name(column))[-1:]
     keyed = bool(_KEY_WORDS & {*last_word}) and (whole or column.name.endswith("#mean"))
@@ -83,7 +83,7 @@ def kind_of(column: Column, survey: Survey) -> Kind:
     return Kind.FREE_TEXT if 2 * survey.with_space > survey.present else Kind.IDENTIFIER
 
 
-def _holds_types(column: Column, survey: Survey) -> bool:
+def holds_types(column: Column, survey: Survey) -> bool:
     """Tell values that repeat under a name such as `event_code` or `PostTypeId`."""
     if 2 * survey.distinct > min(survey.present, 2 * MAX_TYPES):
         return False
@@ -179,7 +179,7 @@ def _are_serials(column: Column, found: Survey, seen: Mapping[Value, int]) -> bo
     if column.type is not Type.TEXT or found.distinct <= MAX_CODES or skewed:
         return False
     serials = sum(bool(_SERIAL.fullmatch(value.text)) for value in seen)
-    return 2 * serials > len(seen) and not _holds_types(column, found)
+    return 2 * serials > len(seen) and not holds_types(column, found)
 
 
 def _repeated_values(
@@ -213,7 +213,7 @@ def _shapes(counter: SqlCounter) -> dict[Column, dict[str, int]]:
     wanted = [
         (column, measure, aggregate)
         for column in counter.columns
-        for measure, aggregate in statements.shape(column, counter.session.dialect).items()
+        for measure, aggregate in statements.shape(column, counter.relation).items()
     ]
     shapes: dict[Column, dict[str, int]] = {}
     for batch in batched(wanted, _SHAPES_PER_STATEMENT):

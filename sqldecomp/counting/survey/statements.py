@@ -46,8 +46,9 @@ def spellings(relation: Relation, columns: Sequence[Column]) -> Expr:
     )
 
 
-def shape(column: Column, dialect: Dialect) -> dict[str, Expr]:
+def shape(column: Column, relation: Relation) -> dict[str, Expr]:
     """Aggregates that tell identifiers and free text from numbers and categories."""
+    dialect, weight = relation.dialect, relation.weight
     if column.type is Type.INTEGER:
         least, greatest = (
             build.cast(extreme(this=read(column, dialect)), exp.DType.DOUBLE)
@@ -66,10 +67,12 @@ def shape(column: Column, dialect: Dialect) -> dict[str, Expr]:
         return exp.Like(this=text(), expression=build.string(pattern))
 
     address = build.all_of([like("%_@_%._%"), exp.Not(this=exp.Paren(this=like("% %")))])
+    length = exp.Length(this=text())
     return {
-        "characters": exp.Sum(this=exp.Length(this=text())),
-        "with_space": build.count(like("%_ _%")),
-        "with_address": build.count(address),
+        # Times a huge weight, a length could overflow an integer.
+        "characters": weight.sum(build.cast(length, exp.DType.DOUBLE) if weight else length),
+        "with_space": weight.count(like("%_ _%")),
+        "with_address": weight.count(address),
     }
 
 
@@ -84,9 +87,14 @@ def cuts(relation: Relation, column: Column, index: int, present: int, bins: int
     def running(aggregate: Expr) -> Expr:
         return exp.Window(this=aggregate, order=exp.Order(expressions=rising("v", column, dialect)))
 
+    values = [alias(read_to_group(column, dialect), "v"), *relation.weight.outputs()]
     distinct = build.select(
-        [ref("v"), alias(build.count(), "n"), alias(_position(column, dialect), "x")],
-        build.subquery(relation.select([alias(read_to_group(column, dialect), "v")]), "source"),
+        [
+            ref("v"),
+            alias(relation.weight.carried.count(), "n"),
+            alias(_position(column, dialect), "x"),
+        ],
+        build.subquery(relation.select(values), "source"),
         where=is_present(ref("v"), column),
         group=[ref("v")],
     )

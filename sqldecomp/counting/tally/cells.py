@@ -76,7 +76,7 @@ class PackedLeaves:
         return build.total(counts)
 
 
-def cells_of(rows: Expr, scan: Scan, dialect: Dialect, lanes: PackedLeaves | None) -> Expr:
+def cells_of(relation: Relation, rows: Expr, scan: Scan, lanes: PackedLeaves | None) -> Expr:
     """Rows of (col, leaf, n, v0, v1, …), in which only the value of column `col` is set.
 
     With lanes, their packs stand in place of `leaf`.
@@ -100,12 +100,12 @@ def cells_of(rows: Expr, scan: Scan, dialect: Dialect, lanes: PackedLeaves | Non
     shared = len(columns) > len(sets)
     outputs = [alias(which, "bundle" if shared else "col"), *map(ref, keys)]
     if "n" in carried:
-        outputs.append(alias(build.count(), "n"))
+        outputs.append(alias(relation.weight.carried.count(), "n"))
     if lanes:
         outputs += [alias(exp.Sum(this=ref(pack)), pack) for pack in lanes.packs]
     if columns[0].loose:
         # Which spelling stands for a group is up to the engine, unless we choose.
-        spelling = exp.Min(this=as_binary_text(ref("v0"), columns[0], dialect))
+        spelling = exp.Min(this=as_binary_text(ref("v0"), columns[0], relation.dialect))
         outputs.append(alias(spelling, "spelling"))
     grouped = build.select(
         [*outputs, *map(ref, values)], build.subquery(rows, "labelled"), group=group

@@ -23,10 +23,12 @@ def plan_scans(
     leaves: int,
     distinct: Mapping[str, int],
     mostly_unique: Collection[str],
+    weighted: bool = False,
 ) -> list[Scan]:
     lanes = assign_lanes([rows] * leaves, wide_sums=True)
     if (
-        not (dialect.wide_sums and leaves > 1 and rows > _SMALL_TABLE)
+        weighted  # A pack's top lane has room only for a row that adds 0 or 1.
+        or not (dialect.wide_sums and leaves > 1 and rows > _SMALL_TABLE)
         or lanes[-1].pack >= _MAX_PACKS
     ):
         lanes = []

@@ -63,11 +63,13 @@ def tally(
         labels = [alias(_label(root, numbers, dialect, prove), "leaf")]
     rows = project(relation, dict(zip(values, columns, strict=True)), labels)
     if dialect.guesses_groups and len(scan.bundles) > 1 and root.children and not lanes:
-        rows = _with_listed_leaves(rows, values, leaves)
+        rows = _with_listed_leaves(
+            rows, [*map(ref, values), *relation.weight.carried.outputs()], leaves
+        )
     cells = (
         repeated_cells(relation, rows, scan)
         if scan.mostly_unique
-        else cells_of(rows, scan, dialect, lanes)
+        else cells_of(relation, rows, scan, lanes)
     )
     loose, keys = columns[0].loose, ["col", *values, *["single_bin"] * scan.mostly_unique]
 
@@ -125,12 +127,12 @@ def tally(
     )
 
 
-def _with_listed_leaves(rows: Expr, values: Sequence[str], leaves: range) -> exp.Select:
+def _with_listed_leaves(rows: Expr, values: Sequence[Expr], leaves: range) -> exp.Select:
     """The same rows, each with its leaf taken from a list. Those in no leaf get 0."""
     listed = build.constants(([leaf] for leaf in (0, *leaves)), "leaves", ["listed"])
     leaf = exp.Coalesce(this=ref("leaf"), expressions=[number(0)])
     return build.select(
-        [alias(ref("listed"), "leaf"), *map(ref, values)], build.subquery(rows, "routed")
+        [alias(ref("listed"), "leaf"), *values], build.subquery(rows, "routed")
     ).join(listed, on=exp.EQ(this=leaf, expression=ref("listed")), copy=False)
 
 

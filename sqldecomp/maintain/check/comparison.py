@@ -14,6 +14,7 @@ from sqldecomp.maintain.reopening import Reopened
 from sqldecomp.maintain.table_changes import table_changes
 from sqldecomp.model.conditions import Condition
 from sqldecomp.publish.tree import Tree
+from sqldecomp.sqlgen.dialect import get_dialect
 from sqldecomp.sqlgen.predicates import predicate
 from sqldecomp.sqlgen.render import render
 from sqldecomp.sqlgen.usersql import names_in
@@ -41,13 +42,17 @@ def check(opened: Reopened, bounds: Bounds) -> Checked:
     named = (
         names_in(table.source.where, dialect) if table.source.where != saved.source.where else set()
     )
-    sliced_by = [column.name for column in tree.columns if column.base.casefold() in named]
+    window = names_in(saved.source.learn_where, get_dialect(saved.source.dialect))
+    chose = [column.name for column in tree.columns if column.base.casefold() in window]
+    sliced_by = [column.name for column in tree.columns if column.base.casefold() in named | window]
 
     def sql(condition: Condition) -> str:
         return render(predicate(condition.by_name(), dialect), dialect)
 
     same_engine = saved.source.dialect == dialect.name
-    findings += DriftFinder(saved, tree, bounds, count, sql, sliced_by, same_engine).findings()
+    drift = DriftFinder(saved, tree, bounds, count, sql, sliced_by, same_engine).findings()
+    # What was seen of the columns that chose the saved figures' rows says nothing of other rows.
+    findings += [f for f in drift if f.column not in chose or f.kind == "always null"]
     for name, message in collation_changes(session, saved, table):
         findings.append(Finding("collation", message, True, column=name))
     return Checked(findings, finished(opened, tree))

@@ -23,7 +23,12 @@ def view(
             f": each of {plural(today.rows, 'row')} is in exactly one of ",
             plural(len(saved.segments), "segment"),
         )
-        parts += [proof, Text(), _segments(saved, today), Text()]
+        parts.append(proof)
+        if window := saved.source.learn_where:
+            parts.append(
+                Text(f"The saved figures are of the rows where {printable(window)}.", "dim")
+            )
+        parts += [Text(), _segments(saved, today), Text()]
     if findings:
         parts += [_findings(findings), Text()]
     failures = sum(finding.failed for finding in findings)

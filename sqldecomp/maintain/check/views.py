@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from sqldecomp.counting import counts
 from sqldecomp.counting.sql_counter import count_rules
+from sqldecomp.counting.weights import weighted
 from sqldecomp.engines.catalog import Catalog
 from sqldecomp.engines.describe import Described, columns_of
 from sqldecomp.engines.session import Session
@@ -34,6 +35,7 @@ def view_findings(
     folded = session.dialect.folded
     present = {folded(entry.name) for entry in catalog.in_schema(schema)}
     rules = [node.rule for node in tree.nodes]
+    # A view must hold the right stored rows, whatever they weigh.
     rows = dict(zip(tree.nodes, count_rules(session, table.relation, rules), strict=True))
     wanted: dict[str, Node | None] = {name: node for node, name in names.nodes.items()}
     wanted[names.labels] = None
@@ -42,6 +44,7 @@ def view_findings(
         yield Finding("view", message, True)
         return
 
+    counted = weighted(session, table)
     for name, node in wanted.items():
         view = Relation(session.dialect, catalog.table(name, schema))
         if folded(name) not in present:
@@ -49,7 +52,7 @@ def view_findings(
         elif node is None:
             faults = _label_faults(session, view, table, {n.name: rows[n] for n in tree.segments})
         else:
-            faults = _node_faults(session, view, table, tree, node, rows[node])
+            faults = _node_faults(session, view, counted, tree, node, rows[node])
         segment = node.name if node else None
         try:
             yield from (Finding("view", f"view {name} {fault}", True, segment) for fault in faults)

@@ -77,6 +77,8 @@ class Expectations:
         full = tally.present == node.rows
         sure = node.rows >= _ROWS_FOR_NOT_NULL or everywhere.present == self._tree.rows
         usual = _usual(tally, column)
+        if self._tree.source.learn_where:
+            return Expectation(usual=usual)  # The tests run on rows that were never counted.
         return Expectation(
             not_null=full and sure,
             unique=full and self._is_key(node, column),

@@ -12,7 +12,17 @@ from sqldecomp.model.conditions import Condition
 from sqldecomp.model.outputs.keywords import KEYWORDS
 from sqldecomp.model.read_options import ReadOptions
 from sqldecomp.model.rules import AnyOf, Clause, NoneOf, Written
-from sqldecomp.model.tree import Basis, Cost, Expectation, Node, Sample, Source, Tally, Tree
+from sqldecomp.model.tree import (
+    Basis,
+    Cost,
+    Expectation,
+    Measure,
+    Node,
+    Sample,
+    Source,
+    Tally,
+    Tree,
+)
 from sqldecomp.model.values import ORDERED, Type, Value, parse
 
 Json = dict[str, Any]
@@ -115,6 +125,7 @@ class _Figures(Struct):
     order: int | None
     columns: dict[str, _Tally]
     expected: dict[str, _Expectation] = field(default_factory=dict)
+    measures: dict[str, Measure] = field(default_factory=dict)
 
 
 class _File(Struct):
@@ -133,6 +144,7 @@ class _File(Struct):
     basis: Basis | None = None
     kind_column: str | None = None
     options: Json = field(default_factory=dict)
+    measured: list[Json] = field(default_factory=list)
 
 
 def from_dict(data: Json) -> Tree:
@@ -160,6 +172,7 @@ def from_dict(data: Json) -> Tree:
         source=source,
         columns=tuple(columns.values()),
         root=root,
+        measured=tuple(map(_column, file.measured)),
         **{name: getattr(file, name) for name in _AS_WRITTEN},
     )
 
@@ -208,8 +221,8 @@ def _fill(node: Node, entry: _Figures, columns: Mapping[str, Column], dialect: s
         if node.name != entry.id:
             raise ValueError(f"one node is named both {node.name!r} and {entry.name!r}")
         node.name = entry.name
-    node.rows, node.order = entry.rows, entry.order
     node.expected = {name: expectation.read() for name, expectation in entry.expected.items()}
+    node.rows, node.order, node.measures = entry.rows, entry.order, entry.measures
     if not entry.columns.keys() <= columns.keys():
         raise ValueError(f"{node.name!r} counts a column that the tree lacks")
     node.tallies = {

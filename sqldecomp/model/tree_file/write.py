@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable
 from dataclasses import asdict
+from decimal import Decimal
 from typing import Any
 
 from sqldecomp.model.columns import Column, Output
@@ -12,7 +13,7 @@ from sqldecomp.model.outputs.expectations import Expectations
 from sqldecomp.model.rules import AnyOf, Clause, Rule, Written
 from sqldecomp.model.tree import Expectation, Node, Tally, Tree
 from sqldecomp.model.tree_file import FORMAT
-from sqldecomp.model.values import Value
+from sqldecomp.model.values import Value, plain
 
 Json = dict[str, Any]
 _LINE = 100
@@ -44,6 +45,7 @@ def to_dict(tree: Tree, sql: Callable[[Condition], str]) -> Json:
         "segments": [entry for node, entry in figures.items() if not node.children],
         "branches": [entry for node, entry in figures.items() if node.children],
         "columns": [_column_to_dict(column) for column in tree.columns],
+        **({"measured": [*map(_column_to_dict, tree.measured)]} if tree.measured else {}),
     }
 
 
@@ -52,7 +54,11 @@ def to_text(data: object, indent: str = "") -> str:
     flat = json.dumps(data, ensure_ascii=False)
     if not isinstance(data, dict | list) or len(flat) <= _LINE:
         return flat
-    if isinstance(data, dict) and ("top" in data or "engine_type" in data) and len(indent) > 1:
+    if (
+        isinstance(data, dict)
+        and ("top" in data or "median" in data or "engine_type" in data)
+        and len(indent) > 1
+    ):
         return flat
     inner = indent + " "
     if isinstance(data, list):
@@ -91,6 +97,7 @@ def _figures(tree: Tree, node: Node, facts: Facts, sql: Callable[[Condition], st
         "where": node.where,
         **({"estimated": True} if tree.estimated else {}),
         "order": node.order,
+        **({"measures": _measures(node)} if node.measures else {}),
         "facts": facts_to_dict(facts, sql),
         "columns": {name: _tally_to_dict(t) for name, t in node.tallies.items() if t.present},
     }
@@ -104,6 +111,14 @@ def facts_to_dict(facts: Facts, sql: Callable[[Condition], str]) -> Json:
             {"where": sql(trait.condition), "rows": trait.rows, "other_rows": trait.other_rows}
             for trait in facts.traits
         ],
+    }
+
+
+def _measures(node: Node) -> Json:
+    """Write exact figures as text, since a reader of JSON would round them to doubles."""
+    return {
+        name: {key: plain(v) if isinstance(v, Decimal) else v for key, v in vars(measure).items()}
+        for name, measure in node.measures.items()
     }
 
 

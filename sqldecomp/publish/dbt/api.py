@@ -13,6 +13,7 @@ from sqldecomp.publish.dbt.origin import given_origin, guessed_origin
 from sqldecomp.publish.dbt.partition import partition_test
 from sqldecomp.publish.dbt.plan import Materialization, ModelPlan, model_names
 from sqldecomp.publish.dbt.project import PROJECT_FILE, Project, SourceTable
+from sqldecomp.publish.figures import counted_rows
 from sqldecomp.publish.source_tables import tables_of
 from sqldecomp.publish.tree import Tree, as_tree
 from sqldecomp.sqlgen.dialect import get_dialect
@@ -108,6 +109,7 @@ def dbt(
         notes += _missing_origin(plan, sources, referable)
     if tree.estimated:
         notes.append("The tree is estimated, so its facts are not tested.")
+    notes += counted_rows(tree.source)
 
     changes = ownership.replace_files(bodies, owned, names.prefix, tables)
     if any(path.parent == folder and path.suffix == ".sql" for path in changes.removed):

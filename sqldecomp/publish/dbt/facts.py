@@ -54,6 +54,8 @@ def _test(plan: ModelPlan, severity: str, purpose: str, queries: list[Expr]) -> 
 
 
 def _facts_query(plan: ModelPlan, leaf: Node) -> Expr | None:
+    if plan.tree.source.learn_where:
+        return None  # The models hold rows that were never counted.
     rows = plan.relation(leaf)
     if plan.labels_only:
         label = build.column(plan.label)
@@ -97,5 +99,7 @@ def _breaking(plan: ModelPlan, rows: exp.Select, breaches: Breaches) -> Expr:
     heading = names.unused("broken_column", plan.tree.source.columns)
     broken = build.case((test, build.string(name)) for name, test in breaches.items())
     rows.set("expressions", [exp.Star(), build.alias(broken, heading)])
+    if weight := plan.tree.source.row_weight:
+        rows = rows.where(build.at_least(build.column(weight), 1), copy=False)
     checked = build.subquery(rows, "checked")
     return build.select([exp.Star()], checked, where=build.not_null(build.ref(heading)))

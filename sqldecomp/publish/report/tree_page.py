@@ -9,6 +9,7 @@ from sqldecomp.model.columns import Column
 from sqldecomp.model.phrases import value_label
 from sqldecomp.model.tree import Node, Tree
 from sqldecomp.publish.exceptions import USUAL, exceptions
+from sqldecomp.publish.figures import counted_rows, measure_lines
 from sqldecomp.publish.labels import bin_labels, split_label
 from sqldecomp.publish.overview import headline
 from sqldecomp.publish.report.blocks import block_order
@@ -31,6 +32,7 @@ def tree_page(tree: Tree) -> str:
         "engine": get_dialect(tree.source.dialect).title,
         "method": tree.method,
         "headline": headline(tree),
+        "counted": counted_rows(tree.source),
         "minSize": tree.min_size,
         "estimated": tree.estimated,
         "homogeneity": asdict(tree.homogeneity),
@@ -71,6 +73,7 @@ def _node(tree: Tree, node: Node) -> dict[str, Any]:
         "where": Sql(node.where),
         "query": Sql(render(query, dialect, pretty=True)),
         "facts": list(fact_lines(tree, node).items()),
+        "measures": measure_lines(node),
         "expected": len(found["expectations"]),
         "broken": [e for e in found["expectations"] if e["exceptions"]],
         "exceptions": Sql(found["query"]),

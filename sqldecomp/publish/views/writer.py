@@ -7,6 +7,7 @@ from sqlglot import exp
 
 from sqldecomp.counting.collations import collation_changes
 from sqldecomp.counting.sql_counter import count_rules
+from sqldecomp.counting.weights import weighted
 from sqldecomp.engines.catalog import Catalog, Entry
 from sqldecomp.engines.describe import Described, reopen_table, with_enums_of
 from sqldecomp.engines.dynamic_types import typed_like
@@ -95,6 +96,7 @@ class ViewWriter:
         self._check_way_is_clear(schema, list(queries), ours, replace)
         if base.entry in ours:
             raise InputError(f"{base.source.table} is one of these views; choose another --prefix")
+        base = weighted(self._session, base)
         self._count(base, schema)
         if narrow:
             self._check_nothing_is_hidden(base)
@@ -212,7 +214,11 @@ class ViewWriter:
                 "the rules do not partition this table, whose types differ from the tree's; "
                 "run check to see how"
             )
-        if changed := [
+        if window := self._tree.source.learn_where:
+            self._changes.notes.append(
+                f"these counts are of all rows, and the tree's of those where {window}"
+            )
+        elif changed := [
             f"{leaf.name} {leaf.rows:,} to {today[leaf]:,}"
             for leaf in self._tree.segments
             if today[leaf] != leaf.rows

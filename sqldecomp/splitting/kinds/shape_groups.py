@@ -181,7 +181,9 @@ def _reassigned(shapes: Shapes, labels: Ints, min_rows: int) -> Ints:
         kept = groups.rows >= min(min_rows, groups.rows.max())
         rows = groups.rows[kept, None]
         shares = (groups.filled[kept] + 0.02) / (rows + 0.04)
-        fit = shapes.flags @ np.log(shares).T + ~shapes.flags @ np.log1p(-shares).T + np.log(rows.T)
+        # Among very many rows, 1 - shares would round to 0.
+        lacks = (rows - groups.filled[kept] + 0.02) / (rows + 0.04)
+        fit = shapes.flags @ np.log(shares).T + ~shapes.flags @ np.log(lacks).T + np.log(rows.T)
         labels, before = renumbered(fit.round(DIGITS).argmax(axis=1)), labels
         if (labels == before).all():
             break

@@ -15,7 +15,7 @@ from sqldecomp.sqlgen.dialect import Dialect
 from sqldecomp.sqlgen.packing import Lane
 from sqldecomp.sqlgen.predicates import equals
 from sqldecomp.sqlgen.projection import project
-from sqldecomp.sqlgen.relation import Relation, computed_once
+from sqldecomp.sqlgen.relation import Relation, Weight, computed_once
 from sqldecomp.sqlgen.values import literal
 
 _FAN_OUT = 8
@@ -34,7 +34,8 @@ def encoded(
         # Each comparison would read its path again.
         values = project(relation, {f"v{name}": axis.column for axis, name in inner.items()})
         codes = build.select(
-            [alias(_code(a, partial(ref, f"v{n}"), dialect), n) for a, n in inner.items()],
+            [alias(_code(a, partial(ref, f"v{n}"), dialect), n) for a, n in inner.items()]
+            + relation.weight.carried.outputs(),
             computed_once(values, "paths", dialect),
         )
     else:
@@ -43,9 +44,11 @@ def encoded(
                 alias(_code(a, partial(read, a.column, dialect), dialect), n)
                 for a, n in inner.items()
             ]
+            + relation.weight.outputs()
         )
     outputs = [alias(ref(inner[axis]), name) for axis, name in names.items()]
     outputs += [alias(_pack(lanes, inner), f"w{pack}") for pack, lanes in packs.items()]
+    outputs += relation.weight.carried.outputs()
     return build.select(outputs, computed_once(codes, "coded", dialect))
 
 
@@ -95,6 +98,7 @@ def crosstab(
     axes: Sequence[Axis],
     packs: Sequence[int],
     regions: Sequence[Region],
+    weight: Weight,
 ) -> Expr:
     """Rows of (region, axis, code, count, each pack's sum), from the encoded `rows`.
 
@@ -111,14 +115,20 @@ def crosstab(
     code = _staircase(lambda: ref("axis"), [*map(number, range(len(axes)))], [*codes, number(0)])
     every_axis = build.constants(([index] for index in range(len(axes) + 1)), "axes", ["axis"])
     spread = build.select(
-        [ref("region"), ref("axis"), alias(code, "code"), *(ref(f"w{pack}") for pack in packs)],
+        [
+            ref("region"),
+            ref("axis"),
+            alias(code, "code"),
+            *(ref(f"w{pack}") for pack in packs),
+            *weight.outputs(),
+        ],
         build.subquery(build.union_all(labelled), "labelled"),
         where=build.not_null(ref("region")),
     ).join(every_axis, join_type="cross", copy=False)
     keys = ("region", "axis", "code")
-    sums = [build.cast(exp.Sum(this=ref(f"w{pack}")), exp.DType.BIGINT) for pack in packs]
+    sums = [build.cast(weight.sum(ref(f"w{pack}")), exp.DType.BIGINT) for pack in packs]
     return build.select(
-        [*map(ref, keys), build.count(), *sums],
+        [*map(ref, keys), weight.count(), *sums],
         build.subquery(spread, "spread"),
         where=build.not_null(ref("code")),
         group=[*map(ref, keys)],

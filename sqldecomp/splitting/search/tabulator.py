@@ -53,13 +53,14 @@ class SqlTabulator:
 
     def _count(self, regions: Sequence[Region]) -> list[Crosstab]:
         found: list[dict[Axis, Ints]] = [{} for _ in regions]
+        weight = self._counter.relation.weight.carried
         for axes in batched(list(self._names), _AXES_PER_STATEMENT):
             starts = np.cumsum([0, *(axis.size for axis in axes)])
             packed = np.zeros((len(regions), starts[-1] + 1, 1 + len(self._packs)), dtype=np.int64)
             for packs in batched(list(self._packs), _PACKS_PER_STATEMENT) or [[]]:
                 rows = partial(self._rows, axes, packs, regions)
                 cells = self._counter.fetch(
-                    statements.crosstab(rows, self._names, axes, packs, regions)
+                    statements.crosstab(rows, self._names, axes, packs, regions, weight)
                 )
                 got = np.array(cells, dtype=np.int64).reshape(-1, 4 + len(packs))
                 places = got[:, :1], (starts[got[:, 1]] + got[:, 2])[:, None]

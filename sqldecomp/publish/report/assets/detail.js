@@ -67,6 +67,7 @@ function detail(nodes, select) {
           ["homogeneity", score(node.homogeneity)],
           node.children.length && ["segments", count(node.leaves)],
         ].filter(Boolean))),
+      node.measures.length && part("Measures", [], node.measures.map((line) => html("p", {}, line))),
       part("Rule", [copyButton("Copy WHERE", node.where), copyButton("Copy query", node.query)],
         html("ul.rule", {}, (node.rule.length ? node.rule : ["all rows"]).map((condition) =>
           html("li", {}, html("code", {}, condition)))),

@@ -58,6 +58,7 @@ function start(nodes) {
   const caution = html("p.caution", {}, html("b", {}, "Estimated. "),
     "Figures marked ~, and all that is drawn, are scaled up from a sample.");
   document.body.append(header, data.estimated ? caution : "",
+    ...data.counted.map((line) => html("p.caution", {}, line)),
     html("main.report", {}, views.map((view) => view.element), data.growth.length > 2 && growthCard(nodes)),
     pageFooter(data.setAside));
   addEventListener("hashchange", showAddressed);

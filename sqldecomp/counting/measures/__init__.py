@@ -1,0 +1,1 @@
+"""`--measure`: the sum, share, mean and median of a number in each node."""
