@@ -8,7 +8,7 @@ from sqldecomp.errors import InputError
 from sqldecomp.model import paths
 from sqldecomp.model.columns import Column, Kind
 from sqldecomp.model.conditions import Condition
-from sqldecomp.model.placeholders import placeholders_among
+from sqldecomp.model.placeholders import is_blank, placeholders_among
 from sqldecomp.model.rules import all_conditions
 from sqldecomp.model.tree import Node, Tally, Tree
 from sqldecomp.model.values import INSTANTS, Value
@@ -65,10 +65,13 @@ def facts_of(tree: Tree, node: Node) -> Facts:
 
 
 def filled(node: Node, column: Column) -> int:
-    """Count the rows with a value. A placeholder is none, if the node has hardly any other."""
+    """Count the rows with a value. A blank is none, and nor is a 0 with hardly any other beside."""
     tally = node.tallies[column.name]
-    real = tally.present - sum(tally.values[v] for v in placeholders_among(tally.values))
-    return real if real <= _STRAY_SHARE * tally.present else tally.present
+    likely = {value: tally.values[value] for value in placeholders_among(tally.values)}
+    real = tally.present - sum(likely.values())
+    if real <= _STRAY_SHARE * tally.present:
+        return real
+    return tally.present - sum(rows for value, rows in likely.items() if is_blank(value))
 
 
 def own_columns(tree: Tree, node: Node) -> list[Column]:
@@ -80,7 +83,8 @@ def own_columns(tree: Tree, node: Node) -> list[Column]:
     for column in tree.columns:
         if (share := filled(node, column) / node.rows) < _OCCASIONAL_SHARE:
             continue
-        sharers = sum(filled(leaf, column) > _STRAY_SHARE * leaf.rows for leaf in others)
+        little = _OCCASIONAL_SHARE if share >= _MIN_SHARE else _STRAY_SHARE
+        sharers = sum(filled(leaf, column) > little * leaf.rows for leaf in others)
         if not sharers or (share >= _MIN_SHARE and 2 * sharers < len(others) + 1):
             ranks[column] = (share < _MIN_SHARE, sharers, -round(share, 1))
     # An element stands for all that is in it, and a column for its counts.

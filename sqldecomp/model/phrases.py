@@ -1,6 +1,7 @@
 """A condition in words: as part of a name, and as a label where SQL would not fit."""
 
 import re
+import unicodedata
 from dataclasses import replace
 
 from sqldecomp.model import paths
@@ -15,6 +16,7 @@ _MAX_PART = 28
 _MAX_PATH = 24
 _VAGUE_WORDS = frozenset({"all", "false", "none", "null", "other", "true", "unknown", "yes"})
 _LISTED_VALUES = 4
+_SIGNS = {"#": "sharp", "+": "plus", "-": "minus", "/": "slash"}
 
 
 def clause_label(clause: Clause) -> str:
@@ -108,14 +110,17 @@ def value_name(value: Value) -> str:
         text = f"minus {text}"
     if value.type in TIMES:
         text = text.removesuffix("+00:00").removesuffix("T00:00:00")
-    # C, C# and C++ are three values.
-    text = re.sub(
-        r"(?<=[A-Za-z])(#|\++)(?!\w)",
-        lambda m: m[0].replace("#", " sharp").replace("+", " plus"),
-        text,
-    )
-    words = snake_case(text) if value.type is Type.TEXT else slug(text)
+    words = snake_case(_with_signs(text)) if value.type is Type.TEXT else slug(text)
     return words or ("blank" if value.type is Type.TEXT and not text.strip() else "value")
+
+
+def _with_signs(text: str) -> str:
+    """Spell out the signs that tell a value apart: C# from C, A- from A, and + from *."""
+    if not slug(text):
+        return " ".join(_SIGNS.get(c) or unicodedata.name(c, "") for c in text.strip()[:2])
+    return re.sub(
+        r"(?<=[A-Za-z])[#+-]+$", lambda end: " " + " ".join(map(_SIGNS.__getitem__, end[0])), text
+    )
 
 
 def _part(text: str) -> str:

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from sqldecomp.model.columns import Column
 from sqldecomp.model.personal.forms import is_personal
+from sqldecomp.model.placeholders import placeholders_among
 from sqldecomp.model.rules import all_conditions
 from sqldecomp.model.tree import Node, Tally, Tree
 from sqldecomp.model.values import Type, Value
@@ -27,6 +28,7 @@ def withhold_values(tree: Tree) -> None:
         column.name
         for column in sorted(tree.columns, key=lambda column: column.name not in ruled)
         if column.type in (Type.TEXT, Type.OTHER)
+        and column.quotable
         and (column.name in ruled or tree.root.tallies[column.name].values)
     ]
     if quoted:
@@ -38,7 +40,9 @@ def withhold_values(tree: Tree) -> None:
 
 def _quotable(column: Column, node: Node) -> Tally:
     tally = node.tallies[column.name]
-    allowed = (item for item in tally.values.items() if may_quote(column, item[0]))
+    # A placeholder is nobody's, and shows that a kind leaves the column empty.
+    fillers = placeholders_among(tally.values)
+    allowed = ((v, n) for v, n in tally.values.items() if v in fillers or may_quote(column, v))
     ranked = sorted(allowed, key=lambda item: -item[1])
     # The root keeps them all, so that any node's value can be set against the whole table.
     if column.edges and node.parent:

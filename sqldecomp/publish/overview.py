@@ -1,5 +1,6 @@
 """A tree at a glance: the answer in a sentence, and one line for each segment."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from rich.cells import cell_len, set_cell_size
@@ -55,6 +56,9 @@ def _lines(tree: Tree, width: int) -> Iterator[Text]:
     widths = [cell_len(printable(leaf.name)) for leaf in own]
     names = max([len("segment"), *(cells for cells in widths if cells <= _ALIGNED_NAME_WIDTH)])
     heading = "own columns" if any(own.values()) else "rule"
+    if envelope := _envelope([name for names in own.values() for name in names]):
+        own = {leaf: [name.removeprefix(envelope) for name in own[leaf]] for leaf in own}
+        heading = f"{heading} in {printable(envelope[:-1])}"
     yield Text(f"{'rows':>{digits}}  {'share':>{shares}}  {'segment':<{names}}  {heading}", "dim")
     for leaf, cells in zip(own, widths, strict=True):
         rows, share = f"{about}{leaf.rows:,}", about + percent(leaf.rows, tree.rows)
@@ -85,6 +89,12 @@ def _measure_lines(tree: Tree, name: str) -> Iterator[Text]:
         yield Text.assemble(figures, label, no_wrap=True, overflow="ignore")
     if remarks := measure_remarks(tree, name):
         yield Text(" ".join(remarks), "dim")
+
+
+def _envelope(names: Sequence[str]) -> str:
+    """The first step that most of the names have, such as `payload.`, if there is one."""
+    steps = Counter(name.partition(".")[0] for name in names if "." in name.split(" ")[0])
+    return next((f"{step}." for step, n in steps.items() if 2 * n > len(names) > 2), "")
 
 
 def _own(tree: Tree, leaf: Node) -> list[str]:

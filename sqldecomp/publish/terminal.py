@@ -98,7 +98,7 @@ def profile_view(tree: Tree, distinct: Mapping[str, int]) -> RenderableType:
 def _columns_table(tree: Tree, node: Node, distinct: Mapping[str, int]) -> Table:
     about = "~" * tree.estimated
     table = Table(box=None, pad_edge=False, header_style="dim")
-    table.add_column("column", overflow="fold", max_width=22)
+    table.add_column("column", overflow="fold", max_width=34)
     table.add_column("kind", no_wrap=True)
     for figure in ("present", "distinct", "homog.") if distinct else ("present", "homog."):
         table.add_column(figure, justify="right", no_wrap=True)

@@ -3,11 +3,10 @@
 from sqldecomp.model import paths
 from sqldecomp.model.columns import Column
 from sqldecomp.model.conditions import Condition
-from sqldecomp.model.facts import facts_of
+from sqldecomp.model.facts import facts_of, filled
 from sqldecomp.model.phrases import as_label
 from sqldecomp.model.rules import all_conditions
 from sqldecomp.model.tree import Node, Tree
-from sqldecomp.model.values import Value
 from sqldecomp.prose import listing, percent
 from sqldecomp.publish.text import condition_text
 
@@ -32,10 +31,14 @@ def fact_lines(tree: Tree, node: Node, most: int | None = None) -> dict[str, lis
     ]
     lacked = {flag: path for flag in empty if (path := paths.flagged(flag))}
     empty = [column for column in empty if not _inside_another(column, lacked)]
+    padded = [c for c in facts.constant if not filled(node, c) and filled(tree.root, c)]
     constants = [
         condition_text(tree, Condition.equal_to(column, value)) if value else column.name
         for column, value in facts.constant.items()
-        if column not in old and not paths.flagged(column) and not _counts_one(column, value)
+        if column not in old
+        and not paths.flagged(column)
+        and not _is_count(column)
+        and column not in padded
     ]
     about = "~" * tree.estimated
     traits = [
@@ -43,7 +46,8 @@ def fact_lines(tree: Tree, node: Node, most: int | None = None) -> dict[str, lis
         f"elsewhere {about}{percent(trait.other_rows, tree.rows - node.rows)})"
         for trait in facts.traits
         if trait.condition.column not in facts.constant
-        and not any(_counts_one(trait.condition.column, v) for v in trait.condition.listed)
+        and not (_is_count(trait.condition.column) and trait.condition.listed)
+        and trait.condition.column not in padded
         and not (
             most and any(c.column == trait.condition.column for c in all_conditions(node.rule))
         )
@@ -52,6 +56,7 @@ def fact_lines(tree: Tree, node: Node, most: int | None = None) -> dict[str, lis
         "has": has,
         "lacks": [lacked[column] for column in empty if column in lacked],
         "always NULL": [column.name for column in empty if column not in lacked],
+        "placeholder": [column.name for column in padded],
     }
     own = [paths.flagged(column) or column.name for column in facts.own]
     lines = {"own columns": [_path_listing(own, most)] if own and not most else []}
@@ -62,10 +67,9 @@ def fact_lines(tree: Tree, node: Node, most: int | None = None) -> dict[str, lis
     return {heading + qualifier: text for heading, text in lines.items() if any(text)}
 
 
-def _counts_one(column: Column, value: Value | None) -> bool:
-    """That a list has one item is no news."""
-    is_count = paths.parts_of(column.name)[1] is paths.Part.COUNT
-    return is_count and (value is None or value.text == "1")
+def _is_count(column: Column) -> bool:
+    """That a list always has one item, or five, is no news."""
+    return paths.parts_of(column.name)[1] is paths.Part.COUNT
 
 
 def _path_listing(names: list[str], most: int | None) -> str:

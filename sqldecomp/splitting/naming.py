@@ -1,7 +1,7 @@
 """Naming each node for its tag's value, its own columns or its rule. A name claims no more."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import takewhile
 
 from sqldecomp.model.columns import Column
 from sqldecomp.model.conditions import Condition
@@ -16,6 +16,8 @@ _MAX_NAME = 34
 _MAX_TAG_NAME = 48
 _MAX_CONDITIONS = 3
 _USUAL_SHARE = 0.8
+_MOST_VALUES = 0.75
+_NEGATIONS = frozenset({"no", "non", "not", "un", "never", "without"})
 _RESERVED = (ROOT_NAME, LABELS_NAME, REST_NAME)
 
 
@@ -46,12 +48,7 @@ def _tag_names(tree: Tree, kinds: Sequence[Node]) -> dict[Value, str]:
         column = kind.condition.column
         for value in kind.condition.listed:
             names[value] = value_name(_usual_spelling(kind, kind.condition, value))
-    words = [name.split("_") for name in names.values()]
-    shared = len(list(takewhile(lambda same: len(set(same)) == 1, zip(*words, strict=False))))
-    shared = min(shared, min(map(len, words)) - 1) if len(words) > 1 else 0
-    short = {value: "_".join(name.split("_")[shared:]) for value, name in names.items()}
-    if all(name[0].isalpha() for name in short.values()):
-        names = short
+    names = dict(zip(names, _without_shared_start(list(names.values())), strict=True))
     speaking = column.type is Type.TEXT and any(len(name) > 2 for name in names.values())
     speaking &= not set(names.values()) <= {"yes", "no", "true", "false", "unknown"}
     return {
@@ -60,6 +57,24 @@ def _tag_names(tree: Tree, kinds: Sequence[Node]) -> dict[Value, str]:
         else f"{column_name(column)}_{name}"
         for value, name in names.items()
     }
+
+
+def _without_shared_start(names: list[str]) -> list[str]:
+    """Drop the words that all names start with, and a long start that most of them share."""
+    words = [name.split("_") for name in names]
+
+    def without(start: Sequence[str]) -> list[list[str]]:
+        rests = [w[len(start) :] if w[: len(start)] == list(start) else w for w in words]
+        readable = all(rest and rest[0][0].isalpha() for rest in rests)
+        apart = len(set(map(tuple, rests))) == len(set(names))
+        return rests if readable and apart and _NEGATIONS.isdisjoint(start) else words
+
+    for least_share, least_words in ((1, 1), (_MOST_VALUES, 3)):
+        starts = Counter(tuple(w[:count]) for w in words for count in range(least_words, len(w)))
+        shared = [start for start, n in starts.items() if n >= max(2, least_share * len(words))]
+        options = (without(start) for start in sorted(shared, key=len, reverse=True))
+        words = next((option for option in options if option is not words), words)
+    return ["_".join(rest) for rest in words]
 
 
 def _usual_spelling(kind: Node, condition: Condition, value: Value) -> Value:
@@ -76,7 +91,11 @@ def _by_tag(node: Node, names: dict[Value, str]) -> Iterator[str]:
     if others and len(joined) > _MAX_NAME:
         joined = f"{first_words(first, _MAX_NAME)}_and_{len(others)}_more"
     if not others:
-        yield first_words(first, _MAX_TAG_NAME)
+        # The end of a long value is what tells it from its like, so words go from its middle.
+        words = first.split("_")
+        while len("_".join(words)) > _MAX_TAG_NAME and len(words) > 3:
+            del words[1]
+        yield "_".join(words)
     yield joined
 
 
@@ -85,8 +104,8 @@ def _by_shape(tree: Tree, node: Node, kinds: Sequence[Node]) -> Iterator[str]:
     own = own_columns(tree, node)
     sure = {condition.column for condition in plain_conditions(node.test)}
     ruled = dict.fromkeys(condition.column for condition in all_conditions(node.test))
-    fills = [column for column in dict.fromkeys([*own, *ruled]) if _fills(node, column)]
-    fills.sort(key=lambda column: (column not in sure, column not in ruled))
+    fills = [c for c in dict.fromkeys([*own, *ruled]) if c in ruled and _fills(node, c)]
+    fills.sort(key=lambda column: column not in sure)
     lacks = [column for column in ruled if column in sure and not filled(node, column)]
     rivals = [kind for kind in kinds if kind is not node]
     words: list[str] = []

@@ -46,6 +46,8 @@ class Settings:
     """The smallest segment for a tag's value or a shape, which need no share to be believed."""
     segments: int | None = None
     by: str | None = None
+    serials: frozenset[str] = frozenset()
+    """The columns whose values were seen to be serial numbers."""
     vouched: frozenset[str] = frozenset()
     """Those that --split-on names are fit for rules, whatever their own names suggest."""
     split_on: frozenset[str] | None = None
@@ -56,7 +58,8 @@ class Settings:
         return self.split_on is None or column.name in self.split_on
 
     def is_entity(self, column: Column) -> bool:
-        return is_reference(column) and not (column.kind_given or column.name in self.vouched)
+        looks_so = is_reference(column) or column.name in self.serials
+        return looks_so and not (column.kind_given or column.name in self.vouched)
 
     def may_name(self, column: Column) -> bool:
         """Whether the column's values may stand in a rule of `kinds`."""

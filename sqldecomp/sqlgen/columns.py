@@ -51,7 +51,8 @@ def folded(text: Expr, column: Column) -> Expr:
     """The text in lower case, and without the spaces around it."""
     if column.engine_type == "enum":
         text = build.cast(text, exp.DType.TEXT)
-    return exp.Lower(this=exp.Trim(this=text))
+    # Left to itself, TRIM also takes no-break spaces on some engines.
+    return exp.Lower(this=exp.Trim(this=text, expression=build.string(" ")))
 
 
 def read_to_group(column: Column, dialect: Dialect) -> Expr:

@@ -1,6 +1,7 @@
 """Second thoughts on the kinds of shapes: which added slots are options, and which make kinds."""
 
 from dataclasses import replace
+from itertools import permutations
 
 import numpy as np
 
@@ -12,7 +13,6 @@ from sqldecomp.splitting.kinds.information import (
     surprise,
 )
 from sqldecomp.splitting.kinds.shape_groups import (
-    EXPECTED_TOGETHER,
     HARDLY,
     KIND_OF_ITS_OWN,
     USUALLY,
@@ -22,6 +22,8 @@ from sqldecomp.splitting.search.crosstab import Ints
 
 _TELLING_NATS = 0.05
 _TWINS = 0.8
+_EXPECTED_WITH_VARIANTS = 4
+"""The rows that would have both the slot and another kind's, if it were a mere option."""
 
 
 def reconsidered(shapes: Shapes, labels: Ints, min_rows: int) -> Ints:
@@ -30,35 +32,49 @@ def reconsidered(shapes: Shapes, labels: Ints, min_rows: int) -> Ints:
 
 
 def _without_shared_options(shapes: Shapes, labels: Ints) -> Ints:
-    """Merge kinds that differ by the same added slots as two others do, such as audit columns."""
+    """Merge two kinds that differ in just the way that two others do.
+
+    Audit columns are added to any kind, and any kind's owner may have an id or else a name.
+    """
     groups = shapes.by_label(labels)
     fills = groups.filled >= USUALLY * groups.rows[:, None]
-    pairs: dict[bytes, list[tuple[int, int]]] = {}
-    for base, its in enumerate(fills):
-        for fuller in np.flatnonzero((fills >= its).all(axis=1) & (fills > its).any(axis=1)):
-            pairs.setdefault((fills[fuller] & ~its).tobytes(), []).append((base, int(fuller)))
-    labels = labels.copy()
-    for alike in pairs.values():
-        for kept, merged in alike if len(alike) > 1 else ():
-            labels[labels == merged] = kept
-    return renumbered(labels)
+    pairs: dict[tuple[bytes, bytes], list[tuple[int, int]]] = {}
+    for one, other in permutations(range(len(fills)), 2):
+        adds, lacks = fills[other] & ~fills[one], fills[one] & ~fills[other]
+        if adds.any() and (not lacks.any() or (adds | lacks).sum() <= KIND_OF_ITS_OWN):
+            pairs.setdefault(
+                (np.packbits(adds).tobytes(), np.packbits(lacks).tobytes()), []
+            ).append((one, other))
+    for alike in sorted(
+        pairs.values(), key=lambda alike: (fills[alike[0][0]] ^ fills[alike[0][1]]).sum()
+    ):
+        one_way = (fills[alike[0][1]] >= fills[alike[0][0]]).all()
+        widespread = 2 * groups.rows[np.unique(alike)].sum() > groups.rows.sum()
+        if len(alike) > 1 and (one_way or widespread):
+            merged = np.arange(len(fills))
+            merged[[other for _, other in alike]] = [one for one, _ in alike]
+            return _without_shared_options(shapes, renumbered(merged[labels]))
+    return labels
 
 
 def _with_last_variants(shapes: Shapes, labels: Ints, min_rows: int) -> Ints:
-    """Part a bare kind by the slots that only it has, if other kinds each add a slot to it too.
+    """Part a kind by a slot that only it has, if without that it is a bare form of other kinds.
 
     Among its own rows nothing depends on such a slot, so the first parting could not see it.
     """
     groups, labels = shapes.by_label(labels), labels.copy()
     fills = groups.filled >= USUALLY * groups.rows[:, None]
-    for base, its in enumerate(fills):
-        added = (fills & ~its) @ shapes.worth
-        variants = (fills >= its).all(axis=1) & (added >= 1) & (added < KIND_OF_ITS_OWN)
-        share = groups.rows[variants].sum() / (groups.rows[variants].sum() + groups.rows[base])
-        own = groups.filled[base] * (groups.filled[base] == groups.filled.sum(axis=0)) * ~its
-        enough = (own >= min_rows) & (own * share >= EXPECTED_TOGETHER) & (shapes.worth >= 1)
-        for slot in sorted(np.flatnonzero(enough & (variants.sum() > 1)), key=lambda s: -own[s]):
-            if (labels[shapes.flags[:, slot]] == base).all():
+    for base, rows in enumerate(groups.rows):
+        own = groups.filled[base] * (groups.filled[base] == groups.filled.sum(axis=0))
+        enough = (np.minimum(own, rows - own) >= min_rows) & (shapes.worth >= 1)
+        for slot in sorted(np.flatnonzero(enough), key=lambda slot: -own[slot]):
+            bare = fills[base] & (np.arange(len(own)) != slot)
+            variants = (fills >= bare).all(axis=1) & ((fills & ~fills[base]) @ shapes.worth >= 1)
+            others = groups.rows[variants].sum()
+            expected = own[slot] * others / (others + rows)
+            plain = variants.sum() > 1 or 2 * own[slot] > rows
+            whole = (labels[shapes.flags[:, slot]] == base).all()
+            if plain and whole and expected >= _EXPECTED_WITH_VARIANTS:
                 labels[shapes.flags[:, slot]] = labels.max() + 1
     return renumbered(labels)
 

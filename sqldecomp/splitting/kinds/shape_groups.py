@@ -28,7 +28,7 @@ KIND_OF_ITS_OWN = 3
 _MAX_GROUPS = 2 * MAX_KINDS
 _STRAY_SHARE = 0.1
 _SELDOM = 0.01
-EXPECTED_TOGETHER = 8
+_EXPECTED_TOGETHER = 8
 _REASSIGNMENTS = 4
 
 
@@ -169,7 +169,7 @@ class _Merger:
             rivals &= ~with_mine & (adds & (shares[with_mine] <= _SELDOM).all(axis=0)).any(axis=1)
             rows = self._rows[rivals].sum()
             together = rows * self._rows[fuller] / (rows + self._rows[fuller] + self._rows[base])
-            if together >= EXPECTED_TOGETHER and adds[fuller] @ self._worth >= 1:
+            if together >= _EXPECTED_TOGETHER and adds[fuller] @ self._worth >= 1:
                 return True
         return False
 

@@ -13,6 +13,7 @@ from sqldecomp.splitting.search.crosstab import Floats, Ints
 
 _MAX_LEAVES = 4
 _MAX_EVIDENCE = 2
+_FEW_STRAYS = 0.025
 _WORTH_A_LEAF = 0.002
 """The share of a kind's rows for which its rule may grow by one more alternative."""
 
@@ -124,10 +125,10 @@ class _Grower:
     def _covering(self, ranked: Sequence[int], leaf: _Leaf, kind: int) -> tuple[int, ...]:
         """The first slot or two that nearly all of the kind's rows in the leaf fill one of."""
         rows = leaf.holds(self.flags) * self.members[:, kind]
-        spare = _WORTH_A_LEAF * rows.sum()
-        if not leaf.filled:  # It would take every unknown shape, which is worth a few strays.
-            spare = max(spare, min(QUOTE_MIN_ROWS - 1, HARDLY * rows.sum()))
-        for slots in (ranked[:1], ranked[:2]):
+        # A few strays are worth less than a rule that would take unknown shapes.
+        few = min(QUOTE_MIN_ROWS - 1, (_FEW_STRAYS if leaf.filled else HARDLY) * rows.sum())
+        usual = _WORTH_A_LEAF * rows.sum()
+        for slots, spare in ((ranked[:1], usual), (ranked[:2], usual), (ranked[:2], few)):
             if rows @ ~self.flags[:, slots].any(axis=1) <= spare:
                 return tuple(map(int, slots))
         return ()

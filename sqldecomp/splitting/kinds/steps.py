@@ -1,10 +1,12 @@
 """The three ways in which `kinds` looks at a table, in their order."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+import shlex
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
+from sqldecomp.counting.shapes import Slot
 from sqldecomp.counting.sql_counter import SqlCounter
 from sqldecomp.counting.survey.columns import Survey
 from sqldecomp.errors import InputError
@@ -14,7 +16,12 @@ from sqldecomp.model.rules import Rule, any_of
 from sqldecomp.model.tree import Basis, Node
 from sqldecomp.prose import listing, plural
 from sqldecomp.splitting.kinds import tags, values
-from sqldecomp.splitting.kinds.column_names import is_reference, suggests_kinds
+from sqldecomp.splitting.kinds.column_names import (
+    are_serials,
+    declares_kinds,
+    is_reference,
+    suggests_kinds,
+)
 from sqldecomp.splitting.kinds.information import Shapes
 from sqldecomp.splitting.kinds.optional_parts import (
     only_lack_values,
@@ -43,10 +50,14 @@ _MAX_JOINED_SEGMENTS = 32
 def grow_kinds(
     table: SqlCounter, sample: SqlCounter, surveys: Mapping[Column, Survey], settings: Settings
 ) -> Grown:
-    steps = _Steps(table, sample, surveys, settings)
+    serials = frozenset(c.name for c, survey in surveys.items() if are_serials(c, survey.common))
+    steps = _Steps(table, sample, surveys, replace(settings, serials=serials))
     if settings.by is not None:
         return steps.by_named_column(next(c for c in surveys if c.name == settings.by))
-    return steps.by_presence() or steps.by_values()
+    grown = steps.by_presence() or steps.by_values()
+    if grown.basis is not Basis.COLUMN:
+        grown.notes[:0] = steps.hints()
+    return grown
 
 
 @dataclass(frozen=True)
@@ -80,29 +91,31 @@ class _Steps:
 
     def by_presence(self) -> Grown | None:
         """Look for a tag that tells which columns a row fills, or else for kinds of shapes."""
+        tries = self._slots()
+        declared = tags.declared_tag(self.sample, self._candidates, tries[0]) if tries else None
+        tag, shapes, labels = declared, None, None
         floor = max(2, math.ceil(self._kinds.sampled_size))
-        for shapes in self._shapes():
+        for shapes in filter(None, (shapes_of(self.sample, slots) for slots in tries)):
             labels = reconsidered(shapes, group_shapes(shapes, floor), floor)
             saved, whole = shapes.saved_by(labels)
             guessed = any(map(is_doubtful, shapes.slots)) and saved < _PLACEHOLDERS_EXPLAIN * whole
             columns = [c for c in self._candidates if suggests_kinds(c) or not guessed]
-            tag = tags.tag_of_shapes(self.sample, columns, shapes, labels)
-            if tag and (grown := self._by_tag(tag)):
-                return grown
-            if guessed:
-                continue
-            return None if only_lack_values(shapes, labels) else self._by_shapes(shapes, labels)
-        return None
+            tag = tags.tag_of_shapes(self.sample, columns, shapes, labels, declared)
+            if guessed or only_lack_values(shapes, labels):
+                labels = None
+            if tag or not guessed:
+                break
+        if tag and (grown := self._by_tag(tag)):
+            return grown
+        return self._by_shapes(shapes, labels) if shapes and labels is not None else None
 
-    def _shapes(self) -> Iterator[Shapes]:
-        """Yield the shapes with values like 0 taken for absence, if there are any, then without."""
+    def _slots(self) -> list[tuple[Slot, ...]]:
+        """Find the slots with values like 0 taken for absence, if there are any, then without."""
         settings = self.settings
-        weights = [
-            *settings.weights.values(),
-            *(1 / w for w in settings.structure_weights.values() if w),
-        ]
-        if settings.segments == 1 or max(weights, default=1) > 1:
-            return  # Weights that favour values ask for the search in which they count.
+        favoured = any(weight > 1 for weight in settings.weights.values())
+        favoured |= any(0 < weight < 1 for weight in settings.structure_weights.values())
+        if settings.segments == 1 or favoured:
+            return []  # Weights that favour values ask for the search in which they count.
         counted = {
             column: survey
             for column, survey in self.surveys.items()
@@ -110,7 +123,7 @@ class _Steps:
             and settings.structure_weights.get(column.name, 1)
         }
         tries = (tuple(find_slots(counted, self.sample.rows, doubtful=d)) for d in (True, False))
-        yield from filter(None, (shapes_of(self.sample, slots) for slots in dict.fromkeys(tries)))
+        return [slots for slots in dict.fromkeys(tries) if slots]
 
     def _by_tag(self, tag: Column, least: int = 2) -> Grown | None:
         tests, notes = tag_tests(self.table, tag, self.settings.kind_size)
@@ -136,6 +149,8 @@ class _Steps:
         if len(found) < 2 or sum(rows for _, rows in found) < _RULES_HOLD * shapes.rows.sum():
             return None
         root = self._counted([rule for rule, _ in found], None)
+        root.children = tuple(sorted(root.children, key=lambda kind: (kind.rest, -kind.rows)))
+        root.derive_rules()
         return Grown(root, [], Basis.SHAPES)
 
     def _counted(self, tests: Sequence[Rule], tag: str | None) -> Node:
@@ -210,6 +225,14 @@ class _Steps:
             if labels and grower.count(root := _joined(grower, fine, labels)):
                 return root
         return grower.settle(plain, LOSS)
+
+    def hints(self) -> list[str]:
+        """Point to a column that is named like a tag, though nothing was seen to depend on it."""
+        return [
+            f"--by {shlex.quote(column.name)} would give a segment for each of its values."
+            for column in self._candidates
+            if declares_kinds(column)
+        ][:1]
 
     def _ignored(self) -> list[str]:
         # A constant, such as a #present flag, has nothing but its presence to use.

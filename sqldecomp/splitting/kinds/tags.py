@@ -5,15 +5,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sqldecomp.counting.shapes import Fillings, count_by_values
+from sqldecomp.counting.shapes import Fillings, Slot, count_by_values
 from sqldecomp.counting.sql_counter import SqlCounter
 from sqldecomp.counting.survey.columns import Survey
 from sqldecomp.model.columns import Column, Kind
-from sqldecomp.model.limits import QUOTE_MIN_ROWS
+from sqldecomp.model.limits import MAX_KINDS, QUOTE_MIN_ROWS
 from sqldecomp.model.placeholders import is_blank
 from sqldecomp.model.values import Type
-from sqldecomp.splitting.kinds.column_names import suggests_kinds
-from sqldecomp.splitting.kinds.information import DIGITS, Shapes, code_length, entropy
+from sqldecomp.splitting.kinds.column_names import declares_kinds, suggests_kinds
+from sqldecomp.splitting.kinds.information import DIGITS, Shapes, code_length, entropy, surprise
 from sqldecomp.splitting.kinds.shape_groups import HARDLY, USUALLY
 from sqldecomp.splitting.search.crosstab import Floats, Ints
 from sqldecomp.splitting.settings import Settings
@@ -31,8 +31,10 @@ _NEARS_SHAPES = 0.7
 _DECIDED_SLOTS = 2
 _VALUES_PER_SHAPE = 4
 _ENTROPY_PRICE = 0.25
-_NEARLY_AS_GOOD = 0.85
+_NEARLY_AS_GOOD = 0.15
+_TIED = 0.02
 _PRIOR_ROWS = 0.5
+_FAR_BETTER = 1.5
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,8 @@ class _Evidence:
     whole: float
     entropy: float
     values: int
+    decides_surely: bool
+    """Some value has a slot that another lacks, beyond chance."""
 
 
 def candidates(surveys: Mapping[Column, Survey], rows: int, settings: Settings) -> list[Column]:
@@ -53,7 +57,7 @@ def candidates(surveys: Mapping[Column, Survey], rows: int, settings: Settings) 
         for column, survey in surveys.items()
         if settings.may_name(column)
         and settings.weights.get(column.name, 1) > 0
-        and (column.kind is Kind.CATEGORY or (_is_code(column) and suggests_kinds(column)))
+        and (column.kind is Kind.CATEGORY or _is_code(column, survey))
         and _filled(survey) >= _FILLED_SHARE * rows
         and 1 < survey.distinct <= _MAX_VALUES
     ]
@@ -70,35 +74,67 @@ def _filled(survey: Survey) -> int:
     return survey.present - sum(rows for value, rows in survey.common.items() if is_blank(value))
 
 
-def _is_code(column: Column) -> bool:
-    return column.kind is Kind.NUMBER and column.type in (Type.INTEGER, Type.DECIMAL)
+def _is_code(column: Column, survey: Survey) -> bool:
+    whole = column.type is Type.INTEGER or (column.type is Type.DECIMAL and bool(column.path))
+    few = survey.distinct <= MAX_KINDS or suggests_kinds(column)
+    return column.kind is Kind.NUMBER and whole and few
+
+
+def declared_tag(
+    counter: SqlCounter, columns: Sequence[Column], slots: Sequence[Slot]
+) -> Column | None:
+    """Choose among the columns that are named like the row's kind. One decided slot is enough."""
+    columns = [column for column in columns if declares_kinds(column)]
+    found = _weigh(counter, columns, slots, np.ones(len(slots)))
+    return _best([evidence for evidence in found if evidence.decides_surely])
 
 
 def tag_of_shapes(
-    counter: SqlCounter, columns: Sequence[Column], shapes: Shapes, labels: Ints
+    counter: SqlCounter,
+    columns: Sequence[Column],
+    shapes: Shapes,
+    labels: Ints,
+    declared: Column | None,
 ) -> Column | None:
     """Choose the column whose values tell which slots a row fills, if one does.
 
-    `labels` are the kinds of the shapes, which a tag must explain nearly as well.
+    `labels` are the kinds of the shapes, which a tag must explain nearly as well. A `declared`
+    tag gives way only to a finer one that explains far more.
     """
     likeliest = sorted(columns, key=lambda column: not suggests_kinds(column))[:_MAX_CANDIDATES]
-    columns = [column for column in columns if column in likeliest]
-    saved_by_shapes, _ = shapes.saved_by(labels)
     first, weights = shapes.twins
-    counted = count_by_values(counter, [shapes.slots[slot] for slot in first], columns)
+    slots = [shapes.slots[slot] for slot in first]
+    weighed = _weigh(counter, [c for c in columns if c in likeliest], slots, weights)
+    (saved_by_shapes, _), kinds = shapes.saved_by(labels), int(labels.max()) + 1
+    found = [evidence for evidence in weighed if _is_enough(evidence, saved_by_shapes, kinds)]
+    if declared:
+        own = next((evidence for evidence in weighed if evidence.column == declared), None)
+        found = [
+            e for e in found if own and e.values > own.values and e.saved > _FAR_BETTER * own.saved
+        ]
+    return _best(found) or declared
+
+
+def _weigh(
+    counter: SqlCounter, columns: Sequence[Column], slots: Sequence[Slot], weights: Floats
+) -> list[_Evidence]:
     found = []
-    for column, groups in zip(columns, counted, strict=True):
-        own = np.array([shapes.slots[slot].column.group == column.group for slot in first])
-        evidence = _evidence(column, groups, weights * ~own)
-        if evidence and _is_enough(evidence, saved_by_shapes, int(labels.max()) + 1):
-            found.append(evidence)
-    scores = [round(e.saved - _ENTROPY_PRICE * e.entropy, DIGITS) for e in found]
-    bar = max(scores, default=0) - (1 - _NEARLY_AS_GOOD) * abs(max(scores, default=0))
-    near = [(e.column, score) for e, score in zip(found, scores, strict=True) if score >= bar]
-    named = [pair for pair in near if suggests_kinds(pair[0])] or near
+    for column, groups in zip(columns, count_by_values(counter, slots, columns), strict=True):
+        others = np.array([slot.column.group != column.group for slot in slots])
+        found.append(_evidence(column, groups, weights * others))
+    return [evidence for evidence in found if evidence]
+
+
+def _best(found: Sequence[_Evidence]) -> Column | None:
+    def near_the_top(some: Sequence[_Evidence], share: float) -> list[_Evidence]:
+        scores = [round(e.saved - _ENTROPY_PRICE * e.entropy, DIGITS) for e in some]
+        top = max(scores, default=0)
+        return [e for e, score in zip(some, scores, strict=True) if top - score <= share * abs(top)]
+
+    near = near_the_top(found, _NEARLY_AS_GOOD)
+    named = [evidence for evidence in near if suggests_kinds(evidence.column)] or near
     # Copies tie, or nearly, and the one that people can read comes first.
-    best = max((score for _, score in named), default=0)
-    return next((column for column, score in named if score >= best - 0.02 * abs(best)), None)
+    return next((evidence.column for evidence in near_the_top(named, _TIED)), None)
 
 
 def _evidence(column: Column, groups: Fillings, weights: Floats) -> _Evidence | None:
@@ -108,7 +144,10 @@ def _evidence(column: Column, groups: Fillings, weights: Floats) -> _Evidence | 
         return None
     shares = (filled / rows)[large]
     decided = (shares >= USUALLY).any(axis=0) & (shares <= HARDLY).any(axis=0)
-    if decided @ weights**2 < _DECIDED_SLOTS - suggests_kinds(column) - 1e-9:
+    decided &= weights > 0
+    if not decided.any() or (
+        decided @ weights**2 < _DECIDED_SLOTS - 1e-9 and not suggests_kinds(column)
+    ):
         return None
     different = len(np.unique(shares[:, decided] > 0.5, axis=0))
     if large.sum() > max(FEW_VALUES, _VALUES_PER_SHAPE * different) and not suggests_kinds(column):
@@ -119,9 +158,16 @@ def _evidence(column: Column, groups: Fillings, weights: Floats) -> _Evidence | 
         -count * np.log((np.maximum(count - 1, 0) + _PRIOR_ROWS * prior) / (rows - 1 + _PRIOR_ROWS))
         for count, prior in ((filled, usual), (rows - filled, 1 - usual))
     )
-    whole = float(code_length(filled.sum(axis=0), total) @ weights)
-    saved = whole - float(np.sum(within, axis=0) @ weights)
-    return _Evidence(column, saved / total, whole / total, entropy(groups.rows) / total, len(rows))
+    whole = code_length(filled.sum(axis=0), total)
+    saved = whole - np.sum(within, axis=0)
+    return _Evidence(
+        column,
+        saved=float(saved @ weights / total),
+        whole=float(whole @ weights / total),
+        entropy=entropy(groups.rows) / total,
+        values=len(rows),
+        decides_surely=bool((saved[decided] > surprise(len(weights))).any()),
+    )
 
 
 def _is_enough(found: _Evidence, saved_by_shapes: float, kinds: int) -> bool:
@@ -147,9 +193,11 @@ def tag_of_values(
         count = fixed.get(column, 0)
         few = surveys[column].distinct <= FEW_VALUES
         if suggests_kinds(column):
-            return count >= (_DECIDED_SLOTS if least else 1)
+            return count >= (_DECIDED_SLOTS if least and not declares_kinds(column) else 1)
         return few and count >= max(least, _DECIDED_SLOTS)
 
     return max(
-        filter(is_enough, columns), key=lambda c: (suggests_kinds(c), fixed[c]), default=None
+        filter(is_enough, columns),
+        key=lambda c: (declares_kinds(c), suggests_kinds(c), fixed[c]),
+        default=None,
     )
