@@ -8,7 +8,8 @@ from rich.console import Group, RenderableType
 from rich.text import Text
 
 from sqldecomp.model import paths
-from sqldecomp.model.facts import own_columns
+from sqldecomp.model.facts import facts_of, own_columns
+from sqldecomp.model.phrases import as_label
 from sqldecomp.model.rules import Written
 from sqldecomp.model.tree import Basis, Node, Tree
 from sqldecomp.prose import percent, plural
@@ -56,7 +57,9 @@ def _lines(tree: Tree, width: int) -> Iterator[Text]:
     widths = [cell_len(printable(leaf.name)) for leaf in own]
     names = max([len("segment"), *(cells for cells in widths if cells <= _ALIGNED_NAME_WIDTH)])
     heading = "own columns" if any(own.values()) else "rule"
-    if envelope := _envelope([name for names in own.values() for name in names]):
+    if tree.kind_column and not any(own.values()):
+        own, heading = {leaf: _typical(tree, leaf) for leaf in own}, "typical"
+    elif envelope := _envelope([name for names in own.values() for name in names]):
         own = {leaf: [name.removeprefix(envelope) for name in own[leaf]] for leaf in own}
         heading = f"{heading} in {printable(envelope[:-1])}"
     yield Text(f"{'rows':>{digits}}  {'share':>{shares}}  {'segment':<{names}}  {heading}", "dim")
@@ -68,7 +71,7 @@ def _lines(tree: Tree, width: int) -> Iterator[Text]:
         if leaf.rest:
             line.append(_fitted([rest_label(tree)], width - line.cell_len), "dim")
         else:
-            parts = own[leaf] if any(own.values()) else rule_labels(leaf)
+            parts = rule_labels(leaf) if heading == "rule" else own[leaf]
             line.append(_fitted(parts, width - line.cell_len))
         yield line
 
@@ -95,6 +98,12 @@ def _envelope(names: Sequence[str]) -> str:
     """The first step that most of the names have, such as `payload.`, if there is one."""
     steps = Counter(name.partition(".")[0] for name in names if "." in name.split(" ")[0])
     return next((f"{step}." for step, n in steps.items() if 2 * n > len(names) > 2), "")
+
+
+def _typical(tree: Tree, leaf: Node) -> list[str]:
+    """Where a tag's kinds have one shape, their values are what they have of their own."""
+    conditions = (trait.condition for trait in facts_of(tree, leaf).traits)
+    return [as_label(c) for c in conditions if c.column.name != tree.kind_column]
 
 
 def _own(tree: Tree, leaf: Node) -> list[str]:

@@ -6,7 +6,7 @@ import pytest
 from sklearn.metrics import adjusted_rand_score
 
 import sqldecomp
-from tests.support.tables import create_pets, named, numbered
+from tests.support.tables import create_pets, numbered
 
 
 def test_each_run_is_that_of_the_method_alone(pets):
@@ -42,7 +42,7 @@ def test_structure_weights_show_how_segments_change(duckdb):
     duckdb.create("t", columns, numbered(rows))
     found = sqldecomp.compare(duckdb.source, structure_weights=[0, 1], exclude=["id"])
     before, after = found.structure_weights
-    assert (found.runs, len(named(before)), len(named(after))) == ([], 2, 4)
+    assert (found.runs, len(before.segments), len(after.segments)) == ([], 2, 4)
     labels = [
         [next(s.name for s in w.segments if i in members[s.name]) for i in range(120)]
         for w in (before, after)

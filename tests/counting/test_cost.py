@@ -35,7 +35,8 @@ def test_column_reads_do_not_grow_with_the_trees_depth(large):
             sqldecomp.split(large.source, method=method, segments=n, **options) for n in (2, 4)
         ]
         assert [len(named(tree)) for tree in trees] == [2, 4]
-        assert [tree.cost.column_reads for tree in trees] == [2 * len(trees[0].columns)] * 2
+        reads = 2 * len(trees[0].columns) + bool(trees[0].kind_column)  # A tag is read once more.
+        assert [tree.cost.column_reads for tree in trees] == [reads] * 2
 
 
 def test_the_cost_is_printed_and_counts_every_logged_statement(large, cli, workdir):
@@ -101,7 +102,7 @@ def test_a_huge_table_is_thinned_by_blocks_first(duckdb, monkeypatch):
     tree, again = (sqldecomp.split(duckdb.source) for _ in range(2))
     assert sorted(leaf.rows for leaf in named(tree)) == [300_000, 700_000]
     assert tree.sample == again.sample
-    assert tree.cost.column_reads == 4  # a third of three columns, and then all three
+    assert tree.cost.column_reads == 5  # a third of three columns, the tag, and then all three
     assert_counts_exact(duckdb, "t", tree)
 
 

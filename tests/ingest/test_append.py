@@ -84,7 +84,7 @@ def test_check_reads_a_new_file_as_the_tree_read_the_old(cli):
     assert len(cli("split", "1.xml", *options, "-o", "tree.json", "--json").json()["segments"]) == 3
     assert cli("check", "tree.json", "1.xml", "--json").json()["findings"] == []
 
-    for bond, rows in (("<c>2</c>", [10, 10]), ("", [0, 20])):
+    for bond, rows in (("<c>2</c>", [0, 10, 10]), ("", [0, 0, 20])):
         write("2.xml", xml(*[f"<kind>bond</kind>{bond}<id>7</id>", kinds[1]] * 10))
         result = json.loads(cli("check", "tree.json", "2.xml", "--json").out)
         assert sorted(segment["rows"] for segment in result["segments"][:-1]) == rows

@@ -66,7 +66,7 @@ def test_absent_is_not_empty(engine):
 def test_a_rule_tells_absent_from_empty():
     write("t.xml", rows(*["<fee/><plan>free</plan>", "<plan>monthly</plan>"] * 20))
     tree = sqldecomp.split("t.xml", split_on="fee*", segments=2)
-    assert {leaf.where for leaf in tree.segments if not leaf.rest} == {
+    assert {leaf.where for leaf in named(tree)} == {
         '"fee#present" IS NULL',
         '"fee#present" IS NOT NULL',
     }
@@ -295,7 +295,7 @@ def test_mondial(public_data, duckdb):
 
 def test_a_fund_filing_splits_into_its_asset_categories(public_data, duckdb):
     file = public_data / "nport.xml"
-    tree = sqldecomp.split(file, record="invstOrSec", exclude="*assetCat", segments=8)
+    tree = sqldecomp.split(file, record="invstOrSec", exclude="*assetCat")
     assert sqldecomp.load(file, duckdb.source).rows == tree.rows == 1685
     category = """COALESCE("assetCat", 'OTHER')"""
     with duckdb.connected():

@@ -51,7 +51,7 @@ def test_three_filled_columns_make_exactly_two_kinds(rows, share, noise):
 def test_noise_is_one_segment_even_with_a_duplicate(seed, rows):
     tree = sqldecomp.split(noise_table(seed, rows, duplicate=True))
     assert len(tree.segments) == 1
-    assert "No kinds found" in tree.notes[-1]
+    assert any("No kinds found" in note for note in tree.notes)
 
 
 @pytest.mark.slow

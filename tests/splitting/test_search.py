@@ -83,7 +83,7 @@ def test_fewer_segments_come_with_the_reason(duckdb, method, min_size, found, re
     create_counted(duckdb, {"v": "TEXT"}, {("a",): 30, ("b",): 30, ("c",): 30})
     tree = split(duckdb.source, method=method, segments=9, min_size=min_size)
     assert len(named(tree)) == found
-    assert reason in tree.notes[-1]
+    assert any(reason in note for note in tree.notes)
 
 
 @pytest.mark.parametrize("method", METHODS)

@@ -133,3 +133,25 @@ def test_null_names_the_placeholders_of_a_frame_or_parquet_file():
 def test_a_column_that_other_kinds_require_is_no_option():
     tree = sqldecomp.split(SAMPLE, exclude="event_type")
     assert sizes(tree) == pytest.approx([324, 393, 699, 724, 993, 1867], abs=3)
+
+
+def test_either_of_two_columns_in_every_kind_is_an_option():
+    frame = table({"abcu": 570, "abcn": 30, "pu": 850, "pn": 50})
+    assert sizes(sqldecomp.split(frame)) == [600, 900]
+
+
+def test_a_kind_with_nothing_of_its_own_is_not_taken_for_strays():
+    tree = sqldecomp.split(table({"eabc": 380, "ep": 560, "e": 50, "exy": 6}))
+    assert rows_by_name(tree) == {
+        "has_p": 560,
+        "has_a": 380,
+        "no_p_no_a_no_x": 50,
+        "has_x": 6,
+        "other": 0,
+    }
+
+
+def test_kinds_under_the_minimum_size_go_to_other():
+    tree = sqldecomp.split(table({"abc": 300, "def": 200, "abxy": 40}), min_size=100)
+    assert [leaf.rows for leaf in tree.segments] == [300, 200, 40]
+    assert tree.segments[-1].rest

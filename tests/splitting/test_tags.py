@@ -97,7 +97,7 @@ def test_the_tag_that_people_can_read_is_taken():
     assert sqldecomp.split(frame, exclude="event_type").node("type_id_0")
 
 
-@pytest.mark.parametrize("name", ["patient_id", "serial", "changeset", "device"])
+@pytest.mark.parametrize("name", ["patient_id", "serial", "changeset", "device", "plan_id"])
 def test_an_entity_is_no_tag(name):
     frame, truth = planted.long_tail(2, 3000, 3)
     frame[name] = [f"e{kind}{row % 14}" for row, kind in enumerate(truth)]
@@ -105,6 +105,7 @@ def test_an_entity_is_no_tag(name):
     assert (tree.basis, len(named(tree))) == ("shapes", 3)
 
 
+@pytest.mark.slow
 def test_a_column_whose_own_nulls_go_with_other_nulls_is_no_tag(public_data):
     for name in ("penguins", "rodents", "soybean", "mushroom"):
         tree = sqldecomp.split(public_data / f"{name}.csv", exclude=["class"] * (name == "soybean"))
@@ -118,6 +119,31 @@ def test_kinds_of_one_shape_whose_tag_fixes_other_values(noise):
     frame = pd.DataFrame(rng.choices(plans, k=3000), columns=["tier", "price", "seats"])
     tree = sqldecomp.split(frame.join(planted.noise_table(0, 3000, noise)))
     assert rows_by_name(tree) == {**frame.tier.value_counts(), "other": 0}
+
+
+def test_the_rows_own_type_beats_a_column_that_decides_more_of_the_envelope():
+    rng = np.random.default_rng(0)
+    events = pd.Series(rng.choice(["login", "logout", "click", "purchase"], 600))
+    devices = pd.Series(rng.choice(["mobile", "desktop"], 600))
+    frame = pd.DataFrame({"device_type": devices, "event_type": events})
+    frame["os"], frame["browser"] = (events.str[:0].where(devices == d) + "x" for d in set(devices))
+    frame["amount"] = pd.Series(rng.random(600)).where(events == "purchase")
+    assert rows_by_name(sqldecomp.split(frame)) == {**events.value_counts(), "other": 0}
+    unexplained = sqldecomp.split(frame.drop(columns=["amount", "device_type"]))
+    assert any("--by event_type" in note for note in unexplained.notes)
+
+
+def test_a_code_is_a_tag_whatever_its_name():
+    frame, truth = planted.long_tail(3, 2000, 5)
+    frame["c"] = truth * 100 + np.where(truth == 0, np.arange(2000) % 2, 0)
+    assert len(named(sqldecomp.split(frame))) == 6
+
+
+def test_serial_numbers_are_in_no_rule_whatever_their_name():
+    rng = np.random.default_rng(0)
+    owner = rng.integers(0, 6, 600)
+    frame = pd.DataFrame({"sku": [f"P07{n}247" for n in owner], "a": owner % 2, "b": owner % 3})
+    assert "P07" not in "".join(leaf.where for leaf in sqldecomp.split(frame).segments)
 
 
 def test_fewer_segments_group_the_values_that_are_alike():
@@ -160,6 +186,20 @@ def test_more_segments_find_subtypes_within_the_kinds(engine):
         (["A", "B"], ["t_a", "t_b"]),
         (["2fa", "login"], ["t_2fa", "login"]),
         (["C", "C#", "C++", "Java"], ["c", "c_sharp", "c_plus_plus", "java"]),
+        (["not_paid", "not_shipped"], ["not_paid", "not_shipped"]),
+        (["A+", "A-", "AB+"], ["a_plus", "a_minus", "ab_plus"]),
+        (["*", "+", "-"], ["asterisk", "plus", "minus"]),
+        (
+            [
+                "HKCategorySleep",
+                *(f"HKQuantityTypeIdentifier{name}" for name in ("Mass", "Speed", "Steps")),
+            ],
+            ["category_sleep", "mass", "speed", "steps"],
+        ),
+        (
+            ["CustomerSubscriptionPaymentMethodVerificationAttemptFailed", "Login"],
+            ["customer_method_verification_attempt_failed", "login"],
+        ),
         ([1, 2], ["t_1", "t_2"]),
     ],
 )

@@ -74,7 +74,7 @@ def test_a_quoted_table_name_may_hold_dots_and_quotes(engine):
 )
 def test_values_that_suggest_the_same_name_get_different_views(engine, values):
     engine.create("t", {"id": "INTEGER", "v": "TEXT"}, numbered([(v,) for v in values] * 6))
-    assert len(check(engine, "t", "treegrow", "t").segments) == 4
+    assert len(check(engine, "t", "treegrow", "t", kinds={"v": "category"}).segments) == 4
 
 
 def test_columns_that_differ_only_by_case(postgres):

@@ -42,6 +42,12 @@ def run_in_process(capture, *args):
     return Result(code, *capture.readouterr())
 
 
+def _heed_signals():
+    """A background job ignores SIGINT and one under nohup SIGHUP, and children inherit that."""
+    for number in (signal.SIGINT, signal.SIGHUP):
+        signal.signal(number, signal.SIG_DFL)
+
+
 @contextmanager
 def started(*args):
     """Start `python -m sqldecomp`, and see to it that it does not outlive the block."""
@@ -50,8 +56,7 @@ def started(*args):
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
         encoding="utf-8",
-        # A shell's background job ignores SIGINT, and its children would inherit that.
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        preexec_fn=_heed_signals,
     ) as process:
         try:
             yield process

@@ -22,6 +22,7 @@ from sqldecomp.splitting.search.crosstab import Ints
 
 _TELLING_NATS = 0.05
 _TWINS = 0.8
+_BEYOND_STRAYS = 3
 _EXPECTED_WITH_VARIANTS = 4
 """The rows that would have both the slot and another kind's, if it were a mere option."""
 
@@ -64,9 +65,11 @@ def _with_last_variants(shapes: Shapes, labels: Ints, min_rows: int) -> Ints:
     """
     groups, labels = shapes.by_label(labels), labels.copy()
     fills = groups.filled >= USUALLY * groups.rows[:, None]
+    stray_share = np.median((1 - groups.filled / groups.rows[:, None])[fills]) if fills.any() else 0
     for base, rows in enumerate(groups.rows):
         own = groups.filled[base] * (groups.filled[base] == groups.filled.sum(axis=0))
         enough = (np.minimum(own, rows - own) >= min_rows) & (shapes.worth >= 1)
+        enough &= rows - own > _BEYOND_STRAYS * stray_share * rows
         for slot in sorted(np.flatnonzero(enough), key=lambda slot: -own[slot]):
             bare = fills[base] & (np.arange(len(own)) != slot)
             variants = (fills >= bare).all(axis=1) & ((fills & ~fills[base]) @ shapes.worth >= 1)

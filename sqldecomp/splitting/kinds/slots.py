@@ -56,15 +56,24 @@ def _placeholders(survey: Survey, rows: int, doubtful: bool) -> tuple[Value, ...
     return tuple(v for v in likely if is_blank(v) or (doubtful and survey.common[v] > enough))
 
 
-def _outermost(filled: Mapping[Slot, int], opened: float) -> list[Slot]:
-    """Leave out what lies in an element, unless that is in `opened` rows and it is not always."""
+def _outermost(filled: Mapping[Slot, int], envelope: float) -> list[Slot]:
+    """Leave out what lies in an element, unless that is an envelope or a choice among its parts."""
     elements = {slot: path for slot in filled if (path := paths.flagged(slot.column))}
+    parts: dict[str, list[int]] = {}
+    for slot, path in elements.items():
+        parts.setdefault(path.rpartition(".")[0], []).append(filled[slot])
+    closed = {
+        slot
+        for slot, path in elements.items()
+        if filled[slot] < envelope
+        and not (len(parts.get(path, ())) > 1 and sum(parts[path]) == filled[slot])
+    }
     return [
         slot
         for slot in filled
         if not any(
             outer is not slot
-            and (filled[outer] < opened or filled[outer] == filled[slot])
+            and (outer in closed or filled[outer] == filled[slot])
             and paths.lies_in(slot.column, path)
             for outer, path in elements.items()
         )

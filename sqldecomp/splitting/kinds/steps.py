@@ -34,7 +34,7 @@ from sqldecomp.splitting.kinds.slots import find_slots, is_doubtful, shapes_of
 from sqldecomp.splitting.kinds.subtypes import LOSS, add_subtypes
 from sqldecomp.splitting.kinds.tag_values import grouped_tests, tag_tests
 from sqldecomp.splitting.search.crosstab import Ints
-from sqldecomp.splitting.search.explore import Problem
+from sqldecomp.splitting.search.explore import Goal, Problem, explore
 from sqldecomp.splitting.search.growth import Grower, with_rarer_values
 from sqldecomp.splitting.search.kinds import by_presence_alone, kinds_problem
 from sqldecomp.splitting.search.tabulator import SqlTabulator
@@ -94,7 +94,8 @@ class _Steps:
         tries = self._slots()
         declared = tags.declared_tag(self.sample, self._candidates, tries[0]) if tries else None
         tag, shapes, labels = declared, None, None
-        floor = max(2, math.ceil(self._kinds.sampled_size))
+        # A kind under --min-size must be found too, or its rows would join the nearest one.
+        floor = max(2, min(QUOTE_MIN_ROWS, math.ceil(self._kinds.sampled_size)))
         for shapes in filter(None, (shapes_of(self.sample, slots) for slots in tries)):
             labels = reconsidered(shapes, group_shapes(shapes, floor), floor)
             saved, whole = shapes.saved_by(labels)
@@ -145,8 +146,9 @@ class _Steps:
             allowed, key=lambda n: (is_reference(columns[n]), columns[n].name.count("."))
         )
         found = sorted(shape_rules(known, labels, ranked), key=lambda pair: -pair[1])
+        held = sum(rows for _, rows in found)
         found = [(rule, rows) for rule, rows in found if rows >= self._kinds.sampled_size]
-        if len(found) < 2 or sum(rows for _, rows in found) < _RULES_HOLD * shapes.rows.sum():
+        if len(found) < 2 or held < _RULES_HOLD * shapes.rows.sum():
             return None
         root = self._counted([rule for rule, _ in found], None)
         root.children = tuple(sorted(root.children, key=lambda kind: (kind.rest, -kind.rows)))
@@ -213,9 +215,11 @@ class _Steps:
     def _of_size(self, grower: Grower, problem: Problem | None, segments: int) -> Node:
         """Find so many segments, each of a few leaves where that fits the rows much better."""
         plain, plain_regions = grower.search(problem, segments, or_fewer=False)
-        if problem and 1 < len(plain_regions) == segments <= _MAX_JOINED_SEGMENTS:
+        fits = 1 < len(plain_regions) == segments <= _MAX_JOINED_SEGMENTS
+        # On noise, more leaves always fit a little better.
+        if problem and fits and explore(problem, Goal(1, 2, or_fewer=True)):
             fine, regions = grower.search(
-                problem, values.LEAVES_PER_SEGMENT * segments, or_fewer=False
+                replace(problem, levels=0), values.LEAVES_PER_SEGMENT * segments, or_fewer=False
             )
             labels = (
                 values.join_leaves(problem, regions, plain_regions)

@@ -140,7 +140,9 @@ def _best(found: Sequence[_Evidence]) -> Column | None:
 def _evidence(column: Column, groups: Fillings, weights: Floats) -> _Evidence | None:
     rows, filled, total = groups.rows[:, None], groups.filled, groups.rows.sum()
     large = groups.rows >= QUOTE_MIN_ROWS
-    if large.sum() < 2 or 2 * groups.rows[large].sum() < total:
+    # Entities, such as the issuers of bonds, trail off into many values of a row or two.
+    named_share = 0.5 if suggests_kinds(column) else _FILLED_SHARE
+    if large.sum() < 2 or groups.rows[large].sum() < named_share * total:
         return None
     shares = (filled / rows)[large]
     decided = (shares >= USUALLY).any(axis=0) & (shares <= HARDLY).any(axis=0)
@@ -191,7 +193,7 @@ def tag_of_values(
 
     def is_enough(column: Column) -> bool:
         count = fixed.get(column, 0)
-        few = surveys[column].distinct <= FEW_VALUES
+        few = surveys[column].distinct <= 2 * FEW_VALUES
         if suggests_kinds(column):
             return count >= (_DECIDED_SLOTS if least and not declares_kinds(column) else 1)
         return few and count >= max(least, _DECIDED_SLOTS)
