@@ -1,5 +1,7 @@
 """Naming each node for its tag's value, its own columns or its rule. A name claims no more."""
 
+from sqldecomp.model import paths
+from sqldecomp.model.names import snake_case
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
@@ -123,6 +125,8 @@ def _by_shape(tree: Tree, node: Node, kinds: Sequence[Node]) -> Iterator[str]:
         rivals = [rival for rival in rivals if rival not in told[best]]
     names = ["_".join(words[:count]) for count in range(1, len(words) + 1)]
     yield from _from_longest_fitting(names or ["mixed"])
+    # Two paths may end alike, and are then told apart by the step before.
+    yield from (snake_case(" ".join(paths.last_steps(column)[-2:])) for column in fills)
 
 
 def _from_longest_fitting(names: Sequence[str]) -> Sequence[str]:

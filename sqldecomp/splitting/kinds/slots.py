@@ -34,8 +34,10 @@ def find_slots(surveys: Mapping[Column, Survey], rows: int, *, doubtful: bool) -
         slot = Slot(column, _placeholders(survey, rows, doubtful))
         filled[slot] = survey.present - sum(survey.common[value] for value in slot.placeholders)
     filled = {slot: count for slot, count in filled.items() if 1 < count < rows}
+    # A name that was cut is too deep to tell what it lies in.
+    whole = {slot: count for slot, count in filled.items() if not paths.is_cut(slot.column.name)}
     # What lies inside an optional element tells its variants apart, and not the table's kinds.
-    slots = _outermost(filled, _ENVELOPE_SHARE * rows)
+    slots = _outermost(whole, _ENVELOPE_SHARE * rows)
     if len(slots) < _FEW_SLOTS:
         slots = _outermost(filled, max(filled.values(), default=0))
     kept = set(sorted(slots, key=lambda slot: -filled[slot])[:_MAX_SLOTS])
