@@ -1,14 +1,13 @@
 """Naming each node for its tag's value, its own columns or its rule. A name claims no more."""
 
-from sqldecomp.model import paths
-from sqldecomp.model.names import snake_case
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from sqldecomp.model import paths
 from sqldecomp.model.columns import Column
 from sqldecomp.model.conditions import Condition
 from sqldecomp.model.facts import facts_of, filled, own_columns
-from sqldecomp.model.names import LABELS_NAME, REST_NAME, ROOT_NAME, first_words, unused
+from sqldecomp.model.names import LABELS_NAME, REST_NAME, ROOT_NAME, first_words, snake_case, unused
 from sqldecomp.model.phrases import as_name, column_name, value_name
 from sqldecomp.model.rules import Clause, all_conditions, narrowed, plain_conditions
 from sqldecomp.model.tree import Basis, Node, Tree

@@ -9,7 +9,7 @@ from sqldecomp.counting.survey.columns import Survey
 from sqldecomp.model.columns import Column
 from sqldecomp.model.tree import Node
 from sqldecomp.splitting.kinds.information import DIGITS
-from sqldecomp.splitting.search.crosstab import Floats, totals_of
+from sqldecomp.splitting.search.crosstab import Floats
 from sqldecomp.splitting.search.encoding import Region
 from sqldecomp.splitting.search.explore import Problem
 
@@ -52,7 +52,7 @@ def join_leaves(
     Return None unless that explains enough more to be worth the longer rules.
     """
     assert problem.tightness
-    sums = np.array([totals_of(found) for found in problem.tabulator.crosstabs([*fine, *plain])])
+    sums = np.array(problem.tabulator.totals([*fine, *plain]))
     leaves, tightness = sums[: len(fine)], problem.tightness
     groups = dict(enumerate(leaves))
     labels = list(range(len(fine)))

@@ -21,6 +21,8 @@ MAX_AXES = 48
 class Tabulator(Protocol):
     def crosstabs(self, regions: Sequence[Region]) -> list[Crosstab]: ...
 
+    def totals(self, regions: Sequence[Region]) -> list[Floats]: ...
+
 
 Tabulate = Callable[[Sequence[Axis], Sequence[Feature]], Tabulator]
 

@@ -9,7 +9,7 @@ from sqldecomp.batches import batched
 from sqldecomp.counting.sql_counter import SqlCounter
 from sqldecomp.errors import unsteady
 from sqldecomp.splitting.search import statements
-from sqldecomp.splitting.search.crosstab import Crosstab, Ints, totals_of
+from sqldecomp.splitting.search.crosstab import Crosstab, Floats, Ints, totals_of
 from sqldecomp.splitting.search.encoding import Axis, Feature, Region
 from sqldecomp.sqlgen.build import Expr
 from sqldecomp.sqlgen.packing import Lane, assign_lanes
@@ -41,20 +41,27 @@ class SqlTabulator:
             rows = statements.encoded(counter.relation, self._names, self._packs)
             self._stored = counter.session.store(counter.relation.complete(rows))
 
+    def totals(self, regions: Sequence[Region]) -> list[Floats]:
+        narrowest = min(self._names, key=lambda axis: axis.size)
+        return [totals_of(crosstab) for crosstab in self._by(regions, [narrowest])]
+
     def crosstabs(self, regions: Sequence[Region]) -> list[Crosstab]:
+        return self._by(regions, list(self._names))
+
+    def _by(self, regions: Sequence[Region], axes: Sequence[Axis]) -> list[Crosstab]:
         batches = batched(regions, _REGIONS_PER_STATEMENT)
         self._counter.session.run_commands("few_groups")
-        found = [crosstab for batch in batches for crosstab in self._count(batch)]
+        found = [crosstab for batch in batches for crosstab in self._count(batch, axes)]
         self._counter.session.run_commands("any_groups")
         for region, crosstab in zip(regions, found, strict=True):
             if not region and totals_of(crosstab)[0] != self._counter.rows:
                 raise unsteady()
         return found
 
-    def _count(self, regions: Sequence[Region]) -> list[Crosstab]:
+    def _count(self, regions: Sequence[Region], wanted: Sequence[Axis]) -> list[Crosstab]:
         found: list[dict[Axis, Ints]] = [{} for _ in regions]
         weight = self._counter.relation.weight.carried
-        for axes in batched(list(self._names), _AXES_PER_STATEMENT):
+        for axes in batched(wanted, _AXES_PER_STATEMENT):
             starts = np.cumsum([0, *(axis.size for axis in axes)])
             packed = np.zeros((len(regions), starts[-1] + 1, 1 + len(self._packs)), dtype=np.int64)
             for packs in batched(list(self._packs), _PACKS_PER_STATEMENT) or [[]]:
