@@ -62,9 +62,16 @@ Prefix = Annotated[
     str | None, Option(metavar="TEXT", help="Starts each name. Default: the table's name.")
 ]
 Narrow = Annotated[
-    bool, Option("--narrow", help="A segment leaves out the columns that are always NULL in it.")
+    bool,
+    Option(
+        "--narrow", help="A segment has only the columns that it fills, and its JSON keys, typed."
+    ),
 ]
 RowWeight = Annotated[str | None, Option(metavar="COL", help="Each row stands for this many rows.")]
+Children = Annotated[
+    bool, Option("--children", help="As --narrow, and add a child for each JSON array's items.")
+]
+SegmentsOnly = Annotated[bool, Option("--segments-only", help="Skip the branches.")]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 LogSql = Annotated[Path | None, Option(metavar="FILE", help="Write every statement to this file.")]
 

@@ -53,6 +53,10 @@ class Form(StrEnum):
     ARRAY = "array"
     JSON = "json"
 
+    @property
+    def is_json(self) -> bool:
+        return self in (Form.ARRAY, Form.JSON)
+
 
 @dataclass(frozen=True)
 class Item:

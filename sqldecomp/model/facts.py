@@ -1,10 +1,8 @@
 """What a node's counts say about it."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
-from sqldecomp.errors import InputError
 from sqldecomp.model import paths
 from sqldecomp.model.columns import Column, Kind
 from sqldecomp.model.conditions import Condition
@@ -100,17 +98,6 @@ def own_columns(tree: Tree, node: Node) -> list[Column]:
 def _tells_presence(condition: Condition) -> bool:
     """A column's only value says no more than that the column is filled."""
     return not condition.only or condition.column.kind is Kind.CONSTANT
-
-
-def narrow_columns(tree: Tree, node: Node, columns: Sequence[str]) -> list[str] | None:
-    """The table's columns less a segment's always-NULL ones, or None if it keeps them all."""
-    if tree.estimated:
-        raise InputError("--narrow needs exact counts; split again without --estimate")
-    if node.children or node.rest:
-        return None
-    empty = {column.base for column in facts_of(tree, node).always_null if not column.path}
-    kept = [name for name in columns if name not in empty]
-    return kept if 0 < len(kept) < len(columns) else None
 
 
 def _strongest_trait(tree: Tree, node: Node, column: Column) -> Trait | None:

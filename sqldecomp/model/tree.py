@@ -67,7 +67,10 @@ class Expectation:
     """What a narrow segment says of one of its columns, until the data contradicts it."""
 
     not_null: bool = False
+    filled: int | None = None
+    """Where some rows are NULL and all are enough to tell: the percentage that is not, roughly."""
     unique: bool = False
+    constant: bool = False
     usual: tuple[Value, ...] = ()
     complete: bool = False
     """It has no values but the usual ones."""

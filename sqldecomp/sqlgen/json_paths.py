@@ -11,6 +11,8 @@ from sqldecomp.sqlgen.build import Expr
 from sqldecomp.sqlgen.dialect import Dialect
 from sqldecomp.sqlgen.render import fill
 
+_ARROWS = ("arrow", "text_arrow")
+
 
 def type_family(column: Column) -> str:
     """`jsonb`, `varchar` or `struct`: the base column's type without its parameters."""
@@ -65,7 +67,12 @@ def read_output(column: Column, root: Expr, dialect: Dialect) -> Expr:
 
 def read_form(form: Form, root: Expr, steps: Sequence[str], dialect: Dialect) -> Expr:
     """Read the element at these steps. A value of another form reads as NULL."""
-    node, text = _element(root, steps, dialect)
+    if steps and "arrow" in dialect.json:  # People read these, and write paths so.
+        node = text = root
+        for key in map(build.string, steps):
+            node, text = (fill(dialect.json[p], dialect, value=node, path=key) for p in _ARROWS)
+    else:
+        node, text = _element(root, steps, dialect)
     return fill(dialect.json[f"as_{form}"], dialect, node=node, text=text)
 
 
@@ -114,3 +121,7 @@ def _pair(pairs: Expr, key_field: str, key: str, column: Column, dialect: Dialec
         key=build.string(key),
         filter=build.string(f"strict $[*] ? (@.{field} == {wanted})"),
     )
+
+
+def can_read(column: Column, dialect: Dialect) -> bool:
+    return bool(dialect.json) and (column.pair_at is None or "pair" in dialect.json)

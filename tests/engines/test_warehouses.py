@@ -169,6 +169,11 @@ def test_a_variant_is_expanded(snowflake, duckdb):
     assert sizes(ours) == sizes(theirs)
     for tree, engine in ((theirs, snowflake), (ours, duckdb)):
         assert sqldecomp.views(tree, engine.source).notes == []
+    made = [sqldecomp.views(theirs, e.source, children=True, prefix="typed").created for e in (snowflake, duckdb)]
+    assert [(v.array, v.rows) for v in made[0]] == [(v.array, v.rows) for v in made[1]]
+    [child] = [view.name for view in made[1] if view.array]
+    query = f"SELECT parent_id, position, value FROM {child} ORDER BY 1"
+    assert snowflake.fetch(query) == duckdb.fetch(query)
 
 
 def test_a_key_pair_signs_in(snowflake, cli):

@@ -41,6 +41,8 @@ def dbt(
         bool, Option("--labels-only", help="Write only the model that labels every row.")
     ] = False,
     narrow: options.Narrow = False,
+    children: options.Children = False,
+    segments_only: options.SegmentsOnly = False,
     json: options.Json = False,
 ) -> None:
     """Write a dbt model for each node, with descriptions and tests.
@@ -62,6 +64,8 @@ def dbt(
         materialized=materialized,
         labels_only=labels_only,
         narrow=narrow,
+        children=children,
+        segments_only=segments_only,
     )
     paths = {"written": changes.written, "unchanged": changes.unchanged, "removed": changes.removed}
     shown = {what: [_near(path) for path in group] for what, group in paths.items()}

@@ -17,6 +17,8 @@ def sql(
     schema: options.Schema = None,
     prefix: options.Prefix = None,
     narrow: options.Narrow = False,
+    children: options.Children = False,
+    segments_only: options.SegmentsOnly = False,
 ) -> None:
     """Print the DDL of a tree's views, with no connection.
 
@@ -24,4 +26,15 @@ def sql(
     Example:
       sqldecomp sql tree.json --dialect postgres > views.sql
     """
-    console.write(api.sql(tree, dialect, table=table, schema=schema, prefix=prefix, narrow=narrow))
+    console.write(
+        api.sql(
+            tree,
+            dialect,
+            table=table,
+            schema=schema,
+            prefix=prefix,
+            narrow=narrow,
+            children=children,
+            segments_only=segments_only,
+        )
+    )

@@ -18,6 +18,8 @@ def views(
     schema: options.Schema = None,
     prefix: options.Prefix = None,
     narrow: options.Narrow = False,
+    children: options.Children = False,
+    segments_only: options.SegmentsOnly = False,
     replace: Annotated[
         bool, Option("--replace", help="Replace this prefix's views, and drop its stale ones.")
     ] = False,
@@ -44,6 +46,8 @@ def views(
             schema=schema,
             prefix=prefix,
             narrow=narrow,
+            children=children,
+            segments_only=segments_only,
             replace=replace,
             drop=drop,
             dry_run=dry_run,

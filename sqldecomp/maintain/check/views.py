@@ -12,10 +12,11 @@ from sqldecomp.engines.session import Session
 from sqldecomp.errors import RejectedError
 from sqldecomp.maintain.finding import Finding
 from sqldecomp.model.conditions import Condition
+from sqldecomp.model.outputs.layout import Layout
 from sqldecomp.model.rules import readable_from
 from sqldecomp.model.tree import Node, Tree
-from sqldecomp.prose import plural
-from sqldecomp.publish.views.ddl import ViewNames, label_column
+from sqldecomp.prose import listing, plural
+from sqldecomp.publish.views.ddl import Selection, ViewNames, label_column
 from sqldecomp.publish.views.ownership import marked_views, marker_for
 from sqldecomp.sqlgen.relation import Relation
 
@@ -45,6 +46,17 @@ def view_findings(
         return
 
     counted = weighted(session, table)
+    selection = Selection(children=not tree.estimated)
+    layouts = selection.layouts(tree, table.source.columns, session.dialect)
+    children = selection.arrays(layouts, names)
+    branches = [names.nodes[node] for node in tree.nodes if node.parent and node.children]
+    if present.isdisjoint(map(folded, branches)):  # They were made with --segments-only.
+        wanted = {name: node for name, node in wanted.items() if name not in branches}
+    if not present.isdisjoint(map(folded, children)):
+        for name, (parent, _) in children.items():
+            if folded(name) not in present:
+                yield Finding("view", f"view {name} is missing; {_FIX}", True, parent.name)
+
     for name, node in wanted.items():
         view = Relation(session.dialect, catalog.table(name, schema))
         if folded(name) not in present:
@@ -52,7 +64,7 @@ def view_findings(
         elif node is None:
             faults = _label_faults(session, view, table, {n.name: rows[n] for n in tree.segments})
         else:
-            faults = _node_faults(session, view, counted, tree, node, rows[node])
+            faults = _node_faults(session, view, counted, tree, node, rows[node], layouts.get(node))
         segment = node.name if node else None
         try:
             yield from (Finding("view", f"view {name} {fault}", True, segment) for fault in faults)
@@ -62,12 +74,18 @@ def view_findings(
             return
     marker = marker_for(catalog, names.prefix, table.source, table.entry, schema)
     for entry in marked_views(catalog, schema, marker).ours:
-        if folded(entry.name) not in map(folded, wanted):
+        if folded(entry.name) not in map(folded, [*wanted, *children]):
             yield Finding("view", f"view {entry.name} is left from another tree; {_FIX}", True)
 
 
 def _node_faults(
-    session: Session, view: Relation, table: Described, tree: Tree, node: Node, rows: int
+    session: Session,
+    view: Relation,
+    table: Described,
+    tree: Tree,
+    node: Node,
+    rows: int,
+    layout: Layout | None,
 ) -> Iterator[str]:
     folded = session.dialect.folded
     shown = {folded(column.name) for column in columns_of(session, view)}
@@ -83,10 +101,15 @@ def _node_faults(
         for c in table.columns
         if folded(c.name) not in shown
     ]
-    filled = [(*node.rule, Condition.present(column)) for column in left_out]
+    padding = {name: real.mentioned for name, real in layout.left_out.items()} if layout else {}
+    filled = [(*node.rule, Condition.present(c, but=padding.get(c.name, ()))) for c in left_out]
     for column, values in zip(left_out, count_rules(session, table.relation, filled), strict=True):
         if values:
             yield f"hides {plural(values, 'value')} of {column.name}; {_FIX_HIDDEN}"
+    keys = [field.name for field in layout.keys] if layout else []
+    lacked = [name for name in keys if folded(session.dialect.stored(name)) not in shown]
+    if 0 < len(lacked) < len(keys):
+        yield f"has no column for {listing(lacked)}; {_FIX}"
 
 
 def _label_faults(

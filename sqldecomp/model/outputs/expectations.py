@@ -4,7 +4,6 @@ An expectation is set when the segment first fills the column, and changes only 
 contradicts it. So a model keeps its columns, and its files stay the same while its rows grow.
 """
 
-from dataclasses import replace
 from functools import cached_property
 
 from sqldecomp.model.columns import Column, Form, Kind
@@ -14,6 +13,8 @@ from sqldecomp.model.tree import Expectation, Node, Tally, Tree
 from sqldecomp.model.values import Type, Value
 
 _ROWS_FOR_NOT_NULL = 30
+_ROWS_FOR_CONSTANT = 10
+_POINTS_OF_A_CHANGE = 30
 _ROWS_FOR_UNIQUE = 100
 _ROWS_FOR_COMPLETE = 50
 _ROWS_FOR_A_VALUE = 5
@@ -81,6 +82,8 @@ class Expectations:
             return Expectation(usual=usual)  # The tests run on rows that were never counted.
         return Expectation(
             not_null=full and sure,
+            filled=_filled(tally, node),
+            constant=full and tally.top == node.rows >= _ROWS_FOR_CONSTANT,
             unique=full and self._is_key(node, column),
             usual=usual,
             complete=_covers(usual, tally) and tally.present >= _ROWS_FOR_COMPLETE,
@@ -107,13 +110,23 @@ class Expectations:
         if complete and not _covers(usual, tally) and (counted or tally.values.keys() - {*usual}):
             usual = tuple(sorted({*usual, *_usual(tally, column)}, key=lambda value: value.text))
             complete = _covers(usual, tally) and len(usual) <= _MOST_VALUES
-        return replace(
-            saved,
+        filled = _filled(tally, node)
+        before = 100 if saved.not_null else saved.filled
+        moved = before and filled and (saved.not_null or abs(filled - before) > _POINTS_OF_A_CHANGE)
+        return Expectation(
+            filled=filled if moved else saved.filled,
+            constant=saved.constant and not nulls and tally.top == node.rows,
             not_null=saved.not_null and not nulls,
             unique=saved.unique and tally.top <= max(1, nulls),
             usual=usual,
             complete=complete,
         )
+
+
+def _filled(tally: Tally, node: Node) -> int | None:
+    if tally.present == node.rows or node.rows < _ROWS_FOR_NOT_NULL:
+        return None
+    return min(90, max(10, 10 * round(10 * tally.present / node.rows)))
 
 
 def _usual(tally: Tally, column: Column) -> tuple[Value, ...]:

@@ -10,6 +10,7 @@ from sqldecomp.model.outputs.keywords import KEYWORDS
 
 POSITION = "position"
 """A child model's column for the item's place in its array."""
+_PARENT = "parent"
 _MAX_BYTES = 63
 _ROOM_FOR_A_NUMBER = 5
 _JSON_TYPES = {
@@ -42,6 +43,14 @@ def with_lasting_outputs(
             items = _lasting_items(output, column.output.items if column.output else ())
             outputs[column.name] = replace(output, items=items)
     return [replace(column, output=outputs.get(column.name)) for column in today]
+
+
+def parent_names(columns: Sequence[str], items: Sequence[Item]) -> list[str]:
+    """Name a parent's columns inside its child model."""
+    taken = [item.name for item in items]
+    for column in columns:
+        taken.append(free_name([_PARENT, column], "own", taken))
+    return taken[len(items) :]
 
 
 def json_type(form: Form) -> str:
@@ -91,6 +100,8 @@ def _lasting_items(saved: Output, today: Sequence[Item]) -> tuple[Item, ...]:
     new = [item for item in today if (item.path, json_type(item.form)) not in known]
     for item in sorted(new, key=lambda item: _precedence(item.path)):
         steps = list(item.path) or ["value"]
+        if _words(steps[0]).partition("_")[0] == _PARENT:
+            steps.insert(0, "item")
         if any(other.path == item.path for other in items):
             steps.append(json_type(item.form))
         taken = [POSITION, *(other.name for other in items)]

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Annotated, Any
 
-from msgspec import Meta, Struct, convert, field
+from msgspec import Meta, Struct, convert, field, structs
 
 from sqldecomp.model.columns import Column
 from sqldecomp.model.conditions import Condition
@@ -100,13 +100,15 @@ class _Tally(Struct):
 
 class _Expectation(Struct):
     not_null: bool = False
+    filled: int | None = None
     unique: bool = False
+    constant: bool = False
     usual: tuple[str, ...] = ()
     complete: bool = False
 
     def read(self) -> Expectation:
         usual = tuple(Value(Type.TEXT, text) for text in self.usual)
-        return Expectation(self.not_null, self.unique, usual, self.complete)
+        return replace(Expectation(**structs.asdict(self)), usual=usual)
 
 
 class _Rule(Struct):

@@ -16,6 +16,7 @@ from sqldecomp.publish.dbt.project import PROJECT_FILE, Project, SourceTable
 from sqldecomp.publish.figures import counted_rows
 from sqldecomp.publish.source_tables import tables_of
 from sqldecomp.publish.tree import Tree, as_tree
+from sqldecomp.publish.views.ddl import Selection
 from sqldecomp.sqlgen.dialect import get_dialect
 from sqldecomp.sqlgen.spelling import carried
 
@@ -25,8 +26,10 @@ class Model:
     name: str
     node: str | None
     """The node's name, or None for the model that labels every row."""
-    rows: int
-    """Its rows when the tree was grown."""
+    rows: int | None
+    """Its rows when the tree was grown. A child's were not counted."""
+    array: str | None = None
+    """For a child model: the node's column whose items are its rows."""
 
 
 @dataclass(frozen=True)
@@ -52,6 +55,8 @@ def dbt(
     materialized: str = "view",
     labels_only: bool = False,
     narrow: bool = False,
+    children: bool = False,
+    segments_only: bool = False,
 ) -> DbtChanges:
     """Write a model for each node and one that labels every row, with their YAML and tests.
 
@@ -60,7 +65,7 @@ def dbt(
     tree = as_tree(tree)
     if materialized not in list(Materialization):
         raise unknown("materialization", materialized, [m.value for m in Materialization])
-    if narrow and labels_only:
+    if (narrow or children) and labels_only:
         raise InputError("--labels-only writes no leaf for --narrow to change; choose one")
     if source_schema is not None and not declare_source:
         raise InputError("--source-schema belongs to a declaration; add --declare-source")
@@ -86,7 +91,7 @@ def dbt(
         origin=given or guessed_origin(grown_on, sources, [] if declare_source else referable),
         materialized=Materialization(materialized),
         labels_only=labels_only,
-        narrow=narrow,
+        selection=Selection(narrow, children, segments_only),
     )
     tables = tables_of(grown_on)
     ownership.refuse_other_tables(owned, plan, tables, given is not None, declared)
@@ -94,12 +99,12 @@ def dbt(
 
     tests = partition_test(plan) | fact_tests(plan)
     bodies = {folder / f"{name}.sql": text for name, text in model_files(plan).items()}
-    bodies[folder / f"_{names.prefix}__models.yml"] = properties.model_properties(plan)
+    bodies |= {folder / name: text for name, text in properties.model_properties(plan).items()}
     bodies |= {project.test_folder / f"{name}.sql": text for name, text in tests.items()}
     notes = [f"The models read {plan.origin.call}, in {target.title}'s SQL."]
     if not project.exists:
         notes.append(f"{project.root} has no {PROJECT_FILE}, so dbt's default folders were used.")
-    if declare_source:
+    if declare_source or (given is None and _needs_declaring(plan, project, sources)):
         schema = _schema_to_declare(plan, sources, source_schema)
         bodies[folder / f"_{names.prefix}__sources.yml"] = properties.source_properties(
             plan, schema
@@ -107,6 +112,7 @@ def dbt(
         notes.append(f"The source is declared in the schema {schema}.")
     else:
         notes += _missing_origin(plan, sources, referable)
+    notes += plan.selection.notes(tree, plan.layouts)
     if tree.estimated:
         notes.append("The tree is estimated, so its facts are not tested.")
     notes += counted_rows(tree.source)
@@ -115,6 +121,7 @@ def dbt(
     if any(path.parent == folder and path.suffix == ".sql" for path in changes.removed):
         notes.append("dbt leaves the views and tables of removed models; drop them yourself.")
     models = [Model(names.nodes[node], node.name, node.rows) for node in plan.nodes]
+    models += [Model(name, n.name, None, array.name) for name, (n, array) in plan.arrays.items()]
     models.append(Model(names.labels, None, tree.rows))
     return DbtChanges(models, list(tests), **vars(changes), notes=notes)
 
@@ -134,6 +141,14 @@ def _check_names_are_free(
     table = declared.identifier if declared else plan.origin.name
     if table.casefold() in wanted:
         raise InputError(f"a model would replace {table}, which it reads; choose another --prefix")
+
+
+def _needs_declaring(plan: ModelPlan, project: Project, sources: Sequence[SourceTable]) -> bool:
+    """Tell whether typed models would read a source that nothing in the project can declare."""
+    undeclared = plan.origin.source is not None and not plan.origin.declaration(sources)
+    typed = any(layout.keys for layout in plan.layouts.values())
+    schema = plan.tree.source.schema or plan.dialect.default_schema
+    return typed and undeclared and bool(schema) and not project.has_packages
 
 
 def _schema_to_declare(plan: ModelPlan, sources: Sequence[SourceTable], given: str | None) -> str:

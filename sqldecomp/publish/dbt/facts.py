@@ -7,6 +7,8 @@ from sqldecomp.model import names
 from sqldecomp.model.columns import Column
 from sqldecomp.model.conditions import Condition
 from sqldecomp.model.facts import facts_of
+from sqldecomp.model.outputs.layout import Layout
+from sqldecomp.model.rules import plain_conditions
 from sqldecomp.model.tree import Node
 from sqldecomp.model.values import Value
 from sqldecomp.publish.dbt import jinja
@@ -61,12 +63,30 @@ def _facts_query(plan: ModelPlan, leaf: Node) -> Expr | None:
         label = build.column(plan.label)
         labelled = exp.EQ(this=label, expression=build.string(leaf.name))
         rows = Relation(plan.dialect, jinja.ref(plan.names.labels), (labelled,))
-    facts, dropped = facts_of(plan.tree, leaf), plan.dropped(leaf)
-    breaches = {c.name: _varies(rows, c, value) for c, value in facts.lasting.items()}
-    for column in facts.always_null:
-        if column.base not in dropped:
-            breaches[column.name] = is_present(read(column, plan.dialect), column)
+    facts = facts_of(plan.tree, leaf)
+    constants, empty = facts.lasting, facts.always_null
+    if layout := plan.layouts.get(leaf):
+        constants = _lasting_constants(leaf, layout, constants)
+        # The keys of other kinds would change this file whenever any kind gains one.
+        empty = [c for c in empty if c.base not in layout.left_out and not (c.path and layout.keys)]
+    breaches = {c.name: _varies(rows, c, value) for c, value in constants.items()}
+    breaches |= {c.name: is_present(read(c, plan.dialect), c) for c in empty}
     return _breaking(plan, rows.select([]), breaches) if breaches else None
+
+
+def _lasting_constants(
+    leaf: Node, layout: Layout, constants: dict[Column, Value | None]
+) -> dict[Column, Value | None]:
+    """Keep those that are no accident of a few rows, and that no rule or YAML test covers."""
+    fixed = [c.column for c in plain_conditions(leaf.rule) if len(c.listed) == 1]
+    return {
+        field.column: next(iter(field.expected.usual), constants[field.column])
+        for field in layout.fields
+        if field.column in constants
+        and field.column not in fixed
+        and field.expected.constant
+        and not field.output
+    }
 
 
 def _varies(rows: Relation, column: Column, value: Value | None) -> Expr:
@@ -83,14 +103,7 @@ def _varies(rows: Relation, column: Column, value: Value | None) -> Expr:
 
 
 def _dropped_query(plan: ModelPlan, leaf: Node) -> Expr:
-    whole = {column.base: column for column in plan.tree.columns if not column.path}
-    breaches = {}
-    for name in plan.dropped(leaf):
-        breaches[name] = (
-            predicate(Condition.present(whole[name]), plan.dialect)
-            if name in whole
-            else build.not_null(build.column(name))
-        )
+    breaches = {name: predicate(real, plan.dialect) for name, real in plan.dropped(leaf).items()}
     return _breaking(plan, plan.select(leaf, []), breaches)
 
 

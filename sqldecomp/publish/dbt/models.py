@@ -1,11 +1,14 @@
 """The models' files."""
 
+from functools import partial
+
 from sqlglot import exp
 
 from sqldecomp.model.tree import Node
 from sqldecomp.publish.dbt import jinja, security
 from sqldecomp.publish.dbt.plan import Materialization, ModelPlan
 from sqldecomp.publish.dbt.style import styled
+from sqldecomp.publish.views import typed
 from sqldecomp.sqlgen import build
 from sqldecomp.sqlgen.build import Expr
 from sqldecomp.sqlgen.dialect import dialects
@@ -16,9 +19,15 @@ def model_files(plan: ModelPlan) -> dict[str, str]:
     """Each model's text, by its name."""
     texts = {}
     for node in plan.nodes:
-        kept: list[Expr] = [build.column(name) for name in plan.kept.get(node, [])]
-        query = plan.select(node, kept or [exp.Star()])
+        rows, layout = partial(plan.select, node), plan.layouts.get(node)
+        query = typed.segment_query(layout, rows, plan.dialect) if layout else rows([exp.Star()])
         texts[plan.names.nodes[node]] = _model(plan, query, plan.upstream[node])
+    for name, (node, array) in plan.arrays.items():
+        needed = typed.needed_by_child(plan.layouts[node], array)
+        parent = plan.relation(node).select([exp.Column(this=typed.identifier(f)) for f in needed])
+        texts[name] = _model(
+            plan, typed.child_query(plan.layouts[node], array, parent, plan.dialect), node
+        )
     label = build.named(segment_label(plan), plan.label)
     labelled = plan.relation(plan.whole).select([exp.Star(), label])
     return texts | {plan.names.labels: _model(plan, labelled, plan.whole)}

@@ -8,11 +8,13 @@ from functools import cached_property
 from sqlglot import exp
 
 from sqldecomp.errors import InputError
-from sqldecomp.model.facts import narrow_columns
+from sqldecomp.model.conditions import Condition
+from sqldecomp.model.outputs.layout import Field, Layout
 from sqldecomp.model.tree import Node, Tree
 from sqldecomp.publish.dbt import jinja
 from sqldecomp.publish.dbt.origin import Origin
-from sqldecomp.publish.views.ddl import ViewNames, label_column
+from sqldecomp.publish.views import typed
+from sqldecomp.publish.views.ddl import Selection, ViewNames, label_column
 from sqldecomp.sqlgen import build
 from sqldecomp.sqlgen.build import Expr
 from sqldecomp.sqlgen.dialect import Dialect
@@ -55,32 +57,33 @@ class ModelPlan:
     origin: Origin
     materialized: Materialization
     labels_only: bool
-    narrow: bool
+    selection: Selection
 
     @property
     def nodes(self) -> list[Node]:
         """Those that get a model."""
-        return [] if self.labels_only else self.tree.nodes
+        return [] if self.labels_only else self.selection.nodes(self.tree)
 
     @property
     def models(self) -> list[str]:
-        return [*(self.names.nodes[node] for node in self.nodes), self.names.labels]
+        return [*(self.names.nodes[node] for node in self.nodes), *self.arrays, self.names.labels]
 
     @property
     def label(self) -> str:
         return label_column(self.tree.source.columns, self.dialect)
 
     @cached_property
-    def kept(self) -> dict[Node, list[str]]:
-        """The columns of each narrow leaf."""
-        nodes = self.nodes if self.narrow else []
-        found = {node: narrow_columns(self.tree, node, self.tree.source.columns) for node in nodes}
-        return {node: columns for node, columns in found.items() if columns is not None}
+    def layouts(self) -> dict[Node, Layout]:
+        """The columns of each named segment, if they are narrow."""
+        return self.selection.layouts(self.tree, self.tree.source.columns, self.dialect)
 
-    def dropped(self, node: Node) -> list[str]:
-        columns = self.tree.source.columns
-        kept = set(self.kept.get(node, columns))
-        return [column for column in columns if column not in kept]
+    @cached_property
+    def arrays(self) -> dict[str, tuple[Node, Field]]:
+        """The segment and the array of each child model, by its name."""
+        return self.selection.arrays(self.layouts, self.names)
+
+    def dropped(self, node: Node) -> dict[str, Condition]:
+        return self.layouts[node].left_out if node in self.layouts else {}
 
     @cached_property
     def upstream(self) -> dict[Node, Node | None]:
@@ -91,15 +94,21 @@ class ModelPlan:
         upstream: dict[Node, Node | None] = {}
         depth: dict[Node | None, int] = {None: 0}
         for node in self.nodes:
-            too_deep = limit is not None and depth[node.parent] >= limit - _SPARE_LEVELS
-            upstream[node] = None if too_deep else node.parent
+            parent = node.parent if node.parent in depth else self.tree.root
+            too_deep = limit is not None and depth[parent] >= limit - _SPARE_LEVELS
+            upstream[node] = None if too_deep else parent
             depth[node] = depth[upstream[node]] + 1
         return upstream
 
     @property
     def whole(self) -> Node | None:
         """The root, if its model holds every row and column in scope."""
-        return None if self.labels_only or self.tree.root in self.kept else self.tree.root
+        layout = self.layouts.get(self.tree.root)
+        return (
+            None
+            if self.labels_only or (layout and typed.changes_columns(layout))
+            else self.tree.root
+        )
 
     def relation(self, node: Node | None) -> Relation:
         """The rows of a node's model, or with None the origin's rows in scope."""
@@ -116,7 +125,7 @@ class ModelPlan:
     def select(self, node: Node, expressions: list[Expr]) -> exp.Select:
         """The node's rows, from what its model reads."""
         above = self.upstream[node]
-        rule = node.test if above else node.rule
+        rule = node.test if above and above is node.parent else node.rule
         if above and node.children and self.tree.root.rest_below:
             rule = tuple(clause for clause in node.rule if clause not in above.rule)
         return self.relation(above).select(expressions, rule)

@@ -73,6 +73,10 @@ class Project:
         """dbt would take a test among the models for a model."""
         return self.paths["test-paths"][0] / "sqldecomp"
 
+    @property
+    def has_packages(self) -> bool:
+        return any((self.root / name).exists() for name in ("packages.yml", "dependencies.yml"))
+
     def referable(self) -> list[Path]:
         """The models, seeds and snapshots, each of which has its file's name."""
         return [path for key, endings in _REFERABLE.items() for path in self._files(key, endings)]

@@ -4,9 +4,12 @@ from typing import Any
 
 import yaml
 
+from sqldecomp.model.outputs.layout import Layout
+from sqldecomp.model.phrases import value_label
 from sqldecomp.model.tree import Node
 from sqldecomp.prose import percent, plural
 from sqldecomp.publish.dbt import jinja
+from sqldecomp.publish.dbt.columns import child_columns, segment_columns
 from sqldecomp.publish.dbt.plan import ModelPlan
 from sqldecomp.publish.text import printable
 from sqldecomp.publish.wording import fact_lines
@@ -28,14 +31,46 @@ def _dump(**content: object) -> str:
     return yaml.dump(document, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=100)
 
 
-def model_properties(plan: ModelPlan) -> str:
+def model_properties(plan: ModelPlan) -> dict[str, str]:
+    """Write each YAML file, by its name. A narrow segment or a child has its own."""
     models: list[dict[str, object]] = [
         {"name": plan.names.nodes[node], "description": _describe(plan, node)}
         for node in plan.nodes
+        if node not in plan.layouts
     ]
     label = {"name": plan.label, "quote": True, "description": "The name of the row's segment."}
     labels = {"name": plan.names.labels, "description": _describe_labels(plan), "columns": [label]}
-    return _dump(models=[*models, labels])
+    return {f"_{plan.names.prefix}__models.yml": _dump(models=[*models, labels])} | {
+        f"{name}.yml": _dump(models=[{"name": name, **entry}])
+        for name, entry in _narrow_models(plan).items()
+    }
+
+
+def _narrow_models(plan: ModelPlan) -> dict[str, dict[str, object]]:
+    models: dict[str, dict[str, object]] = {
+        plan.names.nodes[node]: {
+            "description": _describe_narrow(plan, node, layout),
+            "columns": segment_columns(plan, layout),
+        }
+        for node, layout in plan.layouts.items()
+    }
+    for name, (node, array) in plan.arrays.items():
+        models[name] = {
+            "description": f"A row for each item of `{array.name}` in `{plan.names.nodes[node]}`.",
+            "columns": child_columns(plan, plan.layouts[node], array),
+        }
+    return models
+
+
+def _describe_narrow(plan: ModelPlan, node: Node, layout: Layout) -> str:
+    left_out = [
+        f"{name} ({', '.join(map(value_label, real.mentioned))})" if real.mentioned else name
+        for name, real in layout.left_out.items()
+    ]
+    lines = _rule_and_facts(plan, node) + _headed(
+        "left out", [", ".join(left_out)] * bool(left_out)
+    )
+    return _description("A segment, with the columns that it fills.", lines)
 
 
 def source_properties(plan: ModelPlan, schema: str) -> str:
@@ -61,13 +96,15 @@ def _describe(plan: ModelPlan, node: Node) -> str:
     else:
         what = "The rows that no other segment takes" if node.rest else "A segment"
     lines = _rule_and_facts(plan, node)
-    if dropped := plan.dropped(node):
-        lines += _headed("left out", [", ".join(dropped)])
+    if plan.layouts:
+        return _description(f"{what}.", lines)
     size = _size(plan, node) if node.parent else plural(tree.rows, "row")
     return _description(f"{what}: {size} when the tree was grown.", lines)
 
 
 def _describe_labels(plan: ModelPlan) -> str:
+    if plan.layouts:
+        return "All rows in scope, each with its segment."
     lines = []
     for leaf in plan.tree.segments:
         lines.append(f"{leaf.name}: {_size(plan, leaf)}")
@@ -85,7 +122,8 @@ def _size(plan: ModelPlan, node: Node) -> str:
 
 def _rule_and_facts(plan: ModelPlan, node: Node) -> list[str]:
     rule = render(plan.relation(None).where(node.rule), plan.dialect)
-    parts = {"rule": [rule], **fact_lines(plan.tree, node)}
+    # Narrow models are made to last, and the facts' figures would change their files each month.
+    parts = {"rule": [rule], **({} if plan.layouts else fact_lines(plan.tree, node))}
     return [line for heading, lines in parts.items() for line in _headed(heading, lines)]
 
 

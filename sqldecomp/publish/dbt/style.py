@@ -12,6 +12,8 @@ from sqldecomp.sqlgen.render import render
 
 # Quoted names and strings never match, nor do functions whose mixed case matters.
 _KEYWORD = re.compile(r"[A-Z][A-Z0-9_ ]*")
+_INDENT = "    "
+_LINE = 95
 
 
 def styled(statement: Expr, dialect: Dialect) -> str:
@@ -30,13 +32,22 @@ def styled(statement: Expr, dialect: Dialect) -> str:
     output, end = [], 0
     for index, (token, piece) in enumerate(zip(tokens, pieces, strict=True)):
         gap, end = text[end : token.start], token.end + 1
-        if "\n" in gap and _continues_line(pieces, index):
+        if "\n" in gap and piece == "THEN" and _overflows(text, token.start):
+            gap += gap.rpartition("\n")[2] + _INDENT
+        elif "\n" in gap and _continues_line(pieces, index):
             gap = " "
         elif "\n" in gap:
             gap += gap.rpartition("\n")[2]
         plain = piece.lower() if _KEYWORD.fullmatch(piece) else jinja.escape(piece)
         output += [gap, kept.get(piece, plain)]
     return "".join(output)
+
+
+def _overflows(text: str, start: int) -> bool:
+    """Tell whether the line that starts here is too long to join the one before it."""
+    before = text[text.rfind("\n", 0, text.rfind("\n", 0, start)) + 1 : start]
+    end = text.find("\n", start)
+    return len(before) + end - start > _LINE
 
 
 def _continues_line(pieces: list[str], index: int) -> bool:

@@ -24,6 +24,8 @@ def sql(
     schema: str | None = None,
     prefix: str | None = None,
     narrow: bool = False,
+    children: bool = False,
+    segments_only: bool = False,
 ) -> str:
     """The DDL of a tree's views, for its own dialect or another. It needs no connection."""
     tree = as_tree(tree)
@@ -44,7 +46,8 @@ def sql(
         tables = [TableName(base.name, base.db or None, base.catalog or None)]
     marker = Marker.for_prefix(names.prefix, _seen_from(schema, tables), target)
     blocks = []
-    for name, query in ddl.view_queries(tree, relation, names, source.columns, narrow).items():
+    selection = ddl.Selection(narrow, children, segments_only)
+    for name, query in ddl.view_queries(tree, relation, names, source.columns, selection).items():
         view = build.table(name, schema)
         statements = ddl.create(view, query, target, ddl.stamp(marker, name, query, target))
         blocks.append("".join(f"{render(s, target, pretty=True)};\n" for s in statements))
@@ -69,6 +72,8 @@ def views(
     schema: str | None = None,
     prefix: str | None = None,
     narrow: bool = False,
+    children: bool = False,
+    segments_only: bool = False,
     replace: bool = False,
     drop: bool = False,
     dry_run: bool = False,
@@ -84,4 +89,5 @@ def views(
         session.transaction(write=not dry_run),
     ):
         writer = ViewWriter(session, opened, table, prefix, dry_run)
-        return writer.drop(schema) if drop else writer.create(schema, replace, narrow)
+        selection = ddl.Selection(narrow, children, segments_only)
+        return writer.drop(schema) if drop else writer.create(schema, replace, selection)

@@ -1,14 +1,16 @@
 """A view for each node, and one that labels every row."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from sqlglot import exp
 
 from sqldecomp.errors import InputError
 from sqldecomp.model import names
-from sqldecomp.model.facts import narrow_columns
+from sqldecomp.model.outputs.layout import Field, Layout
 from sqldecomp.model.tree import Node, Tree
+from sqldecomp.publish.views import typed
 from sqldecomp.publish.views.marker import Marker, name_checksum, query_checksum
 from sqldecomp.sqlgen import build
 from sqldecomp.sqlgen.build import Expr
@@ -19,6 +21,48 @@ from sqldecomp.sqlgen.render import render
 from sqldecomp.sqlgen.usersql import name_parts
 
 _MAX_DEFAULT_PREFIX = 24
+_TEST_ENDINGS = ("facts", "dropped")
+"""These follow a dbt model's name after two underscores, as an array's name does."""
+
+
+@dataclass(frozen=True)
+class Selection:
+    """The options that say which views or models a tree becomes, and with which columns."""
+
+    narrow: bool = False
+    children: bool = False
+    segments_only: bool = False
+
+    def nodes(self, tree: Tree) -> list[Node]:
+        return [n for n in tree.nodes if not (self.segments_only and n.parent and n.children)]
+
+    def layouts(self, tree: Tree, columns: Sequence[str], dialect: Dialect) -> dict[Node, Layout]:
+        return typed.layouts_for(tree, columns, dialect) if self.narrow or self.children else {}
+
+    def arrays(
+        self, layouts: Mapping[Node, Layout], view_names: "ViewNames"
+    ) -> dict[str, tuple[Node, Field]]:
+        """Give the segment and the array of each child, by the child's name."""
+        return {
+            view_names.child(node, array): (node, array)
+            for node, layout in layouts.items()
+            for array in (layout.arrays if self.children else ())
+        }
+
+    def notes(self, tree: Tree, layouts: Mapping[Node, Layout]) -> list[str]:
+        if (
+            layouts
+            and any(c.path for c in tree.columns)
+            and not any(c.output for c in tree.columns)
+        ):
+            return [
+                "This tree does not know its JSON keys' types; run update to make columns of them."
+            ]
+        if self.children and not any(layout.arrays for layout in layouts.values()):
+            return [
+                "No segment has an array in a column that --expand opened, so none has a child."
+            ]
+        return []
 
 
 @dataclass(frozen=True)
@@ -26,6 +70,7 @@ class ViewNames:
     prefix: str
     labels: str
     nodes: dict[Node, str]
+    dialect: Dialect
 
     @staticmethod
     def of(tree: Tree, dialect: Dialect, prefix: str | None, table: str | None) -> "ViewNames":
@@ -44,12 +89,17 @@ class ViewNames:
             dialect.stored(names.shortened(f"{prefix}_{ending}", dialect.max_name_bytes))
             for ending in endings
         )
-        return ViewNames(prefix, labels, dict(zip(tree.nodes, others, strict=True)))
+        return ViewNames(prefix, labels, dict(zip(tree.nodes, others, strict=True)), dialect)
 
     def for_copy(self, tree: Tree) -> "ViewNames":
         """The same names for the nodes of a copy of the tree."""
         nodes = dict(zip(tree.nodes, self.nodes.values(), strict=True))
-        return ViewNames(self.prefix, self.labels, nodes)
+        return replace(self, nodes=nodes)
+
+    def child(self, node: Node, array: Field) -> str:
+        ending = f"{array.name}_" if array.name in _TEST_ENDINGS else array.name
+        name = f"{self.nodes[node]}__{ending}"
+        return self.dialect.stored(names.shortened(name, self.dialect.max_name_bytes))
 
 
 def label_column(columns: Sequence[str], dialect: Dialect) -> str:
@@ -57,14 +107,28 @@ def label_column(columns: Sequence[str], dialect: Dialect) -> str:
 
 
 def view_queries(
-    tree: Tree, relation: Relation, view_names: ViewNames, columns: Sequence[str], narrow: bool
+    tree: Tree,
+    relation: Relation,
+    view_names: ViewNames,
+    columns: Sequence[str],
+    selection: Selection,
 ) -> dict[str, Expr]:
     """Each view's query, by name. All are flat on the table, since engines limit nesting."""
     queries: dict[str, Expr] = {}
-    for node, name in view_names.nodes.items():
-        kept = narrow_columns(tree, node, columns) if narrow else None
-        listed = build.columns(kept or ())
-        queries[name] = relation.select(listed or [exp.Star()], node.rule)
+    layouts = selection.layouts(tree, columns, relation.dialect)
+    for node in selection.nodes(tree):
+        rows = partial(relation.select, rule=node.rule)
+        queries[view_names.nodes[node]] = (
+            typed.segment_query(layouts[node], rows, relation.dialect)
+            if node in layouts
+            else rows([exp.Star()])
+        )
+    for name, (node, array) in selection.arrays(layouts, view_names).items():
+        layout, rows = layouts[node], partial(relation.select, rule=node.rule)
+        parent = typed.fields_query(
+            typed.needed_by_child(layout, array), layout, rows, relation.dialect
+        )
+        queries[name] = typed.child_query(layout, array, parent, relation.dialect)
     label = route(
         tree.root, {leaf: build.string(leaf.name) for leaf in tree.segments}, relation.dialect
     )

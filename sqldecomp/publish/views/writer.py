@@ -1,6 +1,6 @@
 """Creating, replacing and dropping a tree's views."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
 from sqlglot import exp
@@ -13,12 +13,11 @@ from sqldecomp.engines.describe import Described, reopen_table, with_enums_of
 from sqldecomp.engines.dynamic_types import typed_like
 from sqldecomp.engines.session import Session
 from sqldecomp.errors import DatabaseError, InputError, RejectedError, unknown
-from sqldecomp.model.conditions import Condition
-from sqldecomp.model.facts import narrow_columns
-from sqldecomp.model.tree import Tree
+from sqldecomp.model.outputs.layout import Layout
+from sqldecomp.model.tree import Node, Tree
 from sqldecomp.prose import listing
 from sqldecomp.publish.views import ddl
-from sqldecomp.publish.views.ddl import ViewNames
+from sqldecomp.publish.views.ddl import Selection, ViewNames
 from sqldecomp.publish.views.marker import Marker, name_checksum, query_checksum
 from sqldecomp.publish.views.ownership import MarkedViews, marked_views, marker_for
 from sqldecomp.sqlgen import build
@@ -38,6 +37,8 @@ class View:
     """The node's name, or None for the view that labels every row."""
     rows: int
     """Its rows today."""
+    array: str | None = None
+    """For a child view: the node's column whose items are its rows."""
 
 
 @dataclass
@@ -85,21 +86,32 @@ class ViewWriter:
             )
         return self._changes
 
-    def create(self, schema: str | None, replace: bool, narrow: bool) -> ViewChanges:
+    def create(self, schema: str | None, replace: bool, selection: Selection) -> ViewChanges:
         base, schema, marker, ours = self._open(schema)
         spellings = spellings_in(base.source.columns, self._tree, self._session.dialect)
         self._tree = with_enums_of(respelled(self._tree, spellings), base)
         self._names = self._names.for_copy(self._tree)
         queries = ddl.view_queries(
-            self._tree, base.relation, self._names, base.source.columns, narrow
+            self._tree, base.relation, self._names, base.source.columns, selection
         )
         self._check_way_is_clear(schema, list(queries), ours, replace)
         if base.entry in ours:
             raise InputError(f"{base.source.table} is one of these views; choose another --prefix")
         base = weighted(self._session, base)
-        self._count(base, schema)
-        if narrow:
-            self._check_nothing_is_hidden(base)
+        today = self._count(base)
+        layouts = selection.layouts(self._tree, base.source.columns, self._session.dialect)
+        self._check_nothing_is_hidden(base, layouts)
+        created = [
+            View(schema, self._names.nodes[n], n.name, today[n])
+            for n in selection.nodes(self._tree)
+        ]
+        for name, (node, array) in selection.arrays(layouts, self._names).items():
+            items = Relation(self._session.dialect, build.subquery(queries[name].copy(), "items"))
+            [rows] = count_rules(self._session, items, [()])
+            created.append(View(schema, name, node.name, rows, array.name))
+        labels = View(schema, self._names.labels, None, today[self._tree.root])
+        self._changes.created = [*created, labels]
+        self._changes.notes += selection.notes(self._tree, layouts)
         return self._write(schema, queries, marker, ours)
 
     def create_one(
@@ -193,7 +205,7 @@ class ViewWriter:
                 "pass --replace, or choose another --prefix"
             )
 
-    def _count(self, base: Described, schema: str) -> None:
+    def _count(self, base: Described) -> dict[Node, int]:
         """Run every rule before any view is made of it."""
         nodes = self._tree.nodes
         for column in self._tree.ruled_columns:
@@ -203,11 +215,6 @@ class ViewWriter:
             counts = count_rules(self._session, base.relation, [node.rule for node in nodes])
         except RejectedError as error:
             raise InputError(f"the rules do not fit this table's types: {error}") from None
-        self._changes.created = [
-            View(schema, self._names.nodes[node], node.name, rows)
-            for node, rows in zip(nodes, counts, strict=True)
-        ]
-        self._changes.created.append(View(schema, self._names.labels, None, counts[0]))
         today = dict(zip(nodes, counts, strict=True))
         if any(sum(today[c] for c in n.children) != today[n] for n in nodes if n.children):
             raise InputError(
@@ -232,22 +239,16 @@ class ViewWriter:
                     self._session, self._tree, typed_like(self._session, self._tree, base)
                 )
             )
+        return today
 
-    def _check_nothing_is_hidden(self, base: Described) -> None:
-        dropped = [
-            (leaf, column)
-            for leaf in self._tree.segments
-            if (kept := narrow_columns(self._tree, leaf, base.source.columns))
-            for column in self._tree.columns
-            if column.base in base.source.columns and column.base not in kept
-        ]
-        filled = [(*leaf.rule, Condition.present(column)) for leaf, column in dropped]
-        counts = count_rules(self._session, base.relation, filled)
-        for (leaf, column), rows in zip(dropped, counts, strict=True):
+    def _check_nothing_is_hidden(self, base: Described, layouts: Mapping[Node, Layout]) -> None:
+        dropped = [(n, real) for n, layout in layouts.items() for real in layout.left_out.values()]
+        counts = count_rules(self._session, base.relation, [(*n.rule, real) for n, real in dropped])
+        for (leaf, real), rows in zip(dropped, counts, strict=True):
             if rows:
                 raise InputError(
-                    f"--narrow would hide {rows:,} values of {column.name} that {leaf.name} has "
-                    "today; run check --accept first, or leave out --narrow"
+                    f"--narrow would hide {rows:,} values of {real.column.name} that {leaf.name} "
+                    "has today; run check --accept first, or leave out --narrow"
                 )
 
     def _create(self, view: exp.Table, query: Expr, marker: Marker, old: Entry | None) -> None:

@@ -1,0 +1,101 @@
+"""The columns of each narrow segment, in order, and those that it leaves out."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+
+from sqldecomp.errors import InputError
+from sqldecomp.model import names
+from sqldecomp.model.columns import Column, Output
+from sqldecomp.model.conditions import Condition
+from sqldecomp.model.outputs.expectations import Expectations, only_placeholders
+from sqldecomp.model.tree import Expectation, Node, Tree
+
+
+@dataclass(frozen=True)
+class Field:
+    """One column of a narrow segment."""
+
+    name: str
+    base: str
+    """The table's column that it is, or lies in."""
+    column: Column | None = None
+    """None for a column that the tree does not count."""
+    expected: Expectation = Expectation()  # noqa: RUF009
+    is_document: bool = False
+
+    @property
+    def output(self) -> Output | None:
+        return self.column.output if self.column else None
+
+
+@dataclass(frozen=True)
+class Layout:
+    fields: list[Field]
+    """The table's own columns, then the JSON keys, then the documents that those lie in."""
+    left_out: dict[str, Condition]
+    """For each of the table's other columns, what a row would meet that has a real value there."""
+
+    @property
+    def keys(self) -> list[Field]:
+        return [field for field in self.fields if field.output]
+
+    @property
+    def arrays(self) -> list[Field]:
+        """List those that can have a child model."""
+        return [field for field in self.fields if field.output and field.output.items]
+
+    @property
+    def identifying(self) -> list[Field]:
+        """Choose what tells a child's rows their parent: its key, or else all its single values."""
+        unique = [field for field in self.fields if field.expected.unique]
+        unique.sort(key=lambda field: field.name.lower() != "id")
+        nested = [f for f in self.fields if f.is_document or (f.output and f.output.form.is_json)]
+        return unique[:1] or [field for field in self.fields if field not in nested]
+
+
+def narrow_layouts(
+    tree: Tree, columns: Sequence[str], readable: Callable[[Column], bool]
+) -> dict[Node, Layout]:
+    """Lay out each named segment of a table that has these columns."""
+    if tree.estimated:
+        raise InputError("--narrow needs exact counts; split again without --estimate")
+    expectations = Expectations(tree)
+    keys = [c for c in tree.columns if c.output and c.base in columns and readable(c)]
+    return {
+        node: _layout(tree, node, columns, keys, expectations.of(node))
+        for node in tree.root.named_leaves()
+    }
+
+
+def _layout(
+    tree: Tree,
+    node: Node,
+    columns: Sequence[str],
+    keys: Sequence[Column],
+    expected: Mapping[str, Expectation],
+) -> Layout:
+    counted = {column.base: column for column in tree.columns if not column.path}
+    documents = [name for name in columns if any(key.base == name for key in keys)]
+    left_out = {
+        name: Condition.present(column, but=only_placeholders(node.tallies[column.name]))
+        for name in columns
+        if (column := counted.get(name)) and column.name not in expected
+    }
+    if len(left_out) == len(columns) or not (node.rows or expected):
+        left_out = {}
+    typed = [
+        Field(key.output.name, key.base, key, expected[key.name])
+        for key in keys
+        if key.output and key.name in expected
+    ]
+    outputs = [field.name for field in typed]
+
+    def own(name: str) -> Field:
+        # A column that the table gained after a key had taken its name gives way.
+        taken = [*outputs, *(other for other in columns if other != name)]
+        shown = names.unused(name, taken) if name.casefold() in outputs else name
+        column = counted.get(name)
+        return Field(shown, name, column, expected.get(name, Expectation()), name in documents)
+
+    plain = [name for name in columns if name not in left_out and name not in documents]
+    return Layout([*map(own, plain), *typed, *map(own, documents)], left_out)
