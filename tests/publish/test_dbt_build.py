@@ -90,7 +90,7 @@ def test_awkward_values_build_and_build_again(engine, program):
         assert set(views.tests + tables.tests + inlined.tests) < set(result.statuses)
         assert_counts(engine, tree, views)
         assert_counts(engine, tree, tables)
-        described = "".join(result.node(model.name)["description"] for model in views.models)
+        described = "".join(result.node(model.name)["description"] for model in tables.models)
         for text in ("'{{ 1+1 }}'", "'{% endraw %}'", "'{# #} {{{'", "\"{{ Kind }}: 'a'\""):
             assert text in described
     labels = engine.column(f"SELECT DISTINCT segment_2 FROM analytics.{views.models[-1].name}")

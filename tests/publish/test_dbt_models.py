@@ -65,7 +65,8 @@ def test_awkward_values_stay_text(engine, narrow):
     tree = split(engine.source, min_size=5, where="\"order\" <> '{% A\n  B'")
     assert len(tree.segments) == len(AWKWARD_VALUES)
     assert_builds(engine, tree, sqldecomp.dbt(tree, ".", narrow=narrow))
-    assert "\"{{ Kind }}: 'a'\" = '{% endraw %}'" in "".join(descriptions().values())
+    quoted = "'{% A" if narrow else "\"{{ Kind }}: 'a'\" = '{% endraw %}'"
+    assert quoted in "".join(descriptions().values())
 
 
 def test_a_model_reads_as_a_dbt_user_would_write_it(duckdb):

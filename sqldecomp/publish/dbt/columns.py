@@ -79,6 +79,8 @@ def _column(plan: ModelPlan, field: Field) -> Entry:
 
 
 def _sentences(expected: Expectation) -> list[str]:
+    if expected.constant and len(expected.usual) == 1:
+        return [f"Always {_code(expected.usual[0].text)}."]
     presence = "Always filled." if expected.not_null else "May be NULL."
     if expected.filled:
         presence = f"Filled in about {expected.filled}% of the rows."
