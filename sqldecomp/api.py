@@ -9,6 +9,7 @@ from sqldecomp.ingest.load import load
 from sqldecomp.maintain.check.api import Check, check
 from sqldecomp.maintain.diff.api import Diff, diff
 from sqldecomp.maintain.edit.api import edit
+from sqldecomp.maintain.update.api import update
 from sqldecomp.model.tree import Node
 from sqldecomp.publish.dbt.api import dbt
 from sqldecomp.publish.report.api import Report, report
@@ -45,5 +46,6 @@ __all__ = [
     "show",
     "split",
     "sql",
+    "update",
     "views",
 ]

@@ -45,7 +45,11 @@ def test_the_commands_run(page, cli, duckdb, monkeypatch):
             exec(code, names)
         elif language == "sh":
             commands = re.findall(r"(?m)(?:^|&& )sqldecomp (.*)", code)
-            printed = "".join(cli(*shlex.split(c, comments=True)).ok().out for c in commands)
+            printed = ""
+            for command in commands:
+                done = cli(*shlex.split(command, comments=True))
+                assert done.code == command.endswith("# exits with 1"), done.err
+                printed += done.out
         elif language == "text" and printed:
             assert_shown(code, printed)
 

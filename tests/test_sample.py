@@ -18,6 +18,12 @@ def test_the_csv_is_what_the_script_writes(workdir):
     assert fresh.splitlines() == SAMPLE.read_text(encoding="utf-8").splitlines()
 
 
+def test_the_events_are_what_their_script_writes(workdir):
+    subprocess.run([sys.executable, ROOT / "examples" / "make_events.py", workdir], check=True)
+    for name in ("events_january.csv", "events_february.csv"):
+        assert (workdir / name).read_text() == (ROOT / "examples" / name).read_text()
+
+
 def test_the_seed_decides_the_sample():
     assert make_events(50, seed=2) == make_events(50, seed=2) != make_events(50, seed=3)
 

@@ -22,6 +22,7 @@ COMMANDS = (
     "views",
     "dbt",
     "check",
+    "update",
     "edit",
     "diff",
     "load",

@@ -11,6 +11,7 @@ from sqldecomp.errors import InputError
 from sqldecomp.maintain.reopening import Reopened
 from sqldecomp.maintain.table_changes import table_changes
 from sqldecomp.model.columns import Column, Kind
+from sqldecomp.model.outputs.expectations import settle_expectations
 from sqldecomp.model.privacy import withhold_values
 from sqldecomp.model.rules import columns_read
 from sqldecomp.model.tree import Node
@@ -29,8 +30,7 @@ class BrokenRulesError(InputError):
         self.cause = cause
 
 
-def resurvey(opened: Reopened, added: Sequence[Column] = ()) -> SurveyedTable:
-    """Survey the tree's columns, which keep their kinds and bins, and then the `added` ones."""
+def require_ruled_columns(opened: Reopened) -> None:
     saved, table = opened.saved, opened.table
     lost = {f.column: f.message for f in table_changes(saved, table) if f.failed}
     needed = saved.columns if len(lost) == len(saved.columns) else saved.ruled_columns
@@ -40,6 +40,13 @@ def resurvey(opened: Reopened, added: Sequence[Column] = ()) -> SurveyedTable:
     for name in columns_read(tuple(clause for node in saved.nodes for clause in node.test)):
         if name not in table.source.columns:
             raise BrokenRulesError(f"the rules can't run, since column {name} has vanished")
+
+
+def resurvey(opened: Reopened, added: Sequence[Column] = ()) -> SurveyedTable:
+    """Survey the tree's columns, which keep their kinds and bins, and then the `added` ones."""
+    saved, table = opened.saved, opened.table
+    require_ruled_columns(opened)
+    lost = {finding.column for finding in table_changes(saved, table) if finding.failed}
     before = {c.name: c for c in saved.columns if c.name not in lost}
     today = {column.name: column for column in table.columns}
     kept = [
@@ -114,6 +121,7 @@ def finished(opened: Reopened, tree: Tree) -> Tree:
     for node, where in wheres.items():
         node.where = where or render(relation.where(node.rule), relation.dialect)
     withhold_values(tree)
+    settle_expectations(tree)
     return tree
 
 

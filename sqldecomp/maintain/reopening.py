@@ -48,6 +48,10 @@ class Reopened:
         where = self.table.source.where
         return where if where != self.stored.source.where else None
 
+    def whole(self) -> Described:
+        """Describe the whole scope under the tree's names, whatever the window."""
+        return _under_saved_names(self.stored, self.spellings) if self.window else self.table
+
 
 @contextmanager
 def reopen(

@@ -105,6 +105,8 @@ class Column:
     edges: tuple[Value, ...] = ()
     """The histogram's bins, shared by all nodes. Each edge is the last value of its bin."""
     output: Output | None = None
+    forms: tuple[Form, ...] | None = None
+    """All that its JSON key has held, in however few rows. An object is `json`."""
 
     def __hash__(self) -> int:
         return hash(self.name)

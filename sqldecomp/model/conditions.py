@@ -132,10 +132,23 @@ class Condition:
 
     def excludes(self, other: "Condition") -> bool:
         """Whether no row can meet both."""
-        if not self.tests_same_as(other):
+        if self.tests_same_as(other):
+            return (self & other).never_holds
+        folded, plain = (self, other) if self.folded else (other, self)
+        if (
+            self.column.name != other.column.name
+            or plain.only is None
+            or (self.null and other.null)
+        ):
             return False
-        both = self & other
-        return not both.null and (both.only == () or both._has_empty_range)
+        # Outside ASCII, or under a collation, only the engine knows what a text folds to.
+        texts = (value.text for value in plain.only + folded.mentioned)
+        sure = not plain.column.loose and all(map(str.isascii, texts))
+        return sure and not any(map(folded.admits, plain.only))
+
+    @property
+    def never_holds(self) -> bool:
+        return not self.null and (self.only == () or self._has_empty_range)
 
     @property
     def _has_empty_range(self) -> bool:

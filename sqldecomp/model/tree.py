@@ -264,6 +264,8 @@ class Tree:
     """Those that the run was given, by their names in Python."""
     measured: tuple[Column, ...] = ()
     """The columns of --measure, which need not be among those in use."""
+    waiting: tuple[str, ...] = ()
+    """The new kinds that `check --accept` left in `other`, for `update` to name."""
 
     @property
     def rows(self) -> int:

@@ -7,8 +7,16 @@ from sqldecomp.model import paths
 from sqldecomp.model.columns import Column
 from sqldecomp.model.conditions import Condition
 from sqldecomp.model.facts import facts_of, filled, own_columns
-from sqldecomp.model.names import LABELS_NAME, REST_NAME, ROOT_NAME, first_words, snake_case, unused
-from sqldecomp.model.phrases import as_name, column_name, value_name
+from sqldecomp.model.names import (
+    LABELS_NAME,
+    REST_NAME,
+    ROOT_NAME,
+    first_words,
+    slug,
+    snake_case,
+    unused,
+)
+from sqldecomp.model.phrases import as_name, column_name, is_label, value_name
 from sqldecomp.model.rules import Clause, all_conditions, narrowed, plain_conditions
 from sqldecomp.model.tree import Basis, Node, Tree
 from sqldecomp.model.values import Type, Value
@@ -39,6 +47,41 @@ def name_nodes(tree: Tree) -> None:
         node.name = next((name for name in options if name not in taken), "")
         node.name = node.name or unused(options[0], taken)
         taken.add(node.name)
+
+
+def name_new_kinds(tree: Tree, nodes: Sequence[Node]) -> None:
+    """Name segments that were added to a tree in the manner of its others, whose names stay."""
+    kinds = [leaf for leaf in tree.root.named_leaves() if leaf.rows]
+    taken = {*_RESERVED, *(form for node in tree.nodes for form in (node.name, slug(node.name)))}
+    for node in nodes:
+        mark = plain_conditions(node.test)[0]
+        name = (
+            _like_siblings(tree, node, mark) if mark.listed else next(_by_shape(tree, node, kinds))
+        )
+        node.name = unused(name, taken)
+        taken.add(node.name)
+
+
+def _like_siblings(tree: Tree, node: Node, mark: Condition) -> str:
+    """Name a tag's value with the start that most older ones have lost, or have been given."""
+
+    def words(kind: Node, condition: Condition) -> str:
+        return value_name(_usual_spelling(kind, condition, condition.listed[0]))
+
+    habits: Counter[tuple[str, str]] = Counter()
+    for kind in tree.nodes:
+        for condition in plain_conditions(kind.test):
+            if condition.column.name == mark.column.name and len(condition.listed) == 1:
+                whole = words(kind, condition)
+                if f"_{whole}".endswith(f"_{kind.name}"):
+                    habits[whole.removesuffix(kind.name), ""] += 1
+                elif kind.name == f"{column_name(mark.column)}_{whole}":
+                    habits["", kind.name.removesuffix(whole)] += 1
+    lost, given = max(habits, key=habits.__getitem__, default=("", ""))
+    name = given + words(node, mark).removeprefix(lost)
+    if not name[0].isalpha() or name in _RESERVED or not (habits or is_label(mark)):
+        name = f"{column_name(mark.column)}_{name}"
+    return first_words(name, _MAX_TAG_NAME)
 
 
 def _tag_names(tree: Tree, kinds: Sequence[Node]) -> dict[Value, str]:

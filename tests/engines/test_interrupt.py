@@ -55,6 +55,13 @@ def test_during_split(pets, interrupt, workdir, by):
     assert {file.name for file in workdir.iterdir()} == {"tree.json", "log.sql"}
 
 
+def test_during_update(pets, interrupt, workdir):
+    earlier = Path("tree.json").read_bytes()
+    interrupt("update", "tree.json", pets.source, "endless")
+    assert Path("tree.json").read_bytes() == earlier
+    assert {file.name for file in workdir.iterdir()} == {"tree.json", "log.sql"}
+
+
 def test_during_views(pets, interrupt):
     interrupt("views", "tree.json", pets.source, "--table", "endless")
     assert (pets.tables(), pets.views()) == ({"pets"}, {"endless"})

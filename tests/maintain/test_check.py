@@ -6,7 +6,7 @@ import runpy
 import pytest
 
 import sqldecomp
-from sqldecomp.maintain.check.drift import Shift
+from sqldecomp.maintain.drift import Shift
 from tests.support import ROOT, SAMPLE
 
 SHOP = runpy.run_path(str(ROOT / "examples" / "make_sample.py"))
@@ -68,10 +68,9 @@ def test_a_new_kind_is_named_with_the_segment_that_it_falls_into(shop, tree):
         "SELECT event_id, 'signup', country FROM shop_events LIMIT 100"
     )
     result = sqldecomp.check(tree, shop.source)
-    assert ("new value", "other", "event_type") in failures(result)
-    assert any(
-        "'signup' was never seen, and now has 100 rows" in f.message for f in result.findings
-    )
+    finding = result.findings[0]
+    assert failures(result) == {(kind, "other", "event_type") for kind in ("new kind", "new value")}
+    assert finding.message == "new kind signup (event_type = 'signup'), with 100 rows (2.0%)"
 
 
 def test_a_constant_that_changes_fails(engine):
@@ -128,7 +127,6 @@ def test_where_checks_only_those_rows(shop, tree, cli):
     assert result["rows"] == shop.count("shop_events", where)
     assert cli("check", tree, shop.source, "--where", "event_type <> 'refund'").code == 1
     cli("check", tree, shop.source, "--where", "nope > 1").assert_error(2, "--where")
-    cli("check", tree, shop.source, "--where", where, "--accept").assert_error(2, "--where")
 
 
 def test_accept_saves_the_figures_and_keeps_rules_and_names(tree, workdir, cli):

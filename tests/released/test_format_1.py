@@ -76,6 +76,24 @@ def test_a_tree_is_shown_and_reported(name):
         assert segment.name in page
 
 
+@pytest.mark.parametrize("name", SELECTED)
+def test_update_adds_other_and_moves_no_row(database, name):
+    tree = sqldecomp.update(stored_tree(name), database.source, output="new.json")
+    key = quote("#position" if name == "xml" else "id")
+    selected = {
+        view.node: database.column(f"SELECT {key} FROM {quote(view.name)} ORDER BY 1")
+        for view in sqldecomp.views(tree, database.source).created
+        if view.node
+    }
+    closed = tree.method != "treegrow"
+    assert selected == SELECTED[name] | ({"other": []} if closed else {})
+    assert any("This tree had no other" in note for note in tree.notes) == closed
+    assert sqldecomp.check("new.json", database.source).findings == []
+    before = Path("new.json").read_bytes()
+    sqldecomp.update("new.json", database.source)
+    assert Path("new.json").read_bytes() == before
+
+
 def test_a_tree_of_a_file_checks_that_file():
     assert sqldecomp.check(stored_tree("xml"), STORED / "holdings.xml").findings == []
 

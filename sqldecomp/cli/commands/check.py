@@ -68,5 +68,7 @@ def check(
     if accept:
         saved = f"Saved today's figures to {tree}."
         console.say(saved if result.accepted else "Nothing was saved; run split again.")
+    if any(finding.kind == "new kind" for finding in result.findings):
+        console.say("update gives each new kind a segment.")
     if not result.passed:
         raise Exit(1)

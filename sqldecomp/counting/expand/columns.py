@@ -18,6 +18,7 @@ from sqldecomp.model.values import Type
 from sqldecomp.prose import listing
 from sqldecomp.sqlgen.dialect import Dialect
 from sqldecomp.sqlgen.json_paths import type_family
+from sqldecomp.sqlgen.relation import Relation
 
 _SCALARS = {"string": Type.TEXT, "number": Type.DECIMAL, "boolean": Type.BOOLEAN}
 _JSON_TYPES = ("json", "jsonb", "variant", "object")
@@ -35,7 +36,6 @@ def expand(
     _check_can_open(bases, session.dialect)
     with running_users_sql(table.source):
         [rows] = count_rules(session, table.relation, [()])
-    floor = min(limits.QUOTE_MIN_ROWS, 1 + rows // 10)
 
     columns: list[Column] = []
     notes = []
@@ -43,13 +43,12 @@ def expand(
         if column not in bases or not rows:
             columns.append(column)
             continue
-        explorer = Explorer(session, table.relation, column, floor)
-        inside = list(_columns_below(column, explorer.explore(rows), floor))
+        inside, cut_short = columns_inside(session, table.relation, column, rows, rows)
         if not inside:
             raise InputError(
                 f"{column.name} holds no JSON objects with common keys; check --expand"
             )
-        if explorer.cut_short:
+        if cut_short:
             notes.append(
                 f"{column.name} has over {MAX_PATHS:,} paths. Kept the {MAX_PATHS:,} nearest its "
                 "top; to use others, pick a part of it in a --query."
@@ -58,6 +57,15 @@ def expand(
     if twice := [name for name, n in Counter(column.name for column in columns).items() if n > 1]:
         raise InputError(f"{listing(twice)} names both a column and a path; rename it in a --query")
     return replace(table, columns=tuple(with_lasting_outputs((), columns, names))), notes
+
+
+def columns_inside(
+    session: Session, relation: Relation, base: Column, rows: int, table_rows: int
+) -> tuple[list[Column], bool]:
+    """Make columns of the keys in some of a table's rows, and tell whether they were too many."""
+    floor = min(limits.QUOTE_MIN_ROWS, 1 + table_rows // 10)
+    explorer = Explorer(session, relation, base, floor)
+    return list(_columns_below(base, explorer.explore(rows), floor)), explorer.cut_short
 
 
 def _check_can_open(bases: Sequence[Column], dialect: Dialect) -> None:
@@ -125,7 +133,9 @@ def _own_columns(base: Column, element: Element, name: str, floor: int) -> Itera
     # If the first column is ever NULL where the key exists, absence needs a column of its own.
     flagged = first is None or types[first] < element.rows
     presence = f"{name}#present" if flagged else name if scalars else f"{name}#count"
-    column = replace(_reading(base, element, name), presence=presence)
+    forms = [element.form(kind) for kind in (*_SCALARS, "array") if types[kind]]
+    forms += [Form.JSON] * bool(types["object"])
+    column = replace(_reading(base, element, name), presence=presence, forms=tuple(forms))
     for kind in scalars:
         own = name if kind == first else f"{name}#{kind}"
         yield replace(column, name=own, type=_SCALARS[kind], output=Output(element.form(kind)))

@@ -56,3 +56,8 @@ def form_between(least: int, greatest: int) -> Form:
     if low is Form.BIG_INTEGER:
         return low if high in (low, Form.INTEGER) else Form.NUMBER
     return high if low is high or high in _NUMBERS else Form.TEXT
+
+
+def form_holding(one: Form, other: Form) -> Form:
+    """Choose the form that reads the values of two, both of strings or both of numbers."""
+    return form_between(*sorted(map(_RANKED.index, (one, other))))

@@ -11,8 +11,9 @@ from sqldecomp.ingest.options import FileOptions
 from sqldecomp.ingest.sources import no_database
 from sqldecomp.maintain.check import comparison
 from sqldecomp.maintain.check import terminal as check_report
-from sqldecomp.maintain.check.drift import Bounds
+from sqldecomp.maintain.check.findings import homogeneity_as_saved
 from sqldecomp.maintain.check.views import view_findings
+from sqldecomp.maintain.drift import Bounds
 from sqldecomp.maintain.finding import Finding
 from sqldecomp.maintain.reopening import reopen
 from sqldecomp.model.limits import parse_bound
@@ -58,7 +59,7 @@ class Check:
                     "saved_rows": old.rows,
                     "share": new.rows / (rows or 1),
                     "saved_share": old.rows / self.saved.rows,
-                    "homogeneity": new.homogeneity,
+                    "homogeneity": homogeneity_as_saved(old, new),
                     "saved_homogeneity": old.homogeneity,
                 }
                 for old, new in pairs
@@ -91,15 +92,14 @@ def check(
 ) -> Check:
     """Prove that the segments still partition the table, and look for drift.
 
-    With `accept`, `tree` must be a path, and today's figures are saved to it.
+    With `accept`, `tree` must be a path, and today's figures are saved to it: those of
+    `where`, if that is given.
     """
     bounds = Bounds(
         parse_bound("--max-growth", max_growth),
         parse_bound("--max-exceptions", max_exceptions),
         parse_bound("--max-change", max_change),
     )
-    if accept and where is not None:
-        raise InputError("--accept saves figures of the whole table; leave out --where")
     if accept and isinstance(tree, Tree):
         raise InputError("accept needs the tree's path; or save the result's `today` yourself")
     if not views and (schema or prefix):

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterator, Sequence
 from itertools import accumulate, product
 
-from sqldecomp.maintain.check.drift import Bounds, Shift, homogeneity_error
+from sqldecomp.maintain.drift import Bounds, Shift, homogeneity_error
 from sqldecomp.maintain.finding import Finding
 from sqldecomp.model.columns import Column, Kind
 from sqldecomp.model.conditions import Condition
@@ -145,8 +145,10 @@ class DriftFinder:
 
     def _presence(self) -> Iterator[Finding]:
         for old, new in self._filled:
-            for name, tally in new.tallies.items():
-                shift = Shift(old.tallies[name].present, old.rows, tally.present, new.rows)
+            for name in self._columns:
+                shift = Shift(
+                    old.tallies[name].present, old.rows, new.tallies[name].present, new.rows
+                )
                 moved = shift.saved and abs(shift.change) > self._bounds.change
                 if moved and shift.is_sure(self._cells):
                     message = f"the share with {name} filled {_went(shift)}"
@@ -194,6 +196,12 @@ class DriftFinder:
         """Whether the column's saved values can be looked for today."""
         today = self._columns.get(column.name)
         return today is not None and today.quotable and (self._same_engine or not column.nested)
+
+
+def homogeneity_as_saved(old: Node, new: Node) -> float:
+    """Give today's homogeneity without the new columns, so that it compares with the saved one."""
+    agreeing = [tally.agreeing for name, tally in new.tallies.items() if name in old.tallies]
+    return sum(agreeing) / (new.rows * len(agreeing)) if new.rows else 0.0
 
 
 def _went(shift: Shift) -> str:

@@ -6,7 +6,8 @@ from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from sqldecomp.maintain.check.drift import Bounds
+from sqldecomp.maintain.check.findings import homogeneity_as_saved
+from sqldecomp.maintain.drift import Bounds
 from sqldecomp.maintain.finding import Finding
 from sqldecomp.model.tree import Tree
 from sqldecomp.prose import percent, plural
@@ -17,6 +18,9 @@ def view(
     saved: Tree, today: Tree | None, findings: Sequence[Finding], bounds: Bounds
 ) -> RenderableType:
     parts: list[RenderableType] = []
+    # A new kind's line says all that its value's does.
+    kinds = {(f.segment, f.column) for f in findings if f.kind == "new kind" and f.failed}
+    findings = [f for f in findings if f.kind != "new value" or (f.segment, f.column) not in kinds]
     if today:
         proof = Text.assemble(
             (printable(saved.source.table), "bold"),
@@ -54,7 +58,7 @@ def _segments(saved: Tree, today: Tree) -> Table:
             f"{new.rows:,}",
             percent(new.rows, today.rows),
             about + percent(old.rows, saved.rows),
-            f"{new.homogeneity:.3f}",
+            f"{homogeneity_as_saved(old, new):.3f}",
             f"{about}{old.homogeneity:.3f}",
         )
     return table

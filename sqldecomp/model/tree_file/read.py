@@ -37,6 +37,7 @@ _AS_WRITTEN = (
     "basis",
     "kind_column",
     "options",
+    "waiting",
 )
 
 
@@ -145,6 +146,7 @@ class _File(Struct):
     cost: Cost | None = None
     basis: Basis | None = None
     kind_column: str | None = None
+    waiting: tuple[str, ...] = ()
     options: Json = field(default_factory=dict)
     measured: list[Json] = field(default_factory=list)
 

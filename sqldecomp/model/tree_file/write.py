@@ -42,6 +42,7 @@ def to_dict(tree: Tree, sql: Callable[[Condition], str]) -> Json:
         "cost": asdict(tree.cost) if tree.cost else None,
         "notes": list(tree.notes),
         "set_aside": dict(tree.set_aside),
+        **({"waiting": list(tree.waiting)} if tree.waiting else {}),
         "segments": [entry for node, entry in figures.items() if not node.children],
         "branches": [entry for node, entry in figures.items() if node.children],
         "columns": [_column_to_dict(column) for column in tree.columns],
@@ -130,6 +131,7 @@ def _column_to_dict(column: Column) -> Json:
         "nulls": [null.text for null in column.nulls],
         "kind": column.kind.value,
         "edges": [edge.text for edge in column.edges],
+        "forms": None if column.forms is None else [form.value for form in column.forms],
         "output": column.output and _output_to_dict(column.output),
     }
 

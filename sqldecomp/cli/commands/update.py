@@ -1,0 +1,56 @@
+"""`sqldecomp update`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from rich.text import Text
+from typer import Option
+
+from sqldecomp.cli import console, options
+from sqldecomp.cli.options import with_file_options
+from sqldecomp.ingest.options import FileOptions
+from sqldecomp.maintain.update.api import run_update
+from sqldecomp.prose import plural
+from sqldecomp.publish.text import printable
+
+
+@with_file_options
+def update(
+    tree: options.TreeFile,
+    source: options.Source,
+    table: options.Table = None,
+    where: Annotated[
+        str | None,
+        Option(metavar="SQL", help="Count only these rows. Rules and scope stay whole."),
+    ] = None,
+    output: Annotated[
+        Path | None,
+        Option("--output", "-o", metavar="FILE", help="Save the tree here, and not to TREE."),
+    ] = None,
+    json: options.Json = False,
+    log_sql: options.LogSql = None,
+    *,
+    shared: FileOptions,
+) -> None:
+    """Take in new kinds, columns and keys. Every name and rule stays.
+
+    \b
+    Examples:
+      sqldecomp update tree.json env:DATABASE_URL
+      sqldecomp update tree.json shop.duckdb --where "day >= '2025-04-01'" -o next.json
+    """
+    with console.progress_bar() as progress:
+        done = run_update(tree, source, table, where, output, log_sql, progress, shared)
+    today = done.tree
+    if json:
+        console.write(today.to_json())
+        console.say_all(done.changes)
+    else:
+        size = f": {plural(today.rows, 'row')} in {plural(len(today.segments), 'segment')}"
+        console.show(Text.assemble((printable(today.source.table), "bold"), size))
+        quiet = "Only figures have changed." if done.changed else "Nothing has changed."
+        for line in done.changes or [quiet]:
+            console.show(Text(printable(line)))
+    console.say_all(done.notes)
+    if output or done.changed:
+        console.say(f"Saved to {output or tree}.")

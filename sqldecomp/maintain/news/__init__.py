@@ -1,0 +1,1 @@
+"""What today's data has that a saved tree lacks. `check` reports it, and `update` takes it in."""

@@ -1,0 +1,86 @@
+"""Counting a saved tree today, and finding what is new."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from sqldecomp.maintain.drift import Bounds
+from sqldecomp.maintain.finding import Finding
+from sqldecomp.maintain.news.columns import todays_columns
+from sqldecomp.maintain.news.keys import KeyChange, KeyFinder
+from sqldecomp.maintain.news.kinds import NewKind, new_kinds
+from sqldecomp.maintain.recount import counted, resurvey
+from sqldecomp.maintain.reopening import Reopened
+from sqldecomp.model import tree as core
+from sqldecomp.model.limits import QUOTE_MIN_ROWS
+from sqldecomp.model.rules import plain_conditions
+from sqldecomp.model.tree import Node
+from sqldecomp.prose import percent, plural
+from sqldecomp.publish.tree import Tree
+from sqldecomp.splitting.naming import name_new_kinds
+
+_SURELY_MISSED = 10
+"""So many rows that a segment should have gained do not stay away by chance."""
+
+
+@dataclass(frozen=True)
+class News:
+    """Neither tree is `finished`."""
+
+    counted: Tree
+    """The same segments, with today's columns and figures."""
+    grown: Tree
+    """Those, and a segment for each new kind."""
+    kinds: list[Finding]
+    retired: list[Finding]
+    keys: list[KeyChange]
+
+    @property
+    def findings(self) -> list[Finding]:
+        return [*self.kinds, *self.retired, *(change.finding for change in self.keys)]
+
+
+def find_news(opened: Reopened, root: Node, exceptions: float = Bounds.exceptions) -> News:
+    """Count a root that has the saved tree's segments, and compare it with that tree."""
+    saved, columns = opened.saved, todays_columns(opened)
+    surveyed = resurvey(opened, columns.added)
+    today = counted(opened, surveyed, root)
+    keys = KeyFinder(saved, today, columns.forms, surveyed.table, exceptions).changes()
+    opened.progress.start("Looking for new kinds")
+    kinds = new_kinds(saved, today, surveyed)
+    grown, findings = today, []
+    if kinds:
+        root = today.root.copy()
+        *named, rest = root.children
+        root.children = (*named, *(Node(root, kind.test) for kind in kinds), rest)
+        grown = counted(opened, surveyed, root)
+        nodes = grown.root.children[len(named) : -1]
+        name_new_kinds(grown, nodes)
+        findings = [_finding(*pair, saved, grown) for pair in zip(kinds, nodes, strict=True)]
+    today.waiting, grown.waiting = tuple(kind.label for kind in kinds), ()
+    for tree in (today, grown):
+        tree.columns = tuple(columns.with_outputs(tree.columns, tree.source.columns))
+    return News(today, grown, findings, list(_retired(saved, today)), keys)
+
+
+def _finding(kind: NewKind, node: Node, saved: core.Tree, today: Tree) -> Finding:
+    message = (
+        f"new kind {node.name} ({kind.label}), with {plural(node.rows, 'row')} "
+        f"({percent(node.rows, today.rows)})"
+    )
+    column = plain_conditions(kind.mark)[0].column.name
+    rest = today.root.children[-1].name
+    return Finding("new kind", message, kind.label not in saved.waiting, rest, column)
+
+
+def _retired(saved: core.Tree, today: Tree) -> Iterator[Finding]:
+    """Find the segments that are empty, or that stood still while the table grew."""
+    gained = today.rows - saved.rows
+    for old, new in zip(saved.root.named_leaves(), today.root.named_leaves(), strict=True):
+        share = old.rows / saved.rows
+        if not new.rows and old.rows and (gained >= 0 or share * today.rows >= QUOTE_MIN_ROWS):
+            message = f"seems retired: it has no rows, and had {percent(old.rows, saved.rows)}"
+        elif new.rows == old.rows and share * gained >= _SURELY_MISSED:
+            message = f"seems retired: it gained no row, while the table gained {gained:,}"
+        else:
+            continue
+        yield Finding("retired", message, False, old.name)

@@ -1,0 +1,110 @@
+"""Telling new kinds in `other` by the columns that they fill."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+import numpy as np
+
+from sqldecomp.counting.shapes import Slot, count_shapes
+from sqldecomp.counting.sql_counter import SqlCounter
+from sqldecomp.counting.surveyed import SurveyedTable
+from sqldecomp.errors import InputError
+from sqldecomp.model.columns import matching
+from sqldecomp.model.placeholders import is_blank
+from sqldecomp.model.rules import Rule, all_conditions
+from sqldecomp.model.tree import Basis, Node, Tree
+from sqldecomp.splitting.kinds.information import Shapes
+from sqldecomp.splitting.kinds.shape_groups import HARDLY, KIND_OF_ITS_OWN, USUALLY, group_shapes
+from sqldecomp.splitting.kinds.slots import find_slots
+from sqldecomp.splitting.search.crosstab import Floats
+
+_MAX_EVIDENCE = 3
+
+
+def shape_marks(saved: Tree, today: Tree, surveyed: SurveyedTable, rest: SqlCounter) -> list[Rule]:
+    """Find the groups of shapes that are no strays of a segment, and the columns that tell each."""
+    if not (slots := _slots(today, surveyed)):
+        return []
+    counted = count_shapes(rest, slots)
+    shapes = Shapes(slots, counted.filled > 0, counted.rows, np.ones(len(slots)))
+    pairs = zip(saved.root.named_leaves(), today.root.named_leaves(), strict=True)
+    known = [_shares(new if new.rows else old, slots) for old, new in pairs]
+    found: list[Floats] = []
+    for shares in _groups(shapes, today.min_size):
+        if all(_differs(shares, other, today.basis) for other in (*known, *found)):
+            found.append(shares)
+    # A kind that only adds to another must take its rows first.
+    found.sort(key=lambda shares: -(shares >= USUALLY).sum())
+    allowed = _allowed(today, slots)
+    evidence = (
+        _evidence(shares, np.array([*known, *(f for f in found if f is not shares)]), allowed)
+        for shares in found
+    )
+    return [tuple(slots[slot].filled for slot in chosen) for chosen in evidence if chosen]
+
+
+def _slots(tree: Tree, surveyed: SurveyedTable) -> list[Slot]:
+    """Choose the slots by the exact counts, since a sample may have missed a small kind."""
+    tallies = tree.root.tallies
+    surveys = {
+        c: replace(survey, present=tallies[c.name].present, common=tallies[c.name].values)
+        for c, survey in surveyed.surveys.items()
+    }
+    ruled = (c for node in tree.root.named_leaves() for c in all_conditions(node.test))
+    doubtful = tree.basis is Basis.SHAPES and any(
+        not is_blank(value) for condition in ruled for value in condition.mentioned
+    )
+    # With one more row, a column still counts in a window that has only the new kind.
+    return find_slots(surveys, tree.rows + 1, doubtful=doubtful)
+
+
+def _shares(node: Node, slots: Sequence[Slot]) -> Floats:
+    filled = [
+        tally.present - sum(tally.values.get(value, 0) for value in slot.placeholders)
+        if (tally := node.tallies.get(slot.column.name))
+        else 0
+        for slot in slots
+    ]
+    return np.array([rows / max(node.rows, 1) for rows in filled])
+
+
+def _groups(shapes: Shapes, min_rows: int) -> Iterator[Floats]:
+    """Yield the share of each group that fills each slot, and then each single shape's.
+
+    Among a few rows, two kinds can't be parted beyond chance, and come as one blurred group.
+    """
+    groups = shapes.by_label(group_shapes(shapes, min_rows))
+    shares = groups.filled / groups.rows[:, None]
+    for rows, filled in ((groups.rows, shares), (shapes.rows, shapes.flags.astype(float))):
+        yield from (filled[n] for n in np.argsort(-rows, kind="stable") if rows[n] >= min_rows)
+
+
+def _differs(shares: Floats, other: Floats, basis: Basis | None) -> bool:
+    adds = ((shares >= USUALLY) & (other <= HARDLY)).sum()
+    lacks = ((shares <= HARDLY) & (other >= USUALLY)).sum()
+    # Where values part the segments, rows that merely lack some are no kind.
+    missing = lacks >= KIND_OF_ITS_OWN and basis is Basis.SHAPES
+    return bool((adds and lacks) or adds >= KIND_OF_ITS_OWN or missing)
+
+
+def _allowed(tree: Tree, slots: Sequence[Slot]) -> list[int]:
+    names, allowed = [slot.column.name for slot in slots], set()
+    for pattern in tree.options.get("split_on") or ["*"]:
+        with suppress(InputError):
+            allowed.update(matching(pattern, names))
+    return [index for index, name in enumerate(names) if name in allowed]
+
+
+def _evidence(shares: Floats, rivals: Floats, allowed: Sequence[int]) -> list[int]:
+    """Choose the fewest of a kind's usual slots that no rival fills together."""
+    usual = [slot for slot in allowed if shares[slot] >= USUALLY]
+    fillers = rivals > HARDLY
+    chosen: list[int] = []
+    while usual and len(fillers) and len(chosen) < _MAX_EVIDENCE:
+        best = min(usual, key=lambda slot: (fillers[:, slot].sum(), -shares[slot]))
+        if chosen and fillers[:, best].all():
+            break
+        chosen.append(best)
+        fillers = fillers[fillers[:, best]]
+    return chosen

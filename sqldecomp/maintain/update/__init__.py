@@ -1,0 +1,1 @@
+"""`update`: a saved tree, brought up to today's data."""

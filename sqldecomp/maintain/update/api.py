@@ -1,0 +1,94 @@
+"""Taking new kinds, columns and keys into a saved tree."""
+
+from dataclasses import dataclass
+from typing import Any, Unpack
+
+from sqldecomp import files
+from sqldecomp.files import PathLike
+from sqldecomp.ingest.options import FileOptions
+from sqldecomp.ingest.sources import files_of
+from sqldecomp.maintain.finding import Finding
+from sqldecomp.maintain.news.api import find_news
+from sqldecomp.maintain.recount import finished, require_ruled_columns
+from sqldecomp.maintain.reopening import reopen
+from sqldecomp.maintain.table_changes import table_changes
+from sqldecomp.maintain.update.closing import lacks_other, with_other
+from sqldecomp.progress import Progress
+from sqldecomp.publish.tree import Tree
+
+_OF_THE_RUN = ("notes", "sample", "cost")
+
+
+@dataclass(frozen=True)
+class Updated:
+    tree: Tree
+    changed: bool
+    changes: list[str]
+    notes: list[str]
+    """What else the run has to say."""
+
+
+def update(
+    tree: Tree | PathLike,
+    source: object,
+    table: str | None = None,
+    *,
+    where: str | None = None,
+    output: PathLike | None = None,
+    log_sql: PathLike | None = None,
+    progress: Progress | None = None,
+    **options: Unpack[FileOptions],
+) -> Tree:
+    """Keep every name and rule, take in new kinds, columns and keys, and refresh the figures.
+
+    The result is saved to `output`, or else to `tree` if that is a path. Its `notes` say what
+    changed. If nothing did, it is the saved tree.
+    """
+    return run_update(tree, source, table, where, output, log_sql, progress, options).tree
+
+
+def run_update(
+    tree: Tree | PathLike,
+    source: object,
+    table: str | None,
+    where: str | None,
+    output: PathLike | None,
+    log_sql: PathLike | None,
+    progress: Progress | None,
+    options: FileOptions,
+) -> Updated:
+    target = output or (None if isinstance(tree, Tree) else tree)
+    files.check_apart([target, log_sql], files_of(source))
+    with reopen(
+        tree, source, table, options, where=where, log_sql=log_sql, progress=progress
+    ) as opened:
+        saved = opened.saved
+        # This comes first, so that a table without the rules' columns is refused in plain words.
+        require_ruled_columns(opened)
+        root, changes = with_other(opened) if lacks_other(saved) else (saved.root, [])
+        news = find_news(opened, root)
+        today = finished(opened, news.grown)
+    findings = [*news.findings, *table_changes(saved, opened.table)]
+    changes += map(_sentence, findings)
+    notes = [*opened.data.read.notes]
+    changed = _content(today) != _content(opened.as_saved)
+    if changed:
+        notes += today.notes
+        today.notes[:0] = changes
+    else:
+        today, changes = opened.as_saved, []
+    if target and (changed or output):
+        today.save(target)
+    return Updated(today, changed, changes, notes)
+
+
+def _content(tree: Tree) -> dict[str, Any]:
+    return {key: value for key, value in tree.to_dict().items() if key not in _OF_THE_RUN}
+
+
+def _sentence(finding: Finding) -> str:
+    if finding.kind == "retired":
+        return f"{finding.segment} {finding.message}. It keeps its rule and its model."
+    if finding.segment and finding.kind != "new kind":
+        return f"In {finding.segment}, {finding.message}."
+    return f"{finding.message[0].upper()}{finding.message[1:]}."
