@@ -226,3 +226,16 @@ def test_the_redshift_driver_cancels_and_reports_errors(postgres, cli):
     refused = cli("split", url.replace(postgres.server.password, "sesame"))
     refused.assert_error(3, "can't connect to Redshift", "password")
     assert "sesame" not in refused.err
+
+
+def test_weights_and_measures_as_on_duckdb(warehouse, duckdb, monkeypatch):
+    create_shop(warehouse, duckdb, rows=60)
+    options = {"method": "kinds", "row_weight": "id", "exclude": [], "measure": ["amount", "price"]}
+    tree, at_home = (split(e.source, segments=4, **options) for e in (warehouse, duckdb))
+    assert outline(tree) == outline(at_home)
+    ours, theirs = ([list(n.measures.values()) for n in t.nodes] for t in (tree, at_home))
+    assert ours == theirs
+    monkeypatch.setattr(sampling, "SAMPLE_ROWS", 25)
+    monkeypatch.setattr(sampling, "_MIN_SAMPLE_ROWS", 25)
+    sampled = split(warehouse.source, row_weight="id", include=["kind"], exclude=[])
+    assert (sampled.rows, sampled.sample.rows) == (tree.rows, pytest.approx(25, abs=12))

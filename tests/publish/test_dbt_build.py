@@ -176,3 +176,15 @@ def test_the_example_runs_as_its_readme_says(program, monkeypatch):
     read_build(done).assert_green()
     total = DuckDB("shop.duckdb").column("SELECT SUM(events) FROM analytics.daily_segments")
     assert total == [5000]
+
+
+def test_a_window_and_row_weights_build_green(duckdb, program):
+    columns = {"era": "INTEGER", "kind": "TEXT", "page": "TEXT", "price": "INTEGER", "n": "INTEGER"}
+    rows = [(1, "view", "old", None, 9), (2, "view", "home", None, 90), (2, "sale", None, 5, 60)]
+    duckdb.create("t", columns, [*rows, (2, "view", None, 7, 0)])
+    make_project({duckdb.default_schema: ["t"]})
+    for prefix, window in (("whole", None), ("late", "era = 2")):
+        tree = sqldecomp.split(duckdb.source, "t", by="kind", row_weight="n", learn_where=window)
+        sqldecomp.dbt(tree, f"models/{prefix}", prefix=prefix, narrow=True)
+    build(program, duckdb).assert_green()
+    assert duckdb.count(quote("analytics", "late_view")) == 3

@@ -186,3 +186,11 @@ def test_in_a_notebook(chromium, sample):
     assert chromium.each("td b") == [leaf.name for leaf in sample.segments]
     assert chromium.each("iframe", "e.contentDocument") == [None]
     assert chromium.complaints() == []
+
+
+def test_the_page_shows_measures_and_which_rows_it_counts(browser):
+    opened(browser, sqldecomp.split(SAMPLE, measure="rating", learn_where="event_id > 0"))
+    assert "of the rows where event_id > 0" in browser.each(".caution")[0]
+    browser.click(".box", "review")
+    line = "rating: sum 1,615, share 100.0%, mean 4.11, median 4, of 393 values"
+    assert line in browser.each(".detail p")

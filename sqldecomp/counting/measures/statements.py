@@ -1,7 +1,7 @@
 """The statements that add a number up in each leaf, and find its middle in each node."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from fractions import Fraction
 
@@ -89,10 +89,13 @@ def extent(relation: Relation, root: Node, column: Column) -> Expr:
 def sums(relation: Relation, root: Node, column: Column, steps: Steps | None) -> Expr:
     """Build rows of (leaf, values, stored values, the sum or its parts)."""
     weight = relation.weight.carried
-    value: Expr = ref("v")
-    if column.type is Type.INTEGER:
-        value = exp.Cast(this=value, to=exp.DataType.build("DECIMAL(38, 0)"))
-    totals = [*map(weight.sum, steps.parts() if steps else [value])]
+    if steps:
+        totals = [*map(weight.sum, steps.parts())]
+    else:
+        value: Expr = ref("v")
+        if column.type is Type.INTEGER:
+            value = exp.Cast(this=value, to=exp.DataType.build("DECIMAL(38, 0)"))
+        totals = [as_text(weight.sum(value), replace(column, type=Type.DECIMAL), relation.dialect)]
     outputs = [ref("leaf"), weight.count(), build.count(), *totals]
     return _numbers(relation, root, column, outputs, ["leaf"])
 
