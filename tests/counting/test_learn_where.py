@@ -34,6 +34,8 @@ def test_every_output_names_the_window_until_all_rows_are_counted(duckdb, cli):
     said = "of the rows where era = 2"
     assert said in cli("split", duckdb.source, "--learn-where", "era = 2", "-o", "t.json").ok().out
     assert said in cli("show", "t.json", "sale").ok().out
+    sqldecomp.dbt("t.json", "models")
+    assert any(said in path.read_text(encoding="utf-8") for path in Path().rglob("*.yml"))
     assert said in sqldecomp.report("t.json").html
     assert said in cli("check", "t.json", duckdb.source).ok().out
     cli("check", "t.json", duckdb.source, "--accept").ok()

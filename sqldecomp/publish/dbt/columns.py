@@ -16,6 +16,7 @@ from sqldecomp.publish.views import typed
 from sqldecomp.sqlgen import build, json_paths
 from sqldecomp.sqlgen.columns import holds_enum
 from sqldecomp.sqlgen.dialect import Dialect
+from sqldecomp.sqlgen.render import render
 
 Entry = dict[str, object]
 # dbt pastes these names and values into SQL unescaped, after rendering them as Jinja.
@@ -69,12 +70,14 @@ def _column(plan: ModelPlan, field: Field) -> Entry:
             entry["data_type"] = jinja.escape(column.engine_type)
         first = "As it is stored." if column.nested else f"{column.type.capitalize()}."
     entry["description"] = _text([first, *_sentences(expected)])
-    tests = [_warning("not_null")] * expected.not_null + [_warning("unique")] * expected.unique
+    tests = [_warning(plan, "not_null")] * expected.not_null + [
+        _warning(plan, "unique")
+    ] * expected.unique
     values = [value.text for value in expected.usual]
     # A value that --null names is stored, and so would be one more.
     comparable = field.output or not (column.nulls or holds_enum(column))
     if expected.complete and comparable and all(map(_SAFE_VALUE.fullmatch, values)):
-        tests.append(_warning("accepted_values", values=values))
+        tests.append(_warning(plan, "accepted_values", values=values))
     return entry | {"data_tests": tests} if tests else entry
 
 
@@ -91,10 +94,12 @@ def _sentences(expected: Expectation) -> list[str]:
     return sentences
 
 
-def _warning(test: str, **arguments: object) -> Entry:
-    return {
-        test: ({"arguments": arguments} if arguments else {}) | {"config": {"severity": "warn"}}
-    }
+def _warning(plan: ModelPlan, test: str, **arguments: object) -> Entry:
+    config = {"severity": "warn"}
+    if weight := plan.tree.source.row_weight:
+        counted = build.at_least(build.column(weight), 1)
+        config["where"] = jinja.escape(render(counted, plan.dialect))
+    return {test: ({"arguments": arguments} if arguments else {}) | {"config": config}}
 
 
 def _data_type(form: Form, dialect: Dialect) -> Entry:

@@ -11,6 +11,7 @@ from sqldecomp.prose import percent, plural
 from sqldecomp.publish.dbt import jinja
 from sqldecomp.publish.dbt.columns import child_columns, segment_columns
 from sqldecomp.publish.dbt.plan import ModelPlan
+from sqldecomp.publish.figures import counted_rows
 from sqldecomp.publish.text import printable
 from sqldecomp.publish.wording import fact_lines
 from sqldecomp.sqlgen.render import render
@@ -99,7 +100,9 @@ def _describe(plan: ModelPlan, node: Node) -> str:
     if plan.layouts:
         return _description(f"{what}.", lines)
     size = _size(plan, node) if node.parent else plural(tree.rows, "row")
-    return _description(f"{what}: {size} when the tree was grown.", lines)
+    return _description(
+        f"{what}: {size} when the tree was grown.", [*lines, *counted_rows(tree.source)]
+    )
 
 
 def _describe_labels(plan: ModelPlan) -> str:
@@ -112,7 +115,7 @@ def _describe_labels(plan: ModelPlan) -> str:
             lines += [f"  {line}" for line in _rule_and_facts(plan, leaf)]
     size = plural(plan.tree.rows, "row")
     summary = f"All rows in scope, each with its segment: {size} when the tree was grown."
-    return _description(summary, lines)
+    return _description(summary, [*lines, *counted_rows(plan.tree.source)])
 
 
 def _size(plan: ModelPlan, node: Node) -> str:
