@@ -141,3 +141,14 @@ def test_check_and_views_take_the_weight_from_the_tree(engine, cli):
     engine.run("UPDATE t SET n = -1 WHERE kind = 'ghost'")
     with pytest.raises(InputError, match="negative"):
         sqldecomp.check("tree.json", engine.source)
+
+
+def test_update_names_a_new_kind_by_its_weight_and_recounts_the_measures(duckdb):
+    duckdb.create("t", {**SHOP, "n": "INTEGER"}, shop(4))
+    tree = sqldecomp.split(duckdb.source, "t", row_weight="n", measure="amount")
+    assert sqldecomp.update(tree, duckdb.source).to_json() == tree.to_json()
+    duckdb.insert("t", [("gift", None, 10, None, None, 40)] * 5)
+    updated = sqldecomp.update(tree, duckdb.source)
+    gift = updated.node("gift")
+    assert (gift.rows, gift.measures["amount"].sum) == (200, 2000)
+    assert [column.name for column in updated.columns] == list(SHOP)
