@@ -73,6 +73,10 @@ def read_form(form: Form, root: Expr, steps: Sequence[str], dialect: Dialect) ->
             node, text = (fill(dialect.json[p], dialect, value=node, path=key) for p in _ARROWS)
     else:
         node, text = _element(root, steps, dialect)
+    if form is Form.LONG_DECIMAL and "quoted_numbers" in dialect.json:
+        _, text = _element(
+            fill(dialect.json["quoted_numbers"], dialect, value=root), steps, dialect
+        )
     return fill(dialect.json[f"as_{form}"], dialect, node=node, text=text)
 
 

@@ -20,7 +20,7 @@ def _project(workdir):
 
 
 def described(model):
-    (path,) = Path("models").rglob(f"{model}.yml")
+    (path,) = Path("models").rglob(f"_{model}.yml")
     [entry] = yaml.safe_load(path.read_text(encoding="utf-8"))["models"]
     return {column["name"]: column for column in entry["columns"]}
 
@@ -76,8 +76,8 @@ def test_more_rows_change_only_the_files_whose_claims_they_break(duckdb):
     duckdb.insert("events", [(5000, types[0], "{}")])
     sqldecomp.check("tree.json", duckdb.source, accept=True)
     [changed] = sqldecomp.dbt("tree.json", ".", children=True).written
-    assert changed.name == f"events_{types[0]}.yml"
-    assert "not_null" not in checks_of(described(changed.stem)[f"{types[0]}_note"])
+    assert changed.name == f"_events_{types[0]}.yml"
+    assert "not_null" not in checks_of(described(changed.stem[1:])[f"{types[0]}_note"])
 
 
 def test_without_branches_each_segment_reads_the_root(duckdb):

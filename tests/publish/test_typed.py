@@ -10,6 +10,7 @@ import pytest
 
 import sqldecomp
 from sqldecomp.model.outputs.naming import with_lasting_outputs
+from tests.support.dbt import create_views
 from tests.support.typed_events import TYPES, assert_models_read_as, create_events, events, records
 
 
@@ -63,6 +64,27 @@ def test_a_key_gets_the_narrowest_type_that_holds_all_its_values(engine):
     assert forms(grown(engine, documents)) == expected | others
 
 
+def test_long_decimals_keep_every_digit(engine):
+    texts = ["12345678901234567.89", "-0.123456789012345678", "1.5e-9", "3"]
+    beside = r'"note": "a \\\" 1.5 \\", "list": [1e3, true]'
+    tree = grown(engine, [f'{{{beside}, "in": {{"v": {text}}}}}' for text in texts])
+    sqldecomp.views(tree, engine.source, narrow=True)
+    found = engine.column("SELECT in_v FROM events_a WHERE id < 4 ORDER BY id")
+    assert found == [*map(Decimal, texts)]
+
+
+def test_awkward_keys_are_read_by_views_and_models(engine):
+    keys = ["a.b", "it's", 'q"', "a/~b", "*", "0", "$[0]", "{{ x }}", "%s", "\\", "$.a", "a\nb"]
+    tree = grown(engine, [{key: {key: [{key: n}]} for n, key in enumerate(keys)}])
+    made = sqldecomp.views(tree, engine.source, children=True).created
+    changes = sqldecomp.dbt(tree, ".", children=True, prefix="model")
+    create_views(engine, changes)
+    with engine.connected():
+        for models in (made, changes.models):
+            values = [engine.fetch(f"SELECT * FROM {m.name}")[0][-1] for m in models if m.array]
+            assert sorted(values) == list(range(len(keys)))
+
+
 LATER = [
     *('"n/a"', '""', "null", "true", "[1]", '[[], {"k": "x"}, null]', '{"a": 1}', "1.5", "1e400"),
     *("-1e-400", "9223372036854775808", '"2023-02-29"', '"0000-01-01"', '"2024-13-01T00:00:00Z"'),
@@ -74,6 +96,7 @@ LATER = [
 @pytest.mark.parametrize("stored", ["native", "text"])
 def test_no_later_document_breaks_a_typed_view(engine, cli, stored):
     first = {"i": 1, "d": 0.5, "b": True, "day": "2024-01-01", "list": [{"k": 1}], "s": "x"}
+    first |= {"long": 0.1234567890123, "big": 10**20, "wide": 1e-30}
     first |= {"at_local": "2024-01-01T10:00:00", "at_utc": "2024-01-01T10:00:00+01:00"}
     as_text = {"postgres": "JSON", "duckdb": "TEXT"}[engine.dialect]
     grown(engine, [first], as_text if stored == "text" else None)
@@ -84,6 +107,9 @@ def test_no_later_document_breaks_a_typed_view(engine, cli, stored):
     with engine.connected():
         names = "i, b, day, at_local, d"
         found = engine.fetch(f"SELECT {names}, at_utc, s, list FROM events_a ORDER BY id")
+        assert engine.fetch("SELECT COUNT(payload_long), COUNT(big), COUNT(wide) FROM events_a")[
+            0
+        ] >= (6, 6, 6)
     moment = datetime(2024, 1, 1, 10)
     zoned = datetime(2024, 1, 1, 9, tzinfo=UTC)
     assert found[0][:6] == (1, True, date(2024, 1, 1), moment, Decimal("0.5"), zoned)

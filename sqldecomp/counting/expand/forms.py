@@ -14,10 +14,9 @@ NUMBER_TYPES = ("number", "BIGINT", "UBIGINT", "INTEGER", "DECIMAL", "DOUBLE")
 _NUMBERS = (Form.BIG_INTEGER, Form.INTEGER, Form.DECIMAL, Form.LONG_DECIMAL, Form.NUMBER)
 _INSTANTS = (Form.TIMESTAMPTZ, Form.TIMESTAMP, Form.DATE)
 _RANKED = (*_NUMBERS, *_INSTANTS, Form.TEXT)
-_DECIMALS = {
-    Form.DECIMAL: "-?[0-9]{1,20}[.][0-9]{1,9}",
-    Form.LONG_DECIMAL: "-?([0-9]{1,20}[.][0-9]{1,18}|[0-9]([.][0-9]{1,7})?e-(1[01]|[0-9]))",
-}
+_DECIMAL = "-?[0-9]+[.][0-9]{1,9}"
+_FITS_A_DOUBLE = "-?[0-9.]{1,16}"
+_LONG_DECIMAL = "-?([0-9]{1,20}[.][0-9]{1,18}|[0-9]([.][0-9]{1,7})?e-(1[01]|[0-9]))"
 
 
 def form_rank(node: Expr, dialect: Dialect) -> Expr:
@@ -37,7 +36,8 @@ def form_rank(node: Expr, dialect: Dialect) -> Expr:
     whole = build.when(reads_as(Form.INTEGER), rank(Form.INTEGER), rank(Form.BIG_INTEGER))
     numbers = [
         (matches("-?[0-9]{1,18}"), rank(Form.INTEGER)),
-        *((matches(pattern), rank(form)) for form, pattern in _DECIMALS.items()),
+        (build.all_of([matches(_DECIMAL), matches(_FITS_A_DOUBLE)]), rank(Form.DECIMAL)),
+        (matches(_LONG_DECIMAL), rank(Form.LONG_DECIMAL)),
         (matches("-?[0-9]{1,38}"), whole),
     ]
     instant = build.case(((reads_as(form), rank(form)) for form in _INSTANTS), rank(Form.TEXT))

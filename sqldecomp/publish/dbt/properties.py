@@ -42,7 +42,7 @@ def model_properties(plan: ModelPlan) -> dict[str, str]:
     label = {"name": plan.label, "quote": True, "description": "The name of the row's segment."}
     labels = {"name": plan.names.labels, "description": _describe_labels(plan), "columns": [label]}
     return {f"_{plan.names.prefix}__models.yml": _dump(models=[*models, labels])} | {
-        f"{name}.yml": _dump(models=[{"name": name, **entry}])
+        f"_{name}.yml": _dump(models=[{"name": name, **entry}])
         for name, entry in _narrow_models(plan).items()
     }
 
