@@ -80,6 +80,26 @@ def test_more_rows_change_only_the_files_whose_claims_they_break(duckdb):
     assert "not_null" not in checks_of(described(changed.stem[1:])[f"{types[0]}_note"])
 
 
+def test_next_months_update_rewrites_only_the_changed_segments(engine):
+    types, new = TYPES[:12], TYPES[12:14]
+    create_events(engine, events(types=types, largest=150))
+    sqldecomp.split(engine.source, expand="payload").save("tree.json")
+    sqldecomp.dbt("tree.json", ".", children=True)
+    later = events(seed=2, first_id=1000, types=[*types[:0:-1], *new], largest=20)
+    renamed = f"{types[1]}_note"
+    engine.insert("events", [(i, kind, text.replace(renamed, "memo")) for i, kind, text in later])
+    sqldecomp.update("tree.json", engine.source)
+    changes = sqldecomp.dbt("tree.json", ".", children=True)
+    touched = {path.stem.lstrip("_")[len("events_") :].split("__")[0] for path in changes.written}
+    assert touched == {types[1], *new, "other", "segments", "_models", "_partition"}
+    assert changes.removed == []
+    assert {renamed, "memo"} <= described(f"events_{types[1]}").keys()
+    create_views(engine, changes)
+    assert failures(engine, changes) == {}
+    sqldecomp.update("tree.json", engine.source)
+    assert sqldecomp.dbt("tree.json", ".", children=True).written == []
+
+
 def test_without_branches_each_segment_reads_the_root(duckdb):
     duckdb.create("t", {"v": "INT"}, [(v,) for v in range(4)] * 5)
     tree = sqldecomp.split(duckdb.source, method="treegrow")
