@@ -25,6 +25,9 @@ Table = Annotated[
 TreeFile = Annotated[str, Argument(metavar="TREE", help="A file saved by split -o.")]
 
 Where = Annotated[str | None, Option(metavar="SQL", help="Use only the rows that meet this.")]
+Window = Annotated[
+    str | None, Option(metavar="SQL", help="Count only these rows. Rules and scope stay whole.")
+]
 Query = Annotated[
     Path | None, Option(metavar="FILE.sql", help="A SELECT that stands in for TABLE.")
 ]

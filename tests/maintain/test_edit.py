@@ -203,6 +203,27 @@ def test_an_edited_tree_builds_in_dbt(shop):
     }
 
 
+def test_update_after_an_edit_takes_in_new_kinds_and_no_dropped_one(local):
+    local.run("INSERT INTO t SELECT 100 + n, 'gift', NULL, 10 * n, NULL FROM range(12) r(n)")
+    edited(local, drop="refund", add={"big": "amount > 90"})
+    tree = sqldecomp.update("tree.json", local.source)
+    assert rows_by_name(tree) == {"buy": 18, "view": 24, "big": 8, "gift": 10, "other": 9}
+    members(local, tree)
+    assert sqldecomp.check("tree.json", local.source).passed
+
+
+def test_weights_measures_and_a_window_are_counted(duckdb):
+    rows = [(n, *row, count) for n, (row, count) in enumerate(COUNTS.items())]
+    duckdb.create("t", {"id": "INTEGER", **COLUMNS, "n": "INTEGER"}, rows * 5)
+    options = {"row_weight": "n", "measure": ["amount"], "kinds": {"pay": "category"}}
+    sqldecomp.split(duckdb.source, by="type", exclude=["id"], **options).save("tree.json")
+    tree = edited(duckdb, add={"big": "amount > 90"}, split="buy", by="pay", where="id > 0")
+    parts = {"buy_card": 45, "buy_cash": 35, "buy_gift": 10, "big": 30}
+    assert rows_by_name(tree) == parts | {"view": 50, "refund": 30, "ping": 15, "other": 0}
+    assert tree.node("big").where == "(amount > 90)"
+    assert tree.node("big").measures["amount"].sum == 30 * 95
+
+
 RULES = ["amount > 40", "page = 'home' OR pay = 'card'", "id % 3 = 0", "pay IS NULL", "type < 'r'"]
 
 

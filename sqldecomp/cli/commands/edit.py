@@ -50,6 +50,7 @@ def edit(
     exclude: options.Exclude = None,
     kinds: options.Kinds = None,
     exact: options.Exact = False,
+    where: options.Window = None,
     output: Annotated[
         Path | None, Option("--output", "-o", metavar="FILE", help="Save here, and not to TREE.")
     ] = None,
@@ -91,6 +92,7 @@ def edit(
             exclude=exclude or (),
             kinds=assignments("--as", kinds),
             exact=exact,
+            where=where,
             output=output,
             log_sql=log_sql,
             progress=progress,

@@ -19,10 +19,7 @@ def update(
     tree: options.TreeFile,
     source: options.Source,
     table: options.Table = None,
-    where: Annotated[
-        str | None,
-        Option(metavar="SQL", help="Count only these rows. Rules and scope stay whole."),
-    ] = None,
+    where: options.Window = None,
     output: Annotated[
         Path | None,
         Option("--output", "-o", metavar="FILE", help="Save the tree here, and not to TREE."),

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Unpack
 
 from sqldecomp import files
+from sqldecomp.counting.surveyed import SurveyedTable
 from sqldecomp.errors import InputError
 from sqldecomp.files import PathLike
 from sqldecomp.ingest.options import FileOptions
@@ -13,8 +14,9 @@ from sqldecomp.maintain.edit.draft import Draft
 from sqldecomp.maintain.edit.growing import Growth, graft, grow
 from sqldecomp.maintain.edit.own_rules import own_rule
 from sqldecomp.maintain.edit.thresholds import move_threshold
-from sqldecomp.maintain.recount import recount, resurvey
-from sqldecomp.maintain.reopening import reopen
+from sqldecomp.maintain.news.kinds import new_kinds
+from sqldecomp.maintain.recount import counted, recount, resurvey
+from sqldecomp.maintain.reopening import Reopened, reopen
 from sqldecomp.model import limits
 from sqldecomp.model.columns import as_list
 from sqldecomp.progress import Progress
@@ -45,6 +47,7 @@ def edit(
     exclude: Sequence[str] = (),
     kinds: Mapping[str, str] | None = None,
     exact: bool = False,
+    where: str | None = None,
     output: PathLike | None = None,
     log_sql: PathLike | None = None,
     progress: Progress | None = None,
@@ -82,7 +85,9 @@ def edit(
     if not split and any((*steered, growth.exclude, kinds, exact)):
         raise InputError("--by, --segments and the like steer --split; name a segment with it")
 
-    with reopen(tree, source, table, options, log_sql=log_sql, progress=progress) as opened:
+    with reopen(
+        tree, source, table, options, where=where, log_sql=log_sql, progress=progress
+    ) as opened:
         draft = Draft(opened.saved.root.copy())
         draft.drop([draft.node(name) for name in drop])
         for names, name in merges:
@@ -105,6 +110,7 @@ def edit(
             raise limits.too_many_segments()
         draft.number_splits()
         edited = recount(opened, surveyed, draft.root)
+        edited.waiting = _waiting(opened, surveyed)
 
     edited.basis = told_by.basis if edited.root.children else None
     edited.kind_column = told_by.kind_column if edited.root.children else None
@@ -114,3 +120,12 @@ def edit(
     if target:
         edited.save(target)
     return edited
+
+
+def _waiting(opened: Reopened, surveyed: SurveyedTable) -> tuple[str, ...]:
+    """List the kinds that are new in `other`. Once counted there, they would pass for dropped."""
+    saved, rest = opened.saved, opened.saved.root.rest_below
+    if rest is None or surveyed.table.count([rest])[0] < saved.min_size:
+        return ()
+    kinds = new_kinds(saved, counted(opened, surveyed, saved.root), surveyed)
+    return tuple(kind.label for kind in kinds)
