@@ -239,3 +239,12 @@ def test_bad_input_gets_one_line_and_leaves_the_file(events, cli):
     cli("update", TREE, source, "-o", "no/tree.json").assert_error(2, "no folder")
     cli("update", "none.json", source).assert_error(2, "none.json")
     assert TREE.read_bytes() == before
+
+
+@pytest.mark.parametrize("name", ["postgres", "sqlite"])
+def test_a_tree_is_updated_on_another_engine(events, request, name):
+    there = request.getfixturevalue(name)
+    there.create("t", TAGGED | {"c": "INT"}, [(*row, 1) for row in tagged(view=30, signup=8)])
+    tree = updated(there.source)
+    assert (tree.source.dialect, tree.node("signup").where) == ("duckdb", """"type" = 'signup'""")
+    assert tree.root.tallies["c"].present == 38
