@@ -20,7 +20,7 @@ _DELTA = 2.0
 
 @dataclass(frozen=True)
 class Extent:
-    """A column's usable numbers in the whole table."""
+    """A column's finite numbers in the whole table."""
 
     absent: int
     numbers: int

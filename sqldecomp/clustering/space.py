@@ -21,7 +21,7 @@ class Number:
     """The range of today's coordinates."""
     scale: float = 1.0
     fill: float = 0.0
-    """Stands in, in the column's units, where the element is there but holds no usable number."""
+    """Stands in, in the column's units, where the element is there but holds no finite number."""
     omega: float | None = None
     delta: float | None = None
     optional: bool = False

@@ -126,6 +126,11 @@ class Condition:
     def thresholds(self) -> list[Value]:
         return [bound for bound in (self.above, self.at_most) if bound]
 
+    def range_and_ends(self) -> list["Condition"]:
+        """Return its range alone, then only the lower bound, then only the upper."""
+        spans = ((self.above, self.at_most), (self.above, None), (None, self.at_most))
+        return [Condition.between(self.column, *span) for span in spans]
+
     def with_threshold_moved(self, old: Value, new: Value) -> "Condition":
         above, at_most = (new if bound == old else bound for bound in (self.above, self.at_most))
         return replace(self, above=above, at_most=at_most)

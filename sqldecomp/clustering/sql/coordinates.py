@@ -146,7 +146,7 @@ def _key(column: Column, dialect: Dialect) -> Expr:
     return as_binary_text(value, column, dialect) if column.nested else value
 
 
-def usable_number(value: Expr, column: Column, dialect: Dialect) -> list[tuple[Expr, Expr]]:
+def finite_number(value: Expr, column: Column, dialect: Dialect) -> list[tuple[Expr, Expr]]:
     """The branches of a CASE that reads a double. NaN, infinity and NULL meet none of them."""
     if column.type is Type.INTEGER:
         return [(build.not_null(value.copy()), build.cast(value.copy(), exp.DType.DOUBLE))]
@@ -159,7 +159,7 @@ def usable_number(value: Expr, column: Column, dialect: Dialect) -> list[tuple[E
 
 
 def _number(axis: Number, value: Expr, presence: Expr, dialect: Dialect) -> Expr:
-    branches = usable_number(value, axis.column, dialect)
+    branches = finite_number(value, axis.column, dialect)
     if len(branches) > 1 or axis.presence != axis.column:
         branches.append((is_present(presence.copy(), axis.presence), real(axis.fill)))
     number = build.case(branches, None if axis.omega is None else real(axis.omega))

@@ -12,7 +12,7 @@ from sqldecomp.batches import batched
 from sqldecomp.clustering.axes import Extent, is_measured, make_space, presence_of
 from sqldecomp.clustering.request import TINY, Framework, Request
 from sqldecomp.clustering.space import Number, Space
-from sqldecomp.clustering.sql.coordinates import frequency_index, usable_number
+from sqldecomp.clustering.sql.coordinates import finite_number, frequency_index
 from sqldecomp.clustering.sql.numbers import SteadySum, minus, real, squared
 from sqldecomp.counting.surveyed import SurveyedTable
 from sqldecomp.model.columns import Column
@@ -26,7 +26,7 @@ Pairs = Sequence[tuple[Column, Column]]
 
 
 def range_query(table: Relation, pairs: Pairs) -> Expr:
-    """One row with each column's absent rows, usable numbers, least and greatest."""
+    """One row with each column's absent rows, finite numbers, least and greatest."""
     outputs = []
     for index, (_, presence) in enumerate(pairs):
         outputs.append(build.count(is_null(ref(f"e{index}"), presence)))
@@ -53,7 +53,7 @@ def _numbers(table: Relation, pairs: Pairs) -> Expr:
             alias(read(column, dialect), f"v{index}"),
             alias(read(presence, dialect), f"e{index}"),
         ]
-        number = build.case(usable_number(ref(f"v{index}"), column, dialect))
+        number = build.case(finite_number(ref(f"v{index}"), column, dialect))
         numbers += [alias(number, f"x{index}"), ref(f"e{index}")]
     elements = computed_once(table.select(reads), "elements", dialect)
     return computed_once(build.select(numbers, elements), "numbers", dialect)

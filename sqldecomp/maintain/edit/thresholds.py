@@ -90,6 +90,4 @@ def _requoted(name: str, old: Condition, new: Condition) -> str:
 
 def _phrases(condition: Condition) -> list[str]:
     """List how names put a range, and each of its ends."""
-    column, above, at_most = condition.column, condition.above, condition.at_most
-    spans = ((above, at_most), (above, None), (None, at_most))
-    return [as_name(Condition.between(column, *span)) for span in spans]
+    return [as_name(span) for span in condition.range_and_ends()]
