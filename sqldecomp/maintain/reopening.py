@@ -4,11 +4,13 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
+from sqldecomp.counting.sql_counter import count_rules
 from sqldecomp.counting.weights import weighted
 from sqldecomp.engines.catalog import Catalog
 from sqldecomp.engines.describe import Described, reopen_table, with_enums_of, within
 from sqldecomp.engines.dynamic_types import typed_like
 from sqldecomp.engines.session import Session
+from sqldecomp.errors import InputError
 from sqldecomp.files import PathLike
 from sqldecomp.ingest.options import FileOptions, read_options, resources_of
 from sqldecomp.ingest.sources import Opened, open_log, open_to_read
@@ -17,8 +19,10 @@ from sqldecomp.model.tree import Tree
 from sqldecomp.progress import Progress
 from sqldecomp.publish.tree import Tree as SavedTree
 from sqldecomp.publish.tree import as_tree
-from sqldecomp.sqlgen import build
+from sqldecomp.sqlgen import build, usersql
+from sqldecomp.sqlgen.dialect import get_dialect
 from sqldecomp.sqlgen.relation import Relation
+from sqldecomp.sqlgen.render import render
 from sqldecomp.sqlgen.spelling import spellings_in
 
 
@@ -36,17 +40,13 @@ class Reopened:
     """Those names, where they are not the tree's."""
     table: Described
     """The rows to count, under the tree's names: its scope, or the window in it."""
+    window: str | None
+    """The condition that narrows `table`, if there is one."""
     progress: Progress
 
     @property
     def session(self) -> Session:
         return self.data.session
-
-    @property
-    def window(self) -> str | None:
-        """The condition that narrows `table`, if there is one."""
-        where = self.table.source.where
-        return where if where != self.stored.source.where else None
 
     def whole(self) -> Described:
         """Describe the whole scope under the tree's names, whatever the window."""
@@ -61,11 +61,18 @@ def reopen(
     options: FileOptions,
     *,
     where: str | None = None,
+    keep_window: bool = False,
     log_sql: PathLike | None = None,
     progress: Progress | None = None,
 ) -> Iterator[Reopened]:
-    """Open the tree's table, or one that stands in for it, inside one reading transaction."""
+    """Open the tree's table, or one that stands in for it, inside one reading transaction.
+
+    With `keep_window`, the window that the tree has saved stands in for a missing `where`.
+    """
     saved, reading = as_tree(tree), read_options(options)
+    kept = saved.source.learn_where if keep_window and where is None else None
+    if where and (where.strip().lower() == "true" or where == saved.source.where):
+        where = None
     with (
         open_log(log_sql, source, tree) as log,
         open_to_read(
@@ -78,12 +85,26 @@ def reopen(
             reopen_table(session, catalog, saved.source, data.file_table or table)
         )
         spellings = spellings_in(stored.source.columns, saved, session.dialect)
-        part = _under_saved_names(within(session, stored, where), spellings)
+        part = _in_saved_window(session, stored, kept) if kept else within(session, stored, where)
+        part = _under_saved_names(part, spellings)
         if data.file_table:
             part = with_empty_columns_as_saved(session, saved, part)
         here = with_enums_of(saved, part)
         part = weighted(session, typed_like(session, here, part))
-        yield Reopened(data, catalog, saved, here, stored, spellings, part, progress or Progress())
+        progress = progress or Progress()
+        yield Reopened(data, catalog, saved, here, stored, spellings, part, kept or where, progress)
+
+
+def _in_saved_window(session: Session, table: Described, window: str) -> Described:
+    written_in, dialect = get_dialect(table.source.dialect), session.dialect
+    sql = render(usersql.embed(window, written_in, dialect, "the saved window"), dialect)
+    part = within(session, table, sql)
+    if count_rules(session, part.relation, [()]) == [0]:
+        raise InputError(
+            f"no row meets the tree's saved window, {window}; give another with --where, "
+            "or --where true for all rows"
+        )
+    return part
 
 
 def _under_saved_names(table: Described, spellings: Mapping[str, str]) -> Described:

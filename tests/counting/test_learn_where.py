@@ -70,3 +70,18 @@ def test_a_bad_window_is_refused(engine, window, cause):
     create_months(engine)
     with pytest.raises(InputError, match=cause):
         sqldecomp.split(engine.source, "t", learn_where=window)
+
+
+def test_update_and_edit_keep_the_window_until_told_otherwise(engine, cli):
+    create_months(engine, [(1, "old", None, None)] * 6)
+    sqldecomp.split(engine.source, "t", **WINDOW).save("t.json")
+    saved = Path("t.json").read_bytes()
+    assert "only at the rows where era = 2" in cli("update", "t.json", engine.source).ok().out
+    assert Path("t.json").read_bytes() == saved
+    tree = sqldecomp.edit("t.json", engine.source, rename={"sale": "buy"})
+    assert (tree.rows, tree.source.learn_where) == (50, "era = 2")
+    assert "update --where true gives" in cli("check", "t.json", engine.source).err
+    engine.run("DELETE FROM t WHERE era = 2")
+    cli("update", "t.json", engine.source).assert_error(2, "saved window, era = 2")
+    tree = sqldecomp.update("t.json", engine.source, where="true")
+    assert (tree.rows, tree.node("old").rows, tree.source.learn_where) == (56, 6, None)

@@ -69,6 +69,9 @@ def check(
         saved = f"Saved today's figures to {tree}."
         console.say(saved if result.accepted else "Nothing was saved; run split again.")
     if any(finding.kind == "new kind" for finding in result.findings):
-        console.say("update gives each new kind a segment.")
+        # update would otherwise look only in the saved window.
+        same = " with this --where" if where else " --where true"
+        same *= bool(result.saved.source.learn_where)
+        console.say(f"update{same} gives each new kind a segment.")
     if not result.passed:
         raise Exit(1)

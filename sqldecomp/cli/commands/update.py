@@ -43,8 +43,12 @@ def update(
         console.write(today.to_json())
         console.say_all(done.changes)
     else:
-        size = f": {plural(today.rows, 'row')} in {plural(len(today.segments), 'segment')}"
+        segments = plural(len(today.root.named_leaves()), "segment")
+        size = f": {plural(today.rows, 'row')} in {segments}"
         console.show(Text.assemble((printable(today.source.table), "bold"), size))
+        if window := today.source.learn_where:
+            scope = f"Looked only at the rows where {window}. --where true looks at all."
+            console.show(Text(printable(scope)))
         quiet = "Only figures have changed." if done.changed else "Nothing has changed."
         for line in done.changes or [quiet]:
             console.show(Text(printable(line)))

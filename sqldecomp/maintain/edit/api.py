@@ -86,7 +86,14 @@ def edit(
         raise InputError("--by, --segments and the like steer --split; name a segment with it")
 
     with reopen(
-        tree, source, table, options, where=where, log_sql=log_sql, progress=progress
+        tree,
+        source,
+        table,
+        options,
+        where=where,
+        keep_window=True,
+        log_sql=log_sql,
+        progress=progress,
     ) as opened:
         draft = Draft(opened.saved.root.copy())
         draft.drop([draft.node(name) for name in drop])

@@ -60,7 +60,14 @@ def run_update(
     target = output or (None if isinstance(tree, Tree) else tree)
     files.check_apart([target, log_sql], files_of(source))
     with reopen(
-        tree, source, table, options, where=where, log_sql=log_sql, progress=progress
+        tree,
+        source,
+        table,
+        options,
+        where=where,
+        keep_window=True,
+        log_sql=log_sql,
+        progress=progress,
     ) as opened:
         saved = opened.saved
         # This comes first, so that a table without the rules' columns is refused in plain words.
