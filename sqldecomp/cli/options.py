@@ -27,9 +27,7 @@ TreeFile = Annotated[str, Argument(metavar="TREE", help="A file saved by split -
 Where = Annotated[str | None, Option(metavar="SQL", help="Use only the rows that meet this.")]
 Window = Annotated[
     str | None,
-    Option(
-        metavar="SQL", help="Count these rows, not the saved window; true is all. Rules stay whole."
-    ),
+    Option(metavar="SQL", help="Count these rows, not the saved window. Rules stay whole."),
 ]
 Query = Annotated[
     Path | None, Option(metavar="FILE.sql", help="A SELECT that stands in for TABLE.")

@@ -18,6 +18,9 @@ def diff(
         str, Option(metavar="NAME", help="text, or markdown for a pull request.")
     ] = "text",
     prefix: options.Prefix = None,
+    children: Annotated[
+        bool, Option("--children", help="List the models of JSON arrays too.")
+    ] = False,
     json: options.Json = False,
 ) -> None:
     """Print what changed between two trees, and which models it touches.
@@ -31,7 +34,7 @@ def diff(
         raise unknown("format", format, _FORMATS)
     if json and format != "text":
         raise InputError("--json and --format both choose the output; leave out one")
-    found = api.diff(old, new, prefix=prefix)
+    found = api.diff(old, new, prefix=prefix, children=children)
     if json:
         console.write_json(found.to_dict())
     else:

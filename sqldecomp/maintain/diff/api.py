@@ -26,15 +26,20 @@ class Diff(Changes):
         return wording.as_text(self)
 
 
-def diff(old: Tree | PathLike, new: Tree | PathLike, *, prefix: str | None = None) -> Diff:
+def diff(
+    old: Tree | PathLike, new: Tree | PathLike, *, prefix: str | None = None, children: bool = False
+) -> Diff:
     """List the segments, rules, columns and sizes that changed, and the models affected."""
     old, new = as_tree(old), as_tree(new)
     paired = pairing.pairs(old, new)
+    models = list(changes.model_changes(old, new, paired, prefix))
+    if children:
+        models += changes.child_changes(old, new, paired, prefix)
     return Diff(
         old=old,
         new=new,
         source=changes.source_changes(old, new),
         segments=list(changes.segment_changes(old, new, paired)),
         columns=list(changes.column_changes(old, new)),
-        models=list(changes.model_changes(old, new, paired, prefix)),
+        models=models,
     )

@@ -7,6 +7,7 @@ from sqldecomp.maintain.diff.pairing import implies, meaning
 from sqldecomp.model.outputs.expectations import Expectations
 from sqldecomp.model.tree import Node, Tree
 from sqldecomp.publish.dbt.plan import model_names
+from sqldecomp.publish.views import typed
 from sqldecomp.sqlgen.dialect import get_dialect
 
 
@@ -103,8 +104,8 @@ def _filled(node: Node) -> dict[str, None]:
 def _narrow_columns(tree: Tree) -> dict[Node, set[object]]:
     """Collect each segment's narrow columns, which stay when it ceases to fill them."""
     expectations = Expectations(tree)
-    typed = {column.name: column.output or (column.name, column.type) for column in tree.columns}
-    return {node: {typed[name] for name in expectations.of(node)} for node in tree.nodes}
+    shown = {column.name: column.output or (column.name, column.type) for column in tree.columns}
+    return {node: {shown[name] for name in expectations.of(node)} for node in tree.nodes}
 
 
 def _columns_changed(was: Node, now: Node) -> tuple[list[str], list[str]]:
@@ -179,7 +180,7 @@ def model_changes(
 ) -> Iterator[ModelChange]:
     """Find the models that come, go, or hold other rows or columns of the same table."""
     before, after = (model_names(t, get_dialect(t.source.dialect), prefix) for t in (old, new))
-    rescoped = any(change.what != "dialect" for change in source_changes(old, new))
+    rescoped = _rescoped(old, new)
     changed_columns = column_changes(old, new)
     widened = set(old.source.columns) != set(new.source.columns)
     widened |= any(c.change == "type" and c.name in new.source.columns for c in changed_columns)
@@ -187,9 +188,7 @@ def model_changes(
     exact = not (old.estimated or new.estimated)
 
     def changed(was: str, now: str, *, rule: bool, columns: bool) -> list[ModelChange]:
-        tests = {"renamed": was != now, "rule": rule or rescoped, "columns": columns or widened}
-        changes = [change for change, found in tests.items() if found]
-        return [ModelChange(now, changes, was)] if changes else []
+        return _changed(was, now, rule=rule or rescoped, columns=columns or widened)
 
     for now, name in after.nodes.items():
         if (was := paired.get(now)) is None:
@@ -207,3 +206,42 @@ def model_changes(
             yield ModelChange(name, ["removed"], name)
     labels = [{(leaf.name, meaning(leaf.rule)) for leaf in t.segments} for t in (old, new)]
     yield from changed(before.labels, after.labels, rule=labels[0] != labels[1], columns=False)
+
+
+def child_changes(
+    old: Tree, new: Tree, paired: Mapping[Node, Node], prefix: str | None
+) -> Iterator[ModelChange]:
+    """Do the same for the models of --children."""
+    before, rescoped = _children(old, prefix), _rescoped(old, new)
+    for (now, array), (name, columns) in _children(new, prefix).items():
+        if (was := paired.get(now)) is None or (was, array) not in before:
+            yield ModelChange(name, ["added"])
+            continue
+        old_name, old_columns = before.pop((was, array))
+        rule = rescoped or meaning(was.rule) != meaning(now.rule)
+        yield from _changed(old_name, name, rule=rule, columns=old_columns != columns)
+    yield from (ModelChange(name, ["removed"], name) for name, _ in before.values())
+
+
+def _children(tree: Tree, prefix: str | None) -> dict[tuple[Node, str], tuple[str, object]]:
+    """Give each child's name and columns, by its segment and its array."""
+    dialect = get_dialect(tree.source.dialect)
+    names = model_names(tree, dialect, prefix)
+    return {
+        (node, array.name): (
+            names.child(node, array),
+            ([*typed.parent_columns(layout, array)], array.output),
+        )
+        for node, layout in typed.layouts_for(tree, tree.source.columns, dialect).items()
+        for array in layout.arrays
+    }
+
+
+def _rescoped(old: Tree, new: Tree) -> bool:
+    return any(change.what != "dialect" for change in source_changes(old, new))
+
+
+def _changed(was: str, now: str, *, rule: bool, columns: bool) -> list[ModelChange]:
+    tests = {"renamed": was != now, "rule": rule, "columns": columns}
+    changes = [change for change, found in tests.items() if found]
+    return [ModelChange(now, changes, was)] if changes else []
