@@ -70,6 +70,8 @@ class Expectation:
     filled: int | None = None
     """Where some rows are NULL and all are enough to tell: the percentage that is not, roughly."""
     unique: bool = False
+    key: bool = False
+    """The children name their parent by it. That lasts, even once a value repeats."""
     constant: bool = False
     usual: tuple[Value, ...] = ()
     complete: bool = False

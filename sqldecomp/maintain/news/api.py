@@ -75,11 +75,15 @@ def _finding(kind: NewKind, node: Node, saved: core.Tree, today: Tree) -> Findin
 def _retired(saved: core.Tree, today: Tree) -> Iterator[Finding]:
     """Find the segments that are empty, or that stood still while the table grew."""
     gained = today.rows - saved.rows
-    for old, new in zip(saved.root.named_leaves(), today.root.named_leaves(), strict=True):
+    pairs = list(zip(saved.root.named_leaves(), today.root.named_leaves(), strict=True))
+    # A load of a new kind says nothing of the old ones, nor do the counts of two windows.
+    same_rows = saved.source.learn_where == today.source.learn_where
+    gained_by_old = sum(new.rows - old.rows for old, new in pairs) if same_rows else 0
+    for old, new in pairs:
         share = old.rows / saved.rows
         if not new.rows and old.rows and (gained >= 0 or share * today.rows >= QUOTE_MIN_ROWS):
             message = f"seems retired: it has no rows, and had {percent(old.rows, saved.rows)}"
-        elif new.rows == old.rows and share * gained >= _SURELY_MISSED:
+        elif new.rows == old.rows and share * gained_by_old >= _SURELY_MISSED:
             message = f"seems retired: it gained no row, while the table gained {gained:,}"
         else:
             continue

@@ -4,6 +4,7 @@ An expectation is set when the segment first fills the column, and changes only 
 contradicts it. So a model keeps its columns, and its files stay the same while its rows grow.
 """
 
+from dataclasses import replace
 from functools import cached_property
 
 from sqldecomp.model.columns import Column, Form, Kind
@@ -45,6 +46,10 @@ class Expectations:
                 found[column.name] = self._revised(saved, node, column)
             elif self._fills(node, column):
                 found[column.name] = self._first(node, column)
+        unique = [c for c in self._tree.columns if c.name in found and found[c.name].unique]
+        if unique and not node.expected:
+            key = min(unique, key=_precedence_as_key).name
+            found[key] = replace(found[key], key=True)
         return found
 
     def _fills(self, node: Node, column: Column) -> bool:
@@ -62,16 +67,25 @@ class Expectations:
         """Find the columns in which a value such as 0 stands for none.
 
         One kind's price of 0 is a price. It takes several columns that hardly use NULL, and that
-        hold nothing else in at least half of the segments, but do in some.
+        hold nothing else in at least half of the segments, but do in some. The verdict
+        lasts, though new or edited segments tip that balance.
         """
-        found = []
+        found, lasting = [], []
         for column in self._tree.columns:
             present = self._tree.root.tallies[column.name].present
             empty = sum(bool(only_placeholders(n.tallies[column.name])) for n in self._segments)
             dense = not column.path and present >= (1 - _STRAY_SHARE) * self._tree.rows
             if dense and empty < len(self._segments) <= 2 * empty:
                 found.append(column)
-        return found if len(found) >= _COLUMNS_OF_A_HABIT else []
+            if dense and empty < len(self._segments) and self._was_padded(column):
+                lasting.append(column)
+        return lasting + (found if len(found) >= _COLUMNS_OF_A_HABIT else [])
+
+    def _was_padded(self, column: Column) -> bool:
+        """Tell whether a segment was saved without the column, though it holds such as 0 there."""
+        lacking = [n for n in self._segments if n.expected and column.name not in n.expected]
+        values = (v for node in lacking for v in only_placeholders(node.tallies[column.name]))
+        return not all(map(is_blank, values))
 
     def _first(self, node: Node, column: Column) -> Expectation:
         tally, everywhere = node.tallies[column.name], self._tree.root.tallies[column.name]
@@ -117,10 +131,16 @@ class Expectations:
             filled=filled if moved else saved.filled,
             constant=saved.constant and not nulls and tally.top == node.rows,
             not_null=saved.not_null and not nulls,
+            key=saved.key,
             unique=saved.unique and tally.top <= max(1, nulls),
             usual=usual,
             complete=complete,
         )
+
+
+def _precedence_as_key(column: Column) -> tuple[bool, bool]:
+    name = column.output.name if column.output else column.name
+    return name.lower() != "id", bool(column.path)
 
 
 def _filled(tally: Tally, node: Node) -> int | None:

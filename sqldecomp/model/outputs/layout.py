@@ -47,10 +47,9 @@ class Layout:
     @property
     def identifying(self) -> list[Field]:
         """Choose what tells a child's rows their parent: its key, or else all its single values."""
-        unique = [field for field in self.fields if field.expected.unique]
-        unique.sort(key=lambda field: field.name.lower() != "id")
+        key = [field for field in self.fields if field.expected.key]
         nested = [f for f in self.fields if f.is_document or (f.output and f.output.form.is_json)]
-        return unique[:1] or [field for field in self.fields if field not in nested]
+        return key or [field for field in self.fields if field not in nested]
 
 
 def narrow_layouts(

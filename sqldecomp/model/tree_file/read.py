@@ -103,6 +103,7 @@ class _Expectation(Struct):
     not_null: bool = False
     filled: int | None = None
     unique: bool = False
+    key: bool = False
     constant: bool = False
     usual: tuple[str, ...] = ()
     complete: bool = False

@@ -39,7 +39,7 @@ def child_columns(plan: ModelPlan, layout: Layout, array: Field) -> list[Entry]:
     assert array.output
     entries: list[Entry] = []
     for name, field in typed.parent_columns(layout, array).items():
-        what = "key" if field.expected.unique else "column"
+        what = "key" if field.expected.key else "column"
         entries.append(
             {"name": name, "description": _text([f"The parent's {what} {_code(field.name)}."])}
         )
@@ -86,7 +86,9 @@ def _sentences(expected: Expectation) -> list[str]:
         return [f"Always {_code(expected.usual[0].text)}."]
     presence = "Always filled." if expected.not_null else "May be NULL."
     if expected.filled:
-        presence = f"Filled in about {expected.filled}% of the rows."
+        # The figure is held between 10 and 90.
+        beyond = {10: " or fewer", 90: " or more"}.get(expected.filled, "")
+        presence = f"Filled in about {expected.filled}% of the rows{beyond}."
     sentences = [presence] + ["Unique."] * expected.unique
     if expected.usual:
         values = ", ".join(_code(value.text) for value in expected.usual)

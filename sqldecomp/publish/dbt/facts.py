@@ -56,15 +56,17 @@ def _test(plan: ModelPlan, severity: str, purpose: str, queries: list[Expr]) -> 
 
 
 def _facts_query(plan: ModelPlan, leaf: Node) -> Expr | None:
-    if plan.tree.source.learn_where:
-        return None  # The models hold rows that were never counted.
+    # The models hold rows that a window never counted. Narrow ones keep what held before it.
+    windowed = bool(plan.tree.source.learn_where)
+    if windowed and leaf not in plan.layouts:
+        return None
     rows = plan.relation(leaf)
     if plan.labels_only:
         label = build.column(plan.label)
         labelled = exp.EQ(this=label, expression=build.string(leaf.name))
         rows = Relation(plan.dialect, jinja.ref(plan.names.labels), (labelled,))
     facts = facts_of(plan.tree, leaf)
-    constants, empty = facts.lasting, facts.always_null
+    constants, empty = facts.lasting, [] if windowed else facts.always_null
     if layout := plan.layouts.get(leaf):
         constants = _lasting_constants(leaf, layout, constants)
         # The keys of other kinds would change this file whenever any kind gains one.
