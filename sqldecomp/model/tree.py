@@ -76,6 +76,8 @@ class Expectation:
     usual: tuple[Value, ...] = ()
     complete: bool = False
     """It has no values but the usual ones."""
+    windowed: bool = False
+    """Only a window's rows were counted, so the claims wait for a count of all."""
 
 
 @dataclass(frozen=True)

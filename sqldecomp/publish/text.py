@@ -1,5 +1,7 @@
 """Users' text, made safe to print."""
 
+import re
+
 from sqldecomp.model.conditions import Condition
 from sqldecomp.model.rules import Clause, rewritten
 from sqldecomp.model.tree import Tree
@@ -23,3 +25,11 @@ def condition_text(tree: Tree, clause: Clause) -> str:
 def condition_sql(tree: Tree, clause: Clause) -> str:
     dialect = get_dialect(tree.source.dialect)
     return render(clause_predicate(clause, dialect), dialect)
+
+
+def code_span(text: str) -> str:
+    """Make a code span, in which nothing is markup, a link or a mention."""
+    text = printable(text)
+    fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
+    space = " " * (len(fence) > 1 or text != text.strip())
+    return f"{fence}{space}{text}{space}{fence}"

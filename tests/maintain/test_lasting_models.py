@@ -89,3 +89,23 @@ def test_diff_lists_the_children(orders, cli):
         "events_present__items": ["renamed", "columns"],
     }
     assert children("new.json", TREE)["events_sale__tags"] == ["removed"]
+
+
+def test_a_kind_from_a_window_gets_its_tests_once_all_rows_are_counted(wide):
+    wide.insert("t", [(1000 + n, "dog", "v1", n, 0, 0) for n in range(40)])
+    tree = sqldecomp.update(TREE, wide.source, where="id >= 60")
+    assert not tree.node("dog").expected["a"].not_null
+    tree = sqldecomp.update(TREE, wide.source, where="true")
+    assert tree.node("dog").expected["a"].not_null
+
+
+def test_a_number_in_an_arrays_items_widens(engine):
+    def sales(first, quantity):
+        document = json.dumps({"items": [{"quantity": quantity}]})
+        return [(first + n, "sale", document) for n in range(10)]
+
+    create_events(engine, [*sales(0, 2), *((10 + n, "visit", "{}") for n in range(10))])
+    sqldecomp.split(engine.source, expand="payload", by="event_type").save(TREE)
+    engine.insert("events", sales(100, 0.5))
+    sqldecomp.views(sqldecomp.update(TREE, engine.source), engine.source, children=True)
+    assert engine.fetch("SELECT SUM(quantity) FROM events_sale__items") == [(25,)]

@@ -1,13 +1,12 @@
 """A diff for people: as text, and as Markdown for a pull request."""
 
-import re
 from collections.abc import Callable, Iterator
 
 from rich.cells import cell_len
 
 from sqldecomp.maintain.diff.changes import Changes, ColumnChange, ModelChange, SegmentChange
 from sqldecomp.prose import listing, plural
-from sqldecomp.publish.text import printable
+from sqldecomp.publish.text import code_span, printable
 
 Quote = Callable[[str], str]
 """Makes a user's text safe to show."""
@@ -26,8 +25,8 @@ def as_text(diff: Changes) -> str:
 
 
 def as_markdown(diff: Changes) -> str:
-    blocks = [_summary(diff, _code)]
-    for heading, *rows in _tables(diff, lambda text: _code(text).replace("|", "\\|")):
+    blocks = [_summary(diff, code_span)]
+    for heading, *rows in _tables(diff, lambda text: code_span(text).replace("|", "\\|")):
         ruler = tuple("---:" if title in ("was", "rows") else "---" for title in heading)
         blocks.append("\n".join(f"| {' | '.join(row)} |" for row in (heading, ruler, *rows)))
     # Each line starts with a sign of ours, so none can close the block.
@@ -38,14 +37,6 @@ def as_markdown(diff: Changes) -> str:
         if text
     ]
     return "\n\n".join(blocks + ["\n".join(["```diff", *lines, "```"])] * bool(lines))
-
-
-def _code(text: str) -> str:
-    """Make a code span, in which nothing is markup, a link or a mention."""
-    text = printable(text)
-    fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
-    space = " " * (len(fence) > 1 or text != text.strip())
-    return f"{fence}{space}{text}{space}{fence}"
 
 
 def _summary(diff: Changes, quote: Quote) -> str:

@@ -62,7 +62,7 @@ class TodaysColumns:
             return replace(column, forms=(*had, *new))
 
         named = with_lasting_outputs(self.saved.columns, [*map(today, columns)], names)
-        return [_widened(column) for column in named]
+        return [_with_wider_items(_widened(c), twins.get(_identity(c))) for c in named]
 
 
 def is_held(form: Form, forms: Sequence[Form]) -> bool:
@@ -79,6 +79,19 @@ def _widened(column: Column) -> Column:
         if json_type(form) == "number":
             output = replace(output, form=form_holding(output.form, form))
     return replace(column, output=output)
+
+
+def _with_wider_items(column: Column, today: Column | None) -> Column:
+    if not (column.output and today and today.output):
+        return column
+    numbers = {i.path: i.form for i in today.output.items if json_type(i.form) == "number"}
+    items = tuple(
+        replace(item, form=form_holding(item.form, numbers[item.path]))
+        if json_type(item.form) == "number" and item.path in numbers
+        else item
+        for item in column.output.items
+    )
+    return replace(column, output=replace(column.output, items=items))
 
 
 def todays_columns(opened: Reopened) -> TodaysColumns:

@@ -40,9 +40,10 @@ class Expectations:
         """Give one for each column that the segment fills today, or once did."""
         if node.children or node.rest or self._tree.estimated:
             return {}
-        found = {}
+        found, whole = {}, not self._tree.source.learn_where
         for column in self._tree.columns:
-            if saved := node.expected.get(column.name):
+            saved = node.expected.get(column.name)
+            if saved and not (saved.windowed and whole and self._fills(node, column)):
                 found[column.name] = self._revised(saved, node, column)
             elif self._fills(node, column):
                 found[column.name] = self._first(node, column)
@@ -93,7 +94,8 @@ class Expectations:
         sure = node.rows >= _ROWS_FOR_NOT_NULL or everywhere.present == self._tree.rows
         usual = _usual(tally, column)
         if self._tree.source.learn_where:
-            return Expectation(usual=usual)  # The tests run on rows that were never counted.
+            # The tests run on rows that were never counted.
+            return Expectation(usual=usual, windowed=True)
         return Expectation(
             not_null=full and sure,
             filled=_filled(tally, node),
@@ -135,6 +137,7 @@ class Expectations:
             unique=saved.unique and tally.top <= max(1, nulls),
             usual=usual,
             complete=complete,
+            windowed=saved.windowed,
         )
 
 

@@ -107,6 +107,7 @@ class _Expectation(Struct):
     constant: bool = False
     usual: tuple[str, ...] = ()
     complete: bool = False
+    windowed: bool = False
 
     def read(self) -> Expectation:
         usual = tuple(Value(Type.TEXT, text) for text in self.usual)

@@ -11,7 +11,7 @@ from sqldecomp.model.outputs.naming import POSITION
 from sqldecomp.model.tree import Expectation
 from sqldecomp.publish.dbt import jinja
 from sqldecomp.publish.dbt.plan import ModelPlan
-from sqldecomp.publish.text import printable
+from sqldecomp.publish.text import code_span
 from sqldecomp.publish.views import typed
 from sqldecomp.sqlgen import build, json_paths
 from sqldecomp.sqlgen.columns import holds_enum
@@ -119,11 +119,7 @@ def _type_words(form: Form) -> str:
 
 
 def _code(text: str) -> str:
-    """Write a Markdown code span, in which nothing is markup."""
-    if not text.strip():
-        return f"`'{printable(text)}'`"
-    fence = "`" * (1 + max(map(len, re.findall("`*", text))))
-    return f"`{printable(text)}`" if fence == "`" else f"{fence} {printable(text)} {fence}"
+    return code_span(text if text.strip() else f"'{text}'")
 
 
 def _text(sentences: Sequence[str]) -> str:
