@@ -13,6 +13,7 @@ from sqldecomp.maintain.recount import finished, require_ruled_columns
 from sqldecomp.maintain.reopening import reopen
 from sqldecomp.maintain.table_changes import table_changes
 from sqldecomp.maintain.update.closing import lacks_other, with_other
+from sqldecomp.model import tree as core
 from sqldecomp.progress import Progress
 from sqldecomp.publish.tree import Tree
 
@@ -76,7 +77,7 @@ def run_update(
         news = find_news(opened, root)
         today = finished(opened, news.grown)
     findings = [*news.findings, *table_changes(saved, opened.table)]
-    changes += map(_sentence, findings)
+    changes += [_sentence(f) + _unread(f, saved, today) for f in findings]
     notes = [*opened.data.read.notes]
     changed = _content(today) != _content(opened.as_saved)
     if changed:
@@ -99,3 +100,13 @@ def _sentence(finding: Finding) -> str:
     if finding.segment and finding.kind != "new kind":
         return f"In {finding.segment}, {finding.message}."
     return f"{finding.message[0].upper()}{finding.message[1:]}."
+
+
+def _unread(finding: Finding, saved: core.Tree, today: core.Tree) -> str:
+    """Say so if a key's new type got no column, since `check` is silent about it from now on."""
+    before, after = (
+        {column.output for column in tree.columns if column.group == finding.column} - {None}
+        for tree in (saved, today)
+    )
+    unread = finding.kind == "changed type" and before and before == after
+    return " Its column is NULL there, and the raw document has the value." * bool(unread)
