@@ -6,9 +6,10 @@ from typing import Any
 
 from sqldecomp.batches import batched
 from sqldecomp.counting import counts
-from sqldecomp.counting.tally.cells import NULL_BIN
+from sqldecomp.counting.tally.cells import NULL_BIN, Scan
+from sqldecomp.counting.tally.overlays import may_overlay, plan_overlays
 from sqldecomp.counting.tally.scans import plan_scans
-from sqldecomp.counting.tally.statement import TallyRow, tally
+from sqldecomp.counting.tally.statement import TallyRow, numbered, presence, tally
 from sqldecomp.engines.session import Session
 from sqldecomp.errors import DatabaseError, unsteady
 from sqldecomp.model.columns import Column
@@ -66,6 +67,8 @@ class SqlCounter:
     tops: Mapping[str, int] = field(default_factory=dict)
     """The rows of each column's most frequent value, or a bound on them, where known."""
     mostly_unique: Collection[str] = ()
+    sparse: Collection[str] = ()
+    """The columns that are mostly NULL."""
     stored_rows: int | None = None
     """Where rows have weights: at most how many are stored."""
 
@@ -132,10 +135,10 @@ class SqlCounter:
             node.tallies = {c.name: self._tally(c, found[c], index) for c in self.columns}
 
     def tally_rows(self, root: Node, nodes: Sequence[Node]) -> dict[Column, list[TallyRow]]:
-        found: dict[Column, list[TallyRow]] = {column: [] for column in self.columns}
+        found = self._overlaid_rows(root, nodes)
         leaves = len({leaf for node in nodes for leaf in node.leaves()})
         scans = plan_scans(
-            self.columns,
+            [column for column in self.columns if column not in found],
             self.session.dialect,
             self._rows_to_read,
             leaves,
@@ -145,12 +148,49 @@ class SqlCounter:
         )
         for scan in scans:
             # One scan proves the counts. The others find the leaves faster, and must agree.
-            statement = tally(self.relation, root, nodes, scan, self.floor, prove=scan is scans[0])
-            columns = scan.columns
-            for cells in self.fetch(statement):
-                row = TallyRow.of(cells, columns)
-                found[row.column].append(row)
-            self.progress.advance(len(columns))
+            found |= self._scan(root, nodes, scan, prove=not found)
+        return {column: found[column] for column in self.columns}
+
+    def _scan(
+        self, root: Node, nodes: Sequence[Node], scan: Scan, prove: bool
+    ) -> dict[Column, list[TallyRow]]:
+        found: dict[Column, list[TallyRow]] = {column: [] for column in scan.columns}
+        for cells in self.fetch(tally(self.relation, root, nodes, scan, self.floor, prove)):
+            row = TallyRow.of(cells, scan)
+            found[row.column].append(row)
+        self.progress.advance(len(found))
+        return found
+
+    def _overlaid_rows(self, root: Node, nodes: Sequence[Node]) -> dict[Column, list[TallyRow]]:
+        """Count the sparse columns only in the leaves that fill them, where that pays."""
+        dialect = self.session.dialect
+        sparse = (column for column in self.columns if column.name in self.sparse)
+        if not (columns := may_overlay(sparse, len(root.leaves()), dialect)):
+            return {}
+        sizes: dict[int, int] = {}
+        filled: dict[Column, dict[int, int]] = {column: {} for column in columns}
+        for batch in batched(columns, dialect.max_select_list - 2):
+            for leaf, rows, *values in sorted(self.fetch(presence(self.relation, root, batch))):
+                sizes[leaf] = rows
+                for column, count in zip(batch, values, strict=True):
+                    if count:
+                        filled[column][leaf] = count
+        if (scans := plan_overlays(filled, dialect)) is None:
+            return {}
+
+        found: dict[Column, list[TallyRow]] = {column: [] for column in columns}
+        for scan in scans:
+            found |= self._scan(root, nodes, scan, prove=False)
+        self.progress.advance(sum(not leaves for leaves in filled.values()))
+        spans = [range(a, b + 1) for a, b in numbered(root, nodes, every_leaf=True)[1]]
+        node_rows = [sum(sizes.get(leaf, 0) for leaf in span) for span in spans]
+        for column, rows in found.items():
+            present = [sum(n for leaf, n in filled[column].items() if leaf in s) for s in spans]
+            counted = [sum(counts) for counts in zip(*(row.rows for row in rows), strict=True)]
+            if rows and counted != present:
+                raise unsteady()
+            nulls = [whole - part for whole, part in zip(node_rows, present, strict=True)]
+            rows.append(TallyRow(column, NULL_BIN, None, 1, nulls, nulls))
         return found
 
     def most_frequent(self, node: Node, column: Column) -> Value:

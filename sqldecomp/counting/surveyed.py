@@ -95,6 +95,7 @@ def survey_table(
         columns=list(surveys),
         floor=limits.quote_floor(drawn_rows),
         distinct={column.name: found.distinct for column, found in surveys.items()},
+        sparse={c.name for c, found in surveys.items() if 2 * found.present <= drawn_rows},
         tops={
             c.name: max([drawn_rows - s.present, floor, *s.common.values()])
             for c, s in surveys.items()

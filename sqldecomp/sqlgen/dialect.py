@@ -53,6 +53,9 @@ class Dialect:
 
     cells_per_second: float | None = None
     """A rough speed of counting on two cores. Without it, no time is forecast."""
+    overlays_columns: bool = False
+    """If True, reading a column twice costs less than grouping its NULLs, so a first scan finds
+    the leaves that fill each sparse column. If False, each is grouped on all rows."""
     wide_sums: bool = False
     """If True, a SUM of 64-bit integers has 128 bits, and a large table's leaves are counted in
     its lanes. If False, the leaf is one more GROUP BY key."""

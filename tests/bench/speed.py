@@ -137,6 +137,11 @@ def sparse(bench):
     bench.against_profile("the same on PostgreSQL", bench.postgres.source, table)
 
 
+def long_tail(bench):
+    source = tables.long_tail(bench.folder, 10**7)
+    bench.against_profile("40 kinds in 150 sparse columns, DuckDB, 10M rows", source)
+
+
 def titanic(bench):
     folder = os.environ.get("SQLDECOMP_TEST_DATA")
     if not folder:
@@ -176,7 +181,18 @@ def jsonb(bench):
     bench.against_profile(name, reader.source, "events", "--expand", "payload", columns=columns)
 
 
-CASES = [titanic, duckdb_10m, duckdb_100m, postgres, width, sparse, awkward, memory, jsonb]
+CASES = [
+    titanic,
+    duckdb_10m,
+    duckdb_100m,
+    postgres,
+    width,
+    sparse,
+    long_tail,
+    awkward,
+    memory,
+    jsonb,
+]
 
 
 def main():

@@ -2,6 +2,7 @@
 
 import importlib.util
 import zipfile
+from itertools import accumulate
 from pathlib import Path
 
 import duckdb
@@ -69,6 +70,25 @@ def wide(folder, columns, rows, filled):
         connection.execute(f"CREATE TABLE t AS SELECT {listed} FROM ({kinds})")
 
     return _duckdb_file(folder, f"wide_{columns}_{rows}_{filled}", fill)
+
+
+def long_tail(folder, rows, columns=150, kinds=40):
+    """Kinds with shares of rank^-1.3, named in `event_type`. Each fills about 8 columns."""
+    ends = list(accumulate(rank**-1.3 for rank in range(1, kinds + 1)))
+    branches = (f"WHEN u < {end / ends[-1] * 10**6} THEN {kind}" for kind, end in enumerate(ends))
+
+    def column(number):
+        values = (_draw(number, 1000), f"'v' || {_draw(number, 6)}", f"{_draw(number, 9999)} / 100")
+        filled = f"hash(kind, {number}) % {columns} < 8 AND {_draw(-number - 2, 50)} > 0"
+        return f"CASE WHEN {filled} THEN {values[number % 3]} END AS c{number}"
+
+    def fill(connection):
+        drawn = f"SELECT i, {_draw(-1, 10**6)} AS u FROM range({rows}) r(i)"
+        labelled = f"SELECT i, CASE {' '.join(branches)} END AS kind FROM ({drawn})"
+        listed = ", ".join(["'kind_' || kind AS event_type", *map(column, range(columns))])
+        connection.execute(f"CREATE TABLE t AS SELECT {listed} FROM ({labelled})")
+
+    return _duckdb_file(folder, f"long_tail_{columns}_{rows}", fill)
 
 
 def copy_to_postgres(database, postgres, table, query="FROM t"):

@@ -1,7 +1,8 @@
 """The first stage of a tally, and the only one that reads the table: rows by leaf and value."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
 
 from sqlglot import exp
 
@@ -28,14 +29,21 @@ class Scan:
     """For one column alone: pool the values that occur once before grouping by leaf."""
     lanes: Sequence[Lane] = ()
     """One for each leaf, where they are counted as PackedLeaves."""
+    filled_in: Mapping[Column, Collection[int]] = field(default_factory=dict)
+    """Where each bundle is an overlay: the numbers of the leaves that fill each column."""
 
-    @property
+    @cached_property
     def columns(self) -> list[Column]:
         return [column for bundle in self.bundles for column in bundle]
 
     @property
     def names(self) -> list[str]:
         return [f"v{index}" for index in range(len(self.columns))]
+
+    @property
+    def value_columns(self) -> list[Column]:
+        """Those whose values stand apart in the cells. In overlays, all are like the first."""
+        return self.columns[:1] if self.filled_in else self.columns
 
 
 @dataclass(frozen=True)
@@ -88,15 +96,7 @@ def cells_of(relation: Relation, rows: Expr, scan: Scan, lanes: PackedLeaves | N
         [value for value, owner in zip(values, bundle_of, strict=True) if owner == place]
         for place in range(len(scan.bundles))
     ]
-    which: Expr = number(0)
-    group: list[Expr] = [*map(ref, [*keys, *values])]
-    if len(sets) > 1:
-        which = build.case(
-            (build.equals(exp.Grouping(expressions=[ref(names[0])]), 0), number(place))
-            for place, names in enumerate(sets)
-        )
-        tuples = [exp.Tuple(expressions=[*map(ref, [*keys, *names])]) for names in sets]
-        group = [exp.GroupingSets(expressions=tuples)]
+    which, group = which_set(keys, sets)
     shared = len(columns) > len(sets)
     outputs = [alias(which, "bundle" if shared else "col"), *map(ref, keys)]
     if "n" in carried:
@@ -121,6 +121,18 @@ def cells_of(relation: Relation, rows: Expr, scan: Scan, lanes: PackedLeaves | N
     return build.select(
         [*map(ref, ["col", *carried]), *own_values], build.subquery(grouped, "bundles")
     ).join(members, on=exp.EQ(this=ref("bundle"), expression=ref("owner")), copy=False)
+
+
+def which_set(keys: Sequence[str], sets: Sequence[Sequence[str]]) -> tuple[Expr, list[Expr]]:
+    """Build a group's place among the sets, and the GROUP BY of the keys with each set."""
+    if len(sets) == 1:
+        return number(0), [*map(ref, [*keys, *sets[0]])]
+    which = build.case(
+        (build.equals(exp.Grouping(expressions=[ref(names[0])]), 0), number(place))
+        for place, names in enumerate(sets)
+    )
+    tuples = [exp.Tuple(expressions=[*map(ref, [*keys, *names])]) for names in sets]
+    return which, [exp.GroupingSets(expressions=tuples)]
 
 
 def repeated_cells(relation: Relation, rows: Expr, scan: Scan) -> Expr:

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from sqlglot import exp
 
 from sqldecomp.counting.tally.cells import PackedLeaves, Scan, bin_of, cells_of, repeated_cells
+from sqldecomp.counting.tally.overlays import overlaid_cells
 from sqldecomp.model.columns import Column
 from sqldecomp.model.tree import Node
 from sqldecomp.sqlgen import build
@@ -36,13 +37,13 @@ class TallyRow:
     """For each node, the rows of the most frequent value among those pooled here."""
 
     @staticmethod
-    def of(row: Sequence[object], columns: Sequence[Column]) -> "TallyRow":
+    def of(row: Sequence[object], scan: Scan) -> "TallyRow":
         index, bin, singles, distinct = (int(str(cell)) for cell in row[:4])
-        text = row[4 + index]
-        counts = [int(str(cell or 0)) for cell in row[4 + len(columns) :]]
+        text = row[4 if scan.filled_in else 4 + index]
+        counts = [int(str(cell or 0)) for cell in row[4 + len(scan.value_columns) :]]
         top = [min(count, 1) for count in counts[1::2]] if singles else counts[1::2]
         shown = None if text is None else str(text)
-        return TallyRow(columns[index], bin, shown, distinct, counts[0::2], top)
+        return TallyRow(scan.columns[index], bin, shown, distinct, counts[0::2], top)
 
 
 def tally(
@@ -51,7 +52,7 @@ def tally(
     """Rows for TallyRow, by column and then by value."""
     dialect, columns, values = relation.dialect, scan.columns, scan.names
     counts = [f"n{index}" for index in range(len(nodes))]
-    numbers, spans = _numbered(root, nodes)
+    numbers, spans = numbered(root, nodes, every_leaf=bool(scan.filled_in))
     leaves = range(len(numbers), 2 * len(numbers))
     lanes = None
     if scan.lanes:
@@ -66,11 +67,12 @@ def tally(
         rows = _with_listed_leaves(
             rows, [*map(ref, values), *relation.weight.carried.outputs()], leaves
         )
-    cells = (
-        repeated_cells(relation, rows, scan)
-        if scan.mostly_unique
-        else cells_of(relation, rows, scan, lanes)
-    )
+    if scan.filled_in:
+        cells, values = overlaid_cells(relation, rows, scan), values[:1]
+    elif scan.mostly_unique:
+        cells = repeated_cells(relation, rows, scan)
+    else:
+        cells = cells_of(relation, rows, scan, lanes)
     loose, keys = columns[0].loose, ["col", *values, *["single_bin"] * scan.mostly_unique]
 
     def in_node(span: tuple[int, int]) -> Expr:
@@ -97,7 +99,10 @@ def tally(
         single = build.not_null(ref("single_bin"))
         return build.when(single, then, otherwise) if scan.mostly_unique else otherwise
 
-    bins = [(number(i), bin_of(values[i], column, dialect)) for i, column in enumerate(columns)]
+    bins = [
+        (number(index), bin_of(values[0 if scan.filled_in else index], column, dialect))
+        for index, column in enumerate(columns)
+    ]
     pooled = build.select(
         [
             ref("col"),
@@ -109,10 +114,11 @@ def tally(
         ],
         build.subquery(per_value, "per_value"),
     )
-    by_value = [key for v, c in zip(values, columns, strict=True) for key in rising(v, c, dialect)]
+    apart = list(zip(values, scan.value_columns, strict=True))
+    by_value = [key for value, column in apart for key in rising(value, column, dialect)]
     texts = [
         exp.Min(this=ref("spelling")) if loose else as_text(ref(value), column, dialect)
-        for value, column in zip(values, columns, strict=True)
+        for value, column in apart
     ]
     return build.select(
         [
@@ -127,6 +133,20 @@ def tally(
     )
 
 
+def presence(relation: Relation, root: Node, columns: Sequence[Column]) -> Expr:
+    """Rows of (leaf, its rows, each column's values other than NULL), by the rules handed out."""
+    numbers, _ = numbered(root, [root])
+    values = {f"v{index}": column for index, column in enumerate(columns)}
+    label = alias(_label(root, numbers, relation.dialect, prove=True), "leaf")
+    weight = relation.weight.carried
+    counts = [
+        weight.count(build.not_null(ref(value))) if weight else exp.Count(this=ref(value))
+        for value in values
+    ]
+    rows = build.subquery(project(relation, values, [label]), "labelled")
+    return build.select([ref("leaf"), weight.count(), *counts], rows, group=[ref("leaf")])
+
+
 def _with_listed_leaves(rows: Expr, values: Sequence[Expr], leaves: range) -> exp.Select:
     """The same rows, each with its leaf taken from a list. Those in no leaf get 0."""
     listed = build.constants(([leaf] for leaf in (0, *leaves)), "leaves", ["listed"])
@@ -136,10 +156,12 @@ def _with_listed_leaves(rows: Expr, values: Sequence[Expr], leaves: range) -> ex
     ).join(listed, on=exp.EQ(this=leaf, expression=ref("listed")), copy=False)
 
 
-def _numbered(root: Node, nodes: Sequence[Node]) -> tuple[dict[Node, int], list[tuple[int, int]]]:
+def numbered(
+    root: Node, nodes: Sequence[Node], every_leaf: bool = False
+) -> tuple[dict[Node, int], list[tuple[int, int]]]:
     """The nodes' L leaves as L to 2L - 1, from left to right, which makes each node a range."""
     under = [node.leaves() for node in nodes]
-    wanted = {leaf for leaves in under for leaf in leaves}
+    wanted = set(root.leaves()) if every_leaf else {leaf for leaves in under for leaf in leaves}
     ordered = (leaf for leaf in root.leaves() if leaf in wanted)
     numbers = {leaf: n for n, leaf in enumerate(ordered, start=len(wanted))}
     return numbers, [(numbers[leaves[0]], numbers[leaves[-1]]) for leaves in under]
