@@ -87,7 +87,7 @@ def test_check_reads_a_new_file_as_the_tree_read_the_old(cli):
     for bond, rows in (("<c>2</c>", [0, 10, 10]), ("", [0, 0, 20])):
         write("2.xml", xml(*[f"<kind>bond</kind>{bond}<id>7</id>", kinds[1]] * 10))
         result = json.loads(cli("check", "tree.json", "2.xml", "--json").out)
-        assert sorted(segment["rows"] for segment in result["segments"][:-1]) == rows
+        assert sorted(segment["rows"] for segment in result["segments"]) == rows
         assert not [f for f in result["findings"] if "column" in f["kind"] or "type" in f["kind"]]
 
 

@@ -52,8 +52,10 @@ def chosen(browser):
 def test_a_click_shows_a_segment(browser, sample):
     opened(browser, sample)
     heights = browser.each(".box.segment", "e.getBoundingClientRect().height")
-    shares = [leaf.rows / sample.rows for leaf in sample.segments]
-    assert [height / sum(heights) for height in heights] == pytest.approx(shares, abs=0.002)
+    *named, empty = heights
+    shares = [leaf.rows / sample.rows for leaf in sample.segments[:-1]]
+    assert [height / sum(named) for height in named] == pytest.approx(shares, abs=0.002)
+    assert empty == pytest.approx(17, abs=0.1)  # `other` has no rows, but room for its name
     browser.click(".box", "refund")
     assert chosen(browser) == "refund"
     assert browser.each(".detail .figures dd") == ["324", "6.5%", "0.546"]
@@ -69,7 +71,8 @@ def test_a_click_shows_a_segment(browser, sample):
     assert chosen(browser) == "refund"
 
 
-def test_the_keyboard_reaches_everything(browser, sample):
+def test_the_keyboard_reaches_everything(browser):
+    sample = sqldecomp.split(SAMPLE, method="treegrow", min_size="10%")
     opened(browser, sample)
     left = sample.root.children[0]
     browser.press("Tab", "Tab", "Tab", "ArrowRight")

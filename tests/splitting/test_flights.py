@@ -28,5 +28,5 @@ def test_each_view_holds_as_many_rows_as_was_printed(engine, flights, cli):
     tree = sqldecomp.Tree.open("tree.json")
     assert tree.rows == 336_776
     assert len(named(tree)) > 5
-    assert all(f"{node.rows:,}" in out for node in tree.nodes)
+    assert all(f"{node.rows:,}" in out for node in tree.segments)
     assert_counts_exact(engine, "flights", tree, sqldecomp.views(tree, engine.source))

@@ -34,7 +34,7 @@ def update(
     \b
     Examples:
       sqldecomp update tree.json env:DATABASE_URL
-      sqldecomp update tree.json shop.duckdb --where "day >= '2025-04-01'" -o next.json
+      sqldecomp update tree.json shop.duckdb --where "day >= '2025-04-01'"
     """
     with console.progress_bar() as progress:
         done = run_update(tree, source, table, where, output, log_sql, progress, shared)

@@ -108,6 +108,8 @@ class _Grower:
         """Ask for the kind's most telling slots, so that a kind never seen does not fit."""
         usual = [s for s in self.allowed if self.shares[kind, s] >= USUALLY and s not in leaf.empty]
         fillers = np.delete(self.shares, kind, axis=0) > HARDLY
+        if leaf.filled:  # What most kinds fill, a new one will fill too.
+            usual = [slot for slot in usual if 2 * fillers[:, slot].sum() <= len(fillers)]
         alike = np.ones(len(fillers), dtype=bool)
         for _ in range(_MAX_EVIDENCE):
             sharers, asked = fillers[alike].sum(axis=0), {s for some in leaf.filled for s in some}
