@@ -80,7 +80,7 @@ def test_the_keyboard_reaches_everything(browser):
     browser.press("Enter")
     assert len(browser.each(".box:not([hidden])")) == len(list(left.walk()))
     browser.press("ArrowRight", "ArrowDown", "ArrowDown")
-    assert chosen(browser) == sample.segments[2].name
+    assert chosen(browser) == sample.root.children[1].name
     assert len(browser.each(".box:not([hidden])")) == len(sample.nodes)
     assert browser.each(":focus", "e.ariaSelected") == ["true"]
 
