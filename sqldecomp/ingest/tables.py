@@ -120,8 +120,7 @@ def streaming(session: Session, columns: int) -> Iterator[None]:
         setting = exp.EQ(this=build.ref("memory_limit"), expression=build.string(size))
         session.execute(exp.Set(expressions=[exp.SetItem(this=setting)]))
 
-    asked = build.call("CURRENT_SETTING", build.string("memory_limit"))
-    [(usual,)] = session.fetch(build.select([asked]))
+    usual = setting(session, "memory_limit")
     # Each column has blocks of its own open.
     limit(f"{_WRITING_MB + columns}MB")
     try:
@@ -129,6 +128,11 @@ def streaming(session: Session, columns: int) -> Iterator[None]:
     finally:
         with suppress(DatabaseError):
             limit(usual)
+
+
+def setting(duckdb: Session, name: str) -> str:
+    [(value,)] = duckdb.fetch(build.select([build.call("CURRENT_SETTING", build.string(name))]))
+    return str(value)
 
 
 def analyze(session: Session, target: exp.Table) -> None:
@@ -163,21 +167,3 @@ def check_length(what: str, name: str, dialect: Dialect) -> None:
 def _definition(name: str, kind: exp.DataType, dialect: Dialect) -> Expr:
     check_length("column", name, dialect)
     return exp.ColumnDef(this=build.name(name), kind=kind)
-
-
-def own_csv(file: Path, names: Sequence[str], longest: int) -> Expr:
-    """Read a CSV file of ours: no header, and only an unquoted empty field is NULL."""
-    # The longest line is given in characters, and each takes up to four bytes.
-    size = max(4 * longest, 1 << 21)
-    options = {
-        "auto_detect": exp.false(),
-        "header": exp.false(),
-        "columns": text_columns(names),
-        "quote": build.string('"'),
-        "escape": build.string('"'),
-        "new_line": build.string("\\n"),
-        "allow_quoted_nulls": exp.false(),
-        "max_line_size": build.number(size),
-        "buffer_size": build.number(2 * size),
-    }
-    return build.table_function("READ_CSV", build.string(str(file)), options)

@@ -2,6 +2,7 @@
 
 import bz2
 import gzip
+import io
 import lzma
 import sys
 import zipfile
@@ -39,6 +40,8 @@ class DataFile:
     """The columns that folders such as year=2024 stand for."""
     origin: str | None = None
     """What the user calls it, if `path` is a copy of ours."""
+    span: tuple[int, int] | None = None
+    """The start and the size in bytes, if it stands for a small piece of the file."""
 
     def __str__(self) -> str:
         return self.origin or str(self.place)
@@ -62,6 +65,9 @@ def opened(file: DataFile) -> Iterator[IO[bytes]]:
     """Open the file, through its archive and its compression."""
     with reading(file), ExitStack() as stack:
         stream: IO[bytes] = stack.enter_context(file.path.open("rb"))
+        if file.span:
+            stream.seek(file.span[0])
+            stream = io.BytesIO(stream.read(file.span[1]))
         if file.member is not None:
             archive = stack.enter_context(zipfile.ZipFile(stream))
             try:

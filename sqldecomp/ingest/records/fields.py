@@ -4,13 +4,15 @@ A column means the same in every load. One is left out only where the others tel
 hold, so that it can be filled in for the old rows once a later load needs it.
 """
 
-from collections import Counter
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from copy import deepcopy
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from sqlglot import exp
 
+from sqldecomp.ingest.records.lines import Filled
 from sqldecomp.ingest.records.selection import Selection
 from sqldecomp.ingest.records.shape import Cells, Node
 from sqldecomp.ingest.texts.forms import Form, FormCounts
@@ -24,7 +26,6 @@ from sqldecomp.sqlgen.build import Expr
 
 _SUMMARIES = {Part.MIN: "LIST_MIN", Part.MEAN: "LIST_AVG", Part.MAX: "LIST_MAX"}
 _TYPED_PARTS = (Part.VALUE, Part.MIN, Part.MAX, Part.MEAN)
-_Writer = Callable[[list[str | None], list[str]], None]
 
 
 @dataclass(frozen=True)
@@ -33,13 +34,24 @@ class Field:
     part: Part
     type: Type
     value: Expr
-    """What DuckDB computes it by, from the texts of `Fields.row`."""
+    """What DuckDB computes it by, from the texts of `Fields.filled`."""
     above: tuple[str, ...]
     """The stems of the paths around this one, the nearest first. The record itself has none."""
 
     @property
     def name(self) -> str:
         return self.stem + self.part
+
+
+class _Slot(NamedTuple):
+    """Where a path stands in a row. DuckDB pays for each field, so it gets no needless one."""
+
+    text: int | None
+    size: int | None
+    """Where it says how often it occurs."""
+    several: bool
+    listed: bool
+    """It writes all its texts, with NUL between them, and not only the first."""
 
 
 class Fields:
@@ -56,9 +68,9 @@ class Fields:
         known = self._known = earlier.columns
         self.from_json = from_json
         self.columns: list[Field] = []
-        self.texts: list[str] = []
-        """The names of the texts in a row."""
-        self._writers: dict[int, _Writer] = {}
+        self.texts = [paths.RECORD]
+        """The names of the texts in a row. The first and the last two are the bookkeeping."""
+        self._slots: dict[int, _Slot] = {}
         self.misfits: dict[str, int] = {}
         """For each stem, the values that lack its column's type."""
         self.in_quotes: list[str] = []
@@ -66,7 +78,7 @@ class Fields:
         nodes = selection.kept
         stems = _stems(nodes, earlier.stems)
         columns = {stems[node]: deepcopy(counts[node.number]) for node in nodes}
-        # A pair's text is in the column of its key, and a size is known only in `row`.
+        # A pair's text is in the column of its key, and a size is known only in `filled`.
         columns |= {stems[node]: FormCounts() for node in selection.lists & {*nodes}}
         for size in {*selection.sizes.values()} & {*nodes}:
             columns[stems[size]] = FormCounts(Counter([Form.INTEGER]))
@@ -84,20 +96,26 @@ class Fields:
         )
         for node in nodes:
             self._add(node, stems, columns[stems[node]])
+        self.texts += [paths.FILE, paths.POSITION]
         names = {field.name for field in self.columns} | set(paths.BOOKKEEPING)
         self.lacking = {n: kept_type(known[n]) for n in known if n not in names}
         """The known columns whose path no record has."""
         self.width = len(names) + len(self.lacking)
 
-    def row(self, cells: Cells) -> list[str]:
-        """Return a record's texts as fields of CSV. An empty one is NULL."""
-        row, writers = [""] * len(self.texts), self._writers
+    def filled(self, found: dict[int, Cells]) -> Iterator[Filled]:
+        """Yield the texts that some records' cells give."""
         if self._measure:
-            self._measure(cells)
-        for number, values in cells.items():
-            if number in writers:
-                writers[number](values, row)
-        return row
+            self._measure(found)
+        for number in found.keys() & self._slots.keys():
+            cells, slot = found[number], self._slots[number]
+            if slot.text:
+                rows, texts = cells.valued()
+                if slot.several:
+                    rows, texts = _one_for_each_row(rows, texts, slot.listed)
+                yield Filled(slot.text, rows, texts)
+            if slot.size:
+                sizes = dict.fromkeys(cells.mentions, 0) | Counter(cells.rows)
+                yield Filled(slot.size, [*sizes], [*map(str, sizes.values())])
 
     def _apply_json_types(
         self, node: Node, stem: str, forms: Counter[Form], types: dict[str, Type]
@@ -118,9 +136,13 @@ class Fields:
         parts = [*self._parts(node, stem, conversion.type, counts != FormCounts(), misfits)]
         texts, size = f"texts{node.number}", f"size{node.number}"
         listed = node.several and conversion.type is not Type.TEXT
-        sized = Part.PRESENT in parts or Part.COUNT in parts
-        self._writers[node.number] = _writer(len(self.texts), listed, sized)
-        self.texts += [texts, size] if sized else [texts]
+        counted = [part in (Part.PRESENT, Part.COUNT) for part in parts]
+        self._slots[node.number] = _Slot(
+            None if all(counted) else self._place(texts),
+            self._place(size) if any(counted) else None,
+            node.several,
+            listed,
+        )
         above = tuple(stems[other] for other in node.ancestors())
         above = above[-1:] if node.is_entry else above  # It doesn't repeat with its list.
         for part in parts:
@@ -131,6 +153,10 @@ class Fields:
             else:
                 value = _value(part, build.ref(texts), listed, conversion, counts)
             self.columns.append(Field(stem, part, _type_of(part, conversion.type), value, above))
+
+    def _place(self, name: str) -> int:
+        self.texts.append(name)
+        return len(self.texts) - 1
 
     def _parts(
         self, node: Node, stem: str, type: Type, valued: bool, misfits: int
@@ -188,22 +214,10 @@ def _value(
     return build.call(_SUMMARIES.get(part, "LIST_ANY_VALUE"), values)
 
 
-def _writer(place: int, listed: bool, sized: bool) -> _Writer:
-    """Write a path's first text, or all with NUL between them, and then how often it occurs."""
-
-    def write(values: list[str | None], row: list[str]) -> None:
-        if sized:
-            row[place + 1] = str(len(values))
-        for text in values:
-            if text is not None:
-                if listed:
-                    text = "\0".join([text for text in values if text is not None])
-                row[place] = quoted(text)
-                return
-
-    return write
-
-
-def quoted(text: str) -> str:
-    """Put a field of CSV in quotes, which keeps an empty text apart from NULL."""
-    return '"' + text.replace('"', '""') + '"'
+def _one_for_each_row(
+    rows: Sequence[int], texts: Sequence[str], listed: bool
+) -> tuple[list[int], list[str]]:
+    by_row = defaultdict(list)
+    for row, text in zip(rows, texts, strict=True):
+        by_row[row].append(text)
+    return [*by_row], ["\0".join(some) if listed else some[0] for some in by_row.values()]

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import pairwise
 
 from sqldecomp.ingest.records import limits
@@ -78,8 +79,9 @@ class RecordFinder(Listener):
     def __init__(self, record: str, carry: Steps) -> None:
         paths = record.split("|")
         # The whole is tried too, since a key may have a | of its own.
-        self._record = _any_of({record, *(path for path in paths if path[:1] != "!")})
-        self._no_record = _any_of(path[1:] for path in paths[1:] if path[:1] == "!")
+        wanted = _any_of({record, *(path for path in paths if path[:1] != "!")})
+        refused = _any_of(path[1:] for path in paths[1:] if path[:1] == "!")
+        self._matches = lru_cache(lambda place: wanted.search(place) and not refused.search(place))
         self._open = self._file = _Span(None, "", 0, 0)
         self.carried = [Carried(pattern(path)) for path in carry]
         self.keeps_names = "*" in record or len(paths) > 1
@@ -95,7 +97,7 @@ class RecordFinder(Listener):
     def is_record(self, name: str) -> bool:
         span: _Span | None = self._open
         place = f"{self._open.place}\0{name}"
-        if not self._record.search(place) or self._no_record.search(place):
+        if not self._matches(place):
             return False
         self.records += 1
         if len(self.places) < _MOST_PATHS:

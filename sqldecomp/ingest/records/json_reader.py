@@ -9,11 +9,12 @@ from typing import IO, Any
 from sqldecomp.ingest.records import limits
 from sqldecomp.ingest.records.finder import Listener
 from sqldecomp.ingest.records.limits import Refusal
-from sqldecomp.ingest.records.shape import Cells, Node, Record, Shape
+from sqldecomp.ingest.records.shape import Batch, Node, Shape
 from sqldecomp.model.paths import OWN_NAME
 
 # JSON can escape these, but UTF-8 has no half of a pair, and PostgreSQL no NUL.
 _UNSTORABLE = re.compile(r"[\x00\ud800-\udfff]")
+_MAYBE_UNSTORABLE = re.compile(r"\\u(0000|[dD][89a-fA-F])")
 _OBJECTS = re.compile(r"\[\s*\{")
 _NOT_SPACE = re.compile(r"[^ \t\r\n]")
 # A value that ends or fails this near the end of the buffer may have been cut off by it.
@@ -28,12 +29,12 @@ _DECODER = json.JSONDecoder(
 )
 
 
-def read(file: IO[bytes], shape: Shape, listener: Listener) -> Iterator[Record]:
+def read(file: IO[bytes], shape: Shape, listener: Listener) -> Iterator[Batch]:
     """Read a file of any number of values. The items of an array stand in its place."""
     return _Reader(file, shape, listener).records(lines=False)
 
 
-def read_lines(file: IO[bytes], shape: Shape, listener: Listener) -> Iterator[Record]:
+def read_lines(file: IO[bytes], shape: Shape, listener: Listener) -> Iterator[Batch]:
     """Read a file in which each value is one item, even an array, unless that holds objects."""
     return _Reader(file, shape, listener).records(lines=True)
 
@@ -44,7 +45,7 @@ class _Reader:
         self._depth = 0
         self._escaped = False
 
-    def records(self, lines: bool) -> Iterator[Record]:
+    def records(self, lines: bool) -> Iterator[Batch]:
         try:
             while self._stream.peek():
                 if lines and not self._stream.starts_with(_OBJECTS):
@@ -56,7 +57,7 @@ class _Reader:
             refusal.line = refusal.line or self._stream.line
             raise
 
-    def _member(self, name: str) -> Iterator[Record]:
+    def _member(self, name: str) -> Iterator[Batch]:
         """Read what stands at a key outside the records."""
         stream = self._stream
         if stream.peek() != "[":
@@ -65,12 +66,13 @@ class _Reader:
         for _ in self._inside("[", "]"):
             yield from self._item(name, item=True)
 
-    def _item(self, name: str, item: bool) -> Iterator[Record]:
+    def _item(self, name: str, item: bool) -> Iterator[Batch]:
         stream, listener = self._stream, self._listener
         start = stream.peek()
         # A lone number under the records' key, as in {"totals": {"orders": 3}}, is no record.
         if (item or start == "{") and listener.is_record(name):
-            yield self._record(name)
+            if self._record(name):
+                yield self._shape.take_batch()
             return
         if start == "[" and not listener.samples_items:
             yield from self._member(name)
@@ -109,45 +111,55 @@ class _Reader:
                 yield
         self._depth -= 1
 
-    def _record(self, name: str) -> Record:
+    def _record(self, name: str) -> bool:
+        """Read one into the batch, and tell whether that is full."""
         value, whole = self._stream.value()
-        self._escaped = "\\u" in whole
-        cells: Cells = {}
-        root = self._shape.root
+        self._escaped = "\\u" in whole and bool(_MAYBE_UNSTORABLE.search(whole))
+        shape = self._shape
         if self._listener.keeps_names:
-            cells[self._shape.child(root, OWN_NAME).number] = [_storable(name)]
-        self._flatten(value, root, cells, 0, item=False)
-        return whole, cells
+            shape.child(shape.root, OWN_NAME).cells.add(shape.row, _storable(name))
+        self._flatten(value, shape.root, 0, item=False)
+        shape.records += 1
+        return shape.end_record(whole)
 
-    def _flatten(self, value: Any, node: Node, cells: Cells, depth: int, item: bool) -> None:
-        values = cells.setdefault(node.number, [])
-        kind = type(value)
-        if kind is str:
-            values.append(_storable(value) if self._escaped else value)
-        elif value is None:
-            if item:
-                values.append(None)
-        elif kind is not tuple and kind is not list:
-            node.unquoted = True
-            values.append(_unquoted(value))
-        elif depth >= limits.MAX_DEPTH:
-            raise limits.too_deep()
-        elif kind is list:
-            node.uneven = True
-            for inner in value:
-                self._flatten(inner, node, cells, depth + 1, True)
-                if node.pair and node.pair.values and type(inner) is tuple:
-                    unquoted = any(type(field) in (bytes, bool) for _, field in inner)
-                    node.pair.enter(node, self._shape, cells, unquoted)
-        else:
-            values.append(None)
-            children = node.children
+    def _flatten(self, value: Any, node: Node, depth: int, item: bool) -> None:
+        kind, row, cells = type(value), self._shape.row, node.cells
+        if kind is tuple and depth < limits.MAX_DEPTH:
+            cells.add(row, None)
+            children, escaped = node.children, self._escaped
             for key, inner in value:
                 child = children.get(key)
                 if child is None:
                     child = self._shape.child(node, key)
                     inner = () if child.is_overflow else inner
-                self._flatten(inner, child, cells, depth + 1, False)
+                # Most values are these two, and a call for each would double the time.
+                if type(inner) is bytes:
+                    child.unquoted, inner = True, inner.decode()
+                elif type(inner) is not str or escaped:
+                    self._flatten(inner, child, depth + 1, False)
+                    continue
+                cells = child.cells
+                cells.rows.append(row)
+                cells.texts.append(inner)
+        elif kind is str:
+            cells.add(row, _storable(value) if self._escaped else value)
+        elif kind is bool or kind is bytes:
+            node.unquoted = True
+            cells.add(row, _unquoted(value))
+        elif value is None and item:
+            cells.add(row, None)
+        elif value is None:
+            cells.mentions.append(row)
+        elif depth >= limits.MAX_DEPTH:
+            raise limits.too_deep()
+        else:
+            node.uneven = True
+            cells.mentions.append(row)
+            for inner in value:
+                self._flatten(inner, node, depth + 1, True)
+                if node.pair and node.pair.values and type(inner) is tuple:
+                    unquoted = any(type(field) in (bytes, bool) for _, field in inner)
+                    node.pair.enter(node, self._shape, unquoted)
 
 
 class _Stream:
@@ -242,4 +254,4 @@ def _storable(text: str) -> str:
 
 
 def _unquoted(value: bytes | bool) -> str:
-    return value.decode() if isinstance(value, bytes) else str(value).lower()
+    return value.decode() if isinstance(value, bytes) else "true" if value else "false"

@@ -16,7 +16,7 @@ _COUSINS_SHARE = 0.02
 _MOST_PLACES = 20_000
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class _Place:
     name: str
     parent: "_Place | None" = None
@@ -25,12 +25,24 @@ class _Place:
     count: int = 0
     size: int = 0
     repeats: bool = False
+    start: int = 0
+    within: int = -1
+    """Where its latest occurrence starts, and which of its parent's that is in."""
     children: dict[str, "_Place"] = field(default_factory=dict)
 
     def walk(self) -> Iterator["_Place"]:
         for child in self.children.values():
             yield child
             yield from child.walk()
+
+    def absorb(self, other: "_Place") -> int:
+        """Add the figures of the same place in other files, and count the places that are new."""
+        self.count, self.size = self.count + other.count, self.size + other.size
+        self.item, self.repeats = self.item or other.item, self.repeats or other.repeats
+        new = len(other.children.keys() - self.children.keys())
+        for name, child in other.children.items():
+            new += self.children.setdefault(name, _Place(name, self)).absorb(child)
+        return new
 
     def outermost_repeated(self) -> Iterator["_Place"]:
         """Yield the places that repeat, or are the many objects of a map."""
@@ -63,34 +75,52 @@ class _Place:
         return self.parent.path() + ("*" if is_data_key(self.name) else _plain(self.name)) + "."
 
 
+class Settled(Exception):
+    """The rest of the file can't change what the records are."""
+
+
 class Outline(Listener):
     """How often each place occurs in the files, and how much of them it takes up."""
 
     samples_items = True
 
-    def __init__(self) -> None:
+    def __init__(self, to_choose: bool) -> None:
+        self.to_choose = to_choose
+        """It serves only `choose`, and need not count for `candidates`."""
         self._files = _Place("")
         self._places = 0
-        self._open: list[tuple[_Place, int, set[str]]] = []
+        self._open = [self._files]
 
     def enter(self, name: str, offset: int, *, item: bool = False) -> None:
-        if len(self._open) >= limits.MAX_DEPTH:
+        depth, parent = len(self._open), self._open[-1]
+        if depth > limits.MAX_DEPTH:
             raise limits.too_deep()
-        parent, _, seen = self._open[-1] if self._open else (self._files, 0, set[str]())
-        place = parent.children.get(name) or _Place(name, parent)
-        if place.count == 0 and self._places < _MOST_PLACES:
-            parent.children[name] = place
-            self._places += 1
+        place = parent.children.get(name)
+        if place is None:
+            place = _Place(name, parent)
+            if self._places < _MOST_PLACES:
+                parent.children[name] = place
+                self._places += 1
         place.count += 1
-        place.item = place.item or item
-        place.repeats = place.repeats or item or name in seen
-        if name in parent.children:
-            seen.add(name)
-        self._open.append((place, offset, set()))
+        if item:
+            place.item = place.repeats = True
+            if depth == 1 and self.to_choose:
+                raise Settled
+        elif place.within == parent.count and depth > 1:
+            place.repeats = True
+        place.start, place.within = offset, parent.count
+        self._open.append(place)
 
     def leave(self, offset: int, text: str | None, *, unquoted: bool = False) -> None:
-        place, start, _ = self._open.pop()
-        place.size += offset - start
+        place = self._open.pop()
+        place.size += offset - place.start
+
+    def absorb(self, later: "Outline") -> bool:
+        """Add the outline of later files, unless there may be no room for its places."""
+        if self._places + later._places >= _MOST_PLACES:
+            return False
+        self._places += self._files.absorb(later._files)
+        return True
 
     def choose(self) -> str:
         """Name the evident record: the one repeated thing that fills the files, or each file."""

@@ -1,12 +1,13 @@
 """Lists of key and value pairs, such as <tag k="highway" v="path"/>. Each key becomes a path."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from sqldecomp.ingest.records.shape import Cells, Node, Shape
+    from sqldecomp.ingest.records.shape import Node, Shape
 
 _KEY = re.compile(r"@?(k|name|(\w*_|tag|parameter|attribute|property)?key)", re.IGNORECASE)
 _TYPES = "string|str|text|int|integer|long|float|double|decimal|number|bool|boolean|date|array"
@@ -24,21 +25,24 @@ class Pair:
     key: "Node"
     values: "list[Node]"
     """The paths that may hold the value. An XML element's own text is one."""
-    _record: "Cells | None" = None
+    row: int | None = None
+    """That of the latest pair."""
     _taken: dict[int, int] = field(default_factory=dict)
 
-    def enter(self, node: "Node", shape: "Shape", cells: "Cells", unquoted: bool | None) -> None:
+    def enter(self, node: "Node", shape: "Shape", unquoted: bool | None) -> None:
         """Put the pair that has just been read under its key. XML has None for `unquoted`."""
-        if self._record is not cells:
+        row = shape.row
+        if self.row != row:
             # A pair that is new in the middle of a record has only its last values as its own.
-            late = self._record is None and len(cells[node.number]) > 1
-            own = (other.number for other in (self.key, *self.values) if late)
-            self._record, self._taken = cells, {n: len(cells.get(n, ())) - 1 for n in own}
-        keys = self._fresh(self.key, cells)
+            late = self.row is None and node.cells.rows[-2:] == [row, row]
+            own = {n.number: n.cells.rows for n in (self.key, *self.values) if late}
+            self._taken = {n: len(rows) - 1 if row in rows[-1:] else -1 for n, rows in own.items()}
+            self.row = row
+        keys = self._fresh(self.key, row)
         texts: list[str | None] = []
         typed = False
         for value in self.values:
-            if fresh := self._fresh(value, cells):
+            if fresh := self._fresh(value, row):
                 texts += fresh
                 typed = typed or (unquoted is False and bool(_UNQUOTED.search(value.steps[-1])))
         if keys:
@@ -46,14 +50,18 @@ class Pair:
             entry.unquoted = entry.unquoted or typed or bool(unquoted)
             if entry.is_overflow or (not texts and unquoted is None):
                 texts = [None]
-            cells.setdefault(entry.number, []).extend(texts)
+            if not texts:
+                entry.cells.mentions.append(row)
+            for text in texts:
+                entry.cells.add(row, text)
 
-    def _fresh(self, node: "Node", cells: "Cells") -> list[str]:
-        values = cells.get(node.number)
-        if not values:
+    def _fresh(self, node: "Node", row: int) -> list[str]:
+        rows, texts, _ = node.cells
+        if not rows or rows[-1] != row:
             return []
-        start, self._taken[node.number] = self._taken.get(node.number, 0), len(values)
-        return [text for text in values[start:] if text is not None]
+        start = self._taken[node.number] if node.number in self._taken else bisect_left(rows, row)
+        self._taken[node.number] = len(rows)
+        return [text for text in texts[start:] if text is not None]
 
 
 def names_value(step: str) -> bool:

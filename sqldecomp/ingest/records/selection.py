@@ -3,7 +3,7 @@
 A column's name reaches tree files and models, so a key that is rare, or is data, gets none.
 """
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from fnmatch import fnmatchcase
 from functools import cache
@@ -64,15 +64,17 @@ class Selection:
             most = most * 2 // 3
         yield self._keep([])
 
-    def measure(self, cells: Cells) -> None:
-        """Add the size of each of a record's maps to its cells."""
-        sizes: Counter[Node] = Counter()
-        for number, values in cells.items():
+    def measure(self, found: dict[int, Cells]) -> None:
+        """Add the size of each of some records' maps to their cells."""
+        sizes: defaultdict[Node, Counter[int]] = defaultdict(Counter)
+        for number, (rows, _, mentions) in found.items():
             if owner := self._sized_by.get(number):
-                sizes[owner] += len(values) if self._shape.nodes[number].is_overflow else 1
+                many = self._shape.nodes[number].is_overflow
+                sizes[owner].update(rows if many else {*rows, *mentions})
         for owner, size in self.sizes.items():
-            if cells.get(owner.number):
-                cells[size.number] = [str(sizes[owner])]
+            if owner.number in found:
+                rows = [*{*found[owner.number].rows}]
+                found[size.number] = Cells(rows, [str(sizes[owner][row]) for row in rows], [])
 
     def pairs(self) -> tuple[str, ...] | None:
         """Return the stems of the lists that later files must read as pairs too."""

@@ -1,17 +1,61 @@
 """The paths that records have, and what has been seen at each."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
-from itertools import chain
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from itertools import compress
+from operator import attrgetter
+from typing import NamedTuple, cast
 
 from sqldecomp.ingest.records import limits, pairs
 from sqldecomp.model import paths
 from sqldecomp.model.paths import Steps
 
-Cells = dict[int, list[str | None]]
-"""One record: for each path's number, a value for each occurrence, or None if it has none."""
-Record = tuple[str, Cells]
-"""A record's whole text, and its cells."""
+_BATCH = 2 << 20
+"""Characters of records that are in memory together."""
+_SUMS = ("rows", "occurrences")
+_FLAGS = ("is_carried", "unquoted", "uneven", "several", "bare", "void")
+
+
+class Cells(NamedTuple):
+    """What some records have at one path."""
+
+    rows: list[int]
+    """For each occurrence, the record that it is in."""
+    texts: list[str | None]
+    """For each occurrence, its value, or None if it has none."""
+    mentions: list[int]
+    """Records that have the path even if it does not occur, as with JSON's null and []."""
+
+    def add(self, row: int, text: str | None) -> None:
+        self.rows.append(row)
+        self.texts.append(text)
+
+    def valued(self) -> tuple[list[int], list[str]]:
+        """Return the rows and texts of the occurrences that have a value."""
+        if None not in self.texts:
+            return self.rows, cast(list[str], self.texts)
+        has_value = [text is not None for text in self.texts]
+        return [*compress(self.rows, has_value)], [t for t in self.texts if t is not None]
+
+
+class Batch(NamedTuple):
+    """Records that follow each other. They are kept by path, so that work is done in bulk."""
+
+    first: int
+    """The row of the first."""
+    wholes: list[str]
+    cells: dict[int, Cells]
+    """By the path's number."""
+
+
+class Known(NamedTuple):
+    """All that a shape's reading of a record depends on, so that a worker can read alike."""
+
+    named: Collection[str]
+    paired: Collection[str]
+    history: list[tuple[int, str, bool]]
+    entered: list[int]
+    """The lists of which a pair has been read."""
 
 
 class Node:
@@ -20,6 +64,8 @@ class Node:
     def __init__(self, number: int, parent: "Node | None", steps: Steps) -> None:
         self.number, self.parent, self.steps = number, parent, steps
         self.children: dict[str, Node] = {}
+        self.cells = Cells([], [], [])
+        """Those of the batch that is being read."""
         self.pair: pairs.Pair | None = None
         """Where its key and value are, for as long as it looks like one of a list of pairs."""
         self.entries: dict[str, Node] = {}
@@ -56,8 +102,49 @@ class Shape:
         self.root = Node(0, None, ())
         self.nodes = [self.root]
         self.records = 0
+        self.row = 0
+        """That of the record that is being read."""
+        self._wholes: list[str] = []
+        self._size = 0
         self._named, self._paired = named, paired
         self._in_crowds = 0
+        self.history: list[tuple[int, str, bool]] = []
+        """How each path came: its parent's number, its step, and whether as an entry."""
+
+    @staticmethod
+    def knowing(known: Known) -> "Shape":
+        """Make one that has the same paths as another, and no records."""
+        shape = Shape(known.named, known.paired)
+        shape.absorb(known, [], 0)
+        return shape
+
+    def known(self) -> Known:
+        entered = [node.number for node in self.nodes if node.pair and node.pair.row is not None]
+        return Known(self._named, self._paired, self.history[:], entered)
+
+    def pairs(self) -> list[list[int]]:
+        """List the paths of each pair. Nothing else changes how the known paths are read."""
+        found = (node.pair for node in self.nodes if node.pair)
+        return [[node.number for node in (pair.key, *pair.values)] for pair in found]
+
+    def tallies(self) -> list[tuple[int, ...]]:
+        return [*map(attrgetter("first_row", "longest", *_SUMS, *_FLAGS), self.nodes)]
+
+    def absorb(self, later: Known, tallies: Sequence[tuple[int, ...]], records: int) -> None:
+        """Add what a copy has read. If it has found new paths, this one must not have."""
+        old = len(self.nodes)
+        for parent, step, is_entry in later.history[len(self.history) :]:
+            (self.entry if is_entry else self.child)(self.nodes[parent], step)
+        for node, (first_row, longest, *figures) in zip(self.nodes, tallies, strict=False):
+            node.first_row += first_row if node.number >= old else 0
+            node.longest = max(node.longest, longest)
+            for name, figure in zip(_SUMS + _FLAGS, figures, strict=True):
+                own = getattr(node, name)
+                setattr(node, name, own + figure if name in _SUMS else own or figure)
+        for number in later.entered:
+            if pair := self.nodes[number].pair:
+                pair.row = -1
+        self.records = self.row = self.records + records
 
     def is_named(self, steps: Steps) -> bool:
         return is_among(steps, self._named)
@@ -85,6 +172,13 @@ class Shape:
         return node
 
     def _admit(self, parent: Node, siblings: dict[str, Node], step: str) -> Node:
+        before = len(self.nodes)
+        node = self._make_room(parent, siblings, step)
+        if len(self.nodes) > before:
+            self.history.append((parent.number, step, siblings is parent.entries))
+        return node
+
+    def _make_room(self, parent: Node, siblings: dict[str, Node], step: str) -> Node:
         """Add a path. Ids as keys never end, so they must not use up memory or the others' room."""
         if parent.is_overflow:
             parent.overflow = parent.overflow or self.add(parent, "")
@@ -104,34 +198,57 @@ class Shape:
         self._in_crowds += in_crowd
         return node
 
-    def learn(self, records: Sequence[Cells]) -> Iterator[tuple[int, str, int]]:
-        """Take in a batch, and yield each distinct text between its path's number and its count."""
-        nodes = self.nodes
-        # An entry is expected once in a record, however long its list is.
-        parents = [n.parent.number if n.parent and not n.is_entry else -1 for n in nodes]
-        texts: list[list[str | None]] = [[] for _ in nodes]
-        once = [None]
-        for cells in records:
-            for number, values in cells.items():
-                texts[number] += values
-                size = len(values)
-                if size == 0:
-                    nodes[number].void = True
-                    continue
-                if size != len(cells.get(parents[number], once)):
-                    nodes[number].uneven = True
-                filled = size - values.count(None)
-                if filled == 0:
-                    nodes[number].bare = True
-                elif filled > 1:
-                    nodes[number].several = True
-        for number, rows in Counter(chain.from_iterable(records)).items():
-            node, found = nodes[number], Counter(texts[number])
-            node.rows += rows
-            node.occurrences += len(texts[number])
-            node.longest = max(node.longest, max(map(len, filter(None, found)), default=0))
-            if not node.is_overflow:
-                yield from ((number, text, n) for text, n in found.items() if text is not None)
+    def end_record(self, whole: str) -> bool:
+        """Take the text of the record whose cells were added. Tell whether the batch is full."""
+        self._wholes.append(whole)
+        self.row += 1
+        self._size += len(whole) + 100
+        return self._size > _BATCH
+
+    @property
+    def has_batch(self) -> bool:
+        return bool(self._wholes)
+
+    def take_batch(self) -> Batch:
+        """Hand over the records since the last batch."""
+        batch = Batch(self.row - len(self._wholes), self._wholes, {})
+        self._wholes, self._size = [], 0
+        for node in self.nodes:
+            rows, texts, mentions = node.cells
+            if rows or mentions:
+                batch.cells[node.number] = Cells(rows[:], texts[:], mentions[:])
+                # Readers hold on to these very lists.
+                del rows[:], texts[:], mentions[:]
+        return batch
+
+    def learn(self, found: Mapping[int, Cells]) -> Iterator[tuple[int, Counter[str]]]:
+        """Take in a batch's cells, and yield each path's number with the counts of its texts."""
+        sizes: dict[int, Counter[int]] = {}
+        for number, cells in found.items():
+            node = self.nodes[number]
+            # An entry is expected once in a record, however long its list is.
+            above = node.parent.number if node.parent and not node.is_entry else -1
+            if above not in found:
+                own = Counter(cells.rows)
+                node.uneven |= len(own) < len(cells.rows)
+            elif cells.rows == found[above].rows:
+                own = sizes[above]
+            else:
+                own = Counter(cells.rows)
+                node.uneven = node.uneven or not own.items() <= sizes[above].items()
+            sizes[number] = own
+            voids = len(set(cells.mentions).difference(own))
+            node.rows += len(own) + voids
+            node.occurrences += len(cells.rows)
+            node.void |= voids > 0
+            rows, texts = cells.valued()
+            filled = len(own) if len(rows) == len(cells.rows) else len(set(rows))
+            node.bare |= filled < len(own)
+            node.several |= filled < len(rows)
+            counts = Counter(texts)
+            node.longest = max(node.longest, max(map(len, counts), default=0))
+            if counts and not node.is_overflow:
+                yield number, counts
 
 
 def is_among(steps: Steps, stems: Collection[str]) -> bool:

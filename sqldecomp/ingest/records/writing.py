@@ -3,6 +3,7 @@
 import re
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 
@@ -16,6 +17,7 @@ from sqldecomp.ingest.finding.datafile import DataFile
 from sqldecomp.ingest.records import limits
 from sqldecomp.ingest.records.collection import collected
 from sqldecomp.ingest.records.fields import Field, Fields
+from sqldecomp.ingest.records.lines import table_of
 from sqldecomp.ingest.records.selection import Selection
 from sqldecomp.ingest.records.shape import Shape
 from sqldecomp.ingest.texts.forms import decimal_type
@@ -47,8 +49,8 @@ def write(
     shape = Shape(earlier.stems | named, earlier.options.pairs or ())
     reading = options.over(earlier.options)
     with (
-        collected(found, reading, shape) as records,
         tables.reader_for(session) as reader,
+        collected(found, reading, shape, int(tables.setting(reader, "threads"))) as records,
     ):
         records.require_records()
         records.require_carried(excused=earlier.options.carry or ())
@@ -73,7 +75,7 @@ def write(
             kinds |= {name: tables.data_type(type, session.dialect) for name, type in others}
             tables.create(session, target, kinds)
         with tables.streaming(session, len(fields.columns) + len(fields.lacking)):
-            _fill(reader, session, target, records.lines(fields), fields, append)
+            _fill(reader, session, target, records.csv(fields), fields, append)
         tables.analyze(session, target)
         used = replace(fields.options.over(records.options), pairs=selection.pairs())
         return Read(used, notes, selection.unread())
@@ -83,27 +85,31 @@ def _fill(
     reader: Session,
     session: Session,
     target: exp.Table,
-    lines: Iterator[str],
+    lines: Iterator[tuple[str, int]],
     fields: Fields,
     append: bool,
 ) -> None:
     values = {field.name: field.value for field in fields.columns}
     values |= {name: build.column(name) for name in _BOOKKEEPING}
-    with tempfile.TemporaryDirectory(prefix="sqldecomp-") as folder:
-        file = Path(folder, "rows.csv")
-        while longest := _write_some(lines, file):
-            texts = tables.own_csv(file, [*fields.texts, *_BOOKKEEPING], longest)
+    with tempfile.TemporaryDirectory(prefix="sqldecomp-") as folder, ThreadPoolExecutor(1) as ahead:
+        # The next rows are written while DuckDB reads these.
+        file, spare = Path(folder, "rows.csv"), Path(folder, "more.csv")
+        longest = _write_some(lines, file)
+        while longest:
+            following = ahead.submit(_write_some, lines, spare)
+            texts = table_of(file, fields.texts, longest)
             sent = fitting.require_fit(reader, session, target, values, texts) if append else values
             tables.send(reader, session, target, [*sent], build.select([*sent.values()], texts))
+            file, spare, longest = spare, file, following.result()
 
 
-def _write_some(lines: Iterator[str], file: Path) -> int:
-    """Write the next few megabytes, and return the length of the longest line."""
+def _write_some(lines: Iterator[tuple[str, int]], file: Path) -> int:
+    """Write the next few megabytes, and return a length that no line passes."""
     written = longest = 0
     with file.open("w", encoding="utf-8", newline="") as output:
-        for line in lines:
-            written += output.write(line)
-            longest = max(longest, len(line))
+        for some, length in lines:
+            written += output.write(some)
+            longest = max(longest, length)
             if written > _COPY_CHARACTERS:
                 break
     return longest

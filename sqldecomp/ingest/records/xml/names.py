@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from functools import lru_cache
 
-from sqldecomp.ingest.records.xml_parser import SEPARATOR
+from sqldecomp.ingest.records.xml.parser import SEPARATOR
 from sqldecomp.model.names import digest
 
 _INSTANCE = "http://www.w3.org/2001/XMLSchema-instance"
@@ -13,6 +13,7 @@ _NO_DATA = ("nil", "schemaLocation", "noNamespaceSchemaLocation")
 _FILLER = re.compile(r"https?|urn|www|com|org|net|gov|ns|xsd|xml|xmlns|schemas?|elements|v|")
 
 
+@lru_cache(4096)
 def split(name: str) -> tuple[str, str, str]:
     """Return the namespace, the local name, and the name as the file wrote it."""
     if SEPARATOR not in name:

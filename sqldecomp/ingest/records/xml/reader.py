@@ -3,20 +3,22 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import IO
-from xml.sax.saxutils import unescape
+from xml.sax.saxutils import escape, unescape
 
 from sqldecomp.ingest.records import limits
 from sqldecomp.ingest.records.finder import Listener
-from sqldecomp.ingest.records.shape import Cells, Node, Record, Shape
-from sqldecomp.ingest.records.xml_names import Namespaces, split
-from sqldecomp.ingest.records.xml_parser import Parser
+from sqldecomp.ingest.records.shape import Batch, Cells, Node, Shape
+from sqldecomp.ingest.records.xml.names import Namespaces, split
+from sqldecomp.ingest.records.xml.parser import Parser
 from sqldecomp.model.paths import OWN_NAME
 
-_ESCAPES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", "\r": "&#13;"})
-_QUOTED_ESCAPES = _ESCAPES | str.maketrans({'"': "&quot;", "\n": "&#10;", "\t": "&#9;"})
+_RETURN = {"\r": "&#13;"}
+_IN_QUOTES = _RETURN | {'"': "&quot;", "\n": "&#10;", "\t": "&#9;"}
 _SPECIAL = re.compile('[&<>"\r\n\t]')
 _SPACE = " \t\r\n"
+_INDENT = " \t\n"
 _ASIDE = re.compile(r"<!--.*?-->|<\?.*?\?>", re.DOTALL)
 _TAG = re.compile(r"<(/?)(?:[^ :>]+:)?([^ >]+)[^>]*>")
 _INLINE = {"a", "b", "i", "u", "em", "strong", "span", "sub", "sup", "inf", "italic", "bold"}
@@ -28,18 +30,24 @@ class _Tag:
     """An element at one path, as this file spells it. It spares all work on names but once."""
 
     name: str
+    parent: "_Tag | None"
+    depth: int
     node: Node
-    number: int
+    rows: list[int]
+    texts: list[str | None]
+    """These two are the path's cells."""
     opening: str
     closing: str
     like_record: bool = False
     start: int = 0
     """Where its latest occurrence begins in the record's markup."""
+    own: str = ""
+    """The text so far of that occurrence."""
     children: dict[str, "_Tag"] = field(default_factory=dict)
-    attributes: dict[str, tuple[int | None, str]] = field(default_factory=dict)
+    attributes: dict[str, tuple[Cells | None, str]] = field(default_factory=dict)
 
 
-def read(file: IO[bytes], shape: Shape, listener: Listener) -> Iterator[Record]:
+def read(file: IO[bytes], shape: Shape, listener: Listener) -> Iterator[Batch]:
     return _Reader(file, shape, listener).records()
 
 
@@ -55,12 +63,12 @@ class _Reader:
         self._fresh = 0
         """How many of those the next start tag declares."""
         self._roots: dict[str, _Tag] = {}
-        self._open: list[_Tag] = []
-        self._own: list[str] = []
-        """The text so far of each open element in the record."""
+        self._root: _Tag | None = None
+        """That of the record that is being read."""
+        self._tag = _tag("", shape.root, None)
+        """The innermost open element of that record."""
         self._markup: list[str] = []
-        self._cells: Cells = {}
-        self._done: list[Record] = []
+        self._full: list[Batch] = []
         self._began = 0
         expat = self._expat = self._parser.expat
         expat.CharacterDataHandler = self._texts.append
@@ -70,11 +78,12 @@ class _Reader:
         expat.ProcessingInstructionHandler = lambda name, text: self._aside(f"<?{name} {text}?>")
         expat.StartElementHandler, expat.EndElementHandler = self._enter, self._leave
 
-    def records(self) -> Iterator[Record]:
+    def records(self) -> Iterator[Batch]:
         for _ in self._parser.feed():
-            yield from self._done
-            self._done.clear()
-            size = self._expat.CurrentByteIndex - self._began if self._open else 0
+            self._shape.records = self._shape.row
+            yield from self._full
+            self._full.clear()
+            size = self._expat.CurrentByteIndex - self._began if self._root else 0
             if max(size, sum(map(len, self._texts))) > limits.MAX_RECORD:
                 refusal = limits.too_large()
                 refusal.line = self._expat.CurrentLineNumber
@@ -104,98 +113,117 @@ class _Reader:
         self._listener.leave(self._expat.CurrentByteIndex, text or None)
 
     def _begin_record(self, name: str, attributes: dict[str, str]) -> None:
-        root = self._shape.root
+        shape = self._shape
         if name not in self._roots:
-            self._roots[name] = _tag(name, root)
-        self._began, self._cells = self._expat.CurrentByteIndex, {}
+            self._roots[name] = _tag(name, shape.root, None)
+        self._began = self._expat.CurrentByteIndex
         if self._listener.keeps_names:
-            self._cells[self._shape.child(root, OWN_NAME).number] = [split(name)[1]]
+            shape.child(shape.root, OWN_NAME).cells.add(shape.row, split(name)[1])
         # The kept text declares all that is in scope, so that it is XML by itself.
         self._fresh = len(self._in_scope)
         self._expat.StartElementHandler, self._expat.EndElementHandler = self._start, self._end
-        self._open_tag(self._roots[name], attributes)
+        self._root = self._tag = self._roots[name]
+        self._markup.append(self._start_tag(self._root, attributes))
 
     def _start(self, name: str, attributes: dict[str, str]) -> None:
-        if self._texts:
-            self._take_text()
-        parent = self._open[-1]
-        tag = parent.children.get(name)
-        if tag is None:
-            node = self._shape.child(parent.node, self._namespaces.element(name, parent.name))
-            tag = _tag(name, node)
-            if not node.is_overflow:
-                parent.children[name] = tag
-            elif len(self._open) > limits.MAX_DEPTH:
-                raise limits.too_deep()
-            tag.like_record = name == self._open[0].name
+        parent, markup = self._tag, self._markup
+        if texts := self._texts:
+            # An indent, which is most of the text before a tag, needs no more than this.
+            if len(texts) == 1 and not parent.own and not texts[0].strip(_INDENT):
+                markup.append(texts.pop())
+            else:
+                self._take_text()
+        tag = self._tag = parent.children.get(name) or self._new_child(parent, name)
         if tag.like_record:
             self._listener.nested += 1
-        self._open_tag(tag, attributes)
+        tag.start = len(markup)
+        markup.append(
+            self._start_tag(tag, attributes) if attributes or self._fresh else tag.opening
+        )
 
-    def _open_tag(self, tag: _Tag, attributes: dict[str, str]) -> None:
-        self._open.append(tag)
-        self._own.append("")
-        tag.start = len(self._markup)
-        if not attributes and not self._fresh:
-            self._markup.append(tag.opening)
-            return
-        markup = [tag.opening[:-1]]
+    def _new_child(self, parent: _Tag, name: str) -> _Tag:
+        node = self._shape.child(parent.node, self._namespaces.element(name, parent.name))
+        tag = _tag(name, node, parent)
+        if not node.is_overflow:
+            parent.children[name] = tag
+        elif parent.depth > limits.MAX_DEPTH:
+            raise limits.too_deep()
+        tag.like_record = self._root is not None and name == self._root.name
+        return tag
+
+    def _start_tag(self, tag: _Tag, attributes: dict[str, str]) -> str:
+        """Take in the attributes, and return the markup."""
+        markup, row = tag.opening[:-1], self._shape.row
         if self._fresh:
-            for prefix, namespace in dict(self._in_scope[-self._fresh :]).items():
-                markup.append(f' xmlns{":" + prefix if prefix else ""}="{_quote(namespace or "")}"')
+            markup += _declarations(*self._in_scope[-self._fresh :])
             self._fresh = 0
         for name, value in attributes.items():
             if name not in tag.attributes:
                 step = self._namespaces.attribute(name)
-                found = self._shape.child(tag.node, step).number if step else None
+                found = self._shape.child(tag.node, step).cells if step else None
                 tag.attributes[name] = found, split(name)[2]
-            number, written = tag.attributes[name]
-            markup.append(f' {written}="{_quote(value)}"')
-            if number is not None:
-                self._cells.setdefault(number, []).append(value.strip(_SPACE) or None)
-        self._markup += markup
-        self._markup.append(">")
+            cells, written = tag.attributes[name]
+            markup += f' {written}="{_quote(value)}"'
+            if cells:
+                cells.add(row, value.strip(_SPACE) or None)
+        return markup + ">"
 
     def _end(self, name: str) -> None:
+        tag, markup = self._tag, self._markup
         if self._texts:
             self._take_text()
-        tag = self._open.pop()
-        self._markup.append(tag.closing)
-        text = self._own.pop().strip(_SPACE)
+        markup.append(tag.closing)
+        text, tag.own = tag.own.strip(_SPACE), ""
         if text and tag.children:
-            text = _running_text("".join(self._markup[tag.start :])) or text
-        self._cells.setdefault(tag.number, []).append(text or None)
+            text = _running_text("".join(markup[tag.start :])) or text
+        tag.rows.append(self._shape.row)
+        tag.texts.append(text or None)
         if (pair := tag.node.pair) and pair.values:
-            pair.enter(tag.node, self._shape, self._cells, None)
-        if not self._open:
-            whole = "".join(self._markup)
-            if len(whole) > limits.MAX_RECORD:
-                raise limits.too_large()
-            self._done.append((whole, self._cells))
-            self._markup.clear()
-            expat = self._expat
-            expat.StartElementHandler, expat.EndElementHandler = self._enter, self._leave
+            pair.enter(tag.node, self._shape, None)
+        if tag.parent:
+            self._tag = tag.parent
+        else:
+            self._end_record()
+
+    def _end_record(self) -> None:
+        whole = "".join(self._markup)
+        if len(whole) > limits.MAX_RECORD:
+            raise limits.too_large()
+        if self._shape.end_record(whole):
+            self._full.append(self._shape.take_batch())
+        self._markup.clear()
+        self._root = None
+        self._expat.StartElementHandler, self._expat.EndElementHandler = self._enter, self._leave
 
     def _take_text(self) -> None:
-        text = "".join(self._texts)
+        text, tag = "".join(self._texts), self._tag
         self._texts.clear()
-        own = self._own
         if not text.isspace():
-            own[-1] += text
-        elif own[-1] and own[-1][-1] != " ":
-            own[-1] += " "
-        special = "&" in text or "<" in text or ">" in text or "\r" in text
-        self._markup.append(text.translate(_ESCAPES) if special else text)
+            tag.own += text
+        elif tag.own and tag.own[-1] != " ":
+            tag.own += " "
+        if "&" in text or "<" in text or ">" in text or "\r" in text:
+            text = escape(text, _RETURN)
+        self._markup.append(text)
 
     def _aside(self, markup: str) -> None:
-        if self._open:
+        if self._root:
             self._take_text()
             self._markup.append(markup)
 
 
-def _tag(name: str, node: Node) -> _Tag:
-    written = split(name)[2]
-    return _Tag(name, node, node.number, f"<{written}>", f"</{written}>")
+def _tag(name: str, node: Node, parent: _Tag | None) -> _Tag:
+    written, depth = split(name)[2], parent.depth + 1 if parent else 1
+    rows, texts, _ = node.cells
+    return _Tag(name, parent, depth, node, rows, texts, f"<{written}>", f"</{written}>")
+
+
+@lru_cache
+def _declarations(*in_scope: tuple[str | None, str | None]) -> str:
+    return "".join(
+        f' xmlns{":" + prefix if prefix else ""}="{_quote(namespace or "")}"'
+        for prefix, namespace in dict(in_scope).items()
+    )
 
 
 def _running_text(markup: str) -> str | None:
@@ -225,4 +253,4 @@ def _running_text(markup: str) -> str | None:
 
 
 def _quote(value: str) -> str:
-    return value.translate(_QUOTED_ESCAPES) if _SPECIAL.search(value) else value
+    return escape(value, _IN_QUOTES) if _SPECIAL.search(value) else value
