@@ -1,6 +1,7 @@
 """Rows that are mostly empty as CSV, at a cost that follows the fields that are filled."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -21,24 +22,30 @@ class Filled(NamedTuple):
     texts: Sequence[str]
 
 
-def as_csv(columns: Iterable[Filled], width: int) -> tuple[str, int]:
+def as_csv(columns: Sequence[Filled], width: int) -> tuple[str, int]:
     """Write the rows in order, and bound a line's length. Each fills the first and last column."""
     texts: list[str] = []
-    keys, longest = [], 0
+    rows: list[int] = []
+    longest = 0
     for column in columns:
         texts += (written := doubled(column.texts))
+        rows += column.rows
         longest += max(map(len, written), default=0)
-        keys.append(np.array(column.rows, np.int64) * width + column.place)
-    key = np.concatenate(keys)
+    places = np.repeat([c.place for c in columns], [len(c.rows) for c in columns])
+    key = np.array(rows, np.int64) * width + places
     order = key.argsort(kind="stable")
-    # Between two texts stand their quotes, and a comma for each step or else the line's end.
-    steps = np.diff(key[order] % width, append=0).clip(0)
-    gaps = ["\n", *("," * step for step in range(1, width))]
-    between = np.array([QUOTE + gap + QUOTE for gap in gaps], object)
+    steps = np.diff(places[order], append=0).clip(0)
     pieces = np.empty(2 * len(texts) + 1, object)
-    pieces[1::2], pieces[2::2] = np.array(texts, object)[order], between[steps]
+    pieces[1::2], pieces[2::2] = np.array(texts, object)[order], _between(width)[steps]
     pieces[0], pieces[-1] = QUOTE, QUOTE + "\n"
     return "".join(pieces.tolist()), longest + 3 * width
+
+
+@lru_cache(1)
+def _between(width: int) -> np.ndarray:
+    """List what stands between two texts that are so many columns apart. 0 starts a line."""
+    gaps = ["\n", *("," * step for step in range(1, width))]
+    return np.array([QUOTE + gap + QUOTE for gap in gaps], object)
 
 
 def table_of(file: Path, names: Sequence[str], longest: int) -> Expr:
