@@ -3,8 +3,9 @@
 import hashlib
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
+_MAX_JOINED_NAME = 34
 ROOT_NAME = "all"
 REST_NAME = "other"
 LABELS_NAME = "segments"
@@ -56,3 +57,12 @@ def name_words(name: str) -> list[str]:
     """The words of `customer_id`, `CustomerID` or `customer id`, in lower case."""
     spaced = re.sub(r"(?<=[a-z0-9])(?=[A-Z])", " ", name)
     return re.findall(r"[^\W_]+", spaced.lower())
+
+
+def joined_name(parts: Sequence[str]) -> str:
+    """Join names with `_or_`. Where that is too long, keep the first and count the others."""
+    first, *others = parts
+    joined = "_or_".join(parts)
+    if len(joined) <= _MAX_JOINED_NAME or not others:
+        return joined
+    return f"{first_words(first, _MAX_JOINED_NAME)}_and_{len(others)}_more"

@@ -12,6 +12,7 @@ from sqldecomp.model.names import (
     REST_NAME,
     ROOT_NAME,
     first_words,
+    joined_name,
     slug,
     snake_case,
     unused,
@@ -131,16 +132,13 @@ def _usual_spelling(kind: Node, condition: Condition, value: Value) -> Value:
 def _by_tag(node: Node, names: dict[Value, str]) -> Iterator[str]:
     assert node.condition
     first, *others = (names[value] for value in node.condition.listed)
-    joined = "_or_".join([first, *others])
-    if others and len(joined) > _MAX_NAME:
-        joined = f"{first_words(first, _MAX_NAME)}_and_{len(others)}_more"
     if not others:
         # The end of a long value is what tells it from its like, so words go from its middle.
         words = first.split("_")
         while len("_".join(words)) > _MAX_TAG_NAME and len(words) > 3:
             del words[1]
         yield "_".join(words)
-    yield joined
+    yield joined_name([first, *others])
 
 
 def _by_shape(tree: Tree, node: Node, kinds: Sequence[Node]) -> Iterator[str]:

@@ -20,7 +20,7 @@ from sqldecomp.sqlgen.dialect import Dialect
 from sqldecomp.sqlgen.json_paths import type_family
 from sqldecomp.sqlgen.relation import Relation
 
-_SCALARS = {"string": Type.TEXT, "number": Type.DECIMAL, "boolean": Type.BOOLEAN}
+SCALARS = {"string": Type.TEXT, "number": Type.DECIMAL, "boolean": Type.BOOLEAN}
 _JSON_TYPES = ("json", "jsonb", "variant", "object")
 
 
@@ -110,7 +110,7 @@ def _pair_columns(base: Column, pair: Element, at: int, floor: int) -> Iterator[
         for child in pair.children
         if VALUE_FIELD.fullmatch(child.path[-1])
         for element in child.walk()
-        if any(element.types[kind] >= floor for kind in (*_SCALARS, "array"))
+        if any(element.types[kind] >= floor for kind in (*SCALARS, "array"))
     ]
     if not valued:
         yield from _own_columns(base, pair, name, floor)
@@ -127,18 +127,18 @@ def _pair_columns(base: Column, pair: Element, at: int, floor: int) -> Iterator[
 def _own_columns(base: Column, element: Element, name: str, floor: int) -> Iterator[Column]:
     """Make a column for each JSON type that the element often has."""
     types = element.types
-    scalars = sorted((t for t in _SCALARS if types[t] >= floor), key=lambda t: -types[t])
+    scalars = sorted((t for t in SCALARS if types[t] >= floor), key=lambda t: -types[t])
     is_list = types["array"] >= floor
     first = scalars[0] if scalars else "array" if is_list else None
     # If the first column is ever NULL where the key exists, absence needs a column of its own.
     flagged = first is None or types[first] < element.rows
     presence = f"{name}#present" if flagged else name if scalars else f"{name}#count"
-    forms = [element.form(kind) for kind in (*_SCALARS, "array") if types[kind]]
+    forms = [element.form(kind) for kind in (*SCALARS, "array") if types[kind]]
     forms += [Form.JSON] * bool(types["object"])
     column = replace(_reading(base, element, name), presence=presence, forms=tuple(forms))
     for kind in scalars:
         own = name if kind == first else f"{name}#{kind}"
-        yield replace(column, name=own, type=_SCALARS[kind], output=Output(element.form(kind)))
+        yield replace(column, name=own, type=SCALARS[kind], output=Output(element.form(kind)))
     if is_list:
         array = Output(Form.ARRAY, items=tuple(_items(element, floor)))
         yield replace(
@@ -160,7 +160,7 @@ def _items(array: Element, floor: int) -> Iterator[Item]:
     for element in array.item.walk() if array.item else ():
         path, types = element.path[len(array.path) + 2 :], element.types
         kinds = sorted(
-            (t for t in (*_SCALARS, "array") if types[t] >= floor), key=lambda t: -types[t]
+            (t for t in (*SCALARS, "array") if types[t] >= floor), key=lambda t: -types[t]
         )
         yield from (Item(path, element.form(kind)) for kind in kinds)
         if not kinds and _is_opaque(element):

@@ -4,11 +4,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from sqldecomp.errors import InputError, unknown
-from sqldecomp.model.names import LABELS_NAME, REST_NAME, first_words, slug, unused
+from sqldecomp.model.names import LABELS_NAME, REST_NAME, joined_name, slug, unused
 from sqldecomp.model.rules import Rule, Written, any_of, narrowed
 from sqldecomp.model.tree import Node
-
-_MAX_JOINED_NAME = 34
 
 
 @dataclass
@@ -76,7 +74,8 @@ class Draft:
             top.children = (*top.children[:place], merged, *top.children[place:])
             for leaf in leaves:
                 _detach(leaf)
-            merged.name = self.unused_name(_joined_name(nodes))
+            parts = dict.fromkeys(slug(node.name) or "segment" for node in nodes)
+            merged.name = self.unused_name(joined_name([*parts]))
         if name is not None:
             self.rename([(merged, name)])
         self.root.derive_rules()
@@ -127,11 +126,3 @@ def _detach(node: Node) -> None:
         if parent.children:
             return
         node = parent
-
-
-def _joined_name(nodes: Sequence[Node]) -> str:
-    first, *others = dict.fromkeys(slug(node.name) or "segment" for node in nodes)
-    joined = "_or_".join([first, *others])
-    if len(joined) <= _MAX_JOINED_NAME or not others:
-        return joined
-    return f"{first_words(first, _MAX_JOINED_NAME)}_and_{len(others)}_more"

@@ -40,8 +40,8 @@ def grow(opened: Reopened, columns: Sequence[Column], node: Node, growth: Growth
     [rows] = count_rules(session, table.relation, [node.rule])
     if not rows:
         raise InputError(f"{node.name!r} has no rows to split; name another segment")
-    scope = (*table.relation.scope, meets(node.rule, session.dialect))
-    part = replace(table, relation=replace(table.relation, scope=scope), columns=tuple(columns))
+    relation = table.relation.narrowed(meets(node.rule, session.dialect))
+    part = replace(table, relation=relation, columns=tuple(columns))
     chosen, _ = chosen_columns(part, growth.include, growth.exclude)
     # What may not be quoted in the table may not in a part of it, however few its values there.
     kinds: dict[str, str] = {

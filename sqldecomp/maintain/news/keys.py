@@ -8,6 +8,7 @@ from functools import cached_property
 from sqlglot import exp
 
 from sqldecomp.batches import batched
+from sqldecomp.counting.expand.columns import SCALARS
 from sqldecomp.counting.sql_counter import SqlCounter, count_rules
 from sqldecomp.maintain.drift import Shift
 from sqldecomp.maintain.finding import Finding
@@ -28,7 +29,6 @@ from sqldecomp.sqlgen.predicates import meets
 _COUNTS_PER_STATEMENT = 200
 _RENAMED_SHARE = 0.5
 """What one key loses and another gains must be this near to equal."""
-_TYPES = {"string": Type.TEXT, "number": Type.DECIMAL, "boolean": Type.BOOLEAN}
 _WIDEST = {Type.TEXT: Form.TEXT, Type.DECIMAL: Form.NUMBER, Type.BOOLEAN: Form.BOOLEAN}
 
 
@@ -188,8 +188,8 @@ def _worded(form: Form) -> str:
 def _unread(node: Node, columns: Sequence[Column], form: Form, dialect: Dialect) -> Expr:
     """Build the test for a segment's values of this JSON type that no typed column reads."""
     kind, key = json_type(form), columns[0]
-    if kind in _TYPES:
-        probe = replace(key, type=_TYPES[kind], reading=Reading.VALUE)
+    if kind in SCALARS:
+        probe = replace(key, type=SCALARS[kind], reading=Reading.VALUE)
     else:
         reading = Reading.COUNT if form is Form.ARRAY else Reading.SIZE
         in_path = reading is Reading.SIZE and key.pair_at is None
