@@ -40,6 +40,10 @@ class NoRowsError(InputError):
     """The table, or its part in scope, is empty."""
 
 
+class TooLongError(InputError):
+    """A statement is past its engine's limit on length, and was not sent."""
+
+
 class DatabaseError(Error):
     """The database could not be reached, or it failed."""
 

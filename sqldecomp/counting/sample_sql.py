@@ -58,15 +58,8 @@ def by_chance(relation: Relation, bases: Sequence[str], share: float) -> Expr:
     return build.select(build.columns(bases), build.subquery(numbered, "numbered"), where=drawn)
 
 
-def most_copies(relation: Relation, columns: Sequence[Column]) -> Expr:
-    """How often the commonest row occurs."""
-    hashes = relation.select(
-        [alias(_hash(_texts(columns, relation.dialect), relation.dialect), "h")]
-    )
-    copies = build.select(
-        [alias(build.count(), "n")], build.subquery(hashes, "hashes"), group=[ref("h")]
-    )
-    return build.select([exp.Max(this=ref("n"))], build.subquery(copies, "copies"))
+def row_hash(columns: Sequence[Column], dialect: Dialect) -> Expr:
+    return _hash(_texts(columns, dialect), dialect)
 
 
 def by_hash(
@@ -79,7 +72,7 @@ def by_hash(
         return exp.LT(this=_remainder(hashed), expression=build.number(round(share * _HASH_RANGE)))
 
     if not copies:
-        hashed = _hash(_texts(columns, dialect), dialect)
+        hashed = row_hash(columns, dialect)
         return relation.select(build.columns(bases)).where(drawn(hashed), copy=False)
     rows, hashed = _with_own_hashes(relation, columns, bases)
     return build.select(build.columns(bases), rows, where=drawn(hashed))
@@ -120,7 +113,7 @@ def _with_own_hashes(
     """Build the rows, and a hash to read from them that differs even between equal rows."""
     dialect = relation.dialect
     key, copy = names.unused("row_hash", bases), names.unused("row_copy", bases)
-    hashed = _hash(_texts(columns, dialect), dialect)
+    hashed = row_hash(columns, dialect)
     hashes = relation.select([*build.columns(bases), alias(hashed, key)])
     order = exp.Order(expressions=[build.ascending(ref(key))])
     place = exp.Window(this=exp.RowNumber(), partition_by=[ref(key)], order=order)

@@ -30,8 +30,19 @@ def sample_size(rows: int, columns: int) -> int | None:
     return size if rows > 2 * size else None
 
 
+def goes_by_content(table: Described) -> bool:
+    """Tell whether each row is drawn by a hash of its values alone, which equal rows share."""
+    by_hash = bool(table.relation.dialect.row_hash) and not table.source.row_weight
+    return by_hash and not _has_tablesample(table)
+
+
+def _has_tablesample(table: Described) -> bool:
+    samples = table.relation.dialect.samples
+    return samples == "any" or (samples == "tables" and table.is_stored)
+
+
 def draw(
-    session: Session, table: Described, columns: Sequence[Column], size: int, rows: int
+    session: Session, table: Described, columns: Sequence[Column], size: int, rows: int, copies: int
 ) -> Relation:
     """A temporary table where that is allowed, or else the same draw in every statement."""
     dialect, relation = session.dialect, table.relation
@@ -41,13 +52,12 @@ def draw(
     if name := table.source.row_weight:
         weight, seeded = Weight.of(build.column(name)), not dialect.row_hash
         query = sample_sql.by_weight(relation, columns, bases, name, share)
-    elif dialect.samples == "any" or (dialect.samples == "tables" and table.is_stored):
+    elif _has_tablesample(table):
         blocks = 1.0
         if dialect.block_rows and table.is_stored:
             blocks = _MIN_BLOCKS * dialect.block_rows / rows
         query = sample_sql.by_tablesample(relation, bases, share, blocks)
     elif dialect.row_hash:
-        [[copies]] = session.fetch(sample_sql.most_copies(relation, columns))
         query = sample_sql.by_hash(relation, columns, bases, share, copies > _MAX_COPIES)
     else:
         seeded = True

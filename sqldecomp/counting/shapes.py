@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 from sqlglot import exp
 
 from sqldecomp.batches import batched
+from sqldecomp.counting.cells.channels import channel_key, channels_of, is_filled, value_at
+from sqldecomp.counting.cells.unpivot import unpivot
 from sqldecomp.counting.sql_counter import SqlCounter
 from sqldecomp.model.columns import Column
 from sqldecomp.model.conditions import Condition
@@ -23,7 +25,6 @@ from sqldecomp.sqlgen.relation import computed_once
 
 MAX_SHAPES = 5000
 _PRIME, _STRIDE = 65_521, 40_503
-_GROUPINGS_PER_STATEMENT = 12
 
 
 @dataclass(frozen=True)
@@ -76,33 +77,34 @@ def count_by_values(
     """Group the rows by each column's values other than NULL. The values are not fetched."""
     lanes = assign_lanes([counter.rows] * len(slots))
     packs = [f"p{pack}" for pack in range(lanes[-1].pack + 1)]
-    stored, weight = None, counter.relation.weight.carried
-    if len(columns) > 1 and counter.may_store(len(packs) + len(columns)):
-        rows = _packed(counter, slots, lanes, columns)
-        stored = counter.session.store(counter.relation.complete(rows))
+    dialect, weight = counter.session.dialect, counter.relation.weight.carried
 
-    def grouped(index: int) -> Expr:
-        column, key = columns[index], partial(ref, f"k{index if stored else 0}")
-        rows = (
-            stored.copy()
-            if stored
-            else build.subquery(_packed(counter, slots, lanes, [column]), "packed")
+    def grouped(keys: Sequence[Column]) -> Expr:
+        channels = channels_of({p: channel_key(c, dialect) for p, c in enumerate(keys)}, keys)
+        rows = unpivot(
+            _packed(counter, slots, lanes, keys), [*packs, *weight.names], channels, dialect
         )
         sums = [build.cast(weight.sum(ref(pack)), exp.DType.BIGINT) for pack in packs]
-        outputs = [number(index), weight.count(), *sums]
-        return build.select(outputs, rows, where=is_present(key(), column), group=[key()])
+        return build.select(
+            [ref("col"), weight.count(), *sums],
+            build.subquery(rows, "filled"),
+            where=is_filled(channels),
+            group=[ref("col"), *(ref(channel.name) for channel in channels)],
+        )
 
-    found: list[list[Sequence[int]]] = [[] for _ in columns]
-    for batch in batched(range(len(columns)), _GROUPINGS_PER_STATEMENT):
-        for index, *counts in sorted(counter.fetch(build.union_all([*map(grouped, batch)]))):
-            found[index].append(counts)
-    return [_unpacked(rows, lanes) for rows in found]
+    alone = [[column] for column in columns if channel_key(column, dialect) is None]
+    shared = [column for column in columns if [column] not in alone]
+    found: dict[Column, list[Sequence[int]]] = {column: [] for column in columns}
+    for keys in filter(None, [shared, *alone]):
+        for place, *counts in sorted(counter.fetch(grouped(keys))):
+            found[keys[place]].append(counts)
+    return [_unpacked(rows, lanes) for rows in found.values()]
 
 
 def _packed(
     counter: SqlCounter, slots: Sequence[Slot], lanes: Sequence[Lane], keys: Sequence[Column]
-) -> Expr:
-    """Each row as the keys `k0`, `k1`, … and the packs `p0`, `p1`, … with a 1 for each slot."""
+) -> exp.Select:
+    """Each row as the keys by their places, and the packs `p0`, `p1`, … with a 1 for each slot."""
     dialect = counter.session.dialect
     names = {c: f"v{n}" for n, c in enumerate(dict.fromkeys([*keys, *(s.column for s in slots)]))}
     values = project(counter.relation, {name: column for column, name in names.items()})
@@ -113,7 +115,7 @@ def _packed(
         one = build.cast(number(1 << lane.shift), exp.DType.BIGINT)
         flag = build.case([*branches, (is_present(value(), column), one)], number(0))
         parts.setdefault(lane.pack, []).append(flag)
-    outputs = [alias(ref(names[column]), f"k{index}") for index, column in enumerate(keys)]
+    outputs = [alias(ref(names[column]), value_at(index).name) for index, column in enumerate(keys)]
     outputs += [alias(build.total(flags), f"p{pack}") for pack, flags in parts.items()]
     outputs += counter.relation.weight.carried.outputs()
     return build.select(outputs, computed_once(values, "slots", dialect))

@@ -1,15 +1,15 @@
 """The database's answers to what the methods ask."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from sqldecomp.batches import batched
+from sqldecomp.batches import batched, fitted, halves
 from sqldecomp.counting import counts
-from sqldecomp.counting.tally.cells import NULL_BIN, Scan
-from sqldecomp.counting.tally.overlays import may_overlay, plan_overlays
-from sqldecomp.counting.tally.scans import plan_scans
-from sqldecomp.counting.tally.statement import TallyRow, numbered, presence, tally
+from sqldecomp.counting.cells.leaves import Leaves
+from sqldecomp.counting.cells.scans import Estimates, Planner, Scan
+from sqldecomp.counting.tally.statement import tally
+from sqldecomp.counting.tally.sums import Sums, add_up
 from sqldecomp.engines.session import Session
 from sqldecomp.errors import DatabaseError, unsteady
 from sqldecomp.model.columns import Column
@@ -31,14 +31,12 @@ _CONDITIONS_PER_STATEMENT = 2000
 def count_rules(session: Session, relation: Relation, rules: Sequence[Rule]) -> list[int]:
     longest = max([1, *map(len, rules)])
     size = min(session.dialect.max_select_list, max(1, _CONDITIONS_PER_STATEMENT // longest))
-    batches = (
-        session.query(relation, counts.rule_counts(relation, part)) for part in batched(rules, size)
+    batches = fitted(
+        batched(rules, size),
+        lambda part: session.query(relation, counts.rule_counts(relation, part)),
+        halves,
     )
-    return [int(count) for [row] in batches for count in row]
-
-
-def distinct_values(found: Sequence[TallyRow]) -> int:
-    return sum(row.distinct for row in found if row.bin != NULL_BIN)
+    return [int(count) for _, [row] in batches for count in row]
 
 
 @dataclass(frozen=True)
@@ -62,16 +60,14 @@ class SqlCounter:
     columns: Sequence[Column]
     floor: int
     progress: Progress
-    distinct: Mapping[str, int] = field(default_factory=dict)
-    """About how many values each column has, by which its scans are planned."""
+    estimates: Estimates = field(default_factory=Estimates)
     tops: Mapping[str, int] = field(default_factory=dict)
     """The rows of each column's most frequent value, or a bound on them, where known."""
-    mostly_unique: Collection[str] = ()
-    sparse: Collection[str] = ()
-    """The columns that are mostly NULL."""
     stored_rows: int | None = None
     """Where rows have weights: at most how many are stored."""
 
+    verified_at: int | None = field(default=None, init=False)
+    """The session's number of statements when a tally last proved to hold all rows."""
     _counts: dict[Rule, int] = field(default_factory=dict, init=False)
 
     def fetch(self, statement: Expr) -> list[tuple[Any, ...]]:
@@ -122,76 +118,55 @@ class SqlCounter:
         ]
 
     def tally(self, root: Node, nodes: Sequence[Node]) -> None:
-        for batch in batched(nodes, _NODES_PER_STATEMENT):
-            self.fill(batch, self.tally_rows(root, batch))
+        self.sums(root, nodes)
 
-    def fill(self, nodes: Sequence[Node], found: Mapping[Column, Sequence[TallyRow]]) -> None:
-        """Set the nodes' `rows` and `tallies` from what `tally_rows` found for them."""
-        for index, node in enumerate(nodes):
-            sizes = {sum(row.rows[index] for row in rows) for rows in found.values()}
-            if len(sizes) > 1:
-                raise unsteady()
-            node.rows = sizes.pop()
-            node.tallies = {c.name: self._tally(c, found[c], index) for c in self.columns}
+    def sums(self, root: Node, nodes: Sequence[Node]) -> list[dict[str, Sums]]:
+        """Set the nodes' `rows` and `tallies`, and return the sums that those are made of."""
+        leaves = Leaves.under(root, nodes)
+        found: list[dict[str, Sums]] = [{} for _ in nodes]
+        sizes: list[int] = []
 
-    def tally_rows(self, root: Node, nodes: Sequence[Node]) -> dict[Column, list[TallyRow]]:
-        found = self._overlaid_rows(root, nodes)
-        leaves = len({leaf for node in nodes for leaf in node.leaves()})
-        scans = plan_scans(
-            [column for column in self.columns if column not in found],
-            self.session.dialect,
-            self._rows_to_read,
-            leaves,
-            self.distinct,
-            self.mostly_unique,
-            bool(self.relation.weight),
-        )
-        for scan in scans:
+        def statement(scan: Scan) -> Expr:
             # One scan proves the counts. The others find the leaves faster, and must agree.
-            found |= self._scan(root, nodes, scan, prove=not found)
-        return {column: found[column] for column in self.columns}
+            return tally(self.relation, scan, replace(leaves, prove=not sizes), nodes, self.floor)
 
-    def _scan(
-        self, root: Node, nodes: Sequence[Node], scan: Scan, prove: bool
-    ) -> dict[Column, list[TallyRow]]:
-        found: dict[Column, list[TallyRow]] = {column: [] for column in scan.columns}
-        for cells in self.fetch(tally(self.relation, root, nodes, scan, self.floor, prove)):
-            row = TallyRow.of(cells, scan)
-            found[row.column].append(row)
-        self.progress.advance(len(found))
-        return found
-
-    def _overlaid_rows(self, root: Node, nodes: Sequence[Node]) -> dict[Column, list[TallyRow]]:
-        """Count the sparse columns only in the leaves that fill them, where that pays."""
-        dialect = self.session.dialect
-        sparse = (column for column in self.columns if column.name in self.sparse)
-        if not (columns := may_overlay(sparse, len(root.leaves()), dialect)):
-            return {}
-        sizes: dict[int, int] = {}
-        filled: dict[Column, dict[int, int]] = {column: {} for column in columns}
-        for batch in batched(columns, dialect.max_select_list - 2):
-            for leaf, rows, *values in sorted(self.fetch(presence(self.relation, root, batch))):
-                sizes[leaf] = rows
-                for column, count in zip(batch, values, strict=True):
-                    if count:
-                        filled[column][leaf] = count
-        if (scans := plan_overlays(filled, dialect)) is None:
-            return {}
-
-        found: dict[Column, list[TallyRow]] = {column: [] for column in columns}
-        for scan in scans:
-            found |= self._scan(root, nodes, scan, prove=False)
-        self.progress.advance(sum(not leaves for leaves in filled.values()))
-        spans = [range(a, b + 1) for a, b in numbered(root, nodes, every_leaf=True)[1]]
-        node_rows = [sum(sizes.get(leaf, 0) for leaf in span) for span in spans]
-        for column, rows in found.items():
-            present = [sum(n for leaf, n in filled[column].items() if leaf in s) for s in spans]
-            counted = [sum(counts) for counts in zip(*(row.rows for row in rows), strict=True)]
-            if rows and counted != present:
+        for scan, rows in self.scanned(leaves, statement):
+            counted, sums = add_up(rows, scan, len(nodes), self.value)
+            if counted != (sizes := sizes or counted):
                 raise unsteady()
-            nulls = [whole - part for whole, part in zip(node_rows, present, strict=True)]
-            rows.append(TallyRow(column, NULL_BIN, None, 1, nulls, nulls))
+            for whole, part in zip(found, sums, strict=True):
+                whole |= part
+        for node, size, filled in zip(nodes, sizes, found, strict=True):
+            node.rows, node.tallies = size, self._tallies(size, filled)
         return found
+
+    def _tallies(self, rows: int, filled: Mapping[str, Sums]) -> dict[str, Tally]:
+        # Most tallies of a sparse table are empty, and one object serves for all that are alike.
+        binned = {len(column.edges): column for column in self.columns}
+        empty = {edges: Tally.of_nulls(rows, column) for edges, column in binned.items()}
+        return {
+            c.name: filled[c.name].tally(c, rows) if c.name in filled else empty[len(c.edges)]
+            for c in self.columns
+        }
+
+    def scanned(
+        self, leaves: Leaves, statement: Callable[[Scan], Expr]
+    ) -> Iterator[tuple[Scan, list[tuple[Any, ...]]]]:
+        """Plan the scans of all columns, and yield each with the rows of its statement."""
+        relation = self.relation
+        planner = Planner(
+            relation.dialect,
+            self._rows_to_read,
+            len(leaves.numbers),
+            self.estimates,
+            bool(relation.weight),
+            leaves.ruled if relation.stored and not relation.scope else None,
+        )
+        for scan, rows in fitted(
+            planner.scans(self.columns), lambda scan: self.fetch(statement(scan)), Scan.halves
+        ):
+            self.progress.advance(len(scan.columns))
+            yield scan, rows
 
     def most_frequent(self, node: Node, column: Column) -> Value:
         rows = self.fetch(counts.most_frequent(self.relation, node.rule, column))
@@ -213,20 +188,7 @@ class SqlCounter:
                     f"WHERE and GROUP BY disagree on column {condition.column.name!r}, "
                     "so its counts can't be trusted; leave it out with --exclude"
                 )
+        self.verified_at = self.session.statements
 
     def value(self, column: Column, text: object) -> Value:
         return parse(column.type, str(text), self.session.dialect.name)
-
-    def _tally(self, column: Column, found: Sequence[TallyRow], index: int) -> Tally:
-        present = [row for row in found if row.bin != NULL_BIN and row.rows[index]]
-        histogram = [0] * (len(column.edges) + 1)
-        for row in present:
-            histogram[row.bin] += row.rows[index]
-        return Tally(
-            present=sum(histogram),
-            top=max((row.top[index] for row in found), default=0),
-            values={
-                self.value(column, r.text): r.rows[index] for r in present if r.text is not None
-            },
-            histogram=tuple(histogram) if column.edges else (),
-        )

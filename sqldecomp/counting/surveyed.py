@@ -1,17 +1,18 @@
 """Getting to know a table before any method runs: its size, a sample, and its columns' kinds."""
 
-import math
 import shlex
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from sqldecomp.counting import sampling
+from sqldecomp.counting.cells.scans import Estimates
+from sqldecomp.counting.size import size_of
 from sqldecomp.counting.sql_counter import SqlCounter, count_rules
-from sqldecomp.counting.survey.columns import Survey, asked_kinds, survey
-from sqldecomp.counting.survey.groupable import groupable_columns
-from sqldecomp.counting.weights import count_stored, keys_of_stored_rows, weighted
-from sqldecomp.engines.describe import Described, running_users_sql
+from sqldecomp.counting.survey.columns import Survey, asked_kinds, common_floor, survey
+from sqldecomp.counting.survey.groupable import groupable_columns, require_some
+from sqldecomp.counting.weights import keys_of_stored_rows, weighted
+from sqldecomp.engines.describe import Described
 from sqldecomp.engines.session import Session
 from sqldecomp.errors import NoRowsError, unsteady
 from sqldecomp.model import limits
@@ -39,7 +40,7 @@ class SurveyedTable:
     def confirm_rows(self) -> None:
         """Without a snapshot, see at the end that the table still has as many rows."""
         table = self.table
-        if table.session.dialect.snapshots:
+        if table.session.dialect.snapshots or table.verified_at == table.session.statements:
             return
         if count_rules(table.session, table.relation, [()]) != [table.rows]:
             raise unsteady()
@@ -60,29 +61,32 @@ def survey_table(
 ) -> SurveyedTable:
     described = weighted(session, described)
     columns, set_aside = groupable_columns(session, described.relation, chosen)
-    forced = asked_kinds(columns, kinds)
     source, relation = described.source, described.relation
+    forced = asked_kinds(columns, kinds)
     started = time.monotonic()
-    with running_users_sql(source):
-        [rows] = count_rules(session, relation, [()])
+    size = size_of(session, described, columns, exact)
+    rows, stored = size.rows, size.stored
     if rows == 0:
         raise NoRowsError(f"{source.table} has no rows: {_why_no_rows(source)}")
-    stored = count_stored(session, relation) if relation.weight else rows
+    for column in size.zero_dated:
+        columns.remove(column)
+        set_aside[column.name] = "it holds dates like 0000-00-00; make them NULL in a --query"
+    require_some(columns, set_aside)
 
     if speed := session.dialect.cells_per_second:
         # A slow view shows in the time that its count took.
         progress.expect(max(stored * len(columns) / speed, 3 * (time.monotonic() - started)))
 
     drawn, drawn_rows = relation, rows
-    if not exact and (size := sampling.sample_size(stored, len(columns))):
+    if not exact and (wanted := sampling.sample_size(stored, len(columns))):
         progress.start("Drawing a sample")
-        drawn = sampling.draw(session, described, columns, size, rows)
-        [drawn_rows] = count_rules(session, drawn, [()])
+        drawn = sampling.draw(session, described, columns, wanted, rows, size.most_copies)
+        drawn_rows = wanted
 
     progress.start("Surveying the columns", len(columns))
-    floor = max(2, math.ceil(drawn_rows * limits.QUOTE_MIN_SHARE))
-    first = SqlCounter(session, drawn, drawn_rows, columns, floor, progress, stored_rows=stored)
-    surveys = survey(first, forced)
+    first = SqlCounter(session, drawn, drawn_rows, columns, 2, progress, stored_rows=stored)
+    surveys, drawn_rows = survey(first, forced, drawn=drawn is not relation)
+    first.rows = drawn_rows
     keys = keys_of_stored_rows(first, surveys)
     surveys = {replace(c, kind=Kind.IDENTIFIER) if c in keys else c: s for c, s in surveys.items()}
     notes = [
@@ -90,14 +94,17 @@ def survey_table(
         f"--as {shlex.quote(f'{key.name}=category')} uses its values."
         for key in keys
     ]
+    estimates = Estimates(
+        distinct={column.name: found.distinct for column, found in surveys.items()},
+        sparse={c.name for c, found in surveys.items() if 2 * found.present <= drawn_rows},
+    )
     sample = replace(
         first,
         columns=list(surveys),
         floor=limits.quote_floor(drawn_rows),
-        distinct={column.name: found.distinct for column, found in surveys.items()},
-        sparse={c.name for c, found in surveys.items() if 2 * found.present <= drawn_rows},
+        estimates=estimates,
         tops={
-            c.name: max([drawn_rows - s.present, floor, *s.common.values()])
+            c.name: max([drawn_rows - s.present, common_floor(drawn_rows), *s.common.values()])
             for c, s in surveys.items()
         },
     )
@@ -106,8 +113,9 @@ def survey_table(
         table = replace(
             sample, relation=relation, rows=rows, floor=limits.quote_floor(rows), tops={}
         )
-    if rows > sampling.SAMPLE_ROWS and not relation.weight:
-        table.mostly_unique = [c.name for c, s in surveys.items() if 2 * s.distinct > drawn_rows]
+    if rows > sampling.SAMPLE_ROWS:
+        unique = {c.name for c, s in surveys.items() if 2 * s.distinct > drawn_rows}
+        table.estimates = replace(estimates, mostly_unique=unique)
     return SurveyedTable(described, table, sample, surveys, set_aside, notes)
 
 

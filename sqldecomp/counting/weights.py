@@ -102,11 +102,6 @@ def _check_values(session: Session, relation: Relation, column: Column) -> None:
         )
 
 
-def count_stored(session: Session, relation: Relation) -> int:
-    """Count the rows as they are stored, whatever they weigh."""
-    return count_rules(session, replace(relation, weight=UNWEIGHTED), [()])[0]
-
-
 def keys_of_stored_rows(counter: SqlCounter, surveys: Mapping[Column, Survey]) -> list[Column]:
     """Find the categories in which nearly each stored row has a value of its own.
 

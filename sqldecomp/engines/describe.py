@@ -38,10 +38,12 @@ class Described:
     from_file: bool = False
     unread: Sequence[str] = ()
     """The patterns of --exclude that the reader of its files has dealt with."""
+    rows: int | None = None
+    """Those in scope, if finding the JSON keys has counted them already."""
 
     @property
     def is_stored(self) -> bool:
-        return self.entry is not None and self.entry.kind == "table"
+        return self.relation.stored
 
     @property
     def repeats_samples(self) -> bool:
@@ -166,6 +168,7 @@ def describe(
 ) -> Described:
     table = catalog.table(entry.name, entry.schema, entry.catalog) if catalog and entry else None
     relation = Relation.of(source, session.dialect, table)
+    relation = replace(relation, stored=entry is not None and entry.kind == "table")
     readable = _column_rights(session, entry)
     with running_users_sql(source):
         columns = columns_of(session, relation, [name for name in readable if readable[name]])

@@ -9,7 +9,7 @@ from sqlglot import exp
 
 from sqldecomp.engines.drivers.base import Driver, Result
 from sqldecomp.engines.locks import LockRetries
-from sqldecomp.errors import DatabaseError, DiskFullError, TimedOutError
+from sqldecomp.errors import DatabaseError, DiskFullError, TimedOutError, TooLongError
 from sqldecomp.sqlgen import build
 from sqldecomp.sqlgen.build import Expr
 from sqldecomp.sqlgen.cost import column_reads
@@ -43,6 +43,11 @@ class Session:
     def _logged(self, statement: Expr) -> str:
         """Render a statement and log it, before it runs: the one that hangs is the one to see."""
         sql = render(statement, self.dialect)
+        if (most := self.dialect.max_statement_bytes) and len(sql.encode()) > most:
+            raise TooLongError(
+                f"a statement would pass {self.dialect.title}'s limit of {most:,} bytes; "
+                "choose fewer columns with --include, or fewer segments"
+            )
         if self.log:
             print(f"{sql};", file=self.log, flush=True)
         return sql
@@ -51,9 +56,10 @@ class Session:
         return self._retries.execute(statement) if self._retries else self._execute(statement)
 
     def _execute(self, statement: Expr) -> Result:
-        self.statements += 1
-        self.column_reads += column_reads(statement)
+        reads = column_reads(statement)
         sql = self._logged(statement)
+        self.statements += 1
+        self.column_reads += reads
         # A ROLLBACK must not be cut short.
         if self.timeout is None or isinstance(statement, exp.Command):
             return self.driver.run(sql)
@@ -138,6 +144,8 @@ class Session:
         try:
             self.execute(statement)
             return True
+        except TooLongError:
+            return False
         except (DatabaseError, DiskFullError) as error:
             if isinstance(error, TimedOutError) or (self.dialect.transactional_ddl and not saving):
                 raise

@@ -3,7 +3,7 @@
 import fnmatch
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import TypeVar
 
@@ -32,6 +32,8 @@ class Reading(StrEnum):
     COUNT = "count"
     SIZE = "size"
     """The number of a map's keys. The path ends in `*`, which stands for them."""
+    OBJECT = "object"
+    """The object itself, while its members are counted. Its path ends in `*` too."""
 
 
 class Form(StrEnum):
@@ -95,6 +97,8 @@ class Column:
     """Shared by all columns that come from one element."""
     loose: bool = False
     """Equal values may be spelled differently, as 'a' and 'A' are under some collations."""
+    collation: str = field(default="", compare=False)
+    """Where the engine names it. It is not saved."""
     composite: bool = False
     """A row type, for which IS NULL is also true when only its fields are NULL."""
     nulls: tuple[Value, ...] = ()

@@ -56,7 +56,8 @@ def facts_of(tree: Tree, node: Node) -> Facts:
     always_null = [column for column, tally in tallies.items() if tally.present == 0 < node.rows]
     traits = []
     if 0 < node.rows < tree.rows:
-        traits = [t for column in tree.columns if (t := _strongest_trait(tree, node, column))]
+        present = (column for column, tally in tallies.items() if tally.present)
+        traits = [t for column in present if (t := _strongest_trait(tree, node, column))]
     # Of equals, a value says more than presence does.
     traits.sort(key=lambda trait: (-round(20 * trait.contrast), _tells_presence(trait.condition)))
     return Facts(constant, always_null, traits[:_MOST_TRAITS], own_columns(tree, node))
@@ -65,6 +66,8 @@ def facts_of(tree: Tree, node: Node) -> Facts:
 def filled(node: Node, column: Column) -> int:
     """Count the rows with a value. A blank is none, and nor is a 0 with hardly any other beside."""
     tally = node.tallies[column.name]
+    if not tally.values:
+        return tally.present
     likely = {value: tally.values[value] for value in placeholders_among(tally.values)}
     real = tally.present - sum(likely.values())
     if real <= _STRAY_SHARE * tally.present:
@@ -114,11 +117,10 @@ def _strongest_trait(tree: Tree, node: Node, column: Column) -> Trait | None:
         for value, rows in here.values.items()
         if rows >= _MIN_SHARE * node.rows and not paths.flagged(column)
     ]
-    if here.present < node.rows and here.present:
+    if here.present < node.rows:
         absent = Condition.equal_to(column, None)
         options.append(trait(absent, node.rows - here.present, tree.rows - everywhere.present))
-    if here.present:
-        options.append(trait(Condition(column), here.present, everywhere.present))
+    options.append(trait(Condition(column), here.present, everywhere.present))
     # A bin's edge is not the rule's threshold, and would seem to contradict it.
     ruled = any(c.is_range and c.column == column for c in all_conditions(node.rule))
     if not ruled and (span := _densest_span(here, everywhere, node.rows, others)):

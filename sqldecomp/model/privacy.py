@@ -40,6 +40,8 @@ def withhold_values(tree: Tree) -> None:
 
 def _quotable(column: Column, node: Node) -> Tally:
     tally = node.tallies[column.name]
+    if not tally.values:
+        return tally
     # A placeholder is nobody's, and shows that a kind leaves the column empty.
     fillers = placeholders_among(tally.values)
     allowed = ((v, n) for v, n in tally.values.items() if v in fillers or may_quote(column, v))

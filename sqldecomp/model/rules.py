@@ -87,13 +87,23 @@ def _absorbed(options: list[Rule]) -> list[Rule]:
 
 def _joined(options: list[Rule]) -> list[Rule]:
     """Make one of any two rules that differ only in their conditions on one column."""
-    done: list[Rule] = []
+    done: dict[Rule, frozenset[Clause]] = {}
+
+    def joined_to_one(option: Rule) -> tuple[Rule, Rule] | None:
+        clauses = frozenset(option)
+        for earlier, held in done.items():
+            # Most rules differ in many clauses, which their sets tell quickly.
+            near = len(held ^ clauses) == 2 or held <= clauses or held >= clauses
+            if near and (both := _join(earlier, option)) is not None:
+                return earlier, both
+        return None
+
     for option in options:
-        while found := next(((o, j) for o in done if (j := _join(o, option)) is not None), None):
-            done.remove(found[0])
+        while found := joined_to_one(option):
+            del done[found[0]]
             option = found[1]
-        done.append(option)
-    return done
+        done[option] = frozenset(option)
+    return list(done)
 
 
 def _join(one: Rule, other: Rule) -> Rule | None:

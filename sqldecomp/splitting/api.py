@@ -145,7 +145,9 @@ def grow_tree(surveyed: SurveyedTable, settings: Settings, *, estimate: bool = F
 def _run_method(surveyed: SurveyedTable, table: SqlCounter, settings: Settings) -> Grown:
     progress = table.progress
     if settings.method is Method.TREEGROW:
-        most_values = max(table.distinct[c.name] for c in table.columns if settings.may_split(c))
+        most_values = max(
+            table.estimates.distinct[c.name] for c in table.columns if settings.may_split(c)
+        )
         if settings.min_size == 1 and not settings.segments and most_values > limits.MAX_SEGMENTS:
             raise limits.too_many_segments()
         progress.start("Growing the tree")

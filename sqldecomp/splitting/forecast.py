@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Unpack
 
+from sqldecomp.counting.cells.scans import Planner
 from sqldecomp.counting.opening import Counted, features, opened
 from sqldecomp.counting.sampling import sample_size
 from sqldecomp.counting.survey.columns import asked_kinds
-from sqldecomp.counting.tally.scans import plan_scans
 from sqldecomp.errors import InputError
 from sqldecomp.model import limits
 from sqldecomp.model.columns import Column
@@ -96,8 +96,8 @@ def dry_run(source: object, table: str | None = None, **options: Unpack[SplitOpt
         (counted or limits.MAX_SEGMENTS * size) // size if isinstance(size, int) else 1 // size
     )
     most = max(1, min(int(fitting), request.segments or chosen.most_segments))
-    # Besides the shared scans, a column that is unique or has a collation takes its own.
-    shared = plan_scans(columns, session.dialect, rows or 0, most, {}, ())
+    # Besides the shared scans, a column may need its own.
+    shared = Planner(session.dialect, rows or 0, most).scans(columns)
     scans = min(len(columns), len(shared) + sum(c.type is not Type.BOOLEAN for c in columns))
     costs = forecast(columns, rows, sampled, chosen, most, scans, request.estimate)
     return _with_extras(costs, request.counted, ruled=min(len(columns), most - 1))

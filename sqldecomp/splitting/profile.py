@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from typing import Any, Unpack
 
 from sqldecomp.counting.opening import Counted, TableOptions, open_surveyed
-from sqldecomp.counting.sql_counter import distinct_values
 from sqldecomp.counting.survey.columns import confirmed
 from sqldecomp.model.privacy import withhold_values
 from sqldecomp.model.tree import Node, Tree
@@ -62,11 +61,11 @@ def profile(
     with open_surveyed(source, table, options, Counted(row_weight)) as surveyed:
         root, counter = Node(), surveyed.table
         counter.progress.start("Counting the columns", len(counter.columns))
-        found = counter.tally_rows(root, [root])
-        counter.fill([root], found)
+        [filled] = counter.sums(root, [root])
         counter.verify(root)
     columns = tuple(confirmed(column, root) for column in surveyed.surveys)
     tree = Tree(surveyed.described.source, "profile", root.rows, columns, root, surveyed.set_aside)
     tree.notes += surveyed.notes
     withhold_values(tree)
-    return Profile(tree, {column.name: distinct_values(rows) for column, rows in found.items()})
+    distinct = {c.name: filled[c.name].distinct if c.name in filled else 0 for c in columns}
+    return Profile(tree, distinct)

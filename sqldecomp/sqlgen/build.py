@@ -1,13 +1,15 @@
 """Small constructors for sqlglot trees. They never parse text, and never copy their arguments."""
 
 import functools
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from sqlglot import exp
 
 from sqldecomp.batches import batched
 
 Expr = exp.Expr
+FAN_OUT = 8
+"""The most tests in one CASE of a staircase."""
 _MAX_CHAIN = 50
 """Engines limit an expression's depth, and each step of a chain is one more level."""
 
@@ -32,6 +34,11 @@ def own(text: str) -> exp.Identifier:
 
 def ref(text: str) -> exp.Column:
     return exp.Column(this=own(text))
+
+
+def field(table: str, text: str) -> exp.Column:
+    """A column of one of our own working tables."""
+    return exp.Column(this=own(text), table=own(table))
 
 
 def alias(expression: Expr, text: str) -> exp.Alias:
@@ -85,6 +92,10 @@ def equals(expression: Expr, value: int) -> Expr:
     return exp.EQ(this=expression, expression=number(value))
 
 
+def same(one: Expr, other: Expr) -> Expr:
+    return exp.EQ(this=one, expression=other)
+
+
 def at_least(expression: Expr, value: int) -> Expr:
     return exp.GTE(this=expression, expression=number(value))
 
@@ -110,6 +121,18 @@ def case(
     if not ifs:
         return exp.Null() if otherwise is None else otherwise
     return exp.Case(this=of, ifs=ifs, default=otherwise)
+
+
+def staircase(value: Callable[[], Expr], bounds: Sequence[Expr], outputs: Sequence[Expr]) -> Expr:
+    """The output of the first bound that the value is at most, or else the last output."""
+    if len(bounds) > FAN_OUT:
+        # Nested, a row meets a few comparisons and not half of all.
+        size = -(-len(outputs) // FAN_OUT)
+        parts = zip(batched([*bounds, exp.Null()], size), batched(outputs, size), strict=True)
+        outputs = [staircase(value, steps[:-1], inner) for steps, inner in parts]
+        bounds = bounds[size - 1 :: size]
+    tests = [exp.LTE(this=value(), expression=bound) for bound in bounds]
+    return case(zip(tests, outputs, strict=False), outputs[-1])
 
 
 def all_of(parts: Sequence[Expr]) -> Expr:
@@ -179,10 +202,14 @@ def union_all(queries: Sequence[Expr]) -> Expr:
     return combined
 
 
-def constants(rows: Iterable[Sequence[int]], text: str, headings: Sequence[str]) -> Expr:
-    """A small table of integers."""
+def constants(rows: Iterable[Sequence[int | str]], text: str, headings: Sequence[str]) -> Expr:
+    """A small table of integers and texts."""
+
+    def constant(cell: int | str) -> Expr:
+        return string(cell) if isinstance(cell, str) else number(cell)
+
     return exp.Values(
-        expressions=[exp.Tuple(expressions=[number(cell) for cell in row]) for row in rows],
+        expressions=[exp.Tuple(expressions=[*map(constant, row)]) for row in rows],
         alias=exp.TableAlias(this=own(text), columns=[*map(own, headings)]),
     )
 

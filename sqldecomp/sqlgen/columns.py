@@ -18,6 +18,11 @@ WITH_ENUM = " with enum"
 
 def read(column: Column, dialect: Dialect) -> Expr:
     value = read_path(column, dialect) if column.path else _read_whole(column, dialect)
+    return without_nulls(value, column, dialect)
+
+
+def without_nulls(value: Expr, column: Column, dialect: Dialect) -> Expr:
+    """Make NULL of the stored values that stand for it."""
     for null in column.nulls:
         value = exp.Nullif(this=value, expression=literal(null, column, dialect))
     return value

@@ -34,6 +34,8 @@ class Dialect:
     max_select_list: int
     max_grouping_sets: int = 1
     """Names and statements are cut to fit these three. One grouping set means none."""
+    max_statement_bytes: int | None = None
+    """A longer statement is cut in two where that can be done, and otherwise refused."""
     max_nested_views: int | None = None
     """Deeper dbt models read the table instead of their parent."""
     default_schema: str | None = None
@@ -53,9 +55,12 @@ class Dialect:
 
     cells_per_second: float | None = None
     """A rough speed of counting on two cores. Without it, no time is forecast."""
-    overlays_columns: bool = False
-    """If True, reading a column twice costs less than grouping its NULLs, so a first scan finds
-    the leaves that fill each sparse column. If False, each is grouped on all rows."""
+    cheap_scans: bool = False
+    """If True, a statement costs no more than the columns that it reads, so each sort of column
+    gets a scan of its own. If False, all columns share one where they can."""
+    unpivots: Literal["case", "arrays", "clause"] = "case"
+    """How a row becomes a row for each column: by a CASE on a joined list of their numbers, by
+    unnesting arrays of them, or with UNPIVOT."""
     wide_sums: bool = False
     """If True, a SUM of 64-bit integers has 128 bits, and a large table's leaves are counted in
     its lanes. If False, the leaf is one more GROUP BY key."""
@@ -112,6 +117,14 @@ class Dialect:
     """`:text`, compared byte by byte."""
     collation_probes: Sequence[str] = ()
     """Strings that a folding collation would merge."""
+    case_drops_collation: bool = False
+    """If True, a CASE compares bytes whatever it holds. If False, it keeps the collation."""
+    unshared_types: Sequence[str] = ()
+    """Types that lose something in a CASE, and so get a scan for each column."""
+    hides_scale: bool = False
+    """If True, decimals of different scales have one type name, and may overflow in one CASE."""
+    float_partition: str | None = None
+    """What stands for the float `:value` in PARTITION BY, where a float may not."""
     groups_exotic_types: bool = False
     """If True, a type outside `types` is used if it passes a trial GROUP BY and is not among the
     `ungroupable_types`. If False, all such columns are set aside."""

@@ -4,6 +4,8 @@ import json
 import re
 from collections.abc import Sequence
 
+from sqlglot import exp
+
 from sqldecomp.errors import InputError
 from sqldecomp.model.columns import Column, Form, Reading
 from sqldecomp.sqlgen import build
@@ -41,7 +43,7 @@ def outer_path(column: Column) -> tuple[str, ...]:
     """Give the steps that are all keys: to the column's element, its list of pairs or its map."""
     if column.pair_at is not None:
         return column.path[: column.pair_at]
-    return column.path[:-1] if column.reading is Reading.SIZE else column.path
+    return column.path[:-1] if column.reading in (Reading.SIZE, Reading.OBJECT) else column.path
 
 
 def read_path(column: Column, dialect: Dialect) -> Expr:
@@ -88,6 +90,12 @@ def _past_pairs(
     key_field, key, *inside = column.path[at:]
     pairs, _ = _element(root, steps, dialect)
     return _pair(pairs, key_field, key, column, dialect), inside
+
+
+def joined(rows: Expr, name: str, dialect: Dialect) -> Expr:
+    """Make the profile's `members` or `items` fit to be joined, under this name."""
+    table = exp.Lateral if dialect.json.get("members_join") == "lateral" else exp.Table
+    return table(this=rows, alias=exp.TableAlias(this=build.own(name)))
 
 
 def text_of_field(root: Expr, field: str, dialect: Dialect) -> Expr:

@@ -7,8 +7,9 @@ from sqlglot import exp
 from sqldecomp.model.columns import Column
 from sqldecomp.sqlgen import build, json_paths
 from sqldecomp.sqlgen.build import Expr, alias, ref
-from sqldecomp.sqlgen.columns import read_to_group
-from sqldecomp.sqlgen.relation import Relation
+from sqldecomp.sqlgen.columns import read_to_group, without_nulls
+from sqldecomp.sqlgen.dialect import Dialect
+from sqldecomp.sqlgen.relation import Relation, computed_once
 from sqldecomp.sqlgen.render import fill
 
 
@@ -17,11 +18,12 @@ def project(
 ) -> exp.Select:
     """The extras and the row's weight, then each column's value under its given name."""
     dialect, extras = relation.dialect, [*extras, *relation.weight.outputs()]
-    shared: dict[str, list[Column]] = {}
+    inside: dict[str, list[Column]] = {}
     for column in columns.values():
-        if column.path and "nodes" in dialect.json:
-            shared.setdefault(column.base, []).append(column)
-    direct = {name: column for name, column in columns.items() if not (shared and column.path)}
+        if column.path:
+            inside.setdefault(column.base, []).append(column)
+    shared = {base: found for base, found in inside.items() if len(found) > 1}
+    direct = {name: c for name, c in columns.items() if not (c.path and c.base in shared)}
     first: list[Expr] = [
         *extras,
         *(alias(read_to_group(c, dialect), name) for name, c in direct.items()),
@@ -29,19 +31,34 @@ def project(
     if not shared:
         return relation.select(first)
 
-    # Where JSON is text, each path would parse the whole document again. Find all in one go.
     values: dict[Column, Expr] = {}
     for number, group in enumerate(shared.values()):
-        outer = list(dict.fromkeys(map(json_paths.outer_path, group)))
-        places = {path: place for place, path in enumerate(outer, start=1)}
-        paths = [part for path in outer for part in json_paths.path_arguments(path, dialect)]
-        document = json_paths.document(group[0], dialect)
-        nodes = fill(dialect.json["nodes"], dialect, value=document, paths=paths)
-        first.append(alias(nodes, f"nodes{number}"))
-        for column in group:
-            place = places[json_paths.outer_path(column)]
-            node = build.call("LIST_EXTRACT", ref(f"nodes{number}"), build.number(place))
-            values[column] = json_paths.read_from(column, node, (), dialect)
+        opened, found = _opened(group, f"nodes{number}", dialect)
+        first.append(opened)
+        values |= {c: without_nulls(value, c, dialect) for c, value in found.items()}
     outputs: list[Expr] = [ref(extra.alias) for extra in extras]
     outputs += [ref(n) if n in direct else alias(values[c], n) for n, c in columns.items()]
-    return build.select(outputs, build.subquery(relation.select(first), "documents"))
+    return build.select(outputs, computed_once(relation.select(first), "documents", dialect))
+
+
+def _opened(
+    columns: Sequence[Column], name: str, dialect: Dialect
+) -> tuple[exp.Alias, dict[Column, Expr]]:
+    """Build what opens a document once, and how each column is then read from that.
+
+    Otherwise each path would parse the document again, or unpack it.
+    """
+    document = json_paths.document(columns[0], dialect)
+    outer = {column: json_paths.outer_path(column) for column in columns}
+    if "nodes" not in dialect.json:
+        whole = fill(dialect.json.get("unpacked", ":value"), dialect, value=document)
+        found = {c: json_paths.read_from(c, ref(name), outer[c], dialect) for c in columns}
+        return alias(whole, name), found
+    places = {path: place for place, path in enumerate(dict.fromkeys(outer.values()), start=1)}
+    paths = [part for path in places for part in json_paths.path_arguments(path, dialect)]
+
+    def node(column: Column) -> Expr:
+        return build.call("LIST_EXTRACT", ref(name), build.number(places[outer[column]]))
+
+    nodes = fill(dialect.json["nodes"], dialect, value=document, paths=paths)
+    return alias(nodes, name), {c: json_paths.read_from(c, node(c), (), dialect) for c in columns}

@@ -34,6 +34,11 @@ class Weight:
         return [] if self.value is None else [build.alias(self.value.copy(), _CARRIED)]
 
     @property
+    def names(self) -> list[str]:
+        """The names of the `outputs`."""
+        return [_CARRIED] * bool(self)
+
+    @property
     def carried(self) -> "Weight":
         """The weight, as read from a subquery that has its `outputs`."""
         return Weight(build.ref(_CARRIED)) if self else self
@@ -66,6 +71,8 @@ class Relation:
     seeded: bool = False
     """The draw repeats only if the session's random numbers are seeded before it."""
     weight: Weight = UNWEIGHTED
+    stored: bool = False
+    """It is a table, and not a view, a query or a file, which each scan would work through."""
 
     @staticmethod
     def drawn_by(query: Expr, dialect: Dialect, seeded: bool) -> "Relation":

@@ -27,13 +27,16 @@ def rewritten(statement: Expr, dialect: Dialect) -> Expr:
     return result
 
 
-def _constants_as_union(node: Expr, dialect: Dialect) -> Expr | None:
+def _constants_by_position(node: Expr, dialect: Dialect) -> Expr | None:
     """VALUES can't name its columns."""
     if not isinstance(node, exp.Values) or not node.alias_column_names:
         return None
-    first, *others = (row.expressions for row in node.expressions)
-    named = [build.alias(*pair) for pair in zip(first, node.alias_column_names, strict=True)]
-    return build.subquery(build.union_all([*map(build.select, [named, *others])]), node.alias)
+    named = [
+        build.alias(build.ref(f"column{place}"), name)
+        for place, name in enumerate(node.alias_column_names, start=1)
+    ]
+    rows = exp.Subquery(this=exp.Values(expressions=node.expressions))
+    return build.subquery(build.select(named, rows), node.alias)
 
 
 def _least_as_min(node: Expr, dialect: Dialect) -> None:
@@ -117,7 +120,7 @@ def _column_before_table(node: Expr, dialect: Dialect) -> None:
 
 
 _REWRITES: dict[str, Callable[[Expr, Dialect], Expr | None]] = {
-    "constants_as_union": _constants_as_union,
+    "constants_by_position": _constants_by_position,
     "least_as_min": _least_as_min,
     "floor_as_ceiling": _floor_as_ceiling,
     "offset_with_limit": _offset_with_limit,

@@ -1,6 +1,7 @@
 """The tables that the speed benchmark reads. Each is built on first use, and kept."""
 
 import importlib.util
+import random
 import zipfile
 from itertools import accumulate
 from pathlib import Path
@@ -74,21 +75,87 @@ def wide(folder, columns, rows, filled):
 
 def long_tail(folder, rows, columns=150, kinds=40):
     """Kinds with shares of rank^-1.3, named in `event_type`. Each fills about 8 columns."""
-    ends = list(accumulate(rank**-1.3 for rank in range(1, kinds + 1)))
-    branches = (f"WHEN u < {end / ends[-1] * 10**6} THEN {kind}" for kind, end in enumerate(ends))
 
     def column(number):
-        values = (_draw(number, 1000), f"'v' || {_draw(number, 6)}", f"{_draw(number, 9999)} / 100")
         filled = f"hash(kind, {number}) % {columns} < 8 AND {_draw(-number - 2, 50)} > 0"
-        return f"CASE WHEN {filled} THEN {values[number % 3]} END AS c{number}"
+        return f"CASE WHEN {filled} THEN {_value(number)} END AS c{number}"
 
     def fill(connection):
-        drawn = f"SELECT i, {_draw(-1, 10**6)} AS u FROM range({rows}) r(i)"
-        labelled = f"SELECT i, CASE {' '.join(branches)} END AS kind FROM ({drawn})"
         listed = ", ".join(["'kind_' || kind AS event_type", *map(column, range(columns))])
-        connection.execute(f"CREATE TABLE t AS SELECT {listed} FROM ({labelled})")
+        connection.execute(f"CREATE TABLE t AS SELECT {listed} FROM ({_ranked(rows, kinds)})")
 
     return _duckdb_file(folder, f"long_tail_{columns}_{rows}", fill)
+
+
+def _value(number):
+    return (_draw(number, 1000), f"'v' || {_draw(number, 6)}", f"{_draw(number, 9999)} / 100")[
+        number % 3
+    ]
+
+
+def _ranked(rows, kinds):
+    """Rows of (i, kind), where the kinds have shares of rank^-1.3."""
+    ends = list(accumulate(rank**-1.3 for rank in range(1, kinds + 1)))
+    branches = (f"WHEN u < {end / ends[-1] * 10**6} THEN {kind}" for kind, end in enumerate(ends))
+    drawn = f"SELECT i, {_draw(-1, 10**6)} AS u FROM range({rows}) r(i)"
+    return f"SELECT i, CASE {' '.join(branches)} ELSE 0 END AS kind FROM ({drawn})"
+
+
+def many_kinds(folder, rows, columns=1000, kinds=100):
+    """Kinds of equal size that no column names. Each fills 8 to 24 columns, or a few more."""
+    chance = random.Random(0)
+    filled = [set(chance.sample(range(columns), chance.randint(8, 24))) for _ in range(kinds)]
+
+    def column(number):
+        fillers = [kind for kind in range(kinds) if number in filled[kind]] or [number % kinds]
+        test = f"kind IN {(*fillers,)} AND {_draw(-number - 2, 50)} > 0"
+        return f"CASE WHEN {test} THEN {_value(number)} END AS c{number}"
+
+    def fill(connection):
+        drawn = f"SELECT i, {_draw(-1, kinds)} AS kind FROM range({rows}) r(i)"
+        listed = ", ".join(map(column, range(columns)))
+        connection.execute(f"CREATE TABLE t AS SELECT {listed} FROM ({drawn})")
+
+    return _duckdb_file(folder, f"many_kinds_{columns}_{rows}", fill)
+
+
+def events(folder, rows, kinds=157, keys=400):
+    """Events with a JSON payload: an envelope, and for each type 4 to 10 keys of its own.
+
+    A third of the types nest some keys in an object, and a fifth have an array of objects.
+    """
+    chance = random.Random(0)
+
+    def members(numbers):
+        return ", ".join(f"'k{number}', {_value(number)}" for number in numbers)
+
+    def payload(kind):
+        *own, optional = chance.sample(range(keys), chance.randint(4, 10))
+        parts = [
+            "'sent_at', strftime(TIMESTAMP '2025-01-01' + to_seconds(i * 7), '%Y-%m-%dT%H:%M:%SZ')",
+            f"'session', md5({_draw(-3, rows // 8)}::TEXT)",
+            f"'device', json_object('os', 'os_' || {_draw(-4, 5)}, 'mobile', {_draw(-5, 2)} = 1)",
+            members(own),
+        ]
+        if kind % 3 == 0:
+            parts.append(f"'part{kind % 20}', json_object({members(chance.sample(range(12), 3))})")
+        if kind % 5 == 0:
+            item = f"json_object('sku', 's' || hash(i, n) % 500, 'price', {_value(2)})"
+            parts.append(f"'items', list_transform(range(1 + i % 3), lambda n: {item})")
+        always = ", ".join(parts)
+        both = f"json_object({always}, {members([optional])})"
+        return f"CASE WHEN {_draw(-6, 3)} > 0 THEN {both} ELSE json_object({always}) END"
+
+    def fill(connection):
+        connection.execute(f"CREATE TEMP TABLE ranked AS {_ranked(rows, kinds)}")
+        parts = " UNION ALL ".join(
+            f"SELECT i AS event_id, 'type_{kind}' AS event_type, {payload(kind)} AS payload "
+            f"FROM ranked WHERE kind = {kind}"
+            for kind in range(kinds)
+        )
+        connection.execute(f"CREATE TABLE t AS FROM ({parts}) ORDER BY event_id")
+
+    return _duckdb_file(folder, f"events_{keys}_{rows}", fill)
 
 
 def copy_to_postgres(database, postgres, table, query="FROM t"):

@@ -4,7 +4,7 @@ import pytest
 
 import sqldecomp
 from sqldecomp.counting import sampling
-from sqldecomp.counting.tally import scans
+from sqldecomp.counting.cells import scans
 from sqldecomp.progress import Progress
 from tests.support import METHODS, SAMPLE
 from tests.support.checks import assert_counts_exact
@@ -86,7 +86,7 @@ def test_a_mostly_unique_column_is_counted_exactly(large):
 def test_leaves_counted_in_lanes_give_the_same_tree(large, monkeypatch, segments):
     options = {"method": "treegrow", "min_size": "1%", "segments": segments, "exact": True}
     plain = sqldecomp.split(large.source, **options)
-    monkeypatch.setattr(scans, "_SMALL_TABLE", 0)
+    monkeypatch.setattr(scans, "SMALL_TABLE", 0)
     assert sqldecomp.split(large.source, **options).to_dict() | {"cost": None} == (
         plain.to_dict() | {"cost": None}
     )

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from sqldecomp.counting.expand.elements import MAX_PATHS, VALUE_FIELD, Element, Explorer
 from sqldecomp.counting.expand.statements import Path
+from sqldecomp.counting.expand.walk import walk
 from sqldecomp.counting.sql_counter import count_rules
 from sqldecomp.engines.describe import Described, running_users_sql
 from sqldecomp.engines.session import Session
@@ -34,16 +35,16 @@ def expand(
     if not bases:
         return table, []
     _check_can_open(bases, session.dialect)
-    with running_users_sql(table.source):
-        [rows] = count_rules(session, table.relation, [()])
-
     columns: list[Column] = []
-    notes = []
+    notes, rows = [], None
     for column in table.columns:
-        if column not in bases or not rows:
+        if column not in bases:
             columns.append(column)
             continue
-        inside, cut_short = columns_inside(session, table.relation, column, rows, rows)
+        with running_users_sql(table.source):
+            inside, cut_short, rows = columns_inside(session, table.relation, column)
+        if not rows:
+            return replace(table, rows=0), []
         if not inside:
             raise InputError(
                 f"{column.name} holds no JSON objects with common keys; check --expand"
@@ -56,16 +57,28 @@ def expand(
         columns += inside
     if twice := [name for name, n in Counter(column.name for column in columns).items() if n > 1]:
         raise InputError(f"{listing(twice)} names both a column and a path; rename it in a --query")
-    return replace(table, columns=tuple(with_lasting_outputs((), columns, names))), notes
+    return replace(table, columns=tuple(with_lasting_outputs((), columns, names)), rows=rows), notes
 
 
 def columns_inside(
-    session: Session, relation: Relation, base: Column, rows: int, table_rows: int
-) -> tuple[list[Column], bool]:
-    """Make columns of the keys in some of a table's rows, and tell whether they were too many."""
-    floor = min(limits.QUOTE_MIN_ROWS, 1 + table_rows // 10)
-    explorer = Explorer(session, relation, base, floor)
-    return list(_columns_below(base, explorer.explore(rows), floor)), explorer.cut_short
+    session: Session, relation: Relation, base: Column, rows_before: int = 0
+) -> tuple[list[Column], bool, int]:
+    """Make columns of a JSON column's keys. Tell whether they were too many, and the rows too.
+
+    A key needs fewer rows in a tiny table, unless that is a window on one of `rows_before`.
+    """
+
+    def floor_of(rows: int) -> int:
+        return min(limits.QUOTE_MIN_ROWS, 1 + max(rows, rows_before) // 10)
+
+    if "walk" in session.dialect.json:
+        walked = walk(session, relation, base, limits.QUOTE_MIN_ROWS)
+        if (floor := floor_of(rows := walked.rows)) < limits.QUOTE_MIN_ROWS:
+            walked = walk(session, relation, base, floor)
+    else:
+        walked, [rows] = None, count_rules(session, relation, [()])
+    explorer = Explorer(session, relation, base, floor := floor_of(rows), walked)
+    return list(_columns_below(base, explorer.explore(rows), floor)), explorer.cut_short, rows
 
 
 def _check_can_open(bases: Sequence[Column], dialect: Dialect) -> None:

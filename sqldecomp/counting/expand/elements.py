@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 from sqldecomp.counting.expand.forms import NUMBER_TYPES, form_between
 from sqldecomp.counting.expand.statements import ANY_FIELD, Path, members
+from sqldecomp.counting.expand.walk import Parent, Walk
 from sqldecomp.engines.session import Session
 from sqldecomp.model.columns import Column, Form
 from sqldecomp.model.maps import Unlisted, is_data_key, is_map
@@ -61,6 +62,26 @@ class _Members:
     ranks: dict[str, dict[str, set[int]]] = field(default_factory=dict)
     unlisted: Unlisted = field(default_factory=Unlisted)
 
+    def add(
+        self,
+        uses: int,
+        keys: int,
+        once: int,
+        low: int | None,
+        high: int,
+        kind: str,
+        key: str | None,
+    ) -> None:
+        """Take in a row of the statement `members`."""
+        if key is None:
+            rare = self.unlisted
+            self.unlisted = Unlisted(rare.keys + keys, rare.uses + int(uses), rare.used_once + once)
+            return
+        kind = _TYPE_NAMES.get(kind.lower(), kind.lower())
+        self.types.setdefault(key, Counter())[kind] += int(uses)
+        if low is not None:
+            self.ranks.setdefault(key, {}).setdefault(kind, set()).update((int(low), int(high)))
+
 
 @dataclass
 class Explorer:
@@ -70,9 +91,11 @@ class Explorer:
     relation: Relation
     base: Column
     floor: int
+    walk: Walk | None = None
+    """What is known already, and needs no statement."""
     paths: int = 0
     cut_short: bool = False
-    _counted: dict[tuple[Path, int | None], _Members] = field(default_factory=dict)
+    _counted: dict[Parent, _Members] = field(default_factory=dict)
 
     def explore(self, rows: int) -> Element:
         root = Element((), types=Counter(object=rows))
@@ -138,31 +161,25 @@ class Explorer:
             if "\0" not in key and not is_data_key(key)
         ]
 
-    def _members(self, parents: Sequence[tuple[Path, int | None]]) -> list[_Members]:
+    def _members(self, parents: Sequence[Parent]) -> list[_Members]:
         """Count the members of each parent. Parents that are reached alike share a statement."""
-        found = {parent: _Members() for parent in parents if parent not in self._counted}
         alike: dict[tuple[int, int | None, str], list[Path]] = {}
-        for path, pair_at in found:
-            key_field = "" if pair_at is None else path[pair_at]
-            alike.setdefault((len(path), pair_at, key_field), []).append(path)
+        for parent in [p for p in dict.fromkeys(parents) if p not in self._counted]:
+            path, pair_at = parent
+            inside = self._counted[parent] = _Members()
+            if self.walk and (rows := self.walk.below(parent)) is not None:
+                for row in rows:
+                    inside.add(*row)
+            else:
+                key_field = "" if pair_at is None else path[pair_at]
+                alike.setdefault((len(path), pair_at, key_field), []).append(path)
         for (_, pair_at, _), paths in alike.items():
             statement = members(self.relation, self.base, paths, pair_at, self.floor)
-            for row in self.session.query(self.relation, statement):
-                uses, keys, once, low, high, kind, *above, key = row
-                if (inside := found.get((tuple(above), pair_at))) is None:
-                    continue
-                if key is None:
-                    rare = inside.unlisted
-                    inside.unlisted = Unlisted(
-                        rare.keys + keys, rare.uses + int(uses), rare.used_once + once
-                    )
-                else:
-                    kind = _TYPE_NAMES.get(kind.lower(), kind.lower())
-                    inside.types.setdefault(key, Counter())[kind] += int(uses)
-                    if low is not None:
-                        ranks = inside.ranks.setdefault(key, {}).setdefault(kind, set())
-                        ranks.update((int(low), int(high)))
-        self._counted |= found
+            for uses, keys, once, low, high, kind, *above, key in self.session.query(
+                self.relation, statement
+            ):
+                if tuple(above) in paths:
+                    self._counted[tuple(above), pair_at].add(uses, keys, once, low, high, kind, key)
         return [self._counted[parent] for parent in parents]
 
     def _within_limit(self, parents: Sequence[Element]) -> list[Element]:

@@ -14,12 +14,14 @@ NUMBER_TYPES = ("number", "BIGINT", "UBIGINT", "INTEGER", "DECIMAL", "DOUBLE")
 _NUMBERS = (Form.BIG_INTEGER, Form.INTEGER, Form.DECIMAL, Form.LONG_DECIMAL, Form.NUMBER)
 _INSTANTS = (Form.TIMESTAMPTZ, Form.TIMESTAMP, Form.DATE)
 _RANKED = (*_NUMBERS, *_INSTANTS, Form.TEXT)
+_SHORT = 11
+"""A number of this many characters has at most 9 places."""
 _DECIMAL = "-?[0-9]+[.][0-9]{1,9}"
 _FITS_A_DOUBLE = "-?[0-9.]{1,16}"
 _LONG_DECIMAL = "-?([0-9]{1,20}[.][0-9]{1,18}|[0-9]([.][0-9]{1,7})?e-(1[01]|[0-9]))"
 
 
-def form_rank(node: Expr, dialect: Dialect) -> Expr:
+def form_rank(node: Expr, kind: Expr, dialect: Dialect) -> Expr:
     """Build the rank of the narrowest form that holds a string or a number."""
     text = fill(dialect.json["own_text"], dialect, node=node)
 
@@ -30,19 +32,25 @@ def form_rank(node: Expr, dialect: Dialect) -> Expr:
         whole = build.string(f"^{pattern}$")
         return fill(dialect.json["matches"], dialect, text=exp.Paren(this=text), pattern=whole)
 
+    def like(pattern: str) -> Expr:
+        return exp.Like(this=exp.Paren(this=text.copy()), expression=build.string(pattern))
+
     def reads_as(form: Form) -> Expr:
         return build.not_null(json_paths.read_form(form, node, (), dialect))
 
     whole = build.when(reads_as(Form.INTEGER), rank(Form.INTEGER), rank(Form.BIG_INTEGER))
+    # Most numbers are short, and need no pattern.
+    short = exp.LTE(this=exp.Length(this=text.copy()), expression=build.number(_SHORT))
+    plain = build.all_of([short, exp.Not(this=exp.Paren(this=like("%e%")))])
     numbers = [
+        (plain, build.when(like("%.%"), rank(Form.DECIMAL), rank(Form.INTEGER))),
         (matches("-?[0-9]{1,18}"), rank(Form.INTEGER)),
         (build.all_of([matches(_DECIMAL), matches(_FITS_A_DOUBLE)]), rank(Form.DECIMAL)),
         (matches(_LONG_DECIMAL), rank(Form.LONG_DECIMAL)),
         (matches("-?[0-9]{1,38}"), whole),
     ]
     instant = build.case(((reads_as(form), rank(form)) for form in _INSTANTS), rank(Form.TEXT))
-    string = build.when(matches("[0-9]{4}-[0-9]{2}-[0-9TZ :.+-]+"), instant, rank(Form.TEXT))
-    kind = fill(dialect.json["type"], dialect, node=node)
+    string = build.when(like("____-__-__%"), instant, rank(Form.TEXT))
     scalars = {("string", "VARCHAR"): string, NUMBER_TYPES: build.case(numbers, rank(Form.NUMBER))}
     return build.case(
         (exp.In(this=kind.copy(), expressions=[*map(build.string, types)]), then)

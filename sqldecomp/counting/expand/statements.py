@@ -15,7 +15,7 @@ Path = tuple[str, ...]
 ANY_FIELD = ""
 """In place of a pair's key field: take all items of the list as one, under the key ''."""
 _KEYS_PER_OBJECT = 2000
-_MAX_ROWS = 50_000
+MAX_ROWS = 50_000
 
 
 def members(
@@ -27,7 +27,6 @@ def members(
     are pooled under a last step of NULL, so that they never leave the database.
     """
     steps = [f"k{index}" for index in range(len(parents[0]) + 1)]
-    above, key = steps[:-1], steps[-1]
     # One row's list can repeat a key.
     weight = relation.weight.carried
     rows, found = weight.count(), _unnested(relation, base, parents, pair_at)
@@ -50,6 +49,14 @@ def members(
         build.subquery(found, "members"),
         group=_refs(["kind", *steps]),
     )
+    return pooled_by_key(build.subquery(counted, "counted"), steps, floor)
+
+
+def pooled_by_key(
+    counted: Expr, steps: Sequence[str], floor: int, flags: Sequence[str] = ()
+) -> exp.Select:
+    """Pool the rare keys of rows that have a JSON type's `n`, and their key's `total`."""
+    *above, key = steps
     order = exp.Order(expressions=[build.descending(ref("total")), build.ascending(ref(key))])
     rank = exp.Window(this=build.call("DENSE_RANK"), partition_by=_refs(above), order=order)
     named = build.all_of(
@@ -60,10 +67,10 @@ def members(
     )
     pooled = build.select(
         [
-            *_refs(["n", "total", "low", "high", "kind", *above]),
+            *_refs(["n", "total", "low", "high", "kind", *above, *flags]),
             alias(build.when(named, ref(key)), "listed"),
         ],
-        build.subquery(counted, "counted"),
+        counted,
     )
     groups = ["kind", *above, "listed"]
     uses, once = exp.Sum(this=ref("n")), build.count(build.equals(ref("total"), 1))
@@ -75,11 +82,12 @@ def members(
             exp.Min(this=ref("low")),
             exp.Max(this=ref("high")),
             *_refs(groups),
+            *(exp.Max(this=ref(flag)) for flag in flags),
         ],
         build.subquery(pooled, "pooled"),
         group=_refs(groups),
         order=[build.descending(uses.copy())],
-    ).limit(_MAX_ROWS, copy=False)
+    ).limit(MAX_ROWS, copy=False)
 
 
 def _unnested(
@@ -91,20 +99,18 @@ def _unnested(
     outputs: list[Expr] = [*relation.weight.carried.outputs()]
     if pair_at is not None:
         documents.append(alias(exp.Window(this=exp.RowNumber()), "place"))
-        outputs.append(_field("place", "documents"))
+        outputs.append(build.field("documents", "place"))
     query = build.select([], build.subquery(relation.select(documents), "documents"))
-    node: Expr = _field("value", "documents")
+    node: Expr = build.field("documents", "value")
     for index in range(depth + 1):
         if index == pair_at:
             outputs.append(alias(build.string(parents[0][index]), f"k{index}"))
             continue
         is_pair, table = index - 1 == pair_at, f"m{index}"
         each = fill(dialect.json["items" if is_pair else "members"], dialect, node=node)
-        joined = exp.Lateral if dialect.json.get("members_join") == "lateral" else exp.Table
-        named = exp.TableAlias(this=build.own(table))
-        query.append("joins", exp.Join(this=joined(this=each, alias=named)))
-        node = _field("value", table)
-        key: Expr = _field("key", table)
+        query.append("joins", exp.Join(this=json_paths.joined(each, table, dialect)))
+        node = build.field(table, "value")
+        key: Expr = build.field(table, "key")
         if is_pair and (key_field := parents[0][index - 1]) != ANY_FIELD:
             key = json_paths.text_of_field(node, key_field, dialect)
         elif is_pair:
@@ -116,13 +122,10 @@ def _unnested(
             node = build.when(exp.In(this=key.copy(), expressions=wanted), node)
     kind = fill(dialect.json["type"], dialect, node=node)
     query.set(
-        "expressions", [*outputs, alias(kind, "kind"), alias(form_rank(node, dialect), "form")]
+        "expressions",
+        [*outputs, alias(kind, "kind"), alias(form_rank(node, kind, dialect), "form")],
     )
     return query
-
-
-def _field(name: str, table: str) -> Expr:
-    return exp.Column(this=build.own(name), table=build.own(table))
 
 
 def _refs(names: Sequence[str]) -> list[Expr]:

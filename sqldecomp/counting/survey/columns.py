@@ -1,35 +1,29 @@
 """Telling a column's kind from its counts. docs/methods.md states the same rules in words."""
 
+import math
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
+from typing import NamedTuple
 
-from sqldecomp.batches import batched
-from sqldecomp.counting.sql_counter import SqlCounter, distinct_values
-from sqldecomp.counting.survey import statements
-from sqldecomp.counting.survey.bins import CUTS, Cut, histogram_edges
-from sqldecomp.counting.tally.cells import NULL_BIN
+from sqldecomp.counting.cells.leaves import Leaves
+from sqldecomp.counting.sql_counter import SqlCounter
+from sqldecomp.counting.survey.bins import Cut, histogram_edges
+from sqldecomp.counting.survey.values import MAX_LABEL_LENGTH, MAX_TYPES, SUMS, values
 from sqldecomp.errors import InputError, unsteady
 from sqldecomp.model.columns import Column, Kind, by_column
+from sqldecomp.model.limits import QUOTE_MIN_SHARE
 from sqldecomp.model.names import name_words
 from sqldecomp.model.paths import flagged, plain_name
 from sqldecomp.model.personal.columns import holds_personal_values
 from sqldecomp.model.privacy import may_quote
 from sqldecomp.model.tree import Node
 from sqldecomp.model.values import NUMBERS, ORDERED, TIMES, Type, Value
-from sqldecomp.progress import Progress
-from sqldecomp.sqlgen import build
-from sqldecomp.sqlgen.values import is_fetched_whole
 
 MAX_CODES = 50
 """A column named like a key is still a category up to this many values."""
-MAX_TYPES = 1200
-"""Labels, and codes named like a type, are a category up to this many values, however spread."""
-MAX_LABEL_LENGTH = 80
 _ROWS_PER_EVENT_TYPE = 10
-_MOST_JUDGED = 300
-_SHAPES_PER_STATEMENT = 300
-_CUTS_PER_STATEMENT = 12
 _KEY_WORDS = frozenset({"id", "uid", "uuid", "guid", "key", "pk", "fk", "sk", "code", "zip"})
 _TYPE_WORDS = frozenset({"type", "kind", "category", "status", "reason"})
 _HAPPENINGS = frozenset({"event", "action", "activity", "op", "operation", "error"})
@@ -131,32 +125,71 @@ def _repeats_enough(column: Column, survey: Survey) -> bool:
     return survey.distinct <= most or 5 * sum(survey.common.values()) >= survey.present
 
 
-def survey(counter: SqlCounter, forced: Mapping[str, Kind]) -> dict[Column, Survey]:
-    """The counter's columns, now with their kinds and bins, and what was found of each."""
-    root = Node()
-    tallies = counter.tally_rows(root, [root])
-    if any(sum(row.rows[0] for row in rows) != counter.rows for rows in tallies.values()):
-        raise unsteady()
-    shapes = _shapes(counter)
-    surveys: dict[Column, Survey] = {}
-    for column in counter.columns:
-        rows = [row for row in tallies[column] if row.bin != NULL_BIN]
-        found = Survey(
-            present=sum(row.rows[0] for row in rows),
-            distinct=distinct_values(rows),
-            common={counter.value(column, r.text): r.rows[0] for r in rows if r.text is not None},
-            cuts=(),
-            personal=False,
-            **shapes.get(column, {}),
-        )
-        kind = forced.get(column.name) or kind_of(column, found)
-        surveys[replace(column, kind=kind, kind_given=column.name in forced)] = found
+def survey(
+    counter: SqlCounter, forced: Mapping[str, Kind], *, drawn: bool = False
+) -> tuple[dict[Column, Survey], int]:
+    """Return the columns with their kinds and bins, what was found of each, and the rows.
 
-    cuts, repeated = _cuts(counter, surveys), _repeated_values(counter, surveys)
-    return dict(
-        _judged(column, replace(found, cuts=tuple(cuts.get(column, ()))), repeated.get(column, {}))
-        for column, found in surveys.items()
+    If the rows were `drawn`, the counter knows their number only roughly.
+    """
+    leaves = Leaves.under(root := Node(), [root])
+    floor = common_floor(counter.rows // 2 if drawn else counter.rows)
+    sizes = set() if drawn else {counter.rows}
+    found: dict[Column, list[_Row]] = {column: [] for column in counter.columns}
+    for scan, rows in counter.scanned(leaves, lambda s: values(counter.relation, s, leaves, floor)):
+        for place, *row in rows:
+            texts = 2 + len(SUMS) + 2 + 2 * scan.channel_at[place]
+            found[scan.columns[place]].append(_Row(*row[: 4 + len(SUMS)], *row[texts : texts + 2]))
+        sizes.add(sum(int(row.n) for row in found[scan.columns[0]]))
+    if len(sizes) > 1:
+        raise unsteady()
+    size = sizes.pop()
+    return dict(_surveyed(c, found[c], size, forced.get(c.name), counter) for c in found), size
+
+
+class _Row(NamedTuple):
+    """A row of the statement `values`, with the texts of its own channel."""
+
+    below: int | None
+    cut: int
+    n: int
+    present: int
+    distinct: int
+    characters: float | None
+    with_space: int
+    with_address: int
+    least: float | None
+    greatest: float | None
+    text: object
+    next_text: object
+
+
+def common_floor(rows: int) -> int:
+    return max(2, math.ceil(rows * QUOTE_MIN_SHARE))
+
+
+def _surveyed(
+    column: Column, rows: Sequence[_Row], size: int, asked: Kind | None, counter: SqlCounter
+) -> tuple[Column, Survey]:
+    floor, value = common_floor(size), partial(counter.value, column)
+    shown = sorted((row for row in rows if row.below is not None), key=lambda row: row.below or 0)
+    ends = [float(end) for row in rows for end in (row.least, row.greatest) if end is not None]
+    found = Survey(
+        present=sum(int(row.present) for row in rows),
+        distinct=sum(int(row.distinct) for row in rows),
+        common={value(row.text): int(row.n) for row in shown if row.n >= floor},
+        span=int(max(ends) - min(ends) + 1) if ends and column.type is Type.INTEGER else 0,
+        characters=sum(int(row.characters or 0) for row in rows),
+        with_space=sum(int(row.with_space) for row in rows),
+        with_address=sum(int(row.with_address) for row in rows),
     )
+    column = replace(column, kind=asked or kind_of(column, found), kind_given=asked is not None)
+    if column.kind in (Kind.NUMBER, Kind.TIME):
+        cuts = (Cut(r.below or 0, value(r.text), value(r.next_text)) for r in shown if r.cut)
+        found = replace(found, cuts=tuple(cuts))
+    # Labels that are too rare to be common are judged too, since a kind's name may quote them.
+    labels = column.type is Type.TEXT and column.kind is Kind.CATEGORY
+    return _judged(column, found, {value(row.text): int(row.n) for row in shown if labels})
 
 
 def _judged(column: Column, found: Survey, repeated: Mapping[Value, int]) -> tuple[Column, Survey]:
@@ -180,63 +213,3 @@ def _are_serials(column: Column, found: Survey, seen: Mapping[Value, int]) -> bo
         return False
     serials = sum(bool(_SERIAL.fullmatch(value.text)) for value in seen)
     return 2 * serials > len(seen) and not holds_types(column, found)
-
-
-def _repeated_values(
-    counter: SqlCounter, surveys: Mapping[Column, Survey]
-) -> dict[Column, dict[Value, int]]:
-    """Fetch the labels that are too rare to be common, since a kind's name may yet quote them."""
-    columns = [
-        column
-        for column, found in surveys.items()
-        if column.type is Type.TEXT
-        and column.kind is Kind.CATEGORY
-        and len(found.common) < found.distinct <= MAX_TYPES
-    ]
-    if counter.floor <= 2:
-        return {}
-    # A tally serves many columns in one scan, but can't stop after so many values.
-    repeated = {
-        column: {label.value: label.rows for label in counter.commonest(column, 2, _MOST_JUDGED)}
-        for column in columns
-        if surveys[column].distinct > _MOST_JUDGED
-    }
-    if few := [column for column in columns if column not in repeated]:
-        root, distinct = Node(), {column.name: surveys[column].distinct for column in few}
-        quiet = replace(counter, columns=few, floor=2, distinct=distinct, progress=Progress())
-        quiet.tally(root, [root])
-        repeated |= {column: dict(root.tallies[column.name].values) for column in few}
-    return repeated
-
-
-def _shapes(counter: SqlCounter) -> dict[Column, dict[str, int]]:
-    wanted = [
-        (column, measure, aggregate)
-        for column in counter.columns
-        for measure, aggregate in statements.shape(column, counter.relation).items()
-    ]
-    shapes: dict[Column, dict[str, int]] = {}
-    for batch in batched(wanted, _SHAPES_PER_STATEMENT):
-        [row] = counter.fetch(counter.relation.select([item[2] for item in batch]))
-        for (column, measure, _), amount in zip(batch, row, strict=True):
-            shapes.setdefault(column, {})[measure] = int(amount or 0)
-    return shapes
-
-
-def _cuts(counter: SqlCounter, surveys: dict[Column, Survey]) -> dict[Column, list[Cut]]:
-    ordered = [c for c in surveys if c.kind in (Kind.NUMBER, Kind.TIME) and surveys[c].distinct > 1]
-    cuts: dict[Column, list[Cut]] = {column: [] for column in ordered}
-    # The parts of a UNION must agree on their types.
-    alike: dict[str | None, list[Column]] = {}
-    for column in ordered:
-        whole = is_fetched_whole(column, counter.session.dialect)
-        alike.setdefault(column.engine_type if whole else None, []).append(column)
-    for batch in (b for columns in alike.values() for b in batched(columns, _CUTS_PER_STATEMENT)):
-        queries = [
-            statements.cuts(counter.relation, column, index, surveys[column].present, CUTS)
-            for index, column in enumerate(batch)
-        ]
-        for index, below, low, high in sorted(counter.fetch(build.union_all(queries))):
-            column = batch[index]
-            cuts[column].append(Cut(below, counter.value(column, low), counter.value(column, high)))
-    return cuts

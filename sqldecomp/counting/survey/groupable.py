@@ -1,7 +1,7 @@
 """Which columns can be grouped and compared, and which of them fold spellings."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from sqldecomp.batches import batched
@@ -9,7 +9,7 @@ from sqldecomp.counting.survey import statements
 from sqldecomp.engines.session import Session
 from sqldecomp.errors import InputError
 from sqldecomp.model.columns import Column
-from sqldecomp.model.values import INSTANTS, Type
+from sqldecomp.model.values import Type
 from sqldecomp.prose import listing
 from sqldecomp.sqlgen.relation import Relation
 
@@ -27,25 +27,16 @@ def groupable_columns(
             kept.append(column)
         else:
             set_aside[column.name] = f"its type, {column.engine_type}, can't be grouped"
-    for column in _with_zero_dates(session, relation, kept):
-        kept.remove(column)
-        set_aside[column.name] = "it holds dates like 0000-00-00; make them NULL in a --query"
+    require_some(kept, set_aside)
+    return mark_loose(session, relation, kept), set_aside
+
+
+def require_some(kept: Sequence[Column], set_aside: Mapping[str, str]) -> None:
     if not kept:
         raise InputError(
             f"no column can be read and grouped ({listing(set_aside)}); "
             "choose others, --expand JSON, or cast to text in a --query"
         )
-    return mark_loose(session, relation, kept), set_aside
-
-
-def _with_zero_dates(
-    session: Session, relation: Relation, columns: Sequence[Column]
-) -> list[Column]:
-    dates = [column for column in columns if column.type in INSTANTS]
-    if not dates or not session.dialect.zero_dates:
-        return []
-    [found] = session.fetch(statements.zero_dates(relation, dates))
-    return [column for column, rows in zip(dates, found, strict=True) if rows]
 
 
 def _can_group(session: Session, relation: Relation, column: Column) -> bool:
@@ -64,7 +55,13 @@ def mark_loose(session: Session, relation: Relation, columns: Sequence[Column]) 
     probes = len(session.dialect.collation_probes)
     # Some engines name a collation in the type, unless it compares bytes.
     loose = {column for column in texts if " collate " in column.engine_type}
-    for batch in batched(texts if probes else [], 100):
-        [told_apart] = session.fetch(statements.spellings(relation, batch))
-        loose |= {column for column, n in zip(batch, told_apart, strict=True) if n < probes}
-    return [replace(column, loose=column.nested or column in loose) for column in columns]
+    # Each DISTINCT takes a hash table, and elsewhere each statement takes a while.
+    together = 16 if session.dialect.cheap_scans else 100
+    collations: dict[Column, str] = {}
+    for batch in batched(texts if probes else [], together):
+        [row] = session.fetch(statements.spellings(relation, batch))
+        loose |= {column for column, n in zip(batch, row, strict=False) if n < probes}
+        collations |= zip(batch, row[len(batch) :], strict=False)
+    return [
+        replace(c, loose=c.nested or c in loose, collation=collations.get(c) or "") for c in columns
+    ]

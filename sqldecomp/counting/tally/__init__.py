@@ -1,1 +1,1 @@
-"""Counting many columns in many nodes, in few scans."""
+"""Counting many columns in many nodes."""

@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 
 from sqldecomp.counting.expand.columns import columns_inside
 from sqldecomp.counting.expand.forms import form_holding
-from sqldecomp.counting.sql_counter import count_rules
 from sqldecomp.engines.describe import Described, chosen_columns
 from sqldecomp.engines.dynamic_types import with_stored_types
 from sqldecomp.errors import InputError
@@ -125,11 +124,9 @@ def _keys(opened: Reopened, bases: Sequence[Column]) -> Iterator[Column]:
     bases = [base for base in bases if type_family(base) in session.dialect.json_documents]
     if not bases:
         return
-    [rows] = count_rules(session, relation, [()])
     opened.progress.start("Finding the keys")
     for base in bases:
-        # A small window must not name keys that are too rare for the whole table.
-        yield from columns_inside(session, relation, base, rows, max(rows, opened.saved.rows))[0]
+        yield from columns_inside(session, relation, base, opened.saved.rows)[0]
 
 
 def _new_keys(saved: Tree, keys: Sequence[Column]) -> Iterator[Column]:

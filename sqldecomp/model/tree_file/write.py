@@ -124,7 +124,8 @@ def _measures(node: Node) -> Json:
 
 
 def _column_to_dict(column: Column) -> Json:
-    return vars(column) | {
+    saved = {name: value for name, value in vars(column).items() if name != "collation"}
+    return saved | {
         "type": column.type.value,
         "path": list(column.path),
         "reading": column.reading.value,

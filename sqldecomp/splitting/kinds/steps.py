@@ -91,8 +91,12 @@ class _Steps:
 
     def by_presence(self) -> Grown | None:
         """Look for a tag that tells which columns a row fills, or else for kinds of shapes."""
-        tries = self._slots()
-        declared = tags.declared_tag(self.sample, self._candidates, tries[0]) if tries else None
+        if not (tries := self._slots()):
+            return None
+        finder = tags.TagFinder(self.sample, self._candidates, [s for own in tries for s in own])
+        declared = finder.declared(tries[0])
+        if (tag := finder.beyond_doubt(tries[0], declared)) and (grown := self._by_tag(tag)):
+            return grown
         tag, shapes, labels = declared, None, None
         # A kind under --min-size must be found too, or its rows would join the nearest one.
         floor = max(2, min(QUOTE_MIN_ROWS, math.ceil(self._kinds.sampled_size)))
@@ -100,8 +104,8 @@ class _Steps:
             labels = reconsidered(shapes, group_shapes(shapes, floor), floor)
             saved, whole = shapes.saved_by(labels)
             guessed = any(map(is_doubtful, shapes.slots)) and saved < _PLACEHOLDERS_EXPLAIN * whole
-            columns = [c for c in self._candidates if suggests_kinds(c) or not guessed]
-            tag = tags.tag_of_shapes(self.sample, columns, shapes, labels, declared)
+            allowed = suggests_kinds if guessed else self._candidates.__contains__
+            tag = finder.of_shapes(allowed, shapes, labels, declared)
             if guessed or only_lack_values(shapes, labels):
                 labels = None
             if tag or not guessed:

@@ -7,7 +7,7 @@ from functools import partial
 
 from sqldecomp.counting.sql_counter import SqlCounter
 from sqldecomp.counting.survey.columns import survey
-from sqldecomp.model.limits import QUOTE_MIN_ROWS, QUOTE_MIN_SHARE
+from sqldecomp.model.limits import QUOTE_MIN_ROWS
 from sqldecomp.model.tree import Node
 from sqldecomp.splitting.search.explore import Goal, Subtree, explore
 from sqldecomp.splitting.search.growth import Grower, as_nodes
@@ -67,9 +67,8 @@ def _search(
     columns = [replace(column, edges=()) for column in counter.columns if column.name != tag]
     if not columns:
         return None
-    floor = max(2, math.ceil(counter.rows * QUOTE_MIN_SHARE))
     kinds = {c.name: c.kind for c in columns if c.kind_given or not c.quotable}
-    surveys = survey(replace(counter, columns=columns, floor=floor), kinds)
+    surveys, _ = survey(replace(counter, columns=columns), kinds)
     quoted = min(QUOTE_MIN_ROWS, settings.kind_size)
     problem = kinds_problem(surveys, counter.rows, quoted, settings, partial(SqlTabulator, counter))
     return explore(problem, Goal(size, more + 1, False)) if problem else None

@@ -1,7 +1,8 @@
 """Finding the tag: the column whose values name the kinds."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -29,6 +30,7 @@ _EXPLAINED_BY_NAMED = 0.25
 _MATCHES_SHAPES = 0.9
 _NEARS_SHAPES = 0.7
 _DECIDED_SLOTS = 2
+_MANY_SLOTS = 4
 _VALUES_PER_SHAPE = 4
 _ENTROPY_PRICE = 0.25
 _NEARLY_AS_GOOD = 0.15
@@ -46,8 +48,10 @@ class _Evidence:
     whole: float
     entropy: float
     values: int
+    decided: int
+    """The slots that some value has and another lacks."""
     decides_surely: bool
-    """Some value has a slot that another lacks, beyond chance."""
+    """One of those is decided beyond chance."""
 
 
 def candidates(surveys: Mapping[Column, Survey], rows: int, settings: Settings) -> list[Column]:
@@ -80,49 +84,82 @@ def _is_code(column: Column, survey: Survey) -> bool:
     return column.kind is Kind.NUMBER and whole and few
 
 
-def declared_tag(
-    counter: SqlCounter, columns: Sequence[Column], slots: Sequence[Slot]
-) -> Column | None:
-    """Choose among the columns that are named like the row's kind. One decided slot is enough."""
-    columns = [column for column in columns if declares_kinds(column)]
-    found = _weigh(counter, columns, slots, np.ones(len(slots)))
-    return _best([evidence for evidence in found if evidence.decides_surely])
+class TagFinder:
+    """What the candidates' values tell of the slots. One statement counts it for them all."""
 
+    def __init__(
+        self, counter: SqlCounter, columns: Sequence[Column], slots: Sequence[Slot]
+    ) -> None:
+        likeliest = sorted(columns, key=lambda c: (not declares_kinds(c), not suggests_kinds(c)))
+        self._columns = [column for column in columns if column in likeliest[:_MAX_CANDIDATES]]
+        self._counter = counter
+        self._places = {slot: place for place, slot in enumerate(dict.fromkeys(slots))}
 
-def tag_of_shapes(
-    counter: SqlCounter,
-    columns: Sequence[Column],
-    shapes: Shapes,
-    labels: Ints,
-    declared: Column | None,
-) -> Column | None:
-    """Choose the column whose values tell which slots a row fills, if one does.
+    @cached_property
+    def _groups(self) -> list[Fillings]:
+        return count_by_values(self._counter, list(self._places), self._columns)
 
-    `labels` are the kinds of the shapes, which a tag must explain nearly as well. A `declared`
-    tag gives way only to a finer one that explains far more.
-    """
-    likeliest = sorted(columns, key=lambda column: not suggests_kinds(column))[:_MAX_CANDIDATES]
-    first, weights = shapes.twins
-    slots = [shapes.slots[slot] for slot in first]
-    weighed = _weigh(counter, [c for c in columns if c in likeliest], slots, weights)
-    (saved_by_shapes, _), kinds = shapes.saved_by(labels), int(labels.max()) + 1
-    found = [evidence for evidence in weighed if _is_enough(evidence, saved_by_shapes, kinds)]
-    if declared:
-        own = next((evidence for evidence in weighed if evidence.column == declared), None)
-        found = [
-            e for e in found if own and e.values > own.values and e.saved > _FAR_BETTER * own.saved
+    def declared(self, slots: Sequence[Slot]) -> Column | None:
+        """Choose among the columns named like the row's kind. One decided slot is enough."""
+        found = self._weigh(declares_kinds, slots, np.ones(len(slots)))
+        return _best([evidence for evidence in found if evidence.decides_surely])
+
+    def beyond_doubt(self, slots: Sequence[Slot], declared: Column | None) -> Column | None:
+        """Choose a column that is named like a tag, if a look at the shapes would add nothing.
+
+        That is so if it is `declared` or explains most slots, and no finer column does better.
+        """
+        if not any(map(suggests_kinds, self._columns)) and not declared:
+            return None
+        found = self._weigh(lambda _: True, slots, np.ones(len(slots)))
+        explaining = [
+            e
+            for e in found
+            if suggests_kinds(e.column) and e.decided >= _MANY_SLOTS and e.decides_surely
+            if e.saved >= _EXPLAINED_SHARE * e.whole
         ]
-    return _best(found) or declared
+        if not (tag := declared or _best(explaining)):
+            return None
+        own = next(evidence for evidence in found if evidence.column == tag)
+        better = [evidence for evidence in found if evidence.saved > (1 + _TIED) * own.saved]
+        return None if any(not declared or e.values > own.values for e in better) else tag
 
+    def of_shapes(
+        self,
+        allowed: Callable[[Column], bool],
+        shapes: Shapes,
+        labels: Ints,
+        declared: Column | None,
+    ) -> Column | None:
+        """Choose the column whose values tell which slots a row fills, if one does.
 
-def _weigh(
-    counter: SqlCounter, columns: Sequence[Column], slots: Sequence[Slot], weights: Floats
-) -> list[_Evidence]:
-    found = []
-    for column, groups in zip(columns, count_by_values(counter, slots, columns), strict=True):
-        others = np.array([slot.column.group != column.group for slot in slots])
-        found.append(_evidence(column, groups, weights * others))
-    return [evidence for evidence in found if evidence]
+        `labels` are the kinds of the shapes, which a tag must explain nearly as well. A `declared`
+        tag gives way only to a finer one that explains far more.
+        """
+        first, weights = shapes.twins
+        weighed = self._weigh(allowed, [shapes.slots[slot] for slot in first], weights)
+        (saved_by_shapes, _), kinds = shapes.saved_by(labels), int(labels.max()) + 1
+        found = [evidence for evidence in weighed if _is_enough(evidence, saved_by_shapes, kinds)]
+        if declared:
+            own = next((evidence for evidence in weighed if evidence.column == declared), None)
+            found = [
+                e
+                for e in found
+                if own and e.values > own.values and e.saved > _FAR_BETTER * own.saved
+            ]
+        return _best(found) or declared
+
+    def _weigh(
+        self, allowed: Callable[[Column], bool], slots: Sequence[Slot], weights: Floats
+    ) -> list[_Evidence]:
+        places, found = [self._places[slot] for slot in slots], []
+        for index, column in enumerate(self._columns):
+            if allowed(column):
+                groups = self._groups[index]
+                others = np.array([slot.column.group != column.group for slot in slots])
+                chosen = Fillings(groups.rows, groups.filled[:, places])
+                found.append(_evidence(column, chosen, weights * others))
+        return [evidence for evidence in found if evidence]
 
 
 def _best(found: Sequence[_Evidence]) -> Column | None:
@@ -168,6 +205,7 @@ def _evidence(column: Column, groups: Fillings, weights: Floats) -> _Evidence | 
         whole=float(whole @ weights / total),
         entropy=entropy(groups.rows) / total,
         values=len(rows),
+        decided=int(decided.sum()),
         decides_surely=bool((saved[decided] > surprise(len(weights))).any()),
     )
 

@@ -6,7 +6,6 @@ from itertools import groupby
 
 from sqlglot import exp
 
-from sqldecomp.batches import batched
 from sqldecomp.splitting.search.encoding import NULL_CODE, Axis, Feature, Region
 from sqldecomp.sqlgen import build
 from sqldecomp.sqlgen.build import Expr, alias, number, ref
@@ -17,8 +16,6 @@ from sqldecomp.sqlgen.predicates import equals
 from sqldecomp.sqlgen.projection import project
 from sqldecomp.sqlgen.relation import Relation, Weight, computed_once
 from sqldecomp.sqlgen.values import literal
-
-_FAN_OUT = 8
 
 
 def encoded(
@@ -59,7 +56,7 @@ def _code(axis: Axis, value: Callable[[], Expr], dialect: Dialect) -> Expr:
         branches.append((equals(value(), named, column, dialect), number(code)))
     edges = [literal(edge, column, dialect) for edge in axis.edges]
     outputs = [number(code) for code in range(1 + len(axis.values), axis.size)]
-    return build.case(branches, _staircase(value, edges, outputs))
+    return build.case(branches, build.staircase(value, edges, outputs))
 
 
 def _pack(lanes: Sequence[tuple[Feature, Lane]], names: Mapping[Axis, str]) -> Expr:
@@ -68,7 +65,7 @@ def _pack(lanes: Sequence[tuple[Feature, Lane]], names: Mapping[Axis, str]) -> E
         shifted = [[amount << lane.shift for amount in f.amounts] for f, lane in same_axis]
         amounts = [sum(column) for column in zip(*shifted, strict=True)]
         steps = [c for c in range(axis.size) if c + 1 == axis.size or amounts[c] != amounts[c + 1]]
-        lookup = _staircase(
+        lookup = build.staircase(
             partial(ref, names[axis]),
             [number(code) for code in steps[:-1]],
             [number(amounts[code]) for code in steps],
@@ -78,18 +75,6 @@ def _pack(lanes: Sequence[tuple[Feature, Lane]], names: Mapping[Axis, str]) -> E
     for part in parts[1:]:
         total = exp.Add(this=total, expression=part)
     return total
-
-
-def _staircase(value: Callable[[], Expr], bounds: Sequence[Expr], outputs: Sequence[Expr]) -> Expr:
-    """The output of the first bound that the value is at most, or else the last output."""
-    if len(bounds) > _FAN_OUT:
-        # Nested, a row meets a few comparisons and not half of all.
-        size = -(-len(outputs) // _FAN_OUT)
-        flights = zip(batched([*bounds, exp.Null()], size), batched(outputs, size), strict=True)
-        outputs = [_staircase(value, steps[:-1], inner) for steps, inner in flights]
-        bounds = bounds[size - 1 :: size]
-    tests = [exp.LTE(this=value(), expression=bound) for bound in bounds]
-    return build.case(zip(tests, outputs, strict=False), outputs[-1])
 
 
 def crosstab(
@@ -112,7 +97,9 @@ def crosstab(
     codes: list[Expr] = [
         exp.Nullif(this=ref(names[axis]), expression=number(axis.commonest)) for axis in axes
     ]
-    code = _staircase(lambda: ref("axis"), [*map(number, range(len(axes)))], [*codes, number(0)])
+    code = build.staircase(
+        lambda: ref("axis"), [*map(number, range(len(axes)))], [*codes, number(0)]
+    )
     every_axis = build.constants(([index] for index in range(len(axes) + 1)), "axes", ["axis"])
     spread = build.select(
         [

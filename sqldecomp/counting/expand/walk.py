@@ -1,0 +1,156 @@
+"""Counting the members of all objects and arrays in one read, where the profile has a `walk`."""
+
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from sqlglot import exp
+
+from sqldecomp.counting.expand.forms import form_rank
+from sqldecomp.counting.expand.statements import ANY_FIELD, MAX_ROWS, Path, pooled_by_key
+from sqldecomp.engines.session import Session
+from sqldecomp.model.columns import Column
+from sqldecomp.sqlgen import build, json_paths
+from sqldecomp.sqlgen.build import Expr, alias, number, ref
+from sqldecomp.sqlgen.relation import Relation, computed_once
+from sqldecomp.sqlgen.render import fill
+
+_LEVELS = 8
+Parent = tuple[Path, int | None]
+"""A path, and where it enters an array, as `pair_at` says in a Column."""
+
+
+@dataclass(frozen=True)
+class Walk:
+    rows: int
+    """Of the table."""
+    members: dict[Parent, list[Sequence[Any]] | None]
+    """Rows as of the statement `members`, without their steps but the last. None where unsure."""
+    whole: bool
+    """No parent was left out for want of room."""
+
+    def below(self, parent: Parent) -> list[Sequence[Any]] | None:
+        """Return a parent's rows, or None if it takes a statement of its own to find them."""
+        path, pair_at = parent
+        reached = self.whole and len(path) - (pair_at is not None) < _LEVELS
+        by_key = pair_at is not None and path[pair_at] != ANY_FIELD
+        return None if by_key else self.members.get(parent, [] if reached else None)
+
+
+def walk(session: Session, relation: Relation, base: Column, floor: int) -> Walk:
+    found = session.query(relation, _statement(relation, base, floor))
+    members: dict[Parent, list[Sequence[Any]] | None] = {}
+    whole, rows = len(found) < MAX_ROWS, 0
+    for *counts, parent, key, unsure in found:
+        if not parent:
+            rows += int(counts[0])
+        elif whole or len(parent) < len(found[-1][-3]):
+            own = members.setdefault(at := _parsed(parent), [])
+            if unsure:
+                members[at] = None
+            elif own is not None:
+                own.append([*counts, key])
+    return Walk(rows, members, whole)
+
+
+def _parsed(parent: str) -> Parent:
+    """Read steps such as `,"","items",null`. The first is the document, and null any item."""
+    _, *steps = json.loads(f"[{parent[1:]}]")
+    return tuple(step or "" for step in steps), steps.index(None) if None in steps else None
+
+
+def _statement(relation: Relation, base: Column, floor: int) -> Expr:
+    """Build rows as of `members`, with the `parent` as one step, and whether a count is unsure.
+
+    An array may have a key in many items, so its rows are taken to be the most that have it at
+    one place. That is unsure if it is below the floor while all places together are not.
+    """
+    steps = ["parent", "member"]
+    keys = [*steps, "kind"]
+    by_place = build.select(
+        [*map(ref, keys), alias(exp.Sum(this=ref("times")), "n"), *_ends("form", "form")],
+        build.subquery(_ranked(relation, base), "ranked"),
+        group=[*map(ref, [*keys, "place"])],
+    )
+
+    def overall(aggregate: type[exp.Sum | exp.Max]) -> Expr:
+        own = aggregate(this=ref("n"))
+        return exp.Window(this=exp.Sum(this=own), partition_by=[*map(ref, steps)])
+
+    def straddles(least: Expr, most: Expr) -> Expr:
+        below = exp.LT(this=least, expression=number(floor))
+        return build.all_of([below, build.at_least(most, floor)])
+
+    doubts = [
+        straddles(exp.Max(this=ref("n")), exp.Sum(this=ref("n"))),
+        straddles(overall(exp.Max), overall(exp.Sum)),
+    ]
+    counted = build.select(
+        [
+            *map(ref, keys),
+            alias(exp.Max(this=ref("n")), "n"),
+            *_ends("low", "high"),
+            alias(overall(exp.Max), "total"),
+            alias(build.when(build.any_of(doubts), number(1), number(0)), "unsure"),
+        ],
+        build.subquery(by_place, "by_place"),
+        group=[*map(ref, keys)],
+    )
+    found = pooled_by_key(exp.Table(this=build.own("counted")), steps, floor, ["unsure"])
+    # What lies below a rare key would give that key away.
+    known = build.union_all([*_common_parents(relation, floor)])
+    found.where(
+        build.any_of(
+            [
+                build.same(ref("parent"), build.string("")),
+                exp.In(this=ref("parent"), query=exp.Subquery(this=known)),
+            ]
+        ),
+        copy=False,
+    ).order_by(build.ascending(exp.Length(this=ref("parent"))), append=False, copy=False)
+    name = exp.TableAlias(this=build.own("counted"))
+    found.set("with_", exp.With(expressions=[exp.CTE(this=counted, alias=name, materialized=True)]))
+    return found
+
+
+def _common_parents(relation: Relation, floor: int) -> Iterator[Expr]:
+    dialect = relation.dialect
+    for ending in ("", ",null"):
+        path = exp.DPipe(
+            this=fill(dialect.json["walk_path"], dialect), expression=build.string(ending)
+        )
+        counted = exp.Table(this=build.own("counted"))
+        yield build.select([path], counted, where=build.at_least(ref("total"), floor))
+
+
+def _ends(low: str, high: str) -> list[Expr]:
+    return [alias(exp.Min(this=ref(low)), "low"), alias(exp.Max(this=ref(high)), "high")]
+
+
+def _ranked(relation: Relation, base: Column) -> Expr:
+    """Build a row for each document, member and item, with its JSON type and its form."""
+    dialect, weight = relation.dialect, relation.weight.value
+    document = json_paths.document(base, dialect)
+    roots = relation.select(
+        [
+            *(alias(build.cast(build.string(""), exp.DType.TEXT), n) for n in ("parent", "member")),
+            alias(build.cast(exp.Null(), exp.DType.BIGINT), "place"),
+            alias(fill(dialect.json.get("unpacked", ":value"), dialect, value=document), "node"),
+            alias(weight.copy() if weight else number(1), "times"),
+        ]
+    )
+    holes = {
+        "roots": computed_once(roots, "m", dialect),
+        "path": fill(dialect.json["walk_path"], dialect),
+    }
+    levels = fill(dialect.json["walk_start"], dialect, **holes)
+    for _ in range(_LEVELS):
+        levels = fill(
+            dialect.json["walk_level"], dialect, levels=build.subquery(levels, "w"), **holes
+        )
+    nodes = fill(dialect.json["walk"], dialect, levels=build.subquery(levels, "w"), **holes)
+    assert isinstance(nodes, exp.Select)
+    outputs = [*map(ref, ["parent", "member", "kind", "place", "times"])]
+    form = alias(form_rank(ref("node"), ref("kind"), dialect), "form")
+    return build.select([*outputs, form], computed_once(nodes, "nodes", dialect))

@@ -1,0 +1,219 @@
+"""The statement that tells what a scan's columns hold, and where their values part."""
+
+from collections.abc import Sequence
+
+from sqlglot import exp
+
+from sqldecomp.counting.cells.channels import Channel, is_filled
+from sqldecomp.counting.cells.leaves import Leaves
+from sqldecomp.counting.cells.scans import Scan
+from sqldecomp.counting.cells.statement import cells, loose
+from sqldecomp.counting.survey.bins import CUTS
+from sqldecomp.model.values import ORDERED, TIMES, Type
+from sqldecomp.sqlgen import build
+from sqldecomp.sqlgen.build import Expr, alias, number, ref
+from sqldecomp.sqlgen.columns import rising
+from sqldecomp.sqlgen.dialect import Dialect
+from sqldecomp.sqlgen.relation import Relation
+from sqldecomp.sqlgen.values import as_binary_text, as_seconds, as_text
+
+MAX_TYPES = 1200
+"""Labels, and codes named like a type, are a category up to this many values, however spread."""
+MAX_LABEL_LENGTH = 80
+_MOST_REPEATED = 300
+SUMS = ("n", "present", "different", "letters", "with_space", "with_address")
+"""The rows with and without the NULLs, the number of values, and three measures of texts."""
+
+
+def values(relation: Relation, scan: Scan, leaves: Leaves, floor: int) -> Expr:
+    """Build rows of (col, below, cut, SUMS, least, greatest, each channel's text and next text).
+
+    A row stands for one value, with the rows at or `below` it, or else for all the others. A value
+    has a row if `floor` rows share it, if it is a label that repeats, or if a `cut` follows it.
+    """
+    dialect, channels = relation.dialect, scan.channels
+    counted = _by_value(cells(relation, scan, leaves), channels, dialect)
+    ranked = _ranked(_with_neighbours(_measured(counted, channels, dialect), channels, dialect))
+    texts = [
+        name for channel in channels for name in (f"{channel.name}_own", f"{channel.name}_next")
+    ]
+    repeats = [build.at_least(ref("named"), 2), build.equals(ref("repeats"), 1)]
+    repeats.append(exp.LTE(this=ref("place"), expression=number(_MOST_REPEATED)))
+    cut = build.all_of([build.at_least(ref("part"), 0), build.equals(ref("place"), 1)])
+    shown = build.any_of([build.at_least(ref("named"), floor), build.all_of(repeats), cut.copy()])
+    marked = build.select(
+        [
+            *map(ref, ["col", *SUMS, "x", *texts]),
+            alias(build.when(shown, ref("below")), "shown"),
+            alias(build.when(cut, number(1), number(0)), "cut"),
+        ],
+        build.subquery(ranked, "ranked"),
+    )
+    return build.select(
+        [
+            ref("col"),
+            ref("shown"),
+            exp.Max(this=ref("cut")),
+            *(exp.Sum(this=ref(name)) for name in SUMS),
+            *(end(this=ref("x")) for end in (exp.Min, exp.Max)),
+            *(exp.Max(this=build.when(build.not_null(ref("shown")), ref(t))) for t in texts),
+        ],
+        build.subquery(marked, "marked"),
+        group=[ref("col"), ref("shown")],
+    )
+
+
+def _by_value(counted: Expr, channels: Sequence[Channel], dialect: Dialect) -> Expr:
+    keys = ["col", *(channel.name for channel in channels)]
+    spellings = [alias(exp.Min(this=ref(c.spelling)), c.spelling) for c in loose(channels)]
+    rows = build.cast(exp.Sum(this=ref("n")), exp.DType.BIGINT)
+    return build.select(
+        [*map(ref, keys), alias(rows, "n"), *spellings],
+        build.subquery(counted, "cells"),
+        group=[*map(ref, keys)],
+    )
+
+
+def _measured(counted: Expr, channels: Sequence[Channel], dialect: Dialect) -> Expr:
+    """Add the SUMS, and pool the labels that occur once, which need no sorting."""
+
+    def if_filled(then: Expr) -> Expr:
+        return build.when(is_filled(channels), then, number(0))
+
+    def text() -> Expr:
+        texts = [channel for channel in channels if channel.like.type is Type.TEXT]
+        return _first([as_binary_text(ref(c.name), c.like, dialect) for c in texts], exp.DType.TEXT)
+
+    def like(pattern: str) -> Expr:
+        return exp.Like(this=text(), expression=build.string(pattern))
+
+    def kept(channel: Channel, name: str) -> Expr:
+        if channel.like.type in ORDERED:
+            return ref(name)
+        return alias(build.when(build.at_least(ref("n"), 2), ref(name)), name)
+
+    # Times a huge weight, a length could overflow an integer.
+    length = build.cast(exp.Length(this=text()), exp.DType.DOUBLE)
+    address = build.all_of([like("%_@_%._%"), exp.Not(this=exp.Paren(this=like("% %")))])
+    amounts = [ref("n"), if_filled(ref("n")), if_filled(number(1))]
+    amounts.append(exp.Mul(this=length, expression=ref("n")))
+    amounts += [build.when(test, ref("n"), number(0)) for test in (like("%_ _%"), address)]
+    pooled = build.select(
+        [
+            ref("col"),
+            *(alias(amount, name) for amount, name in zip(amounts, SUMS, strict=True)),
+            *(kept(channel, channel.name) for channel in channels),
+            *(kept(channel, channel.spelling) for channel in loose(channels)),
+        ],
+        build.subquery(counted, "by_value"),
+    )
+    keys = ["col", *(channel.name for channel in channels)]
+    positions = [_position(c, dialect) for c in channels if c.like.type in ORDERED]
+    texts = [
+        exp.Min(this=ref(c.spelling)) if c.like.loose else as_text(ref(c.name), c.like, dialect)
+        for c in channels
+    ]
+    return build.select(
+        [
+            *map(ref, keys),
+            *(alias(exp.Sum(this=ref(name)), name) for name in SUMS),
+            alias(build.when(is_filled(channels), exp.Sum(this=ref("n")), number(0)), "named"),
+            alias(_first(positions, exp.DType.DOUBLE), "x"),
+            *(alias(text, f"{c.name}_own") for c, text in zip(channels, texts, strict=True)),
+        ],
+        build.subquery(pooled, "pooled"),
+        group=[*map(ref, keys)],
+    )
+
+
+def _with_neighbours(measured: Expr, channels: Sequence[Channel], dialect: Dialect) -> Expr:
+    """Set each value beside the next, and beside the sums of its column."""
+
+    def running(function: Expr) -> Expr:
+        keys = [key for c in channels for key in rising(c.name, c.like, dialect)]
+        order = exp.Order(expressions=keys)
+        return exp.Window(this=function, partition_by=[ref("col")], order=order)
+
+    def overall(name: str) -> Expr:
+        return exp.Window(this=exp.Sum(this=ref(name)), partition_by=[ref("col")])
+
+    def following(channel: Channel) -> Expr:
+        if channel.like.type in ORDERED:
+            return running(exp.Lead(this=ref(f"{channel.name}_own")))
+        return number(0)
+
+    ordered = is_filled([channel for channel in channels if channel.like.type in ORDERED])
+    room = exp.Mul(this=overall("present"), expression=build.double(MAX_LABEL_LENGTH))
+    labels = [
+        exp.LTE(this=overall("different"), expression=number(MAX_TYPES)),
+        exp.LTE(this=overall("letters"), expression=room),
+    ]
+    return build.select(
+        [
+            *map(ref, ["col", *SUMS, "named", "x", *(f"{c.name}_own" for c in channels)]),
+            *(alias(following(channel), f"{channel.name}_next") for channel in channels),
+            *(alias(running(exp.Lead(this=ref(name))), f"next_{name}") for name in ("named", "x")),
+            alias(build.cast(running(exp.Sum(this=ref("named"))), exp.DType.BIGINT), "below"),
+            alias(build.cast(overall("present"), exp.DType.BIGINT), "total"),
+            alias(build.when(ordered, number(1), number(0)), "in_order"),
+            alias(build.when(build.all_of(labels), number(1), number(0)), "repeats"),
+        ],
+        build.subquery(measured, "measured"),
+    )
+
+
+def _ranked(neighbours: Expr) -> Expr:
+    """Give each value its `place`: among the labels by rows, or else within its `part`.
+
+    The parts are equal shares of the rows, and each gets one cut. That lies beside a frequent
+    value if there is one, or else in the widest gap, where kinds part.
+    """
+
+    def scaled(amount: Expr) -> Expr:
+        return exp.Paren(this=exp.Mul(this=exp.Paren(this=amount), expression=number(CUTS)))
+
+    def part() -> Expr:
+        # Engines disagree on integer division, but not on the remainder.
+        rest = exp.Mod(this=scaled(ref("below")), expression=ref("total"))
+        has_next = [build.equals(ref("in_order"), 1), build.at_least(ref("next_named"), 1)]
+        share = exp.Sub(this=scaled(ref("below")), expression=rest)
+        return build.when(build.all_of(has_next), share, number(-1))
+
+    larger = build.extreme("GREATEST", [ref("named"), ref("next_named")])
+    frequent = exp.GT(
+        this=scaled(exp.Sub(this=larger, expression=number(1))), expression=ref("total")
+    )
+    merit = build.case(
+        [(build.equals(ref("in_order"), 0), ref("named")), (frequent, number(1))], number(0)
+    )
+    gap = exp.Sub(this=ref("next_x"), expression=ref("x"))
+    order = [build.descending(merit), build.descending(gap), build.ascending(ref("below"))]
+    place = exp.Window(
+        this=exp.RowNumber(), partition_by=[ref("col"), part()], order=exp.Order(expressions=order)
+    )
+    return build.select(
+        [exp.Star(), alias(part(), "part"), alias(place, "place")],
+        build.subquery(neighbours, "neighbours"),
+    )
+
+
+def _first(choices: Sequence[Expr], type: exp.DType) -> Expr:
+    """Build the one of the channels' expressions that is not NULL."""
+    if len(choices) > 1:
+        return exp.Coalesce(this=choices[0], expressions=list(choices[1:]))
+    return exp.Paren(this=choices[0]) if choices else build.cast(exp.Null(), type)
+
+
+def _position(channel: Channel, dialect: Dialect) -> Expr:
+    """The value as a double, or NULL where converting or subtracting it could fail."""
+    column = channel.like
+
+    def value() -> Expr:
+        own = ref(channel.name)
+        return as_seconds(own, column, dialect) if column.type in TIMES else own
+
+    in_range = build.between(value(), -1e300, 1e300)
+    branches: list[tuple[Expr, Expr]] = [(in_range, build.cast(value(), exp.DType.DOUBLE))]
+    if column.type is Type.DECIMAL:
+        branches.insert(0, (build.between(value(), -1e-300, 1e-300), number(0)))
+    return build.case(branches)

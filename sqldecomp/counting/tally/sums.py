@@ -1,0 +1,47 @@
+"""Adding the rows of a tally's statement up."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from sqldecomp.counting.cells.scans import Scan
+from sqldecomp.counting.tally.statement import NULL_BIN
+from sqldecomp.model.columns import Column
+from sqldecomp.model.tree import Tally
+from sqldecomp.model.values import Value
+
+
+@dataclass
+class Sums:
+    """One column's values other than NULL, in one node."""
+
+    histogram: list[int]
+    top: int = 0
+    distinct: int = 0
+    values: dict[Value, int] = field(default_factory=dict)
+
+    def tally(self, column: Column, rows: int) -> Tally:
+        present, histogram = sum(self.histogram), tuple(self.histogram) if column.edges else ()
+        return Tally(present, max(self.top, rows - present), self.values, histogram)
+
+
+def add_up(
+    rows: Iterable[Sequence[Any]], scan: Scan, nodes: int, value: Callable[[Column, object], Value]
+) -> tuple[list[int], list[dict[str, Sums]]]:
+    """Return each node's rows, and its sums of the columns that it fills, by their names."""
+    sizes = [0] * nodes
+    found: list[dict[str, Sums]] = [{} for _ in sizes]
+    for place, node, bin, count, top, distinct, *texts in rows:
+        if place == 0:
+            sizes[node] += int(count)
+        if bin == NULL_BIN:
+            continue
+        column = scan.columns[place]
+        if (sums := found[node].get(column.name)) is None:
+            sums = found[node][column.name] = Sums([0] * (len(column.edges) + 1))
+        sums.histogram[bin] += int(count)
+        sums.top = max(sums.top, int(top))
+        sums.distinct += int(distinct)
+        if (text := texts[scan.channel_at[place]]) is not None:
+            sums.values[value(column, text)] = int(count)
+    return sizes, found
