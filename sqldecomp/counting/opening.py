@@ -20,6 +20,7 @@ from sqldecomp.files import PathLike
 from sqldecomp.ingest.options import FileOptions, read_options, resources_of
 from sqldecomp.ingest.sources import Opened, open_log, open_to_read
 from sqldecomp.model.columns import Column, as_list, label
+from sqldecomp.model.limits import check_width
 from sqldecomp.model.read_options import Earlier, Wanted
 from sqldecomp.progress import Progress
 
@@ -82,7 +83,9 @@ def opened(
 def features(described: Described, options: TableOptions) -> tuple[list[Column], dict[str, str]]:
     """Choose the columns to use, and give the reason for any that is unreadable."""
     include, exclude = as_list(options.get("include")), as_list(options.get("exclude"))
-    return chosen_columns(described, include, exclude + as_list(described.source.row_weight))
+    found = chosen_columns(described, include, exclude + as_list(described.source.row_weight))
+    check_width(len(found[0]))
+    return found
 
 
 @contextmanager

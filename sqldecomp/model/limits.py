@@ -9,6 +9,8 @@ from sqldecomp.errors import InputError
 MAX_SEGMENTS = 1000
 MAX_KINDS = 300
 """The most values of a tag, or kinds of shapes, that get a segment."""
+MAX_COLUMNS = 2000
+"""The most columns in use. The search by values sets each against every other."""
 MAX_WEIGHT = 1000
 QUOTE_MIN_ROWS = 5
 QUOTE_MIN_SHARE = Fraction(1, 200)
@@ -51,6 +53,14 @@ def min_rows(size: int | Fraction | None, default: Fraction, rows: int) -> int:
     if size is None:
         return max(QUOTE_MIN_ROWS, math.floor(rows * default))
     return size if isinstance(size, int) else max(1, math.floor(rows * size))
+
+
+def check_width(columns: int) -> None:
+    if columns > MAX_COLUMNS:
+        raise InputError(
+            f"{columns:,} columns are past the limit of {MAX_COLUMNS:,}; "
+            "choose some with --include or --exclude"
+        )
 
 
 def too_many_segments() -> InputError:

@@ -79,6 +79,11 @@ def cast(expression: Expr, to: exp.DType) -> exp.Cast:
     return exp.Cast(this=expression, to=exp.DataType(this=to))
 
 
+def big_integer(total: Expr) -> exp.Cast:
+    """A sum of counts, which some engines would go on with as a slow decimal."""
+    return cast(total, exp.DType.BIGINT)
+
+
 def double(value: float) -> exp.Cast:
     """A number that no engine takes for a decimal."""
     return cast(string(repr(value)), exp.DType.DOUBLE)

@@ -64,11 +64,14 @@ class Dialect:
     wide_sums: bool = False
     """If True, a SUM of 64-bit integers has 128 bits, and a large table's leaves are counted in
     its lanes. If False, the leaf is one more GROUP BY key."""
+    lookup: str | None = None
+    """The one at `:index`, from 0, of the `:numbers` in a text with commas. The default is a CASE,
+    which takes longer to plan and more memory."""
     guesses_groups: bool = False
     """If True, the planner takes a CASE for a key with many values and sorts, so we join the list
     of its values. If False, we group by the CASE itself."""
-    offset_is_a_fence: bool = False
-    """If True, a subquery needs OFFSET 0, or its expressions are computed again at each use."""
+    fence: int | str | None = None
+    """Where a subquery's expressions are computed again at each use: the OFFSET that stops it."""
     offset_shields_joins: bool = False
     """If True, long expressions above joins need an OFFSET 0 between, or planning takes minutes."""
     materialized_ctes: bool = False

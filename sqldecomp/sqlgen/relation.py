@@ -124,6 +124,6 @@ class Relation:
 
 def computed_once(query: exp.Select, name: str, dialect: Dialect) -> Expr:
     """A subquery whose expressions the planner will not copy into each place that uses them."""
-    if dialect.offset_is_a_fence:
-        query = query.offset(0, copy=False)
+    if dialect.fence is not None:
+        query = query.offset(exp.convert(dialect.fence), copy=False)
     return build.subquery(query, name)

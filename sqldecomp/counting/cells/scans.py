@@ -17,6 +17,7 @@ from sqldecomp.sqlgen.packing import Lane, assign_lanes
 SMALL_TABLE = 200_000
 _GROUPED_COLUMNS = 48
 _FILTERED_COLUMNS = 200
+_UNPIVOTED_COLUMNS = 500
 _MAX_CHANNELS = 24
 _MAX_BUNDLE_GROUPS = 20_000
 _MAX_PACKS = 6
@@ -129,7 +130,10 @@ class Planner:
             return [*scans, *self._sparse(columns, Way.UNPIVOTED)]
         sparse = [c for c in columns if c.name in estimates.sparse and not c.path and not small]
         if len(sparse) >= _LEAST_SPARSE:
-            scans += self._sparse(sparse, Way.FILTERED if self._has_few_keys else Way.UNPIVOTED)
+            keyed = self._has_few_keys
+            # The keys join them, so that no rule at all is tested row by row.
+            sparse += [c for c in columns if keyed and c in (self.keys or ()) and c not in sparse]
+            scans += self._sparse(sparse, Way.FILTERED if keyed else Way.UNPIVOTED)
             columns = [column for column in columns if column not in sparse]
         # In a shared scan, each of its many groups would have room for all the other columns.
         unique = [column for column in columns if column.name in estimates.mostly_unique]
@@ -145,7 +149,7 @@ class Planner:
 
     def _sparse(self, columns: Sequence[Column], way: Way) -> list[Scan]:
         """Give each type a scan, since a cell costs more for each further channel."""
-        most = _FILTERED_COLUMNS if way is Way.FILTERED else _most_columns(self.dialect)
+        most = _FILTERED_COLUMNS if way is Way.FILTERED else _UNPIVOTED_COLUMNS
         return [
             Scan(self.dialect, way, [batch])
             for alike in _by_channel(columns, self.dialect)

@@ -22,17 +22,18 @@ def unpivot(
     if len(channels) == len(channels[0].columns) == 1:
         own = [alias(number(0), "col"), *map(ref, carried), alias(value_at(0), channels[0].name)]
         return build.select(own, build.subquery(rows, "labelled"))
-    if dialect.unpivots == "arrays":
-        lists = build.union_all([_listed(own, channels, dialect) for own in channels])
-        each = exp.Lateral(this=exp.Subquery(this=lists), alias=exp.TableAlias(this=build.own("z")))
-        source = computed_once(rows, "labelled", dialect)
-        return build.select(outputs, source).join(each, join_type="cross", copy=False)
+    first = build.equals(ref("col"), 0)
     if dialect.unpivots == "clause":
         outputs[0] = alias(build.cast(ref("label"), exp.DType.INT), "col")
         first = build.same(ref("label"), build.string("0"))
         source = _with_clause(rows, carried, channels, dialect)
+    elif dialect.unpivots == "arrays":
+        spread = build.select(
+            [*map(ref, carried), *_unnested(channels, dialect)],
+            computed_once(rows, "labelled", dialect),
+        )
+        source = build.subquery(spread, "spread")
     else:
-        first = build.equals(ref("col"), 0)
         places = sorted([place] for channel in channels for place in channel.columns)
         picked = [alias(channel.picked(dialect), channel.name) for channel in channels]
         spread = build.select(
@@ -42,19 +43,23 @@ def unpivot(
     return build.select(outputs, source, where=build.any_of([is_filled(channels), first]))
 
 
-def _listed(own: Channel, channels: Sequence[Channel], dialect: Dialect) -> Expr:
-    """Build the cells of one channel in one row, from an array of its columns."""
-    values = own.values(dialect)
-    items = exp.Unnest(
-        expressions=[
-            exp.Array(expressions=list(values.values())),
-            exp.Array(expressions=[*map(number, values)]),
-        ],
-        alias=exp.TableAlias(this=build.own("items"), columns=[*map(build.own, [own.name, "col"])]),
-    )
-    outputs = [ref(c.name) if c is own else alias(c.none(dialect), c.name) for c in channels]
-    kept = [is_filled([own]), *[build.equals(ref("col"), 0)] * (0 in values)]
-    return build.select([ref("col"), *outputs], items, where=build.any_of(kept))
+def _unnested(channels: Sequence[Channel], dialect: Dialect) -> list[Expr]:
+    """Unnest an array for each channel, side by side. Each starts where the last one ends."""
+    places: list[int] = []
+    outputs: list[Expr] = []
+    for channel in sorted(channels, key=lambda channel: len(channel.columns)):
+        values: Expr = exp.Array(expressions=list(channel.values(dialect).values()))
+        if places:
+            size = exp.Array(expressions=[number(len(places))])
+            values = build.call(
+                "ARRAY_CAT", build.call("ARRAY_FILL", channel.none(dialect), size), values
+            )
+        outputs.append(alias(build.call("UNNEST", values), channel.name))
+        places += channel.columns
+    return [
+        alias(build.call("UNNEST", exp.Array(expressions=[*map(number, places)])), "col"),
+        *outputs,
+    ]
 
 
 def _with_clause(

@@ -17,6 +17,11 @@ _RANKED = (*_NUMBERS, *_INSTANTS, Form.TEXT)
 _SHORT = 11
 """A number of this many characters has at most 9 places."""
 _DECIMAL = "-?[0-9]+[.][0-9]{1,9}"
+_SURELY_ZONED = (
+    "[12][0-9]{3}-(0[1-9]|1[0-2])-(0[1-9]|1[0-9]|2[0-8])"
+    "T([01][0-9]|2[0-3]):[0-5][0-9]:[0-5][0-9]([.][0-9]{1,6})?(Z|[+-]0[0-9]:00)"
+)
+"""The usual timestamps, which need no calendar to vouch for them."""
 _FITS_A_DOUBLE = "-?[0-9.]{1,16}"
 _LONG_DECIMAL = "-?([0-9]{1,20}[.][0-9]{1,18}|[0-9]([.][0-9]{1,7})?e-(1[01]|[0-9]))"
 
@@ -49,7 +54,10 @@ def form_rank(node: Expr, kind: Expr, dialect: Dialect) -> Expr:
         (matches(_LONG_DECIMAL), rank(Form.LONG_DECIMAL)),
         (matches("-?[0-9]{1,38}"), whole),
     ]
-    instant = build.case(((reads_as(form), rank(form)) for form in _INSTANTS), rank(Form.TEXT))
+    instants = [(reads_as(form), rank(form)) for form in _INSTANTS]
+    instant = build.case(
+        [(matches(_SURELY_ZONED), rank(Form.TIMESTAMPTZ)), *instants], rank(Form.TEXT)
+    )
     string = build.when(like("____-__-__%"), instant, rank(Form.TEXT))
     scalars = {("string", "VARCHAR"): string, NUMBER_TYPES: build.case(numbers, rank(Form.NUMBER))}
     return build.case(

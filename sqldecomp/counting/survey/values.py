@@ -66,7 +66,7 @@ def values(relation: Relation, scan: Scan, leaves: Leaves, floor: int) -> Expr:
 def _by_value(counted: Expr, channels: Sequence[Channel], dialect: Dialect) -> Expr:
     keys = ["col", *(channel.name for channel in channels)]
     spellings = [alias(exp.Min(this=ref(c.spelling)), c.spelling) for c in loose(channels)]
-    rows = build.cast(exp.Sum(this=ref("n")), exp.DType.BIGINT)
+    rows = build.big_integer(exp.Sum(this=ref("n")))
     return build.select(
         [*map(ref, keys), alias(rows, "n"), *spellings],
         build.subquery(counted, "cells"),
@@ -153,8 +153,8 @@ def _with_neighbours(measured: Expr, channels: Sequence[Channel], dialect: Diale
             *map(ref, ["col", *SUMS, "named", "x", *(f"{c.name}_own" for c in channels)]),
             *(alias(following(channel), f"{channel.name}_next") for channel in channels),
             *(alias(running(exp.Lead(this=ref(name))), f"next_{name}") for name in ("named", "x")),
-            alias(build.cast(running(exp.Sum(this=ref("named"))), exp.DType.BIGINT), "below"),
-            alias(build.cast(overall("present"), exp.DType.BIGINT), "total"),
+            alias(build.big_integer(running(exp.Sum(this=ref("named")))), "below"),
+            alias(build.big_integer(overall("present")), "total"),
             alias(build.when(ordered, number(1), number(0)), "in_order"),
             alias(build.when(build.all_of(labels), number(1), number(0)), "repeats"),
         ],

@@ -36,39 +36,48 @@ def tally(
     dialect, channels = relation.dialect, scan.channels
     values, spellings = [c.name for c in channels], [c.spelling for c in loose(channels)]
 
-    def kept_from(rows: int, name: str) -> Expr:
-        return alias(build.when(build.at_least(ref("total"), rows), ref(name)), name)
+    def only_if(test: Expr, name: str) -> Expr:
+        return alias(build.when(test, ref(name)), name)
 
-    # Values that occur once are pooled first, or an id would have a row in each node above it.
+    def is_common() -> Expr:
+        return build.at_least(ref("total"), floor)
+
+    def stays_apart() -> Expr:
+        return build.any_of([is_common(), exp.GT(this=ref("total"), expression=ref("n"))])
+
+    # A rare value of one leaf is pooled at once, or an id would have a row in each node above it.
     binned = build.select(
         [
-            *map(ref, ["col", "leaf", "n", "total"]),
+            *map(ref, ["col", "leaf", "n"]),
             alias(_bin(channels, dialect), "bin"),
-            *(kept_from(2, name) for name in values),
-            *(kept_from(floor, name) for name in spellings),
+            *(only_if(stays_apart(), name) for name in ["total", *values]),
+            *(only_if(is_common(), name) for name in spellings),
         ],
         build.subquery(_with_totals(cells(relation, scan, leaves), channels, dialect), "totalled"),
     )
     keys = ["col", "node", "bin"]
+
+    def rows() -> Expr:
+        return build.big_integer(exp.Sum(this=ref("n")))
+
+    def if_apart(then: Expr, otherwise: Expr) -> Expr:
+        return build.when(build.not_null(ref("total")), then, otherwise)
+
     by_node = build.select(
         [
             *map(ref, [*keys, "total", *values]),
-            alias(exp.Sum(this=ref("n")), "n"),
+            alias(rows(), "node_rows"),
+            alias(if_apart(rows(), exp.Max(this=ref("n"))), "most"),
+            alias(if_apart(number(1), build.count()), "different"),
             *(alias(exp.Min(this=ref(name)), name) for name in spellings),
         ],
         build.subquery(binned, "binned"),
         group=[*map(ref, [*keys, "total", *values])],
     ).join(_nodes_above(leaves, nodes), on=build.same(ref("leaf"), ref("below")), copy=False)
-
-    def if_single(then: Expr, otherwise: Expr) -> Expr:
-        return build.when(build.equals(ref("total"), 1), then, otherwise)
-
     pooled = build.select(
         [
-            *map(ref, [*keys, "n", *spellings]),
-            alias(if_single(number(1), ref("n")), "most"),
-            alias(if_single(ref("n"), number(1)), "different"),
-            *(kept_from(floor, name) for name in values),
+            *map(ref, [*keys, "node_rows", "most", "different", *spellings]),
+            *(only_if(is_common(), name) for name in values),
         ],
         build.subquery(by_node, "by_node"),
     )
@@ -80,7 +89,7 @@ def tally(
     return build.select(
         [
             *map(ref, keys),
-            exp.Sum(this=ref("n")),
+            exp.Sum(this=ref("node_rows")),
             exp.Max(this=ref("most")),
             exp.Sum(this=ref("different")),
             *(alias(text, f"t{index}") for index, text in enumerate(texts)),
@@ -102,7 +111,10 @@ def _with_totals(counted: Expr, channels: Sequence[Channel], dialect: Dialect) -
         keys = [ref("col"), *map(key, channels)]
         return exp.Window(this=aggregate(this=ref(name)), partition_by=keys)
 
-    outputs = [*map(ref, ["col", "leaf", "n"]), alias(overall(exp.Sum, "n"), "total")]
+    outputs = [
+        *map(ref, ["col", "leaf", "n"]),
+        alias(build.big_integer(overall(exp.Sum, "n")), "total"),
+    ]
     for channel in channels:
         one_spelling = channel.like.loose and dialect.case_drops_collation
         value = overall(exp.Min, channel.name) if one_spelling else ref(channel.name)
@@ -129,7 +141,7 @@ def _bin(channels: Sequence[Channel], dialect: Dialect) -> Expr:
 
 def _nodes_above(leaves: Leaves, nodes: Sequence[Node]) -> Expr:
     """Build a row for each `node` and each leaf `below` it."""
-    spans = ((index, *leaves.span(node)) for index, node in enumerate(nodes))
+    spans = [(index, *leaves.span(node)) for index, node in enumerate(nodes)]
     inside = exp.Between(this=ref("below"), low=ref("first_leaf"), high=ref("last_leaf"))
     numbers = build.constants(([n] for n in leaves.numbers.values()), "numbers", ["below"])
     pairs = build.select([ref("node"), ref("below")], numbers, where=inside).join(
@@ -137,4 +149,5 @@ def _nodes_above(leaves: Leaves, nodes: Sequence[Node]) -> Expr:
         join_type="cross",
         copy=False,
     )
-    return build.subquery(pairs, "pairs")
+    # Left to mix this join with the cells', a planner may test each cell against each span.
+    return build.subquery(pairs.distinct(copy=False), "pairs")

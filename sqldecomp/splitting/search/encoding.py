@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 
-from sqldecomp.counting.survey.bins import Cut
+from sqldecomp.counting.survey.bins import CUTS, Cut
 from sqldecomp.counting.survey.columns import Survey
 from sqldecomp.counting.survey.rounding import roundest
 from sqldecomp.model.columns import Column
@@ -13,6 +13,13 @@ from sqldecomp.model.conditions import Condition
 from sqldecomp.model.values import Value
 
 NULL_CODE = 0
+_LEAST_CODES = 8
+_CODES_BY_COLUMNS = 8_000_000
+
+
+def most_codes(columns: int) -> int:
+    """Sort very many columns more coarsely, since each code is summed up for each other column."""
+    return max(_LEAST_CODES, min(CUTS, _CODES_BY_COLUMNS // columns**2))
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,10 +45,13 @@ class Axis:
         return Axis(column, (total - survey.present, *named.values(), rest), values=tuple(named))
 
     @staticmethod
-    def by_range(column: Column, survey: Survey, total: int) -> "Axis":
-        below = [0, *(cut.below for cut in survey.cuts), survey.present]
+    def by_range(column: Column, survey: Survey, total: int, most: int) -> "Axis":
+        """At `most` so many of the survey's cuts, evenly spread."""
+        step = max(1, -(-len(survey.cuts) // most))
+        cuts = survey.cuts[(step - 1) // 2 :: step]
+        below = [0, *(cut.below for cut in cuts), survey.present]
         rows = (high - low for low, high in pairwise(below))
-        return Axis(column, (total - survey.present, *rows), cuts=survey.cuts)
+        return Axis(column, (total - survey.present, *rows), cuts=cuts)
 
     @staticmethod
     def by_presence(column: Column, survey: Survey, total: int) -> "Axis":

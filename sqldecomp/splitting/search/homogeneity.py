@@ -17,7 +17,7 @@ from sqldecomp.splitting.search.crosstab import (
     Tabulate,
     totals_of,
 )
-from sqldecomp.splitting.search.encoding import Axis, Feature
+from sqldecomp.splitting.search.encoding import Axis, Feature, most_codes
 from sqldecomp.splitting.search.explore import Problem
 from sqldecomp.splitting.settings import Settings
 
@@ -30,12 +30,12 @@ def homogeneity_problem(
 ) -> Problem | None:
     axes: list[Axis] = []
     features: list[Feature] = []
-    starts = []
+    starts, codes_each = [], most_codes(len(surveys))
     for column, survey in surveys.items():
-        axis = Axis.by_value(column, survey, rows, _MAX_VALUES, floor)
+        axis = Axis.by_value(column, survey, rows, min(_MAX_VALUES, codes_each), floor)
         # Values that may not be quoted still agree with each other, but make no split.
         axes.append(axis if column.quotable else Axis.by_presence(column, survey, rows))
-        axes += [Axis.by_range(column, survey, rows)] if survey.cuts else []
+        axes += [Axis.by_range(column, survey, rows, codes_each)] if survey.cuts else []
         # The last code pools many values, which do not agree with each other.
         codes = [code for code in range(axis.size - 1) if axis.rows[code]]
         if codes:

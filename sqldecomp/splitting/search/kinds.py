@@ -17,13 +17,12 @@ from sqldecomp.splitting.search.crosstab import (
     Ints,
     Tabulate,
 )
-from sqldecomp.splitting.search.encoding import Axis
+from sqldecomp.splitting.search.encoding import Axis, most_codes
 from sqldecomp.splitting.search.explore import Problem
 from sqldecomp.splitting.search.overlap import count_fixed, find_copies, presence_damping
 from sqldecomp.splitting.search.scatter import ScatterJudge, SumLayout, Term, terms_of
 from sqldecomp.splitting.settings import Settings
 
-_MAX_CODES = 64
 _MAX_VALUES = 16
 _MAX_FEATURES = 4000
 # A split must earn this share of what can be explained, and this much of one column.
@@ -34,7 +33,8 @@ _PRICE_FLOOR = 0.02
 def kinds_problem(
     surveys: Mapping[Column, Survey], rows: int, floor: int, settings: Settings, tabulate: Tabulate
 ) -> Problem | None:
-    axes = [_axis(column, survey, rows, floor, settings) for column, survey in surveys.items()]
+    codes = most_codes(len(surveys))
+    axes = [_axis(c, survey, rows, floor, codes, settings) for c, survey in surveys.items()]
     axes = [axis for axis in axes if axis.varies]
     candidates = [axis for axis in axes if settings.may_split(axis.column)]
     if not candidates:
@@ -97,12 +97,14 @@ def by_presence_alone(column: Column, settings: Settings) -> bool:
     return column.kind not in (Kind.CATEGORY, Kind.NUMBER) or settings.is_entity(column)
 
 
-def _axis(column: Column, survey: Survey, rows: int, floor: int, settings: Settings) -> Axis:
+def _axis(
+    column: Column, survey: Survey, rows: int, floor: int, codes: int, settings: Settings
+) -> Axis:
     if by_presence_alone(column, settings):
         return Axis.by_presence(column, survey, rows)
     if survey.cuts:
-        return Axis.by_range(column, survey, rows)
-    return Axis.by_value(column, survey, rows, _MAX_CODES, floor)
+        return Axis.by_range(column, survey, rows, codes)
+    return Axis.by_value(column, survey, rows, codes, floor)
 
 
 def _groups(axes: Sequence[Axis], copies: Mapping[Axis, Axis]) -> dict[Axis, int]:

@@ -15,6 +15,7 @@ from sqldecomp.sqlgen.packing import Lane
 from sqldecomp.sqlgen.predicates import equals
 from sqldecomp.sqlgen.projection import project
 from sqldecomp.sqlgen.relation import Relation, Weight, computed_once
+from sqldecomp.sqlgen.render import fill
 from sqldecomp.sqlgen.values import literal
 
 
@@ -44,7 +45,7 @@ def encoded(
             + relation.weight.outputs()
         )
     outputs = [alias(ref(inner[axis]), name) for axis, name in names.items()]
-    outputs += [alias(_pack(lanes, inner), f"w{pack}") for pack, lanes in packs.items()]
+    outputs += [alias(_pack(lanes, inner, dialect), f"w{pack}") for pack, lanes in packs.items()]
     outputs += relation.weight.carried.outputs()
     return build.select(outputs, computed_once(codes, "coded", dialect))
 
@@ -59,22 +60,25 @@ def _code(axis: Axis, value: Callable[[], Expr], dialect: Dialect) -> Expr:
     return build.case(branches, build.staircase(value, edges, outputs))
 
 
-def _pack(lanes: Sequence[tuple[Feature, Lane]], names: Mapping[Axis, str]) -> Expr:
+def _pack(
+    lanes: Sequence[tuple[Feature, Lane]], names: Mapping[Axis, str], dialect: Dialect
+) -> Expr:
     parts: list[Expr] = []
     for axis, same_axis in groupby(lanes, key=lambda lane: lane[0].axis):
         shifted = [[amount << lane.shift for amount in f.amounts] for f, lane in same_axis]
         amounts = [sum(column) for column in zip(*shifted, strict=True)]
-        steps = [c for c in range(axis.size) if c + 1 == axis.size or amounts[c] != amounts[c + 1]]
-        lookup = build.staircase(
-            partial(ref, names[axis]),
-            [number(code) for code in steps[:-1]],
-            [number(amounts[code]) for code in steps],
-        )
-        parts.append(build.cast(lookup, exp.DType.BIGINT))
-    total = parts[0]
-    for part in parts[1:]:
-        total = exp.Add(this=total, expression=part)
-    return total
+        parts.append(build.cast(_lookup(amounts, names[axis], dialect), exp.DType.BIGINT))
+    return build.total(parts)
+
+
+def _lookup(amounts: Sequence[int], code: str, dialect: Dialect) -> Expr:
+    steps = [c for c, amount in enumerate(amounts) if amounts[c + 1 : c + 2] != [amount]]
+    if dialect.lookup and len(steps) > 2:
+        listed = build.string(",".join(map(str, amounts)))
+        return fill(dialect.lookup, dialect, numbers=listed, index=ref(code))
+    return build.staircase(
+        partial(ref, code), [*map(number, steps[:-1])], [number(amounts[step]) for step in steps]
+    )
 
 
 def crosstab(

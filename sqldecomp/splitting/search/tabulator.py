@@ -1,11 +1,14 @@
 """The database's answers to what a search asks."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
+from itertools import accumulate
+from typing import TypeVar
 
 import numpy as np
 
-from sqldecomp.batches import batched
+from sqldecomp.batches import batched, fitted, halves
 from sqldecomp.counting.sql_counter import SqlCounter
 from sqldecomp.errors import unsteady
 from sqldecomp.splitting.search import statements
@@ -15,8 +18,11 @@ from sqldecomp.sqlgen.build import Expr
 from sqldecomp.sqlgen.packing import Lane, assign_lanes
 from sqldecomp.sqlgen.relation import computed_once
 
-_AXES_PER_STATEMENT = 400
-_PACKS_PER_STATEMENT = 400
+T = TypeVar("T")
+_Tile = tuple[Sequence[Axis], Sequence[int]]
+"""The axes and the packs of one statement."""
+_ITEMS_PER_SIDE = 400
+_CODES_PER_SIDE = 5000
 _REGIONS_PER_STATEMENT = 100
 
 
@@ -37,7 +43,8 @@ class SqlTabulator:
         self._shifts = np.array([0, *(lane.shift for lane in lanes)])
         self._masks = np.array([2**63 - 1, *(lane.mask for lane in lanes)])
         self._stored = None
-        if counter.may_store(len(axes) + len(self._packs)):
+        codes = sum(axis.size for axis in {*axes, *(feature.axis for feature in features)})
+        if codes <= 2 * _CODES_PER_SIDE and counter.may_store(len(axes) + len(self._packs)):
             rows = statements.encoded(counter.relation, self._names, self._packs)
             self._stored = counter.session.store(counter.relation.complete(rows))
 
@@ -58,27 +65,49 @@ class SqlTabulator:
                 raise unsteady()
         return found
 
-    def _count(self, regions: Sequence[Region], wanted: Sequence[Axis]) -> list[Crosstab]:
-        found: list[dict[Axis, Ints]] = [{} for _ in regions]
+    def _count(self, regions: Sequence[Region], axes: Sequence[Axis]) -> list[Crosstab]:
         weight = self._counter.relation.weight.carried
-        for axes in batched(wanted, _AXES_PER_STATEMENT):
-            starts = np.cumsum([0, *(axis.size for axis in axes)])
-            packed = np.zeros((len(regions), starts[-1] + 1, 1 + len(self._packs)), dtype=np.int64)
-            for packs in batched(list(self._packs), _PACKS_PER_STATEMENT) or [[]]:
-                rows = partial(self._rows, axes, packs, regions)
-                cells = self._counter.fetch(
-                    statements.crosstab(rows, self._names, axes, packs, regions, weight)
-                )
-                got = np.array(cells, dtype=np.int64).reshape(-1, 4 + len(packs))
-                places = got[:, :1], (starts[got[:, 1]] + got[:, 2])[:, None]
-                packed[(*places, np.array([0, *(1 + pack for pack in packs)]))] = got[:, 3:]
-            for crosstab, packs_of_region in zip(found, packed, strict=True):
-                sums = (packs_of_region[:, self._pack_of] >> self._shifts) & self._masks
-                for axis, start in zip(axes, starts, strict=False):
-                    table = crosstab[axis] = sums[start : start + axis.size]
-                    table[axis.commonest] = sums[-1] - table.sum(axis=0)
+        starts = dict(zip(axes, accumulate((axis.size for axis in axes), initial=0), strict=False))
+        totals = sum(axis.size for axis in axes)
+        packed = np.zeros((len(regions), totals + 1, 1 + len(self._packs)), dtype=np.int64)
+
+        def fetch(tile: _Tile) -> list[tuple[int, ...]]:
+            rows = partial(self._rows, *tile, regions)
+            return self._counter.fetch(
+                statements.crosstab(rows, self._names, *tile, regions, weight)
+            )
+
+        for (some, packs), cells in fitted(self._tiles(axes), fetch, _smaller):
+            got = np.array(cells, dtype=np.int64).reshape(-1, 4 + len(packs))
+            first = np.array([*(starts[axis] for axis in some), totals])
+            places = got[:, :1], (first[got[:, 1]] + got[:, 2])[:, None]
+            packed[(*places, np.array([0, *(1 + pack for pack in packs)]))] = got[:, 3:]
         self._counter.progress.advance(len(regions))
-        return [*found]
+        return [self._unpacked(own, starts) for own in packed]
+
+    def _unpacked(self, packed: Ints, starts: Mapping[Axis, int]) -> Crosstab:
+        sums = packed[:, self._pack_of]
+        sums >>= self._shifts
+        sums &= self._masks
+        crosstab = {axis: sums[start : start + axis.size] for axis, start in starts.items()}
+        for axis, table in crosstab.items():
+            table[axis.commonest] = sums[-1] - table.sum(axis=0)
+        return crosstab
+
+    def _tiles(self, axes: Sequence[Axis]) -> list[_Tile]:
+        """Cut the work so that no statement has to work out very many codes."""
+        packs = list(self._packs)
+        if self._stored is not None:
+            return [(axes, packs)]
+        codes = {
+            pack: sum(axis.size for axis in {feature.axis for feature, _ in lanes})
+            for pack, lanes in self._packs.items()
+        }
+        return [
+            (some, own)
+            for some in _within_limits(axes, lambda axis: axis.size)
+            for own in _within_limits(packs, codes.__getitem__) or [[]]
+        ]
 
     def _rows(self, axes: Sequence[Axis], packs: Sequence[int], regions: Sequence[Region]) -> Expr:
         if self._stored is not None:
@@ -90,3 +119,15 @@ class SqlTabulator:
             {pack: self._packs[pack] for pack in packs},
         )
         return computed_once(rows, "encoded", self._counter.session.dialect)
+
+
+def _within_limits(items: Sequence[T], codes: Callable[[T], int]) -> list[Sequence[T]]:
+    parts = math.ceil(sum(map(codes, items)) / _CODES_PER_SIDE)
+    return batched(items, min(_ITEMS_PER_SIDE, math.ceil(len(items) / parts))) if items else []
+
+
+def _smaller(tile: _Tile) -> list[_Tile]:
+    axes, packs = tile
+    if len(axes) > len(packs):
+        return [(half, packs) for half in halves(axes)]
+    return [(axes, half) for half in halves(packs)]
