@@ -150,7 +150,7 @@ def spark(spark_server):
     spark_server.clear()
 
 
-@pytest.fixture(params=["duckdb", "postgres"])
+@pytest.fixture(params=engine_cases(["duckdb", "postgres"], quick=["duckdb"]))
 def engine(request):
     """An empty database on each of the engines that have every feature."""
     return request.getfixturevalue(request.param)

@@ -31,7 +31,12 @@ def assert_shown(expected, printed):
 
 
 @pytest.mark.parametrize(
-    "page", [page for page in PAGES if RUNNABLE.search(text_of(page))], ids=lambda page: page.name
+    "page",
+    [
+        pytest.param(page, id=page.name, marks=[pytest.mark.slow] * (page != PAGES[0]))
+        for page in PAGES
+        if RUNNABLE.search(text_of(page))
+    ],
 )
 def test_the_commands_run(page, cli, duckdb, monkeypatch):
     Path("examples").symlink_to(ROOT / "examples")

@@ -36,6 +36,7 @@ def test_the_shares_of_the_kinds_can_be_changed():
 
 
 @pytest.mark.parametrize("method", METHODS)
+@pytest.mark.slow
 def test_the_file_and_its_loaded_table_give_the_same_tree(engine, method):
     from_file = sqldecomp.split(str(SAMPLE), method=method)
     sqldecomp.load(SAMPLE, engine.source, "shop_events")

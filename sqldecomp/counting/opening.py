@@ -64,6 +64,7 @@ def opened(
     wanted = Wanted(
         [*wanted.include, *needed] if wanted.include else [],
         [pattern for pattern in wanted.exclude if not matches(pattern, needed)],
+        all_used=not (wanted.include or wanted.exclude or query),
     )
     reading = replace(reading, wanted=wanted)
     with (

@@ -20,6 +20,8 @@ class Wanted(NamedTuple):
 
     include: Sequence[str] = ()
     exclude: Sequence[str] = ()
+    all_used: bool = False
+    """Each column of the file will be counted, so too many can be refused at its header."""
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,8 @@ import pytest
 from tests.support.cli import PATIENCE, TREEGROW, Result
 from tests.support.tables import split
 
+pytestmark = pytest.mark.slow
+
 
 def run(*args, **streams):
     command = [sys.executable, "-m", "sqldecomp", *args]

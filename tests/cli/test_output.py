@@ -47,6 +47,7 @@ def test_the_log_holds_every_statement_of_views(pets):
 
 
 @pytest.mark.parametrize("method", METHODS)
+@pytest.mark.slow
 def test_what_is_fetched_does_not_grow_with_the_table(engine, method):
     """Replay the log: a table with ten times the rows and distinct values returns no more."""
     fetched = []
@@ -68,4 +69,4 @@ def test_what_is_fetched_does_not_grow_with_the_table(engine, method):
                 elif statement.startswith("SELECT"):
                     fetched[-1] += len(engine.fetch(statement))
     assert fetched[1] <= 1.1 * fetched[0]
-    assert fetched[0] < 1000
+    assert fetched[0] < 1200

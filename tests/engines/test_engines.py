@@ -47,6 +47,7 @@ def create_shop(*engines, rows=400):
         engine.create("t", columns, numbered(map(row, range(rows))))
 
 
+@pytest.mark.slow
 def test_the_published_titanic_table(any_engine, public_data):
     with (public_data / "titanic.csv").open(newline="", encoding="utf-8") as file:
         header, *rows = csv.reader(file)
@@ -217,7 +218,7 @@ def test_a_table_that_changes_gives_no_mixed_counts(any_engine, cli, monkeypatch
     execute, scans = Session.execute, []
 
     def writing_meanwhile(session, statement):
-        if "SUM(spellings)" in statement.sql():
+        if "SUM(node_rows)" in statement.sql():
             scans.append(statement)
             if len(scans) == 2:
                 any_engine.run("INSERT INTO pets SELECT * FROM pets WHERE id < 3")
@@ -240,7 +241,7 @@ def test_a_table_that_is_written_to_is_read_in_one_snapshot(any_engine, monkeypa
     before, execute = split(any_engine.source), Session.execute
 
     def writing_meanwhile(session, statement):
-        if "SUM(spellings)" in statement.sql():
+        if "SUM(node_rows)" in statement.sql():
             any_engine.run("INSERT INTO pets SELECT * FROM pets WHERE id = 0 LIMIT 1")
         return execute(session, statement)
 
@@ -250,6 +251,7 @@ def test_a_table_that_is_written_to_is_read_in_one_snapshot(any_engine, monkeypa
 
 
 @on_added
+@pytest.mark.slow
 def test_ctrl_c_and_a_timeout_end_the_query_on_the_server(any_engine, cli):
     create_pets(any_engine)
     tables = " CROSS JOIN ".join(f"pets AS p{n}" for n in range(6))

@@ -9,6 +9,8 @@ import pytest
 from tests.support.cli import TREEGROW, finish, started, wait_until
 from tests.support.tables import split
 
+pytestmark = pytest.mark.slow
+
 ENDLESS = {
     "duckdb": "SELECT pets.* FROM pets, range(1000000000000) AS r(i) WHERE hash(i + id) % 9 = 0",
     "postgres": "SELECT * FROM pets WHERE (SELECT TRUE FROM pg_sleep(600))",

@@ -13,6 +13,8 @@ from sqldecomp.engines import locks
 from tests.support.cli import wait_until
 from tests.support.tables import create_pets, split
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(params=["postgres", "mariadb"])
 def server(request):

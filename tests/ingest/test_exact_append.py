@@ -47,6 +47,7 @@ def source(format, name, value):
 
 
 @pytest.mark.parametrize("format", ["csv", "parquet", "frame", "jsonl"])
+@pytest.mark.slow
 def test_a_value_arrives_as_it_is_or_not_at_all(engine, format):
     cases = CASES
     if engine.dialect == "postgres":

@@ -44,6 +44,7 @@ PACKERS = {"gz": gzip.compress, "bz2": bz2.compress, "xz": lzma.compress, "zst":
 
 
 @pytest.mark.parametrize("format", TEXTS)
+@pytest.mark.slow
 def test_every_text_format_in_every_packing(duckdb, format):
     data = TEXTS[format].encode()
     packed = {f"a.{format}.{suffix}": pack(data) for suffix, pack in PACKERS.items()}

@@ -72,6 +72,7 @@ def sources(rows):
 
 
 @pytest.mark.parametrize("seed", range(3))
+@pytest.mark.slow
 def test_every_format_gives_the_same_values(engine, seed):
     rows = random_rows(f"{engine.dialect} {seed}")
     expected = [[*map(repr, row.values())] for row in rows]

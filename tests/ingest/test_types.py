@@ -53,6 +53,7 @@ CASES = {
 
 @pytest.mark.parametrize("format", FORMATS)
 @pytest.mark.parametrize("case", CASES)
+@pytest.mark.slow
 def test_each_format_gives_the_same_values(engine, format, case):
     texts, expected = CASES[case]
     load(engine, f"t.{format}", text_of(format, x=texts))

@@ -244,6 +244,7 @@ def random_edit(rng, tree, step):
 
 
 @pytest.mark.parametrize("seed", range(3))
+@pytest.mark.slow
 def test_random_edits_keep_the_partition_on_any_rows(engine, seed):
     rng = random.Random(seed)
     create_counted(engine, COLUMNS, COUNTS)

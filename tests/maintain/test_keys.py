@@ -43,6 +43,7 @@ def outputs(tree):
         ({"amount": "5", "code": "a"}, "changed type", "p.amount"),
     ],
 )
+@pytest.mark.slow
 def test_a_change_to_every_purchase_is_one_finding(duckdb, today, kind, key):
     fill(duckdb, {"amount": 5, "code": "a"})
     save(duckdb)

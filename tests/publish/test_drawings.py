@@ -40,6 +40,7 @@ def test_a_flowchart(duckdb, cli):
     cli("show", "tree.json", "--format", "mermaid", "--json").assert_error(2, "leave out one")
 
 
+@pytest.mark.slow
 def test_a_tree_that_mermaid_would_refuse(duckdb):
     bits = {tuple(f"{n:08b}"): 1 for n in range(256)}
     create_counted(duckdb, dict.fromkeys("abcdefgh", "TEXT"), bits)

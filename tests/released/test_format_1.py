@@ -77,6 +77,7 @@ def test_a_tree_is_shown_and_reported(name):
 
 
 @pytest.mark.parametrize("name", SELECTED)
+@pytest.mark.slow
 def test_update_adds_other_and_moves_no_row(database, name):
     tree = sqldecomp.update(stored_tree(name), database.source, output="new.json")
     key = quote("#position" if name == "xml" else "id")

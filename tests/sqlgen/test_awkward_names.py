@@ -39,6 +39,7 @@ def check(engine, table, method, argument, **options):
 
 @pytest.mark.parametrize("method", METHODS)
 @pytest.mark.parametrize("case", COLUMNS)
+@pytest.mark.slow
 def test_column_names(engine, case, method):
     # Each of the three columns alone tells one group from the rest, so each enters a rule.
     rows = [("x", None, 1)] * 20 + [("y", None, 1), ("x", "z", 1), ("x", None, 2)] * 6

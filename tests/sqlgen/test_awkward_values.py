@@ -150,6 +150,7 @@ def create(engine, case):
     ],
     indirect=["engine"],
 )
+@pytest.mark.slow
 def test_from_table_to_file_to_views(engine, name, method):
     ranks = create(engine, case_for(engine, name))
     # Each value must get a rule: by thresholds where `kinds` can have them, else by name.

@@ -17,9 +17,13 @@ ENGINES = ("duckdb", "postgres", "sqlite", "mariadb", "mysql", "spark", "trino")
 _LARGE = ("mysql", "spark", "trino")
 
 
-def engine_cases(engines, *more):
-    """Parameters for these engines. Those that are large to install count as slow."""
-    return [pytest.param(e, *more, marks=slow_on(e) if e in _LARGE else []) for e in engines]
+def engine_cases(engines, *more, quick=("duckdb", "postgres", "sqlite")):
+    """Parameters for these engines. All but the `quick` ones count as slow."""
+
+    def marks(engine):
+        return slow_on(engine) if engine in _LARGE else [pytest.mark.slow] * (engine not in quick)
+
+    return [pytest.param(engine, *more, marks=marks(engine)) for engine in engines]
 
 
 def slow_on(engine):

@@ -18,6 +18,7 @@ from sqldecomp.ingest.delimited.syntax import syntax_of
 from sqldecomp.ingest.finding.datafile import DataFile, unpacked
 from sqldecomp.ingest.texts.forms import NOTHING, Form, FormCounts, among, count_forms, trimmed
 from sqldecomp.ingest.texts.types import remarks
+from sqldecomp.model.limits import check_width
 from sqldecomp.model.read_options import Earlier, Read, ReadOptions
 from sqldecomp.model.values import Type
 from sqldecomp.prose import plural
@@ -46,6 +47,8 @@ def typed_rows(
             syntax, assumed = syntax_of(aside, text, given, earlier.options)
             said += (f"{path.name}: {note}" if paths[1:] else note for note in assumed)
             found.append(Sheet(text, syntax))
+            if given.wanted.all_used:
+                check_width(len(found[-1].names))
         plain = [s if s.syntax.plain else sheets.tidy(s, next(copies)) for s in found]
         try:
             rows, read = _typed(aside, found, plain, given, earlier)

@@ -50,7 +50,7 @@ class Selection:
         """Yield the paths to keep, fewer each time, for as long as their columns don't fit."""
         if self._paths <= limits.MAX_COLUMNS:
             yield self._keep(self._rank)
-        include, exclude = self._wanted
+        include, exclude, _ = self._wanted
         included = {node for node in self._rank if self._matches(node, include)}
         excluded = {node for node in self._rank if self._matches(node, exclude, [Part.VALUE])}
         included -= excluded

@@ -2,8 +2,9 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
-from itertools import accumulate
+from itertools import accumulate, product
 from typing import TypeVar
 
 import numpy as np
@@ -19,11 +20,25 @@ from sqldecomp.sqlgen.packing import Lane, assign_lanes
 from sqldecomp.sqlgen.relation import computed_once
 
 T = TypeVar("T")
-_Tile = tuple[Sequence[Axis], Sequence[int]]
-"""The axes and the packs of one statement."""
 _ITEMS_PER_SIDE = 400
 _CODES_PER_SIDE = 5000
 _REGIONS_PER_STATEMENT = 100
+
+
+@dataclass(frozen=True)
+class _Tile:
+    """The work of one statement."""
+
+    regions: Sequence[int]
+    axes: Sequence[Axis]
+    packs: Sequence[int]
+
+    def halves(self) -> list["_Tile"]:
+        if len(self.regions) > 1:
+            return [replace(self, regions=half) for half in halves(self.regions)]
+        if len(self.axes) > len(self.packs):
+            return [replace(self, axes=half) for half in halves(self.axes)]
+        return [replace(self, packs=half) for half in halves(self.packs)]
 
 
 class SqlTabulator:
@@ -56,9 +71,8 @@ class SqlTabulator:
         return self._by(regions, list(self._names))
 
     def _by(self, regions: Sequence[Region], axes: Sequence[Axis]) -> list[Crosstab]:
-        batches = batched(regions, _REGIONS_PER_STATEMENT)
         self._counter.session.run_commands("few_groups")
-        found = [crosstab for batch in batches for crosstab in self._count(batch, axes)]
+        found = self._count(regions, axes)
         self._counter.session.run_commands("any_groups")
         for region, crosstab in zip(regions, found, strict=True):
             if not region and totals_of(crosstab)[0] != self._counter.rows:
@@ -72,16 +86,16 @@ class SqlTabulator:
         packed = np.zeros((len(regions), totals + 1, 1 + len(self._packs)), dtype=np.int64)
 
         def fetch(tile: _Tile) -> list[tuple[int, ...]]:
-            rows = partial(self._rows, *tile, regions)
-            return self._counter.fetch(
-                statements.crosstab(rows, self._names, *tile, regions, weight)
-            )
+            own = [regions[index] for index in tile.regions]
+            rows = partial(self._rows, tile.axes, tile.packs, own)
+            statement = statements.crosstab(rows, self._names, tile.axes, tile.packs, own, weight)
+            return self._counter.fetch(statement)
 
-        for (some, packs), cells in fitted(self._tiles(axes), fetch, _smaller):
-            got = np.array(cells, dtype=np.int64).reshape(-1, 4 + len(packs))
-            first = np.array([*(starts[axis] for axis in some), totals])
-            places = got[:, :1], (first[got[:, 1]] + got[:, 2])[:, None]
-            packed[(*places, np.array([0, *(1 + pack for pack in packs)]))] = got[:, 3:]
+        for tile, cells in fitted(self._tiles(len(regions), axes), fetch, _Tile.halves):
+            got = np.array(cells, dtype=np.int64).reshape(-1, 4 + len(tile.packs))
+            first = np.array([*(starts[axis] for axis in tile.axes), totals])
+            places = tile.regions[0] + got[:, :1], (first[got[:, 1]] + got[:, 2])[:, None]
+            packed[(*places, np.array([0, *(1 + pack for pack in tile.packs)]))] = got[:, 3:]
         self._counter.progress.advance(len(regions))
         return [self._unpacked(own, starts) for own in packed]
 
@@ -94,20 +108,17 @@ class SqlTabulator:
             table[axis.commonest] = sums[-1] - table.sum(axis=0)
         return crosstab
 
-    def _tiles(self, axes: Sequence[Axis]) -> list[_Tile]:
+    def _tiles(self, regions: int, axes: Sequence[Axis]) -> list[_Tile]:
         """Cut the work so that no statement has to work out very many codes."""
-        packs = list(self._packs)
-        if self._stored is not None:
-            return [(axes, packs)]
-        codes = {
-            pack: sum(axis.size for axis in {feature.axis for feature, _ in lanes})
-            for pack, lanes in self._packs.items()
-        }
-        return [
-            (some, own)
-            for some in _within_limits(axes, lambda axis: axis.size)
-            for own in _within_limits(packs, codes.__getitem__) or [[]]
-        ]
+
+        def codes_of(pack: int) -> int:
+            return sum(axis.size for axis in {feature.axis for feature, _ in self._packs[pack]})
+
+        sides: tuple[list[Sequence[Axis]], list[Sequence[int]]] = [axes], [[*self._packs]]
+        if self._stored is None:
+            sides = _within_limits(axes, lambda a: a.size), _within_limits([*self._packs], codes_of)
+        batches = batched(range(regions), _REGIONS_PER_STATEMENT)
+        return [_Tile(*parts) for parts in product(batches, *sides)]
 
     def _rows(self, axes: Sequence[Axis], packs: Sequence[int], regions: Sequence[Region]) -> Expr:
         if self._stored is not None:
@@ -123,11 +134,4 @@ class SqlTabulator:
 
 def _within_limits(items: Sequence[T], codes: Callable[[T], int]) -> list[Sequence[T]]:
     parts = math.ceil(sum(map(codes, items)) / _CODES_PER_SIDE)
-    return batched(items, min(_ITEMS_PER_SIDE, math.ceil(len(items) / parts))) if items else []
-
-
-def _smaller(tile: _Tile) -> list[_Tile]:
-    axes, packs = tile
-    if len(axes) > len(packs):
-        return [(half, packs) for half in halves(axes)]
-    return [(axes, half) for half in halves(packs)]
+    return batched(items, min(_ITEMS_PER_SIDE, math.ceil(len(items) / parts))) if items else [[]]
