@@ -12,14 +12,14 @@ from sqldecomp.sqlgen import build
 from sqldecomp.sqlgen.build import Expr, alias, ref
 from sqldecomp.sqlgen.columns import folded, is_present, read, read_to_group, rising
 from sqldecomp.sqlgen.predicates import meets
-from sqldecomp.sqlgen.projection import project
+from sqldecomp.sqlgen.projection import keys_first, project
 from sqldecomp.sqlgen.relation import Relation
 from sqldecomp.sqlgen.values import as_binary_text, as_text, literal
 
 
 def rule_counts(relation: Relation, rules: Sequence[Rule]) -> Expr:
     """One row with the count of each rule, by the very predicate that is handed out."""
-
+    relation, rules = keys_first(relation, rules)
     return relation.select(
         [relation.weight.count(meets(rule, relation.dialect) if rule else None) for rule in rules]
     )
@@ -27,6 +27,7 @@ def rule_counts(relation: Relation, rules: Sequence[Rule]) -> Expr:
 
 def memberships(relation: Relation, rules: Sequence[Rule]) -> Expr:
     """Rows of (how many of the rules a row meets, how many rows do so)."""
+    relation, rules = keys_first(relation, rules)
     parts = [
         build.when(meets(r, relation.dialect), build.number(1), build.number(0)) for r in rules
     ]

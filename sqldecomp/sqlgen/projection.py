@@ -1,10 +1,13 @@
 """Reading many columns of a relation at once."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 
 from sqlglot import exp
 
 from sqldecomp.model.columns import Column
+from sqldecomp.model.conditions import Condition
+from sqldecomp.model.rules import Rule, all_conditions, all_written, rewritten
 from sqldecomp.sqlgen import build, json_paths
 from sqldecomp.sqlgen.build import Expr, alias, ref
 from sqldecomp.sqlgen.columns import read_to_group, without_nulls
@@ -62,3 +65,38 @@ def _opened(
 
     nodes = fill(dialect.json["nodes"], dialect, value=document, paths=paths)
     return alias(nodes, name), {c: json_paths.read_from(c, node(c), (), dialect) for c in columns}
+
+
+class Keys:
+    """The columns of some rules, read once in a subquery and tested from there.
+
+    Otherwise each rule on a JSON key would search the document again.
+    """
+
+    def __init__(self, columns: Iterable[Column], dialect: Dialect) -> None:
+        ruled = dict.fromkeys(columns)
+        self._names = {c.name: dialect.stored(f"k{index}") for index, c in enumerate(ruled)}
+        self.columns = {self._names[c.name]: replace(c, nulls=()) for c in ruled}
+        """To `project`."""
+
+    def rule(self, rule: Rule) -> Rule:
+        def keyed(condition: Condition) -> Condition:
+            column = condition.column
+            return condition.on(
+                replace(column, base=self._names[column.name], path=(), pair_at=None)
+            )
+
+        return rewritten(rule, keyed)
+
+
+def keys_first(relation: Relation, rules: Sequence[Rule]) -> tuple[Relation, list[Rule]]:
+    """Return the same rows and rules, with Keys in between if the rules test JSON keys."""
+    clauses = tuple(clause for rule in rules for clause in rule)
+    ruled = [condition.column for condition in all_conditions(clauses)]
+    if any(all_written(clauses)) or sum(bool(column.path) for column in ruled) < 2:
+        return relation, list(rules)
+    keys = Keys(ruled, relation.dialect)
+    rows = computed_once(project(relation, keys.columns), "keyed", relation.dialect)
+    return Relation(relation.dialect, rows, weight=relation.weight.carried), [
+        *map(keys.rule, rules)
+    ]

@@ -1,4 +1,4 @@
-"""The flights on a Spark cluster of two executors: python -m tests.bench.spark"""
+"""A table on a Spark cluster of two executors: python -m tests.bench.spark"""
 
 import argparse
 import tempfile
@@ -55,8 +55,9 @@ def kmeans(session, k):
     KMeans(k=k, seed=0).fit(frame.select("features"))
 
 
-def measure(engine):
-    yardsticks.profile(engine, "t")  # Warms the JVMs and the file cache for all that follows.
+def measure(engine, rival):
+    # This warms the JVMs and the file cache for all that follows.
+    engine.fetch("SELECT MAX(HASH(*)) FROM t")
     profile, _ = timed(yardsticks.profile, engine, "t")
     ours, (tree, statements) = timed(split, engine.source)
     scans = [seconds for sql, seconds, _ in statements if "`t`" in sql and "FALSE" not in sql]
@@ -67,24 +68,29 @@ def measure(engine):
     print(f"statements: {tree.cost.statements}, column reads: {tree.cost.column_reads}")
     print(f"scans of the table: {len(scans)}, in {sum(scans):.1f} s")
     print(f"rows fetched, all of them aggregates: {sum(s[2] for s in statements):,}", flush=True)
-    mllib, _ = timed(kmeans, engine.session, k)
-    print(f"MLlib k-means: {mllib:.1f} s, {mllib / ours:.1f} × split")
+    if rival:
+        mllib, _ = timed(kmeans, engine.session, k)
+        print(f"MLlib k-means: {mllib:.1f} s, {mllib / ours:.1f} × split")
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--millions", type=int, default=10)
     parser.add_argument("--keep", type=Path, metavar="DIR", help="keep the DuckDB table here")
+    parser.add_argument("--sparse", action="store_true", help="take 40 kinds in 150 sparse columns")
     given = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        flights = speed_tables.flights(given.keep or Path(scratch), given.millions)
-        parquet = Path(scratch, "flights.parquet")
-        with duckdb.connect(flights, read_only=True) as connection:
+        folder, parquet = given.keep or Path(scratch), Path(scratch, "t.parquet")
+        if given.sparse:
+            table = speed_tables.long_tail(folder, given.millions * 10**6)
+        else:
+            table = speed_tables.flights(folder, given.millions)
+        with duckdb.connect(table, read_only=True) as connection:
             connection.table("t").write_parquet(str(parquet))
         with spark.running_server(spark.find_home(), TWO_EXECUTORS, SETTINGS) as engine:
             # The client's createTable would fetch every row.
             engine.run(f"CREATE TABLE t USING parquet LOCATION {literal(parquet)}")
-            measure(engine)
+            measure(engine, rival=not given.sparse)
 
 
 if __name__ == "__main__":

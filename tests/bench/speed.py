@@ -6,6 +6,7 @@ import os
 import subprocess
 import sys
 import tempfile
+from collections import defaultdict
 from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import cached_property
@@ -81,14 +82,18 @@ class Bench:
     def in_postgres(self, database, table, query="FROM t"):
         return tables.copy_to_postgres(database, self.postgres, table, query)
 
-    def against_profile(self, name, source, table="t", *options, must=None, columns=None):
-        profile = self.yardstick("profile", source, table, columns=columns)
+    def against_profile(self, name, source, table="t", *options, must=None):
+        profile = self.yardstick("profile", source, table)
         ours = self.split(source, table, *options)
         report(name, ours, profile, f"{ours.seconds / profile.seconds:.2f} × profile", must)
 
+    def growth(self, name, large, small):
+        large, small = self.split(*large), self.split(*small)
+        report(name, large, small, f"{large.seconds / small.seconds:.1f} × the time", "11 ×")
+
 
 def report(name, ours, other, ratio, must=None):
-    cost = ours.tree["cost"]
+    cost = ours.tree["cost"] if ours.output.startswith("{") else defaultdict(str)
     cells = [name, ours, other, ratio, must or "", cost["statements"], cost["column_reads"]]
     print("| " + " | ".join(map(str, cells)) + " |", flush=True)
 
@@ -97,9 +102,7 @@ def duckdb_100m(bench):
     source = bench.flights(100)
     bench.against_profile("default, DuckDB, 100M rows", source, must="2.5 ×")
     bench.against_profile("treegrow, DuckDB, 100M rows", source, "t", *TREEGROW, must="3 ×")
-    large, small = bench.split(source, "t"), bench.split(bench.flights(10), "t")
-    growth = f"{large.seconds / small.seconds:.1f} × the time"
-    report("100M rows against 10M, DuckDB", large, small, growth, "11 ×")
+    bench.growth("100M rows against 10M, DuckDB", (source, "t"), (bench.flights(10), "t"))
 
 
 def duckdb_10m(bench):
@@ -124,22 +127,62 @@ def postgres(bench):
     report("5M rows against 0.5M, PostgreSQL", large, small, growth, "11 ×, 200 MB")
 
 
-def width(bench):
-    wide, narrow = (bench.split(tables.wide(bench.folder, n, 10**6, 5)) for n in (200, 20))
-    growth = f"{wide.seconds / narrow.seconds:.1f} × the time"
-    report("200 columns against 20, 1M rows", wide, narrow, growth, "15 ×")
-
-
-def sparse(bench):
-    source = tables.wide(bench.folder, 1000, 100_000, 1)
-    bench.against_profile("1,000 sparse columns, DuckDB, 100,000 rows", source)
-    table = bench.in_postgres(source, "sparse")
-    bench.against_profile("the same on PostgreSQL", bench.postgres.source, table)
+def many_kinds(bench):
+    source = tables.many_kinds(bench.folder, 20_000)
+    name = "100 kinds in 1,000 sparse columns, no kind column, 20,000 rows"
+    bench.against_profile(name, source, must="8 ×")
+    narrow = tables.many_kinds(bench.folder, 20_000, 100, 10)
+    bench.growth("the same against a tenth of the columns and kinds", (source, "t"), (narrow, "t"))
 
 
 def long_tail(bench):
     source = tables.long_tail(bench.folder, 10**7)
-    bench.against_profile("40 kinds in 150 sparse columns, DuckDB, 10M rows", source)
+    name = "40 kinds in 150 sparse columns, with a kind column, 10M rows"
+    bench.against_profile(name, source, must="1.5 ×")
+    small = tables.long_tail(bench.folder, 10**6)
+    bench.growth("the same against 1M rows", (source, "t"), (small, "t"))
+    wide = tables.long_tail(bench.folder, 10**6, 1500)
+    bench.growth("1,500 such columns against 150, 1M rows", (wide, "t"), (small, "t"))
+
+
+def events(bench):
+    source, expand = tables.events(bench.folder, 600_000), ("t", "--expand", "payload")
+    ours, walk = bench.split(source, *expand), bench.yardstick("json_tree", source)
+    ratio = f"{ours.seconds / walk.seconds:.2f} × `json_tree`"
+    report("`--expand`, 600,000 events of 157 types", ours, walk, ratio, "3 ×")
+    small = tables.events(bench.folder, 60_000)
+    bench.growth("the same against 60,000", (source, *expand), (small, *expand))
+
+
+def upkeep(bench):
+    """Time `check`, `update` and `cluster` against `split` on the same table."""
+    sparse = tables.long_tail(bench.folder, 10**7), "t"
+    expanded = tables.events(bench.folder, 600_000), "t", "--expand", "payload"
+    for name, arguments in ("sparse columns", sparse), ("events", expanded):
+        split, file = bench.split(*arguments), bench.folder / "tree.json"
+        file.write_text(split.output, encoding="utf-8")
+        for command in "check", "update":
+            ours = once("-m", "sqldecomp", command, file, arguments[0])
+            report(
+                f"`{command}`, the {name}",
+                ours,
+                split,
+                f"{ours.seconds / split.seconds:.2f} × split",
+            )
+    for name, source in ("flights", bench.flights(10)), ("sparse columns", sparse[0]):
+        ours, split = (
+            once("-m", "sqldecomp", "cluster", source, "-k", "8"),
+            bench.split(source, "t"),
+        )
+        ratio = f"{ours.seconds / split.seconds:.1f} × split"
+        report(f"`cluster -k 8`, the {name}, 10M rows", ours, split, ratio)
+
+
+def wide_file(bench):
+    for name, value in ("digits", "{} % 10"), ("fractions", "{} % 10000 / 100"):
+        ours = bench.split(tables.noise_csv(bench.folder, name, value), repeats=1)
+        peak = f"{ours.megabytes:.0f} MB at the peak"
+        report(f"1,000 rows of 1,500 columns of {name}", ours, "", peak, "1,000 MB")
 
 
 def titanic(bench):
@@ -167,31 +210,32 @@ def memory(bench):
 
 
 def jsonb(bench):
-    keys, server = 60, bench.postgres
-    bench.in_postgres(tables.wide(bench.folder, keys, 300_000, 3), "flat")
+    server = bench.postgres
+    bench.in_postgres(tables.events(bench.folder, 10**6), "events")
     reader = server.new_role("reader")
     server.run(
-        "CREATE TABLE events AS SELECT jsonb_strip_nulls(to_jsonb(flat)) AS payload FROM flat",
-        "VACUUM ANALYZE events",
         f"GRANT SELECT ON events TO {reader.user}",
         f"ALTER ROLE {reader.user} SET default_transaction_read_only = on",
     )
-    name = f"jsonb with {keys} keys, read-only role, 300,000 rows"
-    columns = [f"payload -> 'c{number}'" for number in range(keys)]
-    bench.against_profile(name, reader.source, "events", "--expand", "payload", columns=columns)
+    each = bench.yardstick("jsonb_each", reader.source, "events", repeats=1)
+    ours = bench.split(reader.source, "events", "--expand", "payload", repeats=1)
+    ratio = f"{ours.seconds / each.seconds:.2f} × `jsonb_each`"
+    report("`--expand`, 1M events, PostgreSQL, no temporary table", ours, each, ratio, "4 ×")
 
 
 CASES = [
+    long_tail,
+    many_kinds,
+    events,
+    jsonb,
+    upkeep,
+    wide_file,
     titanic,
     duckdb_10m,
     duckdb_100m,
     postgres,
-    width,
-    sparse,
-    long_tail,
     awkward,
     memory,
-    jsonb,
 ]
 
 

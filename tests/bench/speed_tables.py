@@ -55,24 +55,6 @@ def _draw(seed, size):
     return f"(hash(i, {seed}) % {size})::INT"
 
 
-def wide(folder, columns, rows, filled):
-    """Rows of eight kinds. A column is a number or a label, filled in `filled` of the kinds."""
-
-    def column(number):
-        shift = f"(hash(kind, {number}, 1) % 4)::INT"
-        value = f"{shift} * 40 + {_draw(number, 100)}"
-        if number % 2:
-            value = f"'v' || ({shift} + {_draw(number, 3)})"
-        return f"CASE WHEN hash(kind, {number}) % 8 < {filled} THEN {value} END AS c{number}"
-
-    def fill(connection):
-        kinds = f"SELECT i, {_draw(-1, 8)} AS kind FROM range({rows}) r(i)"
-        listed = ", ".join(map(column, range(columns)))
-        connection.execute(f"CREATE TABLE t AS SELECT {listed} FROM ({kinds})")
-
-    return _duckdb_file(folder, f"wide_{columns}_{rows}_{filled}", fill)
-
-
 def long_tail(folder, rows, columns=150, kinds=40):
     """Kinds with shares of rank^-1.3, named in `event_type`. Each fills about 8 columns."""
 
@@ -156,6 +138,14 @@ def events(folder, rows, kinds=157, keys=400):
         connection.execute(f"CREATE TABLE t AS FROM ({parts}) ORDER BY event_id")
 
     return _duckdb_file(folder, f"events_{keys}_{rows}", fill)
+
+
+def noise_csv(folder, name, value, rows=1000, columns=1500):
+    """Independent columns, each `value` of a random whole number."""
+    path = folder / f"noise_{name}.csv"
+    listed = ", ".join(f"{value.format(_draw(n, 10**6))} AS c{n}" for n in range(columns))
+    duckdb.sql(f"SELECT {listed} FROM range({rows}) r(i)").write_csv(str(path))
+    return str(path)
 
 
 def copy_to_postgres(database, postgres, table, query="FROM t"):

@@ -14,13 +14,27 @@ def connect(source):
     return duckdb.connect(source, read_only=True)
 
 
-def profile(connection, table, columns=None, rules=("TRUE",)):
+def profile(connection, table, rules=("TRUE",)):
     """One GROUP BY for each column, and for each rule if there are several."""
     described = connection.execute(f"SELECT * FROM {table} LIMIT 0").description
     for rule in rules:
-        for column in columns or [f'"{column[0]}"' for column in described]:
-            counts = f"SELECT COUNT(*) AS n FROM {table} WHERE {rule} GROUP BY {column}"
-            connection.execute(f"SELECT MAX(n) FROM ({counts}) AS counts").fetchall()
+        for column in [f'"{column[0]}"' for column in described]:
+            _most(connection, f"{table} WHERE {rule} GROUP BY {column}")
+
+
+def json_tree(connection, table):
+    """One pass over every key and value of the events, grouped by type, path and value."""
+    _most(connection, f"{table}, json_tree(payload) GROUP BY event_type, fullkey, atom")
+
+
+def jsonb_each(connection, table):
+    """The same for the outermost keys, with PostgreSQL's default settings."""
+    _most(connection, f"{table}, jsonb_each(payload) GROUP BY event_type, key, value")
+
+
+def _most(connection, groups):
+    counts = f"SELECT COUNT(*) AS n FROM {groups}"
+    connection.execute(f"SELECT MAX(n) FROM ({counts}) AS counts").fetchall()
 
 
 def kmeans(connection, table):
@@ -38,6 +52,6 @@ def kmeans(connection, table):
 
 if __name__ == "__main__":
     job, source, table, *options = sys.argv[1:]
-    {"profile": profile, "kmeans": kmeans}[job](
+    {f.__name__: f for f in (profile, json_tree, jsonb_each, kmeans)}[job](
         connect(source), table, **(json.loads(options[0]) if options else {})
     )

@@ -220,7 +220,7 @@ def test_a_table_that_changes_gives_no_mixed_counts(any_engine, cli, monkeypatch
     def writing_meanwhile(session, statement):
         if "SUM(node_rows)" in statement.sql():
             scans.append(statement)
-            if len(scans) == 2:
+            if len(scans) == 1:
                 any_engine.run("INSERT INTO pets SELECT * FROM pets WHERE id < 3")
         return execute(session, statement)
 

@@ -91,8 +91,12 @@ class Engine(ABC):
 
     def insert(self, table, rows):
         types = self._columns.get(table) or repeat(None)
-        values = ", ".join(f"({', '.join(map(self.cell, row, types))})" for row in rows)
-        self.run(f"INSERT INTO {quote(table)} VALUES {values}")
+        values = [f"({', '.join(map(self.cell, row, types))})" for row in rows]
+        # Trino takes a megabyte at a time.
+        parts = 1 + sum(map(len, values)) // 900_000
+        size = -(-len(values) // parts)
+        some = (", ".join(values[start : start + size]) for start in range(0, len(values), size))
+        self.run(*(f"INSERT INTO {quote(table)} VALUES {listed}" for listed in some))
 
     def is_busy(self):
         """Whether a server is still running a statement on the view `endless`."""

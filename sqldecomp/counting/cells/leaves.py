@@ -1,20 +1,20 @@
 """Telling each row's leaf."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 from sqlglot import exp
 
 from sqldecomp.model.columns import Column
-from sqldecomp.model.conditions import Condition
-from sqldecomp.model.rules import all_conditions, all_written, rewritten
+from sqldecomp.model.rules import all_conditions, all_written
 from sqldecomp.model.tree import Node
 from sqldecomp.sqlgen import build
 from sqldecomp.sqlgen.build import Expr, alias, number, ref
 from sqldecomp.sqlgen.dialect import Dialect
 from sqldecomp.sqlgen.packing import Lane
 from sqldecomp.sqlgen.predicates import meets, route
+from sqldecomp.sqlgen.projection import Keys
 
 
 @dataclass(frozen=True)
@@ -47,18 +47,13 @@ class Leaves:
     def by_keys(self, dialect: Dialect) -> tuple["Leaves", dict[str, Column]]:
         """Return leaves whose rules read keys from a subquery, and the column behind each key."""
         assert self.ruled is not None
-        names = {c.name: dialect.stored(f"k{index}") for index, c in enumerate(self.ruled)}
-
-        def keyed(condition: Condition) -> Condition:
-            column = condition.column
-            return condition.on(replace(column, base=names[column.name], path=(), pair_at=None))
-
+        keys = Keys(self.ruled, dialect)
         root = self.root.copy()
         twins = dict(zip(self.root.walk(), root.walk(), strict=True))
         for node in twins.values():
-            node.test, node.rule = rewritten(node.test, keyed), rewritten(node.rule, keyed)
+            node.test, node.rule = keys.rule(node.test), keys.rule(node.rule)
         leaves = Leaves(root, {twins[leaf]: n for leaf, n in self.numbers.items()}, self.prove)
-        return leaves, {names[c.name]: replace(c, nulls=()) for c in self.ruled}
+        return leaves, keys.columns
 
     def label(self, dialect: Dialect) -> exp.Alias:
         numbers = self.numbers.items()
