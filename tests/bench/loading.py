@@ -71,6 +71,16 @@ def json_lines(folder, options):
     yield Row(work, own, "`read_json`, each key typed", yardstick("read_json_typed", file))
 
 
+def public_mix(folder, options):
+    """Records drawn from FHIR, StatsBomb and webhooks: few keys in common, and deep ones."""
+    if not (data := os.environ.get("SQLDECOMP_TEST_DATA")):
+        return
+    file = folder / "mixed.jsonl"
+    own = load(file, files.write(file, files.public_records(Path(data)), 80 * options.scale))
+    work = f"`load`, {80 * options.scale:g} MB of public JSON Lines"
+    yield Row(work, own, "`read_json`", yardstick("read_json", file), 3)
+
+
 def split(folder, options):
     if not options.dlt:
         sys.exit("split needs a Python that has dlt[duckdb]; name it with --dlt")
@@ -106,7 +116,7 @@ def growth(folder, options):
         yield Row(f"`load`, {10 * size:g} MB of {name}", large, "a tenth of it", small, 11)
 
 
-CASES = {case.__name__: case for case in (json_lines, split, xml, xml_folder, growth)}
+CASES = {case.__name__: case for case in (json_lines, public_mix, split, xml, xml_folder, growth)}
 
 
 def main():

@@ -1,5 +1,6 @@
 """Generated files of records, for the benchmark of loading."""
 
+import gzip
 import json
 import random
 from datetime import UTC, datetime, timedelta
@@ -57,6 +58,19 @@ def events():
         if rng.random() < 0.3:
             event["org"] = {"id": user % 300, "plan": rng.choice(["free", "team"])}
         yield json.dumps(event, separators=(",", ":")) + "\n"
+
+
+def public_records(data):
+    """Yield lines drawn at random from the public files of JSON records."""
+    texts = (
+        (gzip.decompress if file.suffix == ".gz" else bytes)(file.read_bytes()).decode()
+        for file in (*sorted((data / "fhir").iterdir()), data / "webhooks.jsonl.gz")
+    )
+    lines = [line for text in texts for line in text.split("\n") if line]
+    lines += map(json.dumps, json.loads(gzip.decompress((data / "statsbomb.json.gz").read_bytes())))
+    rng = random.Random(0)
+    while True:
+        yield rng.choice(lines) + "\n"
 
 
 def holdings():

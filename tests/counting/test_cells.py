@@ -2,6 +2,7 @@
 
 import json
 import random
+from bisect import bisect_left
 from collections import Counter
 from dataclasses import replace
 from decimal import Decimal
@@ -13,6 +14,7 @@ import sqldecomp
 from sqldecomp.counting import sampling
 from sqldecomp.counting.cells import scans
 from sqldecomp.counting.expand import walk
+from sqldecomp.counting.tally import statement
 from sqldecomp.engines.session import Session
 from sqldecomp.sqlgen.dialect import dialects
 from tests.counting.test_expand import create as create_events
@@ -61,7 +63,11 @@ def assert_tallies(tree, rows, weight=None):
             tally = node.tallies[column.name]
             assert tally.present == counts.total() - counts[None]
             assert tally.top == max(counts.values(), default=0)
-            assert sum(tally.histogram) == (tally.present if column.edges else 0)
+            edges = [comparable(edge.text) for edge in column.edges]
+            bins = Counter()
+            for value in filter(lambda value: edges and value is not None, counts):
+                bins[bisect_left(edges, value)] += counts[value]
+            assert tally.histogram == tuple(bins[n] for n in range(len(edges) + bool(edges)))
             assert all(n == counts[comparable(value.text)] for value, n in tally.values.items())
 
 
@@ -90,11 +96,12 @@ def test_a_wide_table_is_counted_exactly(any_engine):
 )
 def test_a_large_sparse_table_is_counted_exactly(duckdb, monkeypatch, weight, where, way):
     monkeypatch.setattr(scans, "SMALL_TABLE", 0)
+    monkeypatch.setattr(statement, "_MANY_BINNED", 2)
     rows = create_sparse(duckdb)
     tree = sqldecomp.split(duckdb.source, row_weight=weight, where=where, log_sql="log.sql")
     assert_tallies(tree, rows, weight)
     tallies = [s for s in Path("log.sql").read_text().splitlines() if "node_rows" in s]
-    assert any(way in statement for statement in tallies)
+    assert any(way in s and "LIST_FILTER" in s for s in tallies)
 
 
 @pytest.fixture

@@ -64,7 +64,8 @@ def test_a_dry_run_reads_no_row(engine, cli):
     assert cli("split", engine.source, "v").code == 3
 
 
-def test_a_mostly_unique_column_is_counted_exactly(large):
+def test_a_mostly_unique_column_is_counted_exactly(large, monkeypatch):
+    monkeypatch.setattr(scans, "SMALL_TABLE", 0)
     large.run(
         "CREATE TABLE u AS SELECT c3, c5, CASE WHEN n % 50 = 0 THEN NULL "
         "WHEN n % 100 = 1 THEN -1.5 WHEN n % 7 = 0 THEN n - 1 ELSE n END AS v, 'k' || n AS k "

@@ -91,14 +91,22 @@ class PackedLeaves:
         return [alias(build.total(parts), pack) for pack, parts in votes.items()]
 
     def unpacked(self, groups: Expr, carried: Sequence[str]) -> exp.Select:
-        """Make a row for each leaf of each group, with its `n`. Leaf 0 has the rows of no leaf."""
+        """Make a row for each leaf of each group, with its `n` and the group's `total`.
+
+        Leaf 0 has the rows of no leaf.
+        """
         counts = dict(zip(self.leaves.numbers.values(), map(_count, self.lanes), strict=True))
+        taken = exp.Paren(this=build.total([*map(_count, self.lanes)]))
         if not self.whole:
-            taken = exp.Paren(this=build.total([*map(_count, self.lanes)]))
-            counts[0] = exp.Sub(this=ref("n"), expression=taken)
+            counts[0] = exp.Sub(this=ref("total"), expression=taken)
+        total = alias(taken if self.whole else ref("n"), "total")
+        groups = build.select(
+            [*map(ref, [*carried, *self.packs]), total], build.subquery(groups, "sums")
+        )
         n = build.case(((number(leaf), count) for leaf, count in counts.items()), of=ref("leaf"))
         spread = build.select(
-            [*map(ref, [*carried, "leaf"]), alias(n, "n")], build.subquery(groups, "packed")
+            [*map(ref, [*carried, "leaf", "total"]), alias(n, "n")],
+            build.subquery(groups, "packed"),
         ).join(
             build.constants(([x] for x in counts), "leaves", ["leaf"]),
             join_type="cross",

@@ -75,6 +75,11 @@ class Scan:
         """For each place, the index of its channel."""
         return {p: index for index, channel in enumerate(self.channels) for p in channel.columns}
 
+    @property
+    def has_totals(self) -> bool:
+        """Whether each cell comes with the `total` of its value in all leaves."""
+        return bool(self.lanes) and len(self.columns) == 1
+
     def halves(self) -> list["Scan"]:
         """Cut a scan whose statement is too long in two. One of a single column has no halves."""
         parts = halves(self.columns)
@@ -138,7 +143,7 @@ class Planner:
         # In a shared scan, each of its many groups would have room for all the other columns.
         unique = [column for column in columns if column.name in estimates.mostly_unique]
         grouped = self._grouped([column for column in columns if column not in unique])
-        return [*grouped, *scans, *map(self._alone, unique)]
+        return [*grouped, *scans, *(scan for column in unique for scan in self._grouped([column]))]
 
     @property
     def _has_few_keys(self) -> bool:

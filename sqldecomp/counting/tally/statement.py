@@ -24,6 +24,8 @@ from sqldecomp.sqlgen.render import fill
 from sqldecomp.sqlgen.values import as_text, literal
 
 NULL_BIN = -1
+_MANY_BINNED = 16
+_LONGEST_EDGE = 38
 
 
 def tally(
@@ -45,6 +47,9 @@ def tally(
     def stays_apart() -> Expr:
         return build.any_of([is_common(), exp.GT(this=ref("total"), expression=ref("n"))])
 
+    counted = cells(relation, scan, leaves)
+    if not scan.has_totals:
+        counted = _with_totals(counted, channels, dialect)
     # A rare value of one leaf is pooled at once, or an id would have a row in each node above it.
     binned = build.select(
         [
@@ -53,7 +58,7 @@ def tally(
             *(only_if(stays_apart(), name) for name in ["total", *values]),
             *(only_if(is_common(), name) for name in spellings),
         ],
-        build.subquery(_with_totals(cells(relation, scan, leaves), channels, dialect), "totalled"),
+        build.subquery(counted, "totalled"),
     )
     keys = ["col", "node", "bin"]
 
@@ -124,19 +129,26 @@ def _with_totals(counted: Expr, channels: Sequence[Channel], dialect: Dialect) -
 
 
 def _bin(channels: Sequence[Channel], dialect: Dialect) -> Expr:
-    bins = {
-        place: build.staircase(
-            partial(ref, channel.name),
-            [literal(edge, column, dialect) for edge in column.edges],
-            [*map(number, range(len(column.edges) + 1))],
-        )
-        for channel in channels
-        for place, column in channel.columns.items()
-        if column.edges
-    }
-    return build.when(
-        is_filled(channels), by_place(dict(sorted(bins.items())), 0), number(NULL_BIN)
-    )
+    bins: dict[int, Expr] = {}
+    by_lists = []
+    for channel in channels:
+        binned = {place: column for place, column in channel.columns.items() if column.edges}
+        template = dialect.bins.get(channel.like.type)
+        edges = (edge.text for column in binned.values() for edge in column.edges)
+        if template and len(binned) >= _MANY_BINNED and max(map(len, edges)) <= _LONGEST_EDGE:
+            lists = (
+                binned[p].edges if p in binned else () for p in range(max(channel.columns) + 1)
+            )
+            text = ",".join(f"[{','.join(edge.text for edge in own)}]" for own in lists)
+            bin = fill(template, dialect, value=ref(channel.name), edges=build.string(f"[{text}]"))
+            by_lists.append((is_filled([channel]), bin))
+            continue
+        for place, column in binned.items():
+            bounds = [literal(edge, column, dialect) for edge in column.edges]
+            numbers = [*map(number, range(len(bounds) + 1))]
+            bins[place] = build.staircase(partial(ref, channel.name), bounds, numbers)
+    by_case = is_filled(channels), by_place(dict(sorted(bins.items())), 0)
+    return build.case([*by_lists, by_case], number(NULL_BIN))
 
 
 def _nodes_above(leaves: Leaves, nodes: Sequence[Node]) -> Expr:

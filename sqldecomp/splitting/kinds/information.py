@@ -64,10 +64,21 @@ def x_log_x(counts: Floats) -> Floats:
 
 def dependence(rows: Floats, flags: Flags) -> Floats:
     """For each two slots, the nats that knowing the first saves on the second."""
-    both = (flags.T * rows) @ flags
-    filled, total = both.diagonal()[:, None], rows.sum()
-    saved = code_length(filled.T, total) - code_length(both, filled)
-    saved -= code_length(filled.T - both, total - filled)
+    total = rows.sum()
+    # Single precision is twice as fast, and exact for so many rows.
+    counts = rows.astype(np.float32) if total < 2**24 else rows
+    both = ((flags.T * counts) @ flags).astype(np.float64)
+    filled = both.diagonal()
+    alone = code_length(filled, total)
+    # Most pairs are never filled together, and need one logarithm only.
+    own = x_log_x(filled)
+    saved: Floats = x_log_x(total - filled[:, None] - filled + both)
+    saved += (own + alone)[:, None]
+    saved += own + alone - x_log_x(np.asarray(total))
+    one, other = np.nonzero(both)
+    shared = both[one, other]
+    parts = x_log_x(shared) + x_log_x(filled[one] - shared) + x_log_x(filled[other] - shared)
+    saved[one, other] += parts - own[one] - own[other]
     np.fill_diagonal(saved, 0)
     return saved
 

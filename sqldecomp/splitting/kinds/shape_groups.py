@@ -139,7 +139,8 @@ class _Merger:
         chance = math.log(self._rows[self._alive].sum()) + varying / 2
         smaller = np.minimum(self._rows, self._rows[group])
         strays = smaller < _STRAY_SHARE * (self._rows + self._rows[group] - smaller)
-        distinct &= ~(strays & (self._costs(group) - naming < chance))
+        if (strays & distinct).any():
+            distinct &= ~(strays & (self._costs(group) - naming < chance))
         apart = np.abs(shares - shares[group]) @ self._worth
         return self._of_others(group, np.where(distinct, np.inf, apart))
 

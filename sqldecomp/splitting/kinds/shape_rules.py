@@ -88,7 +88,12 @@ class _Grower:
 
     def _best_test(self, inside: Ints) -> tuple[int, ...]:
         """The slot that tells most about the kinds, with a second if that brings in its strays."""
-        flags, members = self.flags[np.ix_(inside, self.allowed)], self.members[inside]
+        flags, members = self.flags[inside], self.members[inside]
+        fillers = flags.sum(axis=0)[self.allowed]
+        allowed = self.allowed[(fillers > 0) & (fillers < len(inside))]
+        if not len(allowed):
+            return ()
+        flags = flags[:, allowed]
         totals = members.sum(axis=0)
         left = flags.T @ members
         scores = _cleanness(left, totals)
@@ -101,8 +106,8 @@ class _Grower:
         rescued = gained[:, kinds].sum(axis=1) * (gained[:, ~kinds].sum(axis=1) == 0)
         rescued *= np.isfinite(_cleanness(wider, totals))
         if rescued.max() >= max(1, _WORTH_A_LEAF * totals[kinds].sum()):
-            return int(self.allowed[best]), int(self.allowed[rescued.argmax()])
-        return (int(self.allowed[best]),)
+            return int(allowed[best]), int(allowed[rescued.argmax()])
+        return (int(allowed[best]),)
 
     def with_evidence(self, leaf: _Leaf, kind: int) -> _Leaf:
         """Ask for the kind's most telling slots, so that a kind never seen does not fit."""
