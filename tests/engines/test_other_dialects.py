@@ -110,7 +110,7 @@ def test_a_source_that_is_declared_for_snowflake_is_in_upper_case(tree):
 
 @pytest.mark.parametrize("name", _CLIENTS)
 def test_a_missing_driver_gives_the_install_command(cli, monkeypatch, closed_port, name):
-    monkeypatch.delitem(sys.modules, f"sqldecomp.engines.drivers.{name}", raising=False)
+    monkeypatch.delitem(sys.modules, f"sqldecomp.engines.drivers.warehouses.{name}", raising=False)
     monkeypatch.setitem(sys.modules, _CLIENTS[name], None)
     result = cli("split", f"{name}://me:sesame@127.0.0.1:{closed_port}/shop")
     result.assert_error(2, f"pip install '.[{name}]'")

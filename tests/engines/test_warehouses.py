@@ -198,7 +198,7 @@ def test_a_key_pair_signs_in(snowflake, cli):
 
 
 def test_single_sign_on_reaches_the_connector(snowflake):
-    from sqldecomp.engines.drivers.snowflake import SnowflakeDriver
+    from sqldecomp.engines.drivers.warehouses.snowflake import SnowflakeDriver
 
     url = snowflake.server.url("shop", "me%40example.com", "&authenticator=externalbrowser")
     engine = SnowflakeDriver.engine_for(url)  # It does not connect.

@@ -44,7 +44,7 @@ def open_engine(engine: sqlalchemy.Engine, secrets: Sequence[str] = ()) -> Serve
 
 
 def _driver_for(dialect: Dialect) -> type[ServerDriver]:
-    module, _, name = dialect.driver.partition(".")
+    module, _, name = dialect.driver.rpartition(".")
     driver: type[ServerDriver] = getattr(importlib.import_module(f"{__package__}.{module}"), name)
     return driver
 

@@ -2,7 +2,7 @@
 
 import psycopg2
 
-from sqldecomp.engines.drivers.warehouse import WarehouseDriver
+from sqldecomp.engines.drivers.warehouses.base import WarehouseDriver
 
 
 class RedshiftDriver(WarehouseDriver):

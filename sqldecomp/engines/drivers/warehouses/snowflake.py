@@ -11,7 +11,7 @@ import sqlalchemy
 from snowflake.connector import errors
 from snowflake.connector.constants import FIELD_ID_TO_NAME
 
-from sqldecomp.engines.drivers.warehouse import WarehouseDriver
+from sqldecomp.engines.drivers.warehouses.base import WarehouseDriver
 from sqldecomp.errors import InputError
 from sqldecomp.sqlgen import build
 from sqldecomp.sqlgen.dialect import Dialect

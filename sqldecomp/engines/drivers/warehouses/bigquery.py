@@ -12,7 +12,7 @@ from google.auth.exceptions import GoogleAuthError
 from google.cloud import bigquery
 
 from sqldecomp.engines.drivers.base import Result
-from sqldecomp.engines.drivers.warehouse import WarehouseDriver
+from sqldecomp.engines.drivers.warehouses.base import WarehouseDriver
 from sqldecomp.errors import DatabaseError, Error, RejectedError
 from sqldecomp.sqlgen.dialect import Dialect
 

@@ -5,7 +5,7 @@ import re
 import sqlalchemy
 from databricks.sql import exc
 
-from sqldecomp.engines.drivers.warehouse import WarehouseDriver
+from sqldecomp.engines.drivers.warehouses.base import WarehouseDriver
 from sqldecomp.errors import InputError
 
 

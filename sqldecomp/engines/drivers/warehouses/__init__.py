@@ -1,0 +1,1 @@
+"""The cloud warehouses, where each statement costs money."""
