@@ -46,8 +46,8 @@ def with_stored_types(
     dialect = session.dialect
     if not dialect.dynamic_types:
         return list(columns)
-    typed, before = [], {column.name: column.engine_type for column in saved}
-    for batch in batched(columns, _COLUMNS_PER_STATEMENT):
+    typed, before = {}, {column.name: column.engine_type for column in saved}
+    for batch in batched([column for column in columns if not column.path], _COLUMNS_PER_STATEMENT):
         kinds = (fill(dialect.catalog["kind"], dialect, value=read(c, dialect)) for c in batch)
         lists = [build.call("GROUP_CONCAT", exp.Distinct(expressions=[kind])) for kind in kinds]
         [found] = session.fetch(relation.select(lists))
@@ -56,8 +56,8 @@ def with_stored_types(
             name = _type_name(held, before.get(column.name, UNKNOWN))
             plain = name.removesuffix(WITH_BLANKS)
             type = Type(dialect.types.get(plain, Type.OTHER if held else Type.TEXT))
-            typed.append(replace(column, type=type, engine_type=name, loose=type is Type.OTHER))
-    return typed
+            typed[column] = replace(column, type=type, engine_type=name, loose=type is Type.OTHER)
+    return [typed.get(column, column) for column in columns]
 
 
 def _type_name(held: set[str], saved: str) -> str:

@@ -1,5 +1,6 @@
 """Elements inside a JSON column. No document, however odd, makes reading one fail."""
 
+from typing import Literal
 import json
 import re
 from collections.abc import Sequence
@@ -14,19 +15,21 @@ from sqldecomp.sqlgen.dialect import Dialect
 from sqldecomp.sqlgen.render import fill
 
 _ARROWS = ("arrow", "text_arrow")
+_JSON_PATH_STEPS = {"dots": '."{}"', "brackets": '["{}"]'}
+_WORD = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
 
 
 def type_family(column: Column) -> str:
     """`jsonb`, `varchar` or `struct`: the base column's type without its parameters."""
-    return re.sub(r"\(.*\)", "", column.engine_type, flags=re.DOTALL).lower()
+    return re.sub(r"\(.*\)|<.*>| collate .*", "", column.engine_type, flags=re.DOTALL).lower()
 
 
 def document(column: Column, dialect: Dialect) -> Expr:
     """The base column as the engine's JSON type."""
-    if not dialect.json:
+    if not can_read(column, dialect):
         raise InputError(
-            f"{column.name!r} is a path in a JSON column, which can't be read on {dialect.title}; "
-            "split again without --expand"
+            f"{column.name!r} is a path in a JSON column that can't be read on {dialect.title}; "
+            "split again on that engine"
         )
     template = dialect.json_documents.get(type_family(column), dialect.json["document"])
     return fill(template, dialect, value=build.column(column.base))
@@ -36,7 +39,11 @@ def path_arguments(path: Sequence[str], dialect: Dialect) -> list[Expr]:
     if dialect.json["path"] == "pointer":
         steps = (key.replace("~", "~0").replace("/", "~1") for key in path)
         return [build.string("".join(f"/{step}" for step in steps))]
-    return [build.string(key) for key in path]
+    if step := _JSON_PATH_STEPS.get(dialect.json["path"]):
+        quoted = (step.format(key.replace("\\", "\\\\").replace('"', '\\"')) for key in path)
+        steps = (f".{k}" if _WORD.fullmatch(k) else q for k, q in zip(path, quoted, strict=True))
+        return [build.string("$" + "".join(steps))]
+    return [(build.name if dialect.json["path"] == "names" else build.string)(key) for key in path]
 
 
 def outer_path(column: Column) -> tuple[str, ...]:
@@ -92,10 +99,28 @@ def _past_pairs(
     return _pair(pairs, key_field, key, column, dialect), inside
 
 
-def joined(rows: Expr, name: str, dialect: Dialect) -> Expr:
-    """Make the profile's `members` or `items` fit to be joined, under this name."""
-    table = exp.Lateral if dialect.json.get("members_join") == "lateral" else exp.Table
-    return table(this=rows, alias=exp.TableAlias(this=build.own(name)))
+def listed(
+    what: Literal["members", "items"], rows: Expr, node: exp.Identifier, dialect: Dialect
+) -> exp.Select:
+    """Select the key or place, and the element, of each part of a column of the rows.
+
+    The rows are known as `parent`. Where the key is NULL there is no member.
+    """
+    query = fill(dialect.json[what], dialect, node=exp.Column(this=node, table=build.own("parent")))
+    assert isinstance(query, exp.Select)
+    query.set("from_", exp.From(this=build.subquery(rows, "parent")))
+    return query
+
+
+def with_parts(
+    what: Literal["members", "items"], rows: Expr, carried: Sequence[str], key: str, dialect: Dialect
+) -> exp.Select:
+    """Put a row for each part of `node` in place of each row, with the part as its `node`."""
+    query = listed(what, rows, build.own("node"), dialect)
+    step, node = query.expressions
+    kept = [build.alias(build.field("parent", name), name) for name in carried]
+    query.set("expressions", [*kept, build.alias(step, key), build.alias(node, "node")])
+    return query
 
 
 def text_of_field(root: Expr, field: str, dialect: Dialect) -> Expr:
@@ -107,7 +132,14 @@ def _element(root: Expr, steps: Sequence[str], dialect: Dialect) -> tuple[Expr, 
     """Build the element at these steps, and its text."""
     if not steps:
         return root, fill(dialect.json["own_text"], dialect, node=root)
+    for place, key in reversed(list(enumerate(steps))):
+        if "odd_node" in dialect.json and not _is_plain(key, dialect):
+            above, _ = _element(root, steps[:place], dialect)
+            root = fill(dialect.json["odd_node"], dialect, value=above, key=build.string(key))
+            return _element(root, steps[place + 1 :], dialect)
     path = path_arguments(steps, dialect)
+    if dialect.json["path"] == "names":
+        return _element(exp.Dot.build([root.copy(), *path]), (), dialect)
     while dialect.json["path"] == "steps" and len(path) > 1:
         root = fill(dialect.json["node"], dialect, value=root, path=path.pop(0))
     node, text = (
@@ -118,11 +150,6 @@ def _element(root: Expr, steps: Sequence[str], dialect: Dialect) -> tuple[Expr, 
 
 def _pair(pairs: Expr, key_field: str, key: str, column: Column, dialect: Dialect) -> Expr:
     """Build the first item of the list that has this key."""
-    if "pair" not in dialect.json:
-        raise InputError(
-            f"{column.name!r} is in a list of pairs, which can't be read on {dialect.title}; "
-            "split again on that engine"
-        )
     # A string of SQL/JSON's path language is written as one of JSON is.
     field, wanted = (json.dumps(text, ensure_ascii=False) for text in (key_field, key))
     return fill(
@@ -136,4 +163,11 @@ def _pair(pairs: Expr, key_field: str, key: str, column: Column, dialect: Dialec
 
 
 def can_read(column: Column, dialect: Dialect) -> bool:
-    return bool(dialect.json) and (column.pair_at is None or "pair" in dialect.json)
+    if not dialect.json or (column.pair_at is not None and "pair" not in dialect.json):
+        return False
+    return "odd_node" in dialect.json or all(_is_plain(k, dialect) for k in outer_path(column))
+
+
+def _is_plain(key: str, dialect: Dialect) -> bool:
+    """Tell a key that the engine's own way of writing a path can name."""
+    return bool(re.fullmatch(dialect.json.get("plain_key", "(?s).*"), key))

@@ -1,5 +1,6 @@
 """Reading many columns of a relation at once."""
 
+from sqldecomp.sqlgen.values import type_as_read
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
@@ -75,6 +76,7 @@ class Keys:
 
     def __init__(self, columns: Iterable[Column], dialect: Dialect) -> None:
         ruled = dict.fromkeys(columns)
+        self._dialect = dialect
         self._names = {c.name: dialect.stored(f"k{index}") for index, c in enumerate(ruled)}
         self.columns = {self._names[c.name]: replace(c, nulls=()) for c in ruled}
         """To `project`."""
@@ -83,7 +85,7 @@ class Keys:
         def keyed(condition: Condition) -> Condition:
             column = condition.column
             return condition.on(
-                replace(column, base=self._names[column.name], path=(), pair_at=None)
+                replace(column, base=self._names[column.name], path=(), pair_at=None, type=type_as_read(column, self._dialect))
             )
 
         return rewritten(rule, keyed)

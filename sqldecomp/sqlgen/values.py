@@ -37,16 +37,22 @@ _SAFE_ERROR = Decimal("0.498")
 _EPOCH_END = 2**31 - 1
 
 
+def type_as_read(column: Column, dialect: Dialect) -> Type:
+    """The column's type, but for a JSON number on an engine that reads those as doubles."""
+    is_number = column.path and column.type is Type.DECIMAL
+    return Type(dialect.json.get("numbers", column.type)) if is_number else column.type
+
+
 def as_text(expression: Expr, column: Column, dialect: Dialect) -> Expr:
     """The text that model.values.parse reads."""
-    if template := dialect.texts.get(column.type):
+    if template := dialect.texts.get(type_as_read(column, dialect)):
         return fill(template, dialect, value=expression)
     return build.cast(expression, exp.DType.TEXT)
 
 
 def is_fetched_whole(column: Column, dialect: Dialect) -> bool:
     """Whether `as_text` leaves the value a number, because the engine's text would round it."""
-    return dialect.texts.get(column.type) == ":value"
+    return dialect.texts.get(type_as_read(column, dialect)) == ":value"
 
 
 def as_binary_text(expression: Expr, column: Column, dialect: Dialect) -> Expr:
@@ -64,8 +70,8 @@ def literal(value: Value, column: Column, dialect: Dialect) -> Expr:
         return exp.Boolean(this=value.text == "true")
     if value.type is Type.OTHER:
         return _exotic(value, column, dialect)
-    if column.path and value.type is Type.DECIMAL and "numbers" in dialect.json:
-        value = parse(Type(dialect.json["numbers"]), value.text)
+    if value.type is Type.DECIMAL and type_as_read(column, dialect) is Type.FLOAT64:
+        value = parse(Type.FLOAT64, value.text)
     if value.type in ORDERED and value.text in dialect.lacks:
         raise _refusal(column, dialect, f"it has no {value.text}")
     if value.type in NUMBERS and value.text in dialect.literals:

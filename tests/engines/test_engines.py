@@ -204,7 +204,7 @@ def test_bad_input(any_engine, cli):
     cli("split", any_engine.source, "pest").assert_error(2, "pest", "'pets'")
     cli("split", any_engine.source, "nowhere.pets").assert_error(2, "nowhere.pets")
     cli("split", any_engine.source, "--where", "lgs = 4").assert_error(2, "--where", "lgs")
-    cli("split", any_engine.source, "--expand", "colour").assert_error(2, "--expand", "--query")
+    cli("split", any_engine.source, "--expand", "legs").assert_error(2, "--expand", "legs")
     Path("a.csv").write_text("a\n1\n")
     cli("load", "a.csv", any_engine.source).assert_error(2, "DuckDB and PostgreSQL")
     qualified = f"{any_engine.default_schema}.pets"

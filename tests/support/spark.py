@@ -97,6 +97,10 @@ class Spark(Engine):
         text = "".join(f"\\u{ord(c):04x}" if c in "\\'$" else c for c in str(value))
         return f"CAST('{text}' AS {type_.partition(' COLLATE')[0]})"
 
+    def readable(self, relation, column):
+        zoned = dict(self.session.table(relation).dtypes)[column] == "timestamp"
+        return f"CONVERT_TIMEZONE('UTC', {column})" if zoned else column
+
     def _relations(self, kind, schema):
         tables = self.session.catalog.listTables(schema)
         return {table.name for table in tables if (table.tableType == "VIEW") == (kind == "VIEW")}

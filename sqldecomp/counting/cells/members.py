@@ -40,25 +40,16 @@ class Members:
     def objects(self) -> Channel:
         """The objects that hold the keys, as one more channel to unpivot."""
         found = dict.fromkeys(_object_of(c) for own in self.channels for c in own.columns.values())
-        return Channel("parent", dict(enumerate(found, start=self.first_free)))
+        return Channel("holders", dict(enumerate(found, start=self.first_free)))
 
     def listed(self, unpivoted: exp.Select, carried: Sequence[str]) -> exp.Select:
         """Put a row for each member, with its KEYS, in place of each object's row."""
-        dialect, parent = self.dialect, ref(self.objects.name)
-        rows = build.select([*map(ref, carried)], build.subquery(unpivoted, "unpivoted"))
-        if "member_keys" in dialect.json:
-            for name, template in zip(KEYS, ("member_keys", "member_nodes"), strict=True):
-                found = fill(dialect.json[template], dialect, node=parent)
-                # A cell of any other channel must keep its row.
-                found = exp.Coalesce(this=found, expressions=[exp.Array(expressions=[exp.Null()])])
-                rows.append("expressions", alias(build.call("UNNEST", found), name))
-        else:
-            each = fill(dialect.json["members"], dialect, node=parent)
-            rows.join(
-                json_paths.joined(each, "m", dialect), join_type="left", on=exp.true(), copy=False
-            )
-            for name, field in zip(KEYS, ("key", "value"), strict=True):
-                rows.append("expressions", alias(build.field("m", field), name))
+        dialect = self.dialect
+        objects = build.select(
+            [*map(ref, carried), alias(ref(self.objects.name), "node")],
+            build.subquery(unpivoted, "unpivoted"),
+        )
+        rows = json_paths.with_parts("members", objects, carried, "member", dialect)
         scalar = alias(fill(dialect.json["scalar"], dialect, node=ref("node")), "node")
         return build.select(
             [*map(ref, [*carried, "member"]), scalar], build.subquery(rows, "listed")

@@ -18,11 +18,11 @@ from sqldecomp.model.outputs.naming import with_lasting_outputs
 from sqldecomp.model.values import Type
 from sqldecomp.prose import listing
 from sqldecomp.sqlgen.dialect import Dialect
-from sqldecomp.sqlgen.json_paths import type_family
+from sqldecomp.sqlgen.json_paths import can_read, type_family
 from sqldecomp.sqlgen.relation import Relation
 
 SCALARS = {"string": Type.TEXT, "number": Type.DECIMAL, "boolean": Type.BOOLEAN}
-_JSON_TYPES = ("json", "jsonb", "variant", "object")
+_JSON_TYPES = ("json", "jsonb", "variant", "object", "super")
 
 
 def expand(
@@ -54,7 +54,9 @@ def expand(
                 f"{column.name} has over {MAX_PATHS:,} paths. Kept the {MAX_PATHS:,} nearest its "
                 "top; to use others, pick a part of it in a --query."
             )
-        columns += inside
+        if unread := [c.name for c in inside if not can_read(c, session.dialect)]:
+            notes.append(f"{session.dialect.title} can't read {listing(unread)}, so those stay in {column.name}.")
+        columns += [c for c in inside if c.name not in unread]
     if twice := [name for name, n in Counter(column.name for column in columns).items() if n > 1]:
         raise InputError(f"{listing(twice)} names both a column and a path; rename it in a --query")
     return replace(table, columns=tuple(with_lasting_outputs((), columns, names)), rows=rows), notes
@@ -81,13 +83,14 @@ def columns_inside(
     return list(_columns_below(base, explorer.explore(rows), floor)), explorer.cut_short, rows
 
 
+def can_open(base: Column, dialect: Dialect) -> bool:
+    # Where only values have types, any column may hold JSON.
+    return dialect.dynamic_types or type_family(base) in dialect.json_documents
+
+
 def _check_can_open(bases: Sequence[Column], dialect: Dialect) -> None:
-    if not dialect.json:
-        raise InputError(
-            f"--expand is not available on {dialect.title}; select the keys in a --query"
-        )
     for base in bases:
-        if type_family(base) not in dialect.json_documents:
+        if not can_open(base, dialect):
             raise InputError(
                 f"--expand can't open {base.name}, whose type is {base.engine_type}; "
                 "cast it to JSON in a --query"

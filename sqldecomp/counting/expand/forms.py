@@ -23,12 +23,12 @@ _SURELY_ZONED = (
 )
 """The usual timestamps, which need no calendar to vouch for them."""
 _FITS_A_DOUBLE = "-?[0-9.]{1,16}"
-_LONG_DECIMAL = "-?([0-9]{1,20}[.][0-9]{1,18}|[0-9]([.][0-9]{1,7})?e-(1[01]|[0-9]))"
+_LONG_DECIMAL = "-?([0-9]{1,20}[.][0-9]{1,18}|[0-9]([.][0-9]{1,7})?e-(1[01]|[0-9])|[0-9][.][0-9]{1,16}e1?[0-9])"
 
 
 def form_rank(node: Expr, kind: Expr, dialect: Dialect) -> Expr:
     """Build the rank of the narrowest form that holds a string or a number."""
-    text = fill(dialect.json["own_text"], dialect, node=node)
+    text = fill(dialect.json.get("scalar_text") or dialect.json["own_text"], dialect, node=node)
 
     def rank(form: Form) -> Expr:
         return build.number(_RANKED.index(form))

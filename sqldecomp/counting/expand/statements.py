@@ -14,6 +14,7 @@ from sqldecomp.sqlgen.render import fill
 Path = tuple[str, ...]
 ANY_FIELD = ""
 """In place of a pair's key field: take all items of the list as one, under the key ''."""
+_ROW_NUMBER = "ROW_NUMBER() OVER ()"
 _KEYS_PER_OBJECT = 2000
 MAX_ROWS = 50_000
 
@@ -95,37 +96,33 @@ def _unnested(
 ) -> exp.Select:
     """Build one row for each member, with its JSON type and its steps k0, k1, …"""
     dialect, depth = relation.dialect, len(parents[0])
-    documents = [alias(json_paths.document(base, dialect), "value"), *relation.weight.outputs()]
-    outputs: list[Expr] = [*relation.weight.carried.outputs()]
+    outputs = [alias(json_paths.document(base, dialect), "node"), *relation.weight.outputs()]
     if pair_at is not None:
-        documents.append(alias(exp.Window(this=exp.RowNumber()), "place"))
-        outputs.append(build.field("documents", "place"))
-    query = build.select([], build.subquery(relation.select(documents), "documents"))
-    node: Expr = build.field("documents", "value")
-    for index in range(depth + 1):
+        outputs.append(alias(fill(dialect.json.get("row_id", _ROW_NUMBER), dialect), "place"))
+    rows, carried = relation.select(outputs), [output.alias for output in outputs[1:]]
+    for index, step in enumerate(f"k{index}" for index in range(depth + 1)):
         if index == pair_at:
-            outputs.append(alias(build.string(parents[0][index]), f"k{index}"))
-            continue
-        is_pair, table = index - 1 == pair_at, f"m{index}"
-        each = fill(dialect.json["items" if is_pair else "members"], dialect, node=node)
-        query.append("joins", exp.Join(this=json_paths.joined(each, table, dialect)))
-        node = build.field(table, "value")
-        key: Expr = build.field(table, "key")
-        if is_pair and (key_field := parents[0][index - 1]) != ANY_FIELD:
-            key = json_paths.text_of_field(node, key_field, dialect)
-        elif is_pair:
+            rows = json_paths.with_parts("items", rows, carried, "turn", dialect)
+            key: Expr = build.string(parents[0][index])
+        elif index - 1 != pair_at:
+            rows = json_paths.with_parts("members", rows, carried, "member", dialect)
+            key = ref("member")
+        elif (key_field := parents[0][index - 1]) == ANY_FIELD:
             key = build.string("")
-        outputs.append(alias(key, f"k{index}"))
-        if index < depth:
-            wanted = [*map(build.string, sorted({parent[index] for parent in parents}))]
-            # Where the step is not wanted, nothing is left to open below it.
-            node = build.when(exp.In(this=key.copy(), expressions=wanted), node)
-    kind = fill(dialect.json["type"], dialect, node=node)
-    query.set(
-        "expressions",
-        [*outputs, alias(kind, "kind"), alias(form_rank(node, kind, dialect), "form")],
-    )
-    return query
+        else:
+            key = json_paths.text_of_field(ref("node"), key_field, dialect)
+        wanted = build.not_null(key.copy()) if isinstance(key, exp.Column) else None
+        if index < depth and not isinstance(key, exp.Literal):
+            keys = sorted({parent[index] for parent in parents})
+            wanted = exp.In(this=key.copy(), expressions=[*map(build.string, keys)])
+        rows = build.select(
+            [*_refs([*carried, "node"]), alias(key, step)], build.subquery(rows, "parts"), where=wanted
+        )
+        carried.append(step)
+    kind = fill(dialect.json["type"], dialect, node=ref("node"))
+    typed = build.select([*_refs([*carried, "node"]), alias(kind, "kind")], build.subquery(rows, "parts"))
+    form = alias(form_rank(ref("node"), ref("kind"), dialect), "form")
+    return build.select([*_refs([*carried, "kind"]), form], build.subquery(typed, "typed"))
 
 
 def _refs(names: Sequence[str]) -> list[Expr]:

@@ -21,7 +21,7 @@ from sqldecomp.sqlgen.columns import rising
 from sqldecomp.sqlgen.dialect import Dialect
 from sqldecomp.sqlgen.relation import Relation
 from sqldecomp.sqlgen.render import fill
-from sqldecomp.sqlgen.values import as_text, literal
+from sqldecomp.sqlgen.values import as_text, literal, type_as_read
 
 NULL_BIN = -1
 _MANY_BINNED = 16
@@ -109,7 +109,7 @@ def _with_totals(counted: Expr, channels: Sequence[Channel], dialect: Dialect) -
     """Give each cell the `total` of its value in all leaves, and that value's least spelling."""
 
     def key(channel: Channel) -> Expr:
-        template = dialect.float_partition if channel.like.type in FLOATS else None
+        template = dialect.float_partition if type_as_read(channel.like, dialect) in FLOATS else None
         return fill(template, dialect, value=ref(channel.name)) if template else ref(channel.name)
 
     def overall(aggregate: type[exp.Sum | exp.Min], name: str) -> Expr:

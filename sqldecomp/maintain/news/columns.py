@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from sqldecomp.counting.expand.columns import columns_inside
+from sqldecomp.counting.expand.columns import can_open, columns_inside
 from sqldecomp.counting.expand.forms import form_holding
 from sqldecomp.engines.describe import Described, chosen_columns
 from sqldecomp.engines.dynamic_types import with_stored_types
@@ -16,7 +16,7 @@ from sqldecomp.model.names import unused
 from sqldecomp.model.outputs.naming import json_type, with_lasting_outputs
 from sqldecomp.model.tree import Tree
 from sqldecomp.model.values import ORDERED
-from sqldecomp.sqlgen.json_paths import type_family
+from sqldecomp.sqlgen.json_paths import can_read
 
 Key = tuple[str, tuple[str, ...]]
 
@@ -121,12 +121,13 @@ def todays_columns(opened: Reopened) -> TodaysColumns:
 
 def _keys(opened: Reopened, bases: Sequence[Column]) -> Iterator[Column]:
     session, relation = opened.session, opened.table.relation
-    bases = [base for base in bases if type_family(base) in session.dialect.json_documents]
+    bases = [base for base in bases if can_open(base, session.dialect)]
     if not bases:
         return
     opened.progress.start("Finding the keys")
     for base in bases:
-        yield from columns_inside(session, relation, base, opened.saved.rows)[0]
+        inside, *_ = columns_inside(session, relation, base, opened.saved.rows)
+        yield from (column for column in inside if can_read(column, session.dialect))
 
 
 def _new_keys(saved: Tree, keys: Sequence[Column]) -> Iterator[Column]:

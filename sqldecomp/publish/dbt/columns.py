@@ -105,12 +105,15 @@ def _warning(plan: ModelPlan, test: str, **arguments: object) -> Entry:
 
 
 def _data_type(form: Form, dialect: Dialect) -> Entry:
-    """Read the type off the cast that makes it."""
-    if form.is_json:
+    """Read the type off the cast that makes it, if one does."""
+    value = json_paths.read_form(form, build.ref("document"), (), dialect)
+    while isinstance(value, exp.Case):
+        value = value.args["ifs"][0].args["true"]
+    if form is Form.TEXT:
+        value = build.cast(value, exp.DType.TEXT)
+    if form.is_json or not isinstance(value, exp.Cast):
         return {}
-    cast = json_paths.read_form(form, build.ref("document"), (), dialect).find(exp.Cast)
-    spelled = cast.to.sql(dialect.syntax) if cast and form is not Form.TEXT else "text"
-    return {"data_type": spelled.lower()}
+    return {"data_type": value.to.sql(dialect.syntax).lower()}
 
 
 def _type_words(form: Form) -> str:

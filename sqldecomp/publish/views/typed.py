@@ -41,19 +41,14 @@ def child_query(layout: Layout, array: Field, parent: Expr, dialect: Dialect) ->
     """Build a row for each item of the array. `parent` has the fields that this needs."""
     assert array.output
 
-    def inside(table: str, name: exp.Identifier) -> Expr:
-        return exp.Column(this=name, table=build.own(table))
-
-    query = fill(dialect.json["child"], dialect, node=inside("parent", identifier(array)))
-    assert isinstance(query, exp.Select)
-    query.set("from_", exp.From(this=build.subquery(parent, "parent")))
-    item = inside("item", build.own("value"))
+    query = json_paths.listed("items", parent, identifier(array), dialect)
+    position, item = query.expressions
     outputs = [
         *(
-            build.alias(inside("parent", identifier(field)), name)
+            build.alias(exp.Column(this=identifier(field), table=build.own("parent")), name)
             for name, field in parent_columns(layout, array).items()
         ),
-        build.alias(query.expressions[0], POSITION),
+        build.alias(position, POSITION),
         *(
             build.alias(json_paths.read_form(i.form, item, i.path, dialect), i.name)
             for i in array.output.items

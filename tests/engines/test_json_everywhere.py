@@ -1,0 +1,162 @@
+"""One JSON table gives the same segments, and the same typed values, on every engine."""
+
+import json
+import random
+import re
+from datetime import UTC, date, datetime
+from decimal import Decimal
+from pathlib import Path
+
+import pytest
+
+import sqldecomp
+from tests.support import ENGINES, engine_cases, slow_on
+from tests.support.engines import DuckDB
+
+EMULATED = [pytest.param(name, marks=slow_on(name)) for name in ("snowflake", "bigquery")]
+OTHERS = engine_cases([name for name in ENGINES if name != "duckdb"], quick=["sqlite"])
+NATIVE = {
+    "postgres": "CAST(payload AS JSONB)",
+    "mysql": "CAST(payload AS JSON)",
+    "spark": "PARSE_JSON(payload)",
+    "trino": "JSON_PARSE(payload)",
+    "snowflake": "PARSE_JSON(payload)",
+    "bigquery": "PARSE_JSON(payload)",
+}
+"""Each engine's own type for JSON. The others have only text."""
+STRUCTS = {
+    "spark": "NAMED_STRUCT('n', id, 'tags', ARRAY(kind), 'extra', MAP('colour', kind))",
+    "trino": "CAST(ROW(id, ARRAY[kind], MAP(ARRAY['colour'], ARRAY[kind])) "
+    "AS ROW(n INT, tags ARRAY(VARCHAR), extra MAP(VARCHAR, VARCHAR)))",
+    "bigquery": "STRUCT(id AS n, [kind] AS tags, STRUCT(kind AS colour) AS extra)",
+}
+
+
+def document(i, rng):
+    if i % 3 == 0:
+        items = [{"sku": f"s{n}", "price": {"net": rng.randint(1, 99) / 4}} for n in range(i % 4)]
+        paid = f"2024-03-31T01:30:{i % 60:02}.25{rng.choice(['Z', '+05:30', '-00:30'])}"
+        amount = rng.choice([0.1, 19.99, 12345678.9, 7])
+        return {"type": "sale", "amount": amount, "items": items, "paidAt": paid, "ref": 2**62 + i}
+    if i % 3 == 1:
+        odd = {"a.b": "x ", 'q"': "it's", "größe": "x" if i % 2 else "X", "0": 1.5}
+        reason = rng.choice(["late", "12", None])
+        return {"type": "refund", "odd": odd, "reason": reason, "due": f"2024-02-{i % 29 + 1:02}"}
+    pairs = [{"key": "page", "value": {"string_value": rng.choice("ab")}}]
+    pairs += [{"key": "depth", "value": {"int_value": i % 4}}] * (i % 2)
+    seen = "2024-02-29 10:00:00.123456789"
+    return {"type": "view", "bot": i % 2 == 0, "params": pairs[::-1], "seen": seen, f"u{i}": 1}
+
+
+LATER = [
+    '{"type": "sale", "amount": "n/a", "items": {"sku": 1}, "paidAt": "2023-02-29T00:00:00Z"}',
+    '{"type": "sale", "ref": 1.5, "items": [null, 7, {"price": []}], "paidAt": 5}',
+    '{"type": "refund", "odd": [1], "reason": 3, "due": "2023-02-29"}',
+    '{"type": "view", "bot": "true", "params": {"key": "page"}, "seen": "2024-01-01T25:00:00"}',
+    '{"type": "Sale"}',
+    '{"type": "sale "}',
+    "[1]",
+    "7",
+    None,
+]
+
+
+@pytest.fixture
+def home(tmp_path):
+    return DuckDB(tmp_path / "home.duckdb")
+
+
+@pytest.fixture
+def other(request):
+    return request.getfixturevalue(request.param)
+
+
+def create(engine, table, texts):
+    rows = [(i, ("a", "b")[i % 2], text) for i, text in enumerate(texts)]
+    engine.create(table, {"id": "INTEGER", "kind": "TEXT", "payload": "TEXT"}, rows)
+
+
+def documents():
+    rng = random.Random(0)
+    return [json.dumps(document(i, rng)) for i in range(60)]
+
+
+def comparable(value):
+    """Level what only the drivers and the engines' types make differ."""
+    if isinstance(value, str) and value[:1] in "[{" and value:
+        value = json.loads(value)
+    if isinstance(value, str) and re.match(r"\d{4}-\d\d-\d\d", value):
+        value = (date if len(value) == 10 else datetime).fromisoformat(value)
+    if isinstance(value, datetime) and value.tzinfo:
+        return value.astimezone(UTC).replace(tzinfo=None)
+    return float(value) if isinstance(value, Decimal) and value % 1 else value
+
+
+def figures(tree):
+    def of(tally):
+        return tally.present, tally.top, tally.values, tally.histogram
+
+    columns = [(c.name.lower(), c.type, c.kind, c.output and c.output.name) for c in tree.columns]
+    return columns, [(n.name, n.rows, [*map(of, n.tallies.values())]) for n in tree.nodes]
+
+
+def typed_rows(engine, tree, table, prefix):
+    """Create the typed views and children on a table, and read them without their JSON."""
+    made = sqldecomp.views(tree, engine.source, table, children=True, prefix=prefix).created
+    found = {}
+    for view in (view for view in made if view.node not in (None, "all")):
+        names = [n.lower() for n in engine.columns(view.name)]
+        plain = [name for name in names if name not in ("payload", "items", "params")]
+        listed = ", ".join(engine.readable(view.name, name) for name in plain)
+        rows = engine.fetch(f"SELECT {listed} FROM {view.name} ORDER BY 1, 2")
+        found[view.name.lower()] = names, [[*map(comparable, row)] for row in rows]
+    return found
+
+
+@pytest.mark.parametrize("other", OTHERS + EMULATED, indirect=True)
+def test_segments_and_typed_values_are_those_of_duckdb(other, home):
+    for engine in (other, home):
+        create(engine, "texts", documents())
+        # PostgreSQL opens no text, which its cast could fail on.
+        broken = ["{"] * (other.dialect != "postgres")
+        create(engine, "later", [*documents(), *LATER, *broken])
+    tables = {"texts": "texts", "later": "later"}
+    if native := NATIVE.get(other.dialect):
+        tables["texts"] = "native"
+        other.run(f"CREATE TABLE native AS SELECT id, kind, {native} AS payload FROM texts")
+    if other.dialect == "postgres":
+        other.run("ALTER TABLE later ALTER payload TYPE JSONB USING CAST(payload AS JSONB)")
+    options = {"expand": "payload", "exclude": "kind"}
+    ours = sqldecomp.split(other.source, tables["texts"], **options)
+    theirs = sqldecomp.split(home.source, "texts", **options)
+    assert [leaf.name for leaf in ours.segments] == ["refund", "sale", "view", "other"]
+    assert figures(ours) == figures(theirs)
+    assert sqldecomp.check(ours, other.source).findings == []
+
+    # DuckDB's tree was grown on text, and `later` has documents that fit none of its types.
+    expected = typed_rows(home, theirs, "later", "typed")
+    assert set(expected["typed_view"][0]) >= {"params_page", "params_depth", "bot", "seen"}
+    assert len(expected["typed_sale__items"][1]) == 33
+    assert typed_rows(other, theirs, "later", "typed") == expected
+
+
+@pytest.mark.parametrize("other", [p for p in OTHERS + EMULATED if p.values[0] in STRUCTS], indirect=True)
+def test_structs_arrays_and_maps_are_opened(other):
+    create(other, "texts", [None] * 12)
+    query = f"SELECT {STRUCTS[other.dialect]} AS p FROM texts"
+    found = sqldecomp.profile(other.source, query=query, expand="p").to_dict()["columns"]
+    assert [(c["name"], c["present"], c["distinct"]) for c in found] == [
+        ("p.extra#present", 12, 1),
+        ("p.extra.colour", 12, 2),
+        ("p.n", 12, 12),
+        ("p.tags#count", 12, 1),
+    ]
+
+
+def test_redshift_reads_only_keys_whose_case_no_setting_changes(home):
+    create(home, "texts", documents())
+    tree = sqldecomp.split(home.source, expand="payload", exclude="kind")
+    script = sqldecomp.sql(tree, "redshift", children=True)
+    assert """JSON_TYPEOF("payload"."odd"."a.b") = 'string'""" in script
+    assert "AS item AT item_index" in script
+    assert "paidAt" not in script
