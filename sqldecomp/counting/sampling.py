@@ -18,7 +18,8 @@ from sqldecomp.sqlgen.relation import UNWEIGHTED, Relation, Weight
 SAMPLE_ROWS = 50_000
 _MIN_SAMPLE_ROWS = 10_000
 _FULL_SAMPLE_COLUMNS = 60
-_MIN_BLOCKS = 2000
+_ROWS_PER_BLOCK = 25
+"""Drawn from each of the blocks that a huge table is thinned to."""
 _MAX_COPIES = 5
 """Up to this many equal rows may be drawn together, or not at all."""
 
@@ -55,7 +56,7 @@ def draw(
     elif _has_tablesample(table):
         blocks = 1.0
         if dialect.block_rows and table.is_stored:
-            blocks = _MIN_BLOCKS * dialect.block_rows / rows
+            blocks = size / _ROWS_PER_BLOCK * dialect.block_rows / rows
         query = sample_sql.by_tablesample(relation, bases, share, blocks)
     elif dialect.row_hash:
         query = sample_sql.by_hash(relation, columns, bases, share, copies > _MAX_COPIES)

@@ -1,6 +1,7 @@
 """The database's answers to what the methods ask."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -8,7 +9,7 @@ from sqldecomp.batches import batched, fitted, halves
 from sqldecomp.counting import counts
 from sqldecomp.counting.cells.leaves import Leaves
 from sqldecomp.counting.cells.scans import Estimates, Planner, Scan
-from sqldecomp.counting.tally.statement import tally
+from sqldecomp.counting.tally.statement import pools_early, tally
 from sqldecomp.counting.tally.sums import Sums, add_up
 from sqldecomp.engines.session import Session
 from sqldecomp.errors import DatabaseError, unsteady
@@ -130,12 +131,14 @@ class SqlCounter:
             # One scan proves the counts. The others find the leaves faster, and must agree.
             return tally(self.relation, scan, replace(leaves, prove=not sizes), nodes, self.floor)
 
-        for scan, rows in self.scanned(leaves, statement):
-            counted, sums = add_up(rows, scan, len(nodes), self.value)
-            if counted != (sizes := sizes or counted):
-                raise unsteady()
-            for whole, part in zip(found, sums, strict=True):
-                whole |= part
+        few_groups = pools_early(leaves, self.relation.dialect)
+        with self.session.expecting_few_groups() if few_groups else nullcontext():
+            for scan, rows in self.scanned(leaves, statement):
+                counted, sums = add_up(rows, scan, len(nodes), self.value)
+                if counted != (sizes := sizes or counted):
+                    raise unsteady()
+                for whole, part in zip(found, sums, strict=True):
+                    whole |= part
         for node, size, filled in zip(nodes, sizes, found, strict=True):
             node.rows, node.tallies = size, self._tallies(size, filled)
         return found

@@ -192,6 +192,13 @@ class Session:
         # A second BEGIN would abort it, so look without trying one.
         return self.driver.lent and self.catalog("transaction") == self.catalog("transaction")
 
+    @contextmanager
+    def expecting_few_groups(self) -> Iterator[None]:
+        """Keep the planner from sorting rows to group them, where it would guess many groups."""
+        self.run_commands("few_groups")
+        yield
+        self.run_commands("any_groups")
+
     def run_commands(self, name: str) -> None:
         for text in self.dialect.commands.get(name, ()):
             self.execute(command(text))

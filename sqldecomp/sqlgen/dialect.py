@@ -67,6 +67,8 @@ class Dialect:
     lookup: str | None = None
     """The one at `:index`, from 0, of the `:numbers` in a text with commas. The default is a CASE,
     which takes longer to plan and more memory."""
+    shares_sorts: bool = False
+    """If True, a second window on the same keys and one more costs little, and less than a join."""
     guesses_groups: bool = False
     """If True, the planner takes a CASE for a key with many values and sorts, so we join the list
     of its values. If False, we group by the CASE itself."""

@@ -1,9 +1,9 @@
 """Elements inside a JSON column. No document, however odd, makes reading one fail."""
 
-from typing import Literal
 import json
 import re
 from collections.abc import Sequence
+from typing import Literal
 
 from sqlglot import exp
 
@@ -113,7 +113,11 @@ def listed(
 
 
 def with_parts(
-    what: Literal["members", "items"], rows: Expr, carried: Sequence[str], key: str, dialect: Dialect
+    what: Literal["members", "items"],
+    rows: Expr,
+    carried: Sequence[str],
+    key: str,
+    dialect: Dialect,
 ) -> exp.Select:
     """Put a row for each part of `node` in place of each row, with the part as its `node`."""
     query = listed(what, rows, build.own("node"), dialect)

@@ -1,6 +1,5 @@
 """Reading many columns of a relation at once."""
 
-from sqldecomp.sqlgen.values import type_as_read
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
@@ -15,6 +14,7 @@ from sqldecomp.sqlgen.columns import read_to_group, without_nulls
 from sqldecomp.sqlgen.dialect import Dialect
 from sqldecomp.sqlgen.relation import Relation, computed_once
 from sqldecomp.sqlgen.render import fill
+from sqldecomp.sqlgen.values import type_as_read
 
 
 def project(
@@ -85,7 +85,13 @@ class Keys:
         def keyed(condition: Condition) -> Condition:
             column = condition.column
             return condition.on(
-                replace(column, base=self._names[column.name], path=(), pair_at=None, type=type_as_read(column, self._dialect))
+                replace(
+                    column,
+                    base=self._names[column.name],
+                    path=(),
+                    pair_at=None,
+                    type=type_as_read(column, self._dialect),
+                )
             )
 
         return rewritten(rule, keyed)

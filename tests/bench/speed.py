@@ -155,7 +155,7 @@ def events(bench):
 
 
 def upkeep(bench):
-    """Time `check`, `update` and `cluster` against `split` on the same table."""
+    """Time `check` and `update` against `split` on the same table."""
     sparse = tables.long_tail(bench.folder, 10**7), "t"
     expanded = tables.events(bench.folder, 600_000), "t", "--expand", "payload"
     for name, arguments in ("sparse columns", sparse), ("events", expanded):
@@ -169,13 +169,19 @@ def upkeep(bench):
                 split,
                 f"{ours.seconds / split.seconds:.2f} × split",
             )
-    for name, source in ("flights", bench.flights(10)), ("sparse columns", sparse[0]):
+
+
+def cluster(bench):
+    for name, source in (
+        ("flights", bench.flights(1)),
+        ("sparse columns", tables.long_tail(bench.folder, 10**6)),
+    ):
         ours, split = (
             once("-m", "sqldecomp", "cluster", source, "-k", "8"),
             bench.split(source, "t"),
         )
         ratio = f"{ours.seconds / split.seconds:.1f} × split"
-        report(f"`cluster -k 8`, the {name}, 10M rows", ours, split, ratio)
+        report(f"`cluster -k 8`, the {name}, 1M rows", ours, split, ratio)
 
 
 def wide_file(bench):
@@ -229,6 +235,7 @@ CASES = [
     events,
     jsonb,
     upkeep,
+    cluster,
     wide_file,
     titanic,
     duckdb_10m,

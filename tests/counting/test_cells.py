@@ -14,7 +14,7 @@ import sqldecomp
 from sqldecomp.counting import sampling
 from sqldecomp.counting.cells import scans
 from sqldecomp.counting.expand import walk
-from sqldecomp.counting.tally import statement
+from sqldecomp.counting.tally import bins
 from sqldecomp.engines.session import Session
 from sqldecomp.sqlgen.dialect import dialects
 from tests.counting.test_expand import create as create_events
@@ -64,10 +64,10 @@ def assert_tallies(tree, rows, weight=None):
             assert tally.present == counts.total() - counts[None]
             assert tally.top == max(counts.values(), default=0)
             edges = [comparable(edge.text) for edge in column.edges]
-            bins = Counter()
+            binned = Counter()
             for value in filter(lambda value: edges and value is not None, counts):
-                bins[bisect_left(edges, value)] += counts[value]
-            assert tally.histogram == tuple(bins[n] for n in range(len(edges) + bool(edges)))
+                binned[bisect_left(edges, value)] += counts[value]
+            assert tally.histogram == tuple(binned[n] for n in range(len(edges) + bool(edges)))
             assert all(n == counts[comparable(value.text)] for value, n in tally.values.items())
 
 
@@ -96,7 +96,7 @@ def test_a_wide_table_is_counted_exactly(any_engine):
 )
 def test_a_large_sparse_table_is_counted_exactly(duckdb, monkeypatch, weight, where, way):
     monkeypatch.setattr(scans, "SMALL_TABLE", 0)
-    monkeypatch.setattr(statement, "_MANY_BINNED", 2)
+    monkeypatch.setattr(bins, "_MANY_BINNED", 2)
     rows = create_sparse(duckdb)
     tree = sqldecomp.split(duckdb.source, row_weight=weight, where=where, log_sql="log.sql")
     assert_tallies(tree, rows, weight)

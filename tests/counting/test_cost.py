@@ -95,7 +95,7 @@ def test_leaves_counted_in_lanes_give_the_same_tree(large, monkeypatch, segments
 
 
 def test_a_huge_table_is_thinned_by_blocks_first(duckdb, monkeypatch):
-    monkeypatch.setattr(sampling, "_MIN_BLOCKS", 150)
+    monkeypatch.setattr(sampling, "_ROWS_PER_BLOCK", 333)
     duckdb.run(
         "CREATE TABLE t AS SELECT i >= 700000 AS late, CASE WHEN i >= 700000 THEN i % 5 END AS a, "
         "CASE WHEN i < 700000 THEN i % 7 END AS b FROM range(1000000) AS r(i)"

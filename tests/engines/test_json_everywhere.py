@@ -5,7 +5,6 @@ import random
 import re
 from datetime import UTC, date, datetime
 from decimal import Decimal
-from pathlib import Path
 
 import pytest
 
@@ -140,7 +139,9 @@ def test_segments_and_typed_values_are_those_of_duckdb(other, home):
     assert typed_rows(other, theirs, "later", "typed") == expected
 
 
-@pytest.mark.parametrize("other", [p for p in OTHERS + EMULATED if p.values[0] in STRUCTS], indirect=True)
+@pytest.mark.parametrize(
+    "other", [p for p in OTHERS + EMULATED if p.values[0] in STRUCTS], indirect=True
+)
 def test_structs_arrays_and_maps_are_opened(other):
     create(other, "texts", [None] * 12)
     query = f"SELECT {STRUCTS[other.dialect]} AS p FROM texts"

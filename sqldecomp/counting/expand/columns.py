@@ -55,7 +55,9 @@ def expand(
                 "top; to use others, pick a part of it in a --query."
             )
         if unread := [c.name for c in inside if not can_read(c, session.dialect)]:
-            notes.append(f"{session.dialect.title} can't read {listing(unread)}, so those stay in {column.name}.")
+            notes.append(
+                f"{session.dialect.title} can't read {listing(unread)}, so those stay in {column.name}."
+            )
         columns += [c for c in inside if c.name not in unread]
     if twice := [name for name, n in Counter(column.name for column in columns).items() if n > 1]:
         raise InputError(f"{listing(twice)} names both a column and a path; rename it in a --query")

@@ -1,15 +1,19 @@
 """Telling the type of a key's column from the least and greatest rank of its values."""
 
+from collections.abc import Sequence
+
 from sqlglot import exp
 
 from sqldecomp.model.columns import Form
 from sqldecomp.sqlgen import build, json_paths
 from sqldecomp.sqlgen.build import Expr
 from sqldecomp.sqlgen.dialect import Dialect
+from sqldecomp.sqlgen.relation import computed_once
 from sqldecomp.sqlgen.render import fill
 
 NUMBER_TYPES = ("number", "BIGINT", "UBIGINT", "INTEGER", "DECIMAL", "DOUBLE")
 """What the engines call a JSON number."""
+_STRING_TYPES = ("string", "VARCHAR")
 # From INTEGER on, each number's form holds those before it.
 _NUMBERS = (Form.BIG_INTEGER, Form.INTEGER, Form.DECIMAL, Form.LONG_DECIMAL, Form.NUMBER)
 _INSTANTS = (Form.TIMESTAMPTZ, Form.TIMESTAMP, Form.DATE)
@@ -23,22 +27,35 @@ _SURELY_ZONED = (
 )
 """The usual timestamps, which need no calendar to vouch for them."""
 _FITS_A_DOUBLE = "-?[0-9.]{1,16}"
-_LONG_DECIMAL = "-?([0-9]{1,20}[.][0-9]{1,18}|[0-9]([.][0-9]{1,7})?e-(1[01]|[0-9])|[0-9][.][0-9]{1,16}e1?[0-9])"
+_LONG_DECIMAL = (
+    "-?([0-9]{1,20}[.][0-9]{1,18}|[0-9]([.][0-9]{1,7})?e-(1[01]|[0-9])|[0-9][.][0-9]{1,16}e1?[0-9])"
+)
 
 
-def form_rank(node: Expr, kind: Expr, dialect: Dialect) -> Expr:
-    """Build the rank of the narrowest form that holds a string or a number."""
-    text = fill(dialect.json.get("scalar_text") or dialect.json["own_text"], dialect, node=node)
+def with_forms(rows: Expr, carried: Sequence[str], dialect: Dialect) -> exp.Select:
+    """Give rows that have a `node` and its `kind` the rank of the narrowest `form` to hold it."""
+    template = dialect.json.get("scalar_text") or dialect.json["own_text"]
+    is_scalar = exp.In(
+        this=build.ref("kind"), expressions=[*map(build.string, _STRING_TYPES + NUMBER_TYPES)]
+    )
+    text = build.when(is_scalar, fill(template, dialect, node=build.ref("node")))
+    kept = [*carried, "kind"]
+    texts = build.select([*map(build.ref, [*kept, "node"]), build.alias(text, "spelled")], rows)
+    form = _rank(build.ref("node"), build.ref("kind"), build.ref("spelled"), dialect)
+    outputs = [*map(build.ref, kept), build.alias(form, "form")]
+    return build.select(outputs, computed_once(texts, "texts", dialect))
 
+
+def _rank(node: Expr, kind: Expr, text: Expr, dialect: Dialect) -> Expr:
     def rank(form: Form) -> Expr:
         return build.number(_RANKED.index(form))
 
     def matches(pattern: str) -> Expr:
         whole = build.string(f"^{pattern}$")
-        return fill(dialect.json["matches"], dialect, text=exp.Paren(this=text), pattern=whole)
+        return fill(dialect.json["matches"], dialect, text=text, pattern=whole)
 
     def like(pattern: str) -> Expr:
-        return exp.Like(this=exp.Paren(this=text.copy()), expression=build.string(pattern))
+        return exp.Like(this=text.copy(), expression=build.string(pattern))
 
     def reads_as(form: Form) -> Expr:
         return build.not_null(json_paths.read_form(form, node, (), dialect))
@@ -59,7 +76,7 @@ def form_rank(node: Expr, kind: Expr, dialect: Dialect) -> Expr:
         [(matches(_SURELY_ZONED), rank(Form.TIMESTAMPTZ)), *instants], rank(Form.TEXT)
     )
     string = build.when(like("____-__-__%"), instant, rank(Form.TEXT))
-    scalars = {("string", "VARCHAR"): string, NUMBER_TYPES: build.case(numbers, rank(Form.NUMBER))}
+    scalars = {_STRING_TYPES: string, NUMBER_TYPES: build.case(numbers, rank(Form.NUMBER))}
     return build.case(
         (exp.In(this=kind.copy(), expressions=[*map(build.string, types)]), then)
         for types, then in scalars.items()

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from sqlglot import exp
 
-from sqldecomp.counting.expand.forms import form_rank
+from sqldecomp.counting.expand.forms import with_forms
 from sqldecomp.model.columns import Column
 from sqldecomp.sqlgen import build, json_paths
 from sqldecomp.sqlgen.build import Expr, alias, number, ref
@@ -116,13 +116,16 @@ def _unnested(
             keys = sorted({parent[index] for parent in parents})
             wanted = exp.In(this=key.copy(), expressions=[*map(build.string, keys)])
         rows = build.select(
-            [*_refs([*carried, "node"]), alias(key, step)], build.subquery(rows, "parts"), where=wanted
+            [*_refs([*carried, "node"]), alias(key, step)],
+            build.subquery(rows, "parts"),
+            where=wanted,
         )
         carried.append(step)
     kind = fill(dialect.json["type"], dialect, node=ref("node"))
-    typed = build.select([*_refs([*carried, "node"]), alias(kind, "kind")], build.subquery(rows, "parts"))
-    form = alias(form_rank(ref("node"), ref("kind"), dialect), "form")
-    return build.select([*_refs([*carried, "kind"]), form], build.subquery(typed, "typed"))
+    typed = build.select(
+        [*_refs([*carried, "node"]), alias(kind, "kind")], build.subquery(rows, "parts")
+    )
+    return with_forms(build.subquery(typed, "typed"), carried, dialect)
 
 
 def _refs(names: Sequence[str]) -> list[Expr]:

@@ -7,7 +7,7 @@ from typing import Any
 
 from sqlglot import exp
 
-from sqldecomp.counting.expand.forms import form_rank
+from sqldecomp.counting.expand.forms import with_forms
 from sqldecomp.counting.expand.statements import ANY_FIELD, MAX_ROWS, Path, pooled_by_key
 from sqldecomp.engines.session import Session
 from sqldecomp.model.columns import Column
@@ -151,6 +151,5 @@ def _ranked(relation: Relation, base: Column) -> Expr:
         )
     nodes = fill(dialect.json["walk"], dialect, levels=build.subquery(levels, "w"), **holes)
     assert isinstance(nodes, exp.Select)
-    outputs = [*map(ref, ["parent", "member", "kind", "place", "times"])]
-    form = alias(form_rank(ref("node"), ref("kind"), dialect), "form")
-    return build.select([*outputs, form], computed_once(nodes, "nodes", dialect))
+    carried = ["parent", "member", "place", "times"]
+    return with_forms(computed_once(nodes, "nodes", dialect), carried, dialect)

@@ -5,14 +5,15 @@ bin, so the result is small, and a rare value never leaves the database.
 """
 
 from collections.abc import Sequence
-from functools import partial
+from dataclasses import dataclass
 
 from sqlglot import exp
 
-from sqldecomp.counting.cells.channels import Channel, by_place, is_filled
+from sqldecomp.counting.cells.channels import Channel
 from sqldecomp.counting.cells.leaves import Leaves
 from sqldecomp.counting.cells.scans import Scan
 from sqldecomp.counting.cells.statement import cells, loose
+from sqldecomp.counting.tally.bins import bin_of
 from sqldecomp.model.tree import Node
 from sqldecomp.model.values import FLOATS
 from sqldecomp.sqlgen import build
@@ -21,11 +22,9 @@ from sqldecomp.sqlgen.columns import rising
 from sqldecomp.sqlgen.dialect import Dialect
 from sqldecomp.sqlgen.relation import Relation
 from sqldecomp.sqlgen.render import fill
-from sqldecomp.sqlgen.values import as_text, literal, type_as_read
+from sqldecomp.sqlgen.values import as_text, type_as_read
 
-NULL_BIN = -1
-_MANY_BINNED = 16
-_LONGEST_EDGE = 38
+_KEYS = ("col", "node", "bin")
 
 
 def tally(
@@ -33,59 +32,17 @@ def tally(
 ) -> Expr:
     """Build rows of (col, node, bin, rows, top, distinct, each channel's text), by value.
 
-    `top` is the rows of the most frequent value among those of a row, and `distinct` their number.
+    `top` is the rows of the most frequent value among those of a row. `distinct` is their number,
+    if the tree is a root alone.
     """
     dialect, channels = relation.dialect, scan.channels
-    values, spellings = [c.name for c in channels], [c.spelling for c in loose(channels)]
-
-    def only_if(test: Expr, name: str) -> Expr:
-        return alias(build.when(test, ref(name)), name)
-
-    def is_common() -> Expr:
-        return build.at_least(ref("total"), floor)
-
-    def stays_apart() -> Expr:
-        return build.any_of([is_common(), exp.GT(this=ref("total"), expression=ref("n"))])
-
-    counted = cells(relation, scan, leaves)
+    counted, early = cells(relation, scan, leaves), pools_early(leaves, dialect)
     if not scan.has_totals:
-        counted = _with_totals(counted, channels, dialect)
-    # A rare value of one leaf is pooled at once, or an id would have a row in each node above it.
-    binned = build.select(
-        [
-            *map(ref, ["col", "leaf", "n"]),
-            alias(_bin(channels, dialect), "bin"),
-            *(only_if(stays_apart(), name) for name in ["total", *values]),
-            *(only_if(is_common(), name) for name in spellings),
-        ],
-        build.subquery(counted, "totalled"),
-    )
-    keys = ["col", "node", "bin"]
-
-    def rows() -> Expr:
-        return build.big_integer(exp.Sum(this=ref("n")))
-
-    def if_apart(then: Expr, otherwise: Expr) -> Expr:
-        return build.when(build.not_null(ref("total")), then, otherwise)
-
-    by_node = build.select(
-        [
-            *map(ref, [*keys, "total", *values]),
-            alias(rows(), "node_rows"),
-            alias(if_apart(rows(), exp.Max(this=ref("n"))), "most"),
-            alias(if_apart(number(1), build.count()), "different"),
-            *(alias(exp.Min(this=ref(name)), name) for name in spellings),
-        ],
-        build.subquery(binned, "binned"),
-        group=[*map(ref, [*keys, "total", *values])],
-    ).join(_nodes_above(leaves, nodes), on=build.same(ref("leaf"), ref("below")), copy=False)
-    pooled = build.select(
-        [
-            *map(ref, [*keys, "node_rows", "most", "different", *spellings]),
-            *(only_if(is_common(), name) for name in values),
-        ],
-        build.subquery(by_node, "by_node"),
-    )
+        counted = _with_totals(counted, channels, dialect, in_leaf=early)
+    stage = _Pooling(build.subquery(counted, "totalled"), channels, floor, dialect)
+    above = _nodes_above(leaves, nodes)
+    roots = [number(index) for index, node in enumerate(nodes) if node.children]
+    pooled = stage.by_leaf(above, roots) if early else stage.by_node(above)
     texts = [
         exp.Min(this=ref(c.spelling)) if c.like.loose else as_text(ref(c.name), c.like, dialect)
         for c in channels
@@ -93,62 +50,133 @@ def tally(
     by_value = [key for c in channels for key in rising(c.name, c.like, dialect)]
     return build.select(
         [
-            *map(ref, keys),
+            *map(ref, _KEYS),
             exp.Sum(this=ref("node_rows")),
             exp.Max(this=ref("most")),
             exp.Sum(this=ref("different")),
             *(alias(text, f"t{index}") for index, text in enumerate(texts)),
         ],
         build.subquery(pooled, "pooled"),
-        group=[*map(ref, [*keys, *values])],
+        group=[*map(ref, [*_KEYS, *stage.values])],
         order=[build.ascending(ref("col")), *by_value],
     )
 
 
-def _with_totals(counted: Expr, channels: Sequence[Channel], dialect: Dialect) -> Expr:
-    """Give each cell the `total` of its value in all leaves, and that value's least spelling."""
+def pools_early(leaves: Leaves, dialect: Dialect) -> bool:
+    """Tell whether rare values can be pooled in their leaves, before those are added to nodes.
+
+    That is so where the root is the only branch, since a value's total is then its count there.
+    """
+    root = leaves.root
+    flat = len(leaves.numbers) == len(root.children) and not any(c.children for c in root.children)
+    return flat and dialect.shares_sorts
+
+
+@dataclass(frozen=True)
+class _Pooling:
+    """Two ways from cells with their totals to rows of nodes, in which rare values are NULL."""
+
+    cells: Expr
+    channels: Sequence[Channel]
+    floor: int
+    dialect: Dialect
+
+    @property
+    def values(self) -> list[str]:
+        return [channel.name for channel in self.channels]
+
+    @property
+    def _spellings(self) -> list[str]:
+        return [channel.spelling for channel in loose(self.channels)]
+
+    def _is_common(self) -> Expr:
+        return build.at_least(ref("total"), self.floor)
+
+    def _binned(self, outputs: Sequence[Expr]) -> Expr:
+        shared = [
+            *map(ref, ["col", "leaf", "n"]),
+            alias(bin_of(self.channels, self.dialect), "bin"),
+        ]
+        spellings = [_only_if(self._is_common(), name) for name in self._spellings]
+        return build.subquery(build.select([*shared, *outputs, *spellings], self.cells), "binned")
+
+    def _grouped(self, rows: Expr, keys: Sequence[str], outputs: Sequence[Expr]) -> exp.Select:
+        spellings = [alias(exp.Min(this=ref(name)), name) for name in self._spellings]
+        keys = [*keys, *self.values]
+        outputs = [*map(ref, keys), alias(_rows(), "node_rows"), *outputs, *spellings]
+        return build.select(outputs, rows, group=[*map(ref, keys)])
+
+    def by_leaf(self, above: Expr, roots: Sequence[Expr]) -> Expr:
+        counts = ["in_leaf", "total"]
+        common = [_only_if(self._is_common(), name) for name in self.values]
+        tops = [alias(exp.Max(this=ref(name)), f"most_{name}") for name in counts]
+        grouped = self._grouped(
+            self._binned([*map(ref, counts), *common]), ["col", "leaf", "bin"], tops
+        )
+        most = build.case(
+            ((root, ref("most_total")) for root in roots), ref("most_in_leaf"), ref("node")
+        )
+        kept = [*_KEYS, "node_rows", *self.values, *self._spellings]
+        return build.select(
+            [*map(ref, kept), alias(most, "most"), alias(number(0), "different")],
+            build.subquery(grouped, "by_leaf"),
+        ).join(above, on=build.same(ref("leaf"), ref("below")), copy=False)
+
+    def by_node(self, above: Expr) -> Expr:
+        def stays_apart() -> Expr:
+            return build.any_of([self._is_common(), exp.GT(this=ref("total"), expression=ref("n"))])
+
+        def if_apart(then: Expr, otherwise: Expr) -> Expr:
+            return build.when(build.not_null(ref("total")), then, otherwise)
+
+        # A rare value of one leaf is pooled at once, or an id would have a row in each node above.
+        binned = self._binned([_only_if(stays_apart(), name) for name in ["total", *self.values]])
+        figures = [
+            alias(if_apart(_rows(), exp.Max(this=ref("n"))), "most"),
+            alias(if_apart(number(1), build.count()), "different"),
+        ]
+        grouped = self._grouped(binned, [*_KEYS, "total"], figures)
+        grouped.join(above, on=build.same(ref("leaf"), ref("below")), copy=False)
+        kept = [*_KEYS, "node_rows", "most", "different", *self._spellings]
+        common = [_only_if(self._is_common(), name) for name in self.values]
+        return build.select([*map(ref, kept), *common], build.subquery(grouped, "by_node"))
+
+
+def _only_if(test: Expr, name: str) -> Expr:
+    return alias(build.when(test, ref(name)), name)
+
+
+def _rows() -> Expr:
+    return build.big_integer(exp.Sum(this=ref("n")))
+
+
+def _with_totals(
+    counted: Expr, channels: Sequence[Channel], dialect: Dialect, *, in_leaf: bool
+) -> Expr:
+    """Give each cell its value's least spelling, its `total`, and perhaps its rows `in_leaf`."""
 
     def key(channel: Channel) -> Expr:
-        template = dialect.float_partition if type_as_read(channel.like, dialect) in FLOATS else None
+        template = (
+            dialect.float_partition if type_as_read(channel.like, dialect) in FLOATS else None
+        )
         return fill(template, dialect, value=ref(channel.name)) if template else ref(channel.name)
 
-    def overall(aggregate: type[exp.Sum | exp.Min], name: str) -> Expr:
-        keys = [ref("col"), *map(key, channels)]
+    def overall(aggregate: type[exp.Sum | exp.Min], name: str, *more: str) -> Expr:
+        keys = [ref("col"), *map(key, channels), *map(ref, more)]
         return exp.Window(this=aggregate(this=ref(name)), partition_by=keys)
 
     outputs = [
         *map(ref, ["col", "leaf", "n"]),
         alias(build.big_integer(overall(exp.Sum, "n")), "total"),
     ]
+    if in_leaf:
+        outputs.append(alias(build.big_integer(overall(exp.Sum, "n", "leaf")), "in_leaf"))
     for channel in channels:
         one_spelling = channel.like.loose and dialect.case_drops_collation
         value = overall(exp.Min, channel.name) if one_spelling else ref(channel.name)
         outputs.append(alias(value, channel.name))
     outputs += [alias(overall(exp.Min, c.spelling), c.spelling) for c in loose(channels)]
     return build.select(outputs, build.subquery(counted, "cells"))
-
-
-def _bin(channels: Sequence[Channel], dialect: Dialect) -> Expr:
-    bins: dict[int, Expr] = {}
-    by_lists = []
-    for channel in channels:
-        binned = {place: column for place, column in channel.columns.items() if column.edges}
-        template = dialect.bins.get(channel.like.type)
-        edges = (edge.text for column in binned.values() for edge in column.edges)
-        if template and len(binned) >= _MANY_BINNED and max(map(len, edges)) <= _LONGEST_EDGE:
-            lists = (
-                binned[p].edges if p in binned else () for p in range(max(channel.columns) + 1)
-            )
-            text = ",".join(f"[{','.join(edge.text for edge in own)}]" for own in lists)
-            bin = fill(template, dialect, value=ref(channel.name), edges=build.string(f"[{text}]"))
-            by_lists.append((is_filled([channel]), bin))
-            continue
-        for place, column in binned.items():
-            bounds = [literal(edge, column, dialect) for edge in column.edges]
-            numbers = [*map(number, range(len(bounds) + 1))]
-            bins[place] = build.staircase(partial(ref, channel.name), bounds, numbers)
-    by_case = is_filled(channels), by_place(dict(sorted(bins.items())), 0)
-    return build.case([*by_lists, by_case], number(NULL_BIN))
 
 
 def _nodes_above(leaves: Leaves, nodes: Sequence[Node]) -> Expr:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from sqldecomp.counting.cells.scans import Scan
-from sqldecomp.counting.tally.statement import NULL_BIN
+from sqldecomp.counting.tally.bins import NULL_BIN
 from sqldecomp.model.columns import Column
 from sqldecomp.model.tree import Tally
 from sqldecomp.model.values import Value

@@ -13,7 +13,6 @@ from sqldecomp.sqlgen import build, json_paths
 from sqldecomp.sqlgen.build import Expr
 from sqldecomp.sqlgen.columns import read
 from sqldecomp.sqlgen.dialect import Dialect
-from sqldecomp.sqlgen.render import fill
 
 Rows = Callable[[list[Expr]], exp.Select]
 """Selects these expressions from a segment's rows."""

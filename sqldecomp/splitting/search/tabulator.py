@@ -71,9 +71,8 @@ class SqlTabulator:
         return self._by(regions, list(self._names))
 
     def _by(self, regions: Sequence[Region], axes: Sequence[Axis]) -> list[Crosstab]:
-        self._counter.session.run_commands("few_groups")
-        found = self._count(regions, axes)
-        self._counter.session.run_commands("any_groups")
+        with self._counter.session.expecting_few_groups():
+            found = self._count(regions, axes)
         for region, crosstab in zip(regions, found, strict=True):
             if not region and totals_of(crosstab)[0] != self._counter.rows:
                 raise unsteady()

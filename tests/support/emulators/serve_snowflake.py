@@ -38,8 +38,12 @@ CREATE MACRO IF NOT EXISTS ${{catalog}}.variant_type(v) AS
   CASE json_type(v) WHEN {_TYPE_NAMES} ELSE json_type(v) END;
 CREATE MACRO IF NOT EXISTS ${{catalog}}.variant_get(v, k) AS
   json_extract(v, '/' || replace(replace(k, '~', '~0'), '/', '~1'));
-CREATE MACRO IF NOT EXISTS ${{catalog}}.variant_members(v) AS TABLE
-  SELECT key, value FROM json_each(CASE WHEN json_type(v) = 'OBJECT' THEN v END);
+CREATE MACRO IF NOT EXISTS ${{catalog}}.variant_members(v, mode) AS TABLE
+  SELECT key, value, TRY_CAST(key AS BIGINT) AS "index"
+  FROM json_each(CASE WHEN json_type(v) = mode THEN v END);
+CREATE MACRO IF NOT EXISTS ${{catalog}}.variant_pair(v, field, wanted) AS
+  list_filter(CAST(json_extract(v, '$$[*]') AS JSON[]),
+              lambda pair: json_extract_string(variant_get(pair, field), '$$') = wanted)[1];
 """
 own_macros = fakesnow.macros.creation_sql
 fakesnow.macros.creation_sql = lambda catalog: (
@@ -62,12 +66,17 @@ def stand_in(node):
     if isinstance(node, exp.ArraySize):
         return exp.cast(exp.Anonymous(this="json_array_length", expressions=[node.this]), "bigint")
     if isinstance(node, exp.Lateral):
-        members = exp.Anonymous(this="variant_members", expressions=[node.this.this.expression])
+        arguments = [given.expression for given in node.this.iter_expressions()]
+        members = exp.Anonymous(this="variant_members", expressions=arguments)
         return exp.Table(this=members, alias=exp.TableAlias(this=node.args["alias"].this))
     return node
 
 
 def transform(cursor, statement, *args, own=server.FakeSnowflakeCursor._transform):
+    for pairs in list(statement.find_all(exp.ArrayFilter)):
+        test = pairs.expression.this
+        arguments = [pairs.this.expressions[0], test.this.this.expression, test.expression]
+        pairs.parent.replace(exp.Anonymous(this="variant_pair", expressions=arguments))
     for node in reversed(list(statement.walk())[1:]):
         if (new := stand_in(node)) is not node:
             node.replace(new)
