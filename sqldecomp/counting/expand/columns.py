@@ -56,7 +56,7 @@ def expand(
             )
         if unread := [c.name for c in inside if not can_read(c, session.dialect)]:
             notes.append(
-                f"{session.dialect.title} can't read {listing(unread)}, so those stay in {column.name}."
+                f"{session.dialect.title} can't read {listing(unread)}, which stay in the JSON."
             )
         columns += [c for c in inside if c.name not in unread]
     if twice := [name for name, n in Counter(column.name for column in columns).items() if n > 1]:
