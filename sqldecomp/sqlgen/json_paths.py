@@ -139,7 +139,7 @@ def _element(root: Expr, steps: Sequence[str], dialect: Dialect) -> tuple[Expr, 
     for place, key in reversed(list(enumerate(steps))):
         if "odd_node" in dialect.json and not _is_plain(key, dialect):
             above, _ = _element(root, steps[:place], dialect)
-            root = fill(dialect.json["odd_node"], dialect, value=above, key=build.string(key))
+            root = fill(dialect.json["odd_node"], dialect, value=above, wanted=build.string(key))
             return _element(root, steps[place + 1 :], dialect)
     path = path_arguments(steps, dialect)
     if dialect.json["path"] == "names":
@@ -161,7 +161,7 @@ def _pair(pairs: Expr, key_field: str, key: str, column: Column, dialect: Dialec
         dialect,
         node=pairs,
         field=path_arguments([key_field], dialect),
-        key=build.string(key),
+        wanted=build.string(key),
         filter=build.string(f"strict $[*] ? (@.{field} == {wanted})"),
     )
 

@@ -10,6 +10,7 @@ from sqldecomp.sqlgen.build import Expr
 from sqldecomp.sqlgen.dialect import Dialect
 
 _NO_LIMIT = 2**63 - 1
+_MAX_NESTED = 5
 _EXTREMES = {"LEAST": "MIN", "GREATEST": "MAX"}
 
 
@@ -37,6 +38,22 @@ def _constants_by_position(node: Expr, dialect: Dialect) -> Expr | None:
     ]
     rows = exp.Subquery(this=exp.Values(expressions=node.expressions))
     return build.subquery(build.select(named, rows), node.alias)
+
+
+def _deep_subqueries_as_ctes(node: Expr, dialect: Dialect) -> None:
+    """The parser's stack holds only about a dozen subqueries inside each other."""
+    if not isinstance(node, exp.Select) or node.parent_select or isinstance(node.parent, exp.Union):
+        return
+    nested = [s for s in node.find_all(exp.Subquery) if isinstance(s.parent, exp.From) and s.alias]
+    nested = [s for s in nested if not s.find_ancestor(exp.CTE, exp.Where)]
+    if len(nested) <= _MAX_NESTED:
+        return
+    steps: list[exp.CTE] = []
+    for subquery in reversed(nested):
+        name = f"sqldecomp_step{len(steps)}"
+        steps.append(exp.CTE(this=subquery.this, alias=exp.TableAlias(this=build.own(name))))
+        subquery.replace(exp.Table(this=build.own(name), alias=subquery.args["alias"]))
+    node.set("with_", exp.With(expressions=[*node.ctes, *steps]))
 
 
 def _least_as_min(node: Expr, dialect: Dialect) -> None:
@@ -91,7 +108,7 @@ def _framed_sums(node: Expr, dialect: Dialect) -> None:
 
 
 def _sums_with_nulls_first(node: Expr, dialect: Dialect) -> None:
-    """A running sum can't put NULLs last. Ours run over values that are not NULL."""
+    """A running sum can't put NULLs last. In ours, the NULLs add nothing."""
     if isinstance(node, exp.Window) and isinstance(node.this, exp.Sum):
         for key in node.find_all(exp.Ordered):
             key.set("nulls_first", True)
@@ -121,6 +138,7 @@ def _column_before_table(node: Expr, dialect: Dialect) -> None:
 
 _REWRITES: dict[str, Callable[[Expr, Dialect], Expr | None]] = {
     "constants_by_position": _constants_by_position,
+    "deep_subqueries_as_ctes": _deep_subqueries_as_ctes,
     "least_as_min": _least_as_min,
     "floor_as_ceiling": _floor_as_ceiling,
     "offset_with_limit": _offset_with_limit,

@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 from bisect import bisect_left
 from collections import Counter
 from dataclasses import replace
@@ -169,9 +170,7 @@ def test_members_count_as_each_key_does_alone(engine, monkeypatch):
     assert together.node("kind2").tallies["payload.k2_0"].present == 20
 
 
-def test_what_lies_below_a_rare_key_does_not_give_it_away(engine, monkeypatch):
-    secret = {"whisper": {"list": [{"a": 1}] * 9, **{f"x{n}": n for n in range(9)}}}
-    create_events(engine, [*documents(60), secret, secret])
+def recorded_rows(monkeypatch):
     fetched, execute = [], Session.execute
 
     def recorded(session, statement):
@@ -180,6 +179,13 @@ def test_what_lies_below_a_rare_key_does_not_give_it_away(engine, monkeypatch):
         return result
 
     monkeypatch.setattr(Session, "execute", recorded)
+    return fetched
+
+
+def test_what_lies_below_a_rare_key_does_not_give_it_away(engine, monkeypatch):
+    secret = {"whisper": {"list": [{"a": 1}] * 9, **{f"x{n}": n for n in range(9)}}}
+    create_events(engine, [*documents(60), secret, secret])
+    fetched = recorded_rows(monkeypatch)
     sqldecomp.profile(engine.source, expand="payload")
     assert "issuer" in json.dumps(fetched, default=str)
     assert "whisper" not in json.dumps(fetched, default=str)
@@ -208,3 +214,52 @@ def test_too_many_columns_are_refused_before_any_is_read(duckdb, cli):
     duckdb.run(f"CREATE VIEW v AS SELECT {', '.join(f'1 AS {n}' for n in names)}")
     for source in ("wide.csv", duckdb.source):
         cli("split", source).assert_error(2, "2,001 columns", "limit of 2,000", "--include")
+
+
+def test_documents_as_python_writes_them_keep_all_their_values(duckdb):
+    numbers = [1, 2, float("nan"), float("inf"), -float("inf")] * 8
+    texts = [
+        "\n" * (i % 2) + json.dumps(dict.fromkeys("abcdefghi", n)) for i, n in enumerate(numbers)
+    ]
+    duckdb.create("t", {"p": "JSON", "q": "JSON"}, [(text, text) for text in texts])
+    tree = sqldecomp.profile(duckdb.source, expand=["p", "q"]).tree
+    assert [tally.present for tally in tree.root.tallies.values()] == [40] * 18
+    assert {column.output.form for column in tree.columns} == {"number"}
+
+
+def test_the_commonest_type_in_an_array_is_told_by_rows_at_any_place(engine):
+    strings = [{"list": [{}] * (i % 3) + [{"v": "x"}]} for i in range(18)]
+    create_events(engine, [*strings, *[{"list": [{"v": 1}]}] * 12])
+    [_, array] = sqldecomp.profile(engine.source, expand="payload").tree.columns
+    assert {item.name: item.form for item in array.output.items} == {
+        "v": "text",
+        "v_number": "integer",
+    }
+
+
+def test_the_rare_values_of_keys_stay_in_the_database(engine, monkeypatch):
+    rows = [
+        (f"quux{i // 2}", f"quux{i // 2}", 777_000 + 7 * i, 777_000 + 7 * i) for i in range(900)
+    ]
+    engine.create(
+        "t", {"who": "TEXT", "user_id": "TEXT", "card": "INTEGER", "card_id": "INTEGER"}, rows
+    )
+    fetched = recorded_rows(monkeypatch)
+    sqldecomp.profile(engine.source, kinds={"who": "identifier", "card": "identifier"})
+    assert not re.search(r"quux|7[78]\d{4}", str(fetched))
+
+
+def test_exotic_columns_share_the_scan(postgres):
+    postgres.run(
+        "CREATE TABLE t AS SELECT i % 2 AS n, ARRAY['a', 'b' || i % 3] AS tags, "
+        "CAST('10.0.0.' || i % 4 AS INET) AS host, NULLIF(i % 5, 0) * INTERVAL '1 day' AS wait "
+        "FROM generate_series(1, 60) AS i"
+    )
+    tree = sqldecomp.profile(postgres.source, log_sql="log.sql").tree
+    assert [(t.present, t.top) for t in tree.root.tallies.values()] == [
+        (60, 30),
+        (60, 20),
+        (60, 15),
+        (48, 12),
+    ]
+    assert reads_of("t") == 3

@@ -36,7 +36,7 @@ def document(i, rng):
         items = [{"sku": f"s{n}", "price": {"net": rng.randint(1, 99) / 4}} for n in range(i % 4)]
         paid = f"2024-03-31T01:30:{i % 60:02}.25{rng.choice(['Z', '+05:30', '-00:30'])}"
         amount = rng.choice([0.1, 19.99, 12345678.9, 7])
-        return {"type": "sale", "amount": amount, "items": items, "paidAt": paid, "ref": 2**62 + i}
+        return {"type": "sale", "amount": amount, "items": items, "paidAt": paid, "ref": 10**10 + i}
     if i % 3 == 1:
         odd = {"a.b": "x ", 'q"': "it's", "größe": "x" if i % 2 else "X", "0": 1.5}
         reason = rng.choice(["late", "12", None])
@@ -50,8 +50,9 @@ def document(i, rng):
 LATER = [
     '{"type": "sale", "amount": "n/a", "items": {"sku": 1}, "paidAt": "2023-02-29T00:00:00Z"}',
     '{"type": "sale", "ref": 1.5, "items": [null, 7, {"price": []}], "paidAt": 5}',
-    '{"type": "refund", "odd": [1], "reason": 3, "due": "2023-02-29"}',
+    '{"type": "refund", "odd": 1, "reason": 3, "due": "2023-02-29"}',
     '{"type": "view", "bot": "true", "params": {"key": "page"}, "seen": "2024-01-01T25:00:00"}',
+    '{"type": "sale", "ref": 4611686018427387905}',
     '{"type": "Sale"}',
     '{"type": "sale "}',
     "[1]",
@@ -92,23 +93,36 @@ def comparable(value):
 
 
 def figures(tree):
-    def of(tally):
-        return tally.present, tally.top, tally.values, tally.histogram
+    """List each column's kind and typed name, and its counts in each node."""
+    columns = {c.name.lower(): (c.type, c.kind, c.output and c.output.name) for c in tree.columns}
+    return columns | {
+        (node.name, name.lower()): tally
+        for node in tree.nodes
+        for name, tally in node.tallies.items()
+    }
 
-    columns = [(c.name.lower(), c.type, c.kind, c.output and c.output.name) for c in tree.columns]
-    return columns, [(n.name, n.rows, [*map(of, n.tallies.values())]) for n in tree.nodes]
+
+def differences(ours, theirs):
+    return [
+        (key, ours.get(key), theirs.get(key))
+        for key in ours | theirs
+        if ours.get(key) != theirs.get(key)
+    ]
 
 
 def typed_rows(engine, tree, table, prefix):
     """Create the typed views and children on a table, and read them without their JSON."""
-    made = sqldecomp.views(tree, engine.source, table, children=True, prefix=prefix).created
+    made = sqldecomp.views(tree, engine.source, table=table, children=True, prefix=prefix).created
     found = {}
     for view in (view for view in made if view.node not in (None, "all")):
         names = [n.lower() for n in engine.columns(view.name)]
         plain = [name for name in names if name not in ("payload", "items", "params")]
         listed = ", ".join(engine.readable(view.name, name) for name in plain)
         rows = engine.fetch(f"SELECT {listed} FROM {view.name} ORDER BY 1, 2")
-        found[view.name.lower()] = names, [[*map(comparable, row)] for row in rows]
+        found[view.name.lower()] = names, len(rows)
+        for place, row in enumerate(rows):
+            cells = zip(plain, map(comparable, row), strict=True)
+            found |= {(view.name.lower(), place, name): value for name, value in cells}
     return found
 
 
@@ -129,14 +143,14 @@ def test_segments_and_typed_values_are_those_of_duckdb(other, home):
     ours = sqldecomp.split(other.source, tables["texts"], **options)
     theirs = sqldecomp.split(home.source, "texts", **options)
     assert [leaf.name for leaf in ours.segments] == ["refund", "sale", "view", "other"]
-    assert figures(ours) == figures(theirs)
+    assert differences(figures(ours), figures(theirs)) == []
     assert sqldecomp.check(ours, other.source).findings == []
 
     # DuckDB's tree was grown on text, and `later` has documents that fit none of its types.
     expected = typed_rows(home, theirs, "later", "typed")
     assert set(expected["typed_view"][0]) >= {"params_page", "params_depth", "bot", "seen"}
-    assert len(expected["typed_sale__items"][1]) == 33
-    assert typed_rows(other, theirs, "later", "typed") == expected
+    assert expected["typed_sale__items"][1] == 33
+    assert differences(typed_rows(other, theirs, "later", "typed"), expected) == []
 
 
 @pytest.mark.parametrize(

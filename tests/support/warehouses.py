@@ -74,6 +74,12 @@ class Snowflake(Engine):
     def create(self, table, columns, rows=()):
         super().create(table.upper(), {n.upper(): type_ for n, type_ in columns.items()}, rows)
 
+    def readable(self, relation, column):
+        """The emulator can't send a timestamp that is NULL."""
+        with self.connected() as connection:
+            [described] = connection.execute(f"SELECT {column} FROM {relation} LIMIT 0").description
+        return f"CAST({column} AS VARCHAR)" if described.type_code in (6, 7, 8) else column
+
     def cell(self, value, type_):
         return value if isinstance(value, Sql) else literal(value).replace("\\", "\\\\")
 
@@ -111,7 +117,25 @@ class BigQuery:
             self.column(statement)
 
     def column(self, query):
-        return [row[0] for row in self.client.query(query).result()]
+        return [row[0] for row in self.fetch(query)]
+
+    def fetch(self, query):
+        return [tuple(row) for row in self.client.query(query).result()]
+
+    def columns(self, relation):
+        return list(self._types(relation))
+
+    def _types(self, relation):
+        fields = self.client.query(f"SELECT * FROM {relation} LIMIT 0").result().schema
+        return {field.name: field.field_type for field in fields}
+
+    def readable(self, relation, column):
+        """The emulator sends only texts, integers, doubles and booleans."""
+        casts = dict.fromkeys(["DATE", "DATETIME", "TIMESTAMP"], "STRING")
+        to = (casts | {"NUMERIC": "FLOAT64", "BIGNUMERIC": "FLOAT64"}).get(
+            self._types(relation)[column]
+        )
+        return f"CAST({column} AS {to})" if to else column
 
     def count(self, relation):
         return self.column(f"SELECT COUNT(*) FROM {relation}")[0]
@@ -124,7 +148,7 @@ class BigQuery:
 
     def create(self, table, columns, rows):
         def array(row):
-            return json.dumps([None if v is None else str(v) for v in row]).replace("null", "NULL")
+            return f"[{', '.join('NULL' if v is None else json.dumps(str(v)) for v in row)}]"
 
         casts = ", ".join(
             f"CAST(r.cells[OFFSET({place})] AS {self.types.get(type_, type_)}) AS `{name}`"

@@ -76,6 +76,8 @@ def channel_key(column: Column, dialect: Dialect) -> Hashable | None:
     """Return what is equal for columns that can share a channel. None needs a scan to itself."""
     if column.path:
         return column.type, column.reading
+    if column.nested and dialect.unpivots == "arrays":
+        return column.name
     if (column.loose and not column.collation) or column.engine_type in dialect.unshared_types:
         return None
     if holds_enum(column) or (column.type is Type.DECIMAL and dialect.hides_scale):

@@ -28,11 +28,7 @@ def unpivot(
         first = build.same(ref("label"), build.string("0"))
         source = _with_clause(rows, carried, channels, dialect)
     elif dialect.unpivots == "arrays":
-        spread = build.select(
-            [*map(ref, carried), *_unnested(channels, dialect)],
-            computed_once(rows, "labelled", dialect),
-        )
-        source = build.subquery(spread, "spread")
+        source = _unnested(rows, carried, channels, dialect)
     else:
         places = sorted([place] for channel in channels for place in channel.columns)
         picked = [alias(channel.picked(dialect), channel.name) for channel in channels]
@@ -43,23 +39,33 @@ def unpivot(
     return build.select(outputs, source, where=build.any_of([is_filled(channels), first]))
 
 
-def _unnested(channels: Sequence[Channel], dialect: Dialect) -> list[Expr]:
+def _unnested(
+    rows: exp.Select, carried: Sequence[str], channels: Sequence[Channel], dialect: Dialect
+) -> Expr:
     """Unnest an array for each channel, side by side. Each starts where the last one ends."""
     places: list[int] = []
-    outputs: list[Expr] = []
+    unnested: list[Expr] = []
+    picked: list[Expr] = []
     for channel in sorted(channels, key=lambda channel: len(channel.columns)):
-        values: Expr = exp.Array(expressions=list(channel.values(dialect).values()))
-        if places:
+        if len(channel.columns) == 1:
+            # It may be an array itself, which another would take apart.
+            unnested += map(value_at, channel.columns)
+            picked.append(alias(channel.picked(dialect), channel.name))
+        else:
+            values: Expr = exp.Array(expressions=list(channel.values(dialect).values()))
             size = exp.Array(expressions=[number(len(places))])
             values = build.call(
                 "ARRAY_CAT", build.call("ARRAY_FILL", channel.none(dialect), size), values
             )
-        outputs.append(alias(build.call("UNNEST", values), channel.name))
+            unnested.append(alias(build.call("UNNEST", values), channel.name))
+            picked.append(ref(channel.name))
         places += channel.columns
-    return [
-        alias(build.call("UNNEST", exp.Array(expressions=[*map(number, places)])), "col"),
-        *outputs,
-    ]
+    col = alias(build.call("UNNEST", exp.Array(expressions=[*map(number, places)])), "col")
+    spread = build.select(
+        [*map(ref, carried), col, *unnested], computed_once(rows, "labelled", dialect)
+    )
+    cells = build.select([*map(ref, [*carried, "col"]), *picked], build.subquery(spread, "spread"))
+    return build.subquery(cells, "picked")
 
 
 def _with_clause(

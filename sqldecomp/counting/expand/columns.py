@@ -4,6 +4,7 @@ import shlex
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from sqldecomp.counting.expand.elements import MAX_PATHS, VALUE_FIELD, Element, Explorer
 from sqldecomp.counting.expand.statements import Path
@@ -64,10 +65,17 @@ def expand(
     return replace(table, columns=tuple(with_lasting_outputs((), columns, names)), rows=rows), notes
 
 
+class Inside(NamedTuple):
+    columns: list[Column]
+    cut_short: bool
+    """There were more paths than the limit."""
+    rows: int
+
+
 def columns_inside(
     session: Session, relation: Relation, base: Column, rows_before: int = 0
-) -> tuple[list[Column], bool, int]:
-    """Make columns of a JSON column's keys. Tell whether they were too many, and the rows too.
+) -> Inside:
+    """Make columns of a JSON column's keys.
 
     A key needs fewer rows in a tiny table, unless that is a window on one of `rows_before`.
     """
@@ -82,7 +90,7 @@ def columns_inside(
     else:
         walked, [rows] = None, count_rules(session, relation, [()])
     explorer = Explorer(session, relation, base, floor := floor_of(rows), walked)
-    return list(_columns_below(base, explorer.explore(rows), floor)), explorer.cut_short, rows
+    return Inside([*_columns_below(base, explorer.explore(rows), floor)], explorer.cut_short, rows)
 
 
 def can_open(base: Column, dialect: Dialect) -> bool:

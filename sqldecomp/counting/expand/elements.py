@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from sqldecomp.counting.expand.forms import NUMBER_TYPES, form_between
+from sqldecomp.counting.expand.forms import form_between, json_type
 from sqldecomp.counting.expand.statements import ANY_FIELD, Path, members
 from sqldecomp.counting.expand.walk import Parent, Walk
 from sqldecomp.engines.session import Session
@@ -15,7 +15,6 @@ from sqldecomp.sqlgen.relation import Relation
 
 MAX_PATHS = 1000
 MAX_DEPTH = 8
-_TYPE_NAMES = {"varchar": "string"} | {name.lower(): "number" for name in NUMBER_TYPES}
 _KEY_FIELD = re.compile(r"@?(k|key|name)", re.IGNORECASE)
 VALUE_FIELD = re.compile(
     r"@?(v|val|value)|(string|int|integer|long|float|double|bool|boolean|number)_?value"
@@ -77,7 +76,7 @@ class _Members:
             rare = self.unlisted
             self.unlisted = Unlisted(rare.keys + keys, rare.uses + int(uses), rare.used_once + once)
             return
-        kind = _TYPE_NAMES.get(kind.lower(), kind.lower())
+        kind = json_type(kind)
         self.types.setdefault(key, Counter())[kind] += int(uses)
         if low is not None:
             self.ranks.setdefault(key, {}).setdefault(kind, set()).update((int(low), int(high)))

@@ -13,7 +13,7 @@ from sqldecomp.sqlgen.render import fill
 
 NUMBER_TYPES = ("number", "BIGINT", "UBIGINT", "INTEGER", "DECIMAL", "DOUBLE")
 """What the engines call a JSON number."""
-_STRING_TYPES = ("string", "VARCHAR")
+_STRING_TYPES = ("string", "STRING", "VARCHAR")
 # From INTEGER on, each number's form holds those before it.
 _NUMBERS = (Form.BIG_INTEGER, Form.INTEGER, Form.DECIMAL, Form.LONG_DECIMAL, Form.NUMBER)
 _INSTANTS = (Form.TIMESTAMPTZ, Form.TIMESTAMP, Form.DATE)
@@ -30,6 +30,12 @@ _FITS_A_DOUBLE = "-?[0-9.]{1,16}"
 _LONG_DECIMAL = (
     "-?([0-9]{1,20}[.][0-9]{1,18}|[0-9]([.][0-9]{1,7})?e-(1[01]|[0-9])|[0-9][.][0-9]{1,16}e1?[0-9])"
 )
+
+
+def json_type(kind: str) -> str:
+    """Name a JSON type as JSON does, whatever the engine calls it."""
+    names = dict.fromkeys(_STRING_TYPES, "string") | dict.fromkeys(NUMBER_TYPES, "number")
+    return names.get(kind) or kind.lower().removesuffix("_value")
 
 
 def with_forms(rows: Expr, carried: Sequence[str], dialect: Dialect) -> exp.Select:
@@ -63,7 +69,8 @@ def _rank(node: Expr, kind: Expr, text: Expr, dialect: Dialect) -> Expr:
     whole = build.when(reads_as(Form.INTEGER), rank(Form.INTEGER), rank(Form.BIG_INTEGER))
     # Most numbers are short, and need no pattern.
     short = exp.LTE(this=exp.Length(this=text.copy()), expression=build.number(_SHORT))
-    plain = build.all_of([short, exp.Not(this=exp.Paren(this=like("%e%")))])
+    unusual = build.any_of([like("%e%"), like("NaN"), like("%Infinity")])
+    plain = build.all_of([short, exp.Not(this=unusual)])
     numbers = [
         (plain, build.when(like("%.%"), rank(Form.DECIMAL), rank(Form.INTEGER))),
         (matches("-?[0-9]{1,18}"), rank(Form.INTEGER)),

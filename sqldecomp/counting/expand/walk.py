@@ -3,11 +3,11 @@
 import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from sqlglot import exp
 
-from sqldecomp.counting.expand.forms import with_forms
+from sqldecomp.counting.expand.forms import json_type, with_forms
 from sqldecomp.counting.expand.statements import ANY_FIELD, MAX_ROWS, Path, pooled_by_key
 from sqldecomp.engines.session import Session
 from sqldecomp.model.columns import Column
@@ -17,6 +17,8 @@ from sqldecomp.sqlgen.relation import Relation, computed_once
 from sqldecomp.sqlgen.render import fill
 
 _LEVELS = 8
+_LOW, _BELOW_FLOOR = 1, 2
+"""Doubts about a count: it may be too low, and it may wrongly be below the floor."""
 Parent = tuple[Path, int | None]
 """A path, and where it enters an array, as `pair_at` says in a Column."""
 
@@ -38,20 +40,38 @@ class Walk:
         return None if by_key else self.members.get(parent, [] if reached else None)
 
 
+class _Row(NamedTuple):
+    counts: Sequence[Any]
+    kind: str
+    parent: str
+    key: str | None
+    doubt: int
+
+
 def walk(session: Session, relation: Relation, base: Column, floor: int) -> Walk:
     found = session.query(relation, _statement(relation, base, floor))
-    members: dict[Parent, list[Sequence[Any]] | None] = {}
-    whole, rows = len(found) < MAX_ROWS, 0
-    for *counts, parent, key, unsure in found:
-        if not parent:
-            rows += int(counts[0])
-        elif whole or len(parent) < len(found[-1][-3]):
-            own = members.setdefault(at := _parsed(parent), [])
-            if unsure:
-                members[at] = None
-            elif own is not None:
-                own.append([*counts, key])
-    return Walk(rows, members, whole)
+    rows = [_Row(row[:-4], *row[-4:]) for row in found]
+    by_parent: dict[str, list[_Row]] = {}
+    for row in rows:
+        by_parent.setdefault(row.parent, []).append(row)
+    documents = sum(int(row.counts[0]) for row in by_parent.pop("", ()))
+    # The shortest parents come first, so the limit can have cut only into the longest.
+    whole = len(rows) < MAX_ROWS
+    members: dict[Parent, list[Sequence[Any]] | None] = {
+        _parsed(parent): [(*r.counts, r.kind, r.key) for r in own] if _are_sure(own) else None
+        for parent, own in by_parent.items()
+        if whole or len(parent) < len(rows[-1].parent)
+    }
+    return Walk(documents, members, whole)
+
+
+def _are_sure(rows: Sequence[_Row]) -> bool:
+    """Tell that true counts would name the same keys, and rank each key's types alike."""
+    kinds: dict[str | None, set[str]] = {}
+    for row in rows:
+        kinds.setdefault(row.key, set()).add(json_type(row.kind))
+    rivals = {key for key, own in kinds.items() if key is not None and len(own - {"null"}) > 1}
+    return not any(row.doubt >= (_LOW if row.key in rivals else _BELOW_FLOOR) for row in rows)
 
 
 def _parsed(parent: str) -> Parent:
@@ -61,10 +81,10 @@ def _parsed(parent: str) -> Parent:
 
 
 def _statement(relation: Relation, base: Column, floor: int) -> Expr:
-    """Build rows as of `members`, with the `parent` as one step, and whether a count is unsure.
+    """Build rows as of `members`, with the `parent` as one step, and the `doubt` about each.
 
     An array may have a key in many items, so its rows are taken to be the most that have it at
-    one place. That is unsure if it is below the floor while all places together are not.
+    one place. That is too low if some rows have it only elsewhere.
     """
     steps = ["parent", "member"]
     keys = [*steps, "kind"]
@@ -82,9 +102,11 @@ def _statement(relation: Relation, base: Column, floor: int) -> Expr:
         below = exp.LT(this=least, expression=number(floor))
         return build.all_of([below, build.at_least(most, floor)])
 
+    most, every = exp.Max(this=ref("n")), exp.Sum(this=ref("n"))
+    floored = [straddles(most.copy(), every.copy()), straddles(overall(exp.Max), overall(exp.Sum))]
     doubts = [
-        straddles(exp.Max(this=ref("n")), exp.Sum(this=ref("n"))),
-        straddles(overall(exp.Max), overall(exp.Sum)),
+        (build.any_of(floored), number(_BELOW_FLOOR)),
+        (exp.LT(this=most, expression=every), number(_LOW)),
     ]
     counted = build.select(
         [
@@ -92,12 +114,12 @@ def _statement(relation: Relation, base: Column, floor: int) -> Expr:
             alias(exp.Max(this=ref("n")), "n"),
             *_ends("low", "high"),
             alias(overall(exp.Max), "total"),
-            alias(build.when(build.any_of(doubts), number(1), number(0)), "unsure"),
+            alias(build.case(doubts, number(0)), "doubt"),
         ],
         build.subquery(by_place, "by_place"),
         group=[*map(ref, keys)],
     )
-    found = pooled_by_key(exp.Table(this=build.own("counted")), steps, floor, ["unsure"])
+    found = pooled_by_key(exp.Table(this=build.own("counted")), steps, floor, ["doubt"])
     # What lies below a rare key would give that key away.
     known = build.union_all([*_common_parents(relation, floor)])
     found.where(

@@ -8,9 +8,10 @@ from functools import partial
 from typing import NamedTuple
 
 from sqldecomp.counting.cells.leaves import Leaves
+from sqldecomp.counting.cells.scans import Scan
 from sqldecomp.counting.sql_counter import SqlCounter
 from sqldecomp.counting.survey.bins import Cut, histogram_edges
-from sqldecomp.counting.survey.values import MAX_LABEL_LENGTH, MAX_TYPES, SUMS, values
+from sqldecomp.counting.survey.values import MAX_LABEL_LENGTH, MAX_TYPES, values
 from sqldecomp.errors import InputError, unsteady
 from sqldecomp.model.columns import Column, Kind, by_column
 from sqldecomp.model.limits import QUOTE_MIN_SHARE
@@ -20,6 +21,7 @@ from sqldecomp.model.personal.columns import holds_personal_values
 from sqldecomp.model.privacy import may_quote
 from sqldecomp.model.tree import Node
 from sqldecomp.model.values import NUMBERS, ORDERED, TIMES, Type, Value
+from sqldecomp.sqlgen.build import Expr
 
 MAX_CODES = 50
 """A column named like a key is still a category up to this many values."""
@@ -59,12 +61,9 @@ def kind_of(column: Column, survey: Survey) -> Kind:
     if column.type is Type.BOOLEAN:
         return Kind.CATEGORY
     all_distinct = survey.distinct == survey.present
-    # JSON has one type for all numbers.
-    whole = column.type in (Type.INTEGER, Type.TEXT, Type.UUID) or bool(column.path)
-    if whole and holds_types(column, survey):
+    if _may_be_code(column) and holds_types(column, survey):
         return Kind.CATEGORY
-    last_word = name_words(plain_name(column))[-1:]
-    keyed = bool(_KEY_WORDS & {*last_word}) and (whole or column.name.endswith("#mean"))
+    keyed = _is_keyed(column)
     if keyed and (all_distinct or survey.distinct > MAX_CODES):
         return Kind.IDENTIFIER
     if column.type in NUMBERS:
@@ -75,6 +74,16 @@ def kind_of(column: Column, survey: Survey) -> Kind:
     if not all_distinct and _repeats_enough(column, survey):
         return Kind.CATEGORY
     return Kind.FREE_TEXT if 2 * survey.with_space > survey.present else Kind.IDENTIFIER
+
+
+def _may_be_code(column: Column) -> bool:
+    # JSON has one type for all numbers.
+    return column.type in (Type.INTEGER, Type.TEXT, Type.UUID) or bool(column.path)
+
+
+def _is_keyed(column: Column) -> bool:
+    named = bool(_KEY_WORDS & {*name_words(plain_name(column))[-1:]})
+    return named and (_may_be_code(column) or column.name.endswith("#mean"))
 
 
 def holds_types(column: Column, survey: Survey) -> bool:
@@ -136,10 +145,16 @@ def survey(
     floor = common_floor(counter.rows // 2 if drawn else counter.rows)
     sizes = set() if drawn else {counter.rows}
     found: dict[Column, list[_Row]] = {column: [] for column in counter.columns}
-    for scan, rows in counter.scanned(leaves, lambda s: values(counter.relation, s, leaves, floor)):
+    keys = {c: most for c in counter.columns if (most := _labels_of_key(c, forced)) is not None}
+
+    def statement(scan: Scan) -> Expr:
+        return values(counter.relation, scan, leaves, floor, keys)
+
+    figures = _Row._fields.index("text")
+    for scan, rows in counter.scanned(leaves, statement):
         for place, *row in rows:
-            texts = 2 + len(SUMS) + 2 + 2 * scan.channel_at[place]
-            found[scan.columns[place]].append(_Row(*row[: 4 + len(SUMS)], *row[texts : texts + 2]))
+            own = figures + 2 * scan.channel_at[place]
+            found[scan.columns[place]].append(_Row(*row[:figures], *row[own : own + 2]))
         sizes.add(sum(int(row.n) for row in found[scan.columns[0]]))
     if len(sizes) > 1:
         raise unsteady()
@@ -158,10 +173,25 @@ class _Row(NamedTuple):
     characters: float | None
     with_space: int
     with_address: int
-    least: float | None
-    greatest: float | None
+    span: float | None
     text: object
     next_text: object
+
+
+def _labels_of_key(column: Column, forced: Mapping[str, Kind]) -> int | None:
+    """For a column that is known as a key: up to how many values it may yet be a category.
+
+    Past that, its rare values are of no use, and stay in the database.
+    """
+    if kind := forced.get(column.name):
+        return 0 if kind in (Kind.IDENTIFIER, Kind.FREE_TEXT) else None
+    if not _is_keyed(column):
+        return None
+    return (
+        MAX_TYPES
+        if holds_types(column, Survey(present=MAX_TYPES, distinct=1, common={}))
+        else MAX_CODES
+    )
 
 
 def common_floor(rows: int) -> int:
@@ -173,12 +203,12 @@ def _surveyed(
 ) -> tuple[Column, Survey]:
     floor, value = common_floor(size), partial(counter.value, column)
     shown = sorted((row for row in rows if row.below is not None), key=lambda row: row.below or 0)
-    ends = [float(end) for row in rows for end in (row.least, row.greatest) if end is not None]
+    span = max((float(row.span) for row in rows if row.span is not None), default=-1)
     found = Survey(
         present=sum(int(row.present) for row in rows),
         distinct=sum(int(row.distinct) for row in rows),
         common={value(row.text): int(row.n) for row in shown if row.n >= floor},
-        span=int(max(ends) - min(ends) + 1) if ends and column.type is Type.INTEGER else 0,
+        span=int(span + 1) if column.type is Type.INTEGER else 0,
         characters=sum(int(row.characters or 0) for row in rows),
         with_space=sum(int(row.with_space) for row in rows),
         with_address=sum(int(row.with_address) for row in rows),

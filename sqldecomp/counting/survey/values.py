@@ -1,14 +1,15 @@
 """The statement that tells what a scan's columns hold, and where their values part."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from sqlglot import exp
 
-from sqldecomp.counting.cells.channels import Channel, is_filled
+from sqldecomp.counting.cells.channels import Channel, by_place, is_filled
 from sqldecomp.counting.cells.leaves import Leaves
 from sqldecomp.counting.cells.scans import Scan
 from sqldecomp.counting.cells.statement import cells, loose
 from sqldecomp.counting.survey.bins import CUTS
+from sqldecomp.model.columns import Column
 from sqldecomp.model.values import ORDERED, TIMES, Type
 from sqldecomp.sqlgen import build
 from sqldecomp.sqlgen.build import Expr, alias, number, ref
@@ -21,19 +22,24 @@ MAX_TYPES = 1200
 """Labels, and codes named like a type, are a category up to this many values, however spread."""
 MAX_LABEL_LENGTH = 80
 _MOST_REPEATED = 300
-SUMS = ("n", "present", "different", "letters", "with_space", "with_address")
+SUMS = ("n", "present", "different", "characters", "with_space", "with_address")
 """The rows with and without the NULLs, the number of values, and three measures of texts."""
 
 
-def values(relation: Relation, scan: Scan, leaves: Leaves, floor: int) -> Expr:
-    """Build rows of (col, below, cut, SUMS, least, greatest, each channel's text and next text).
+def values(
+    relation: Relation, scan: Scan, leaves: Leaves, floor: int, keys: Mapping[Column, int]
+) -> Expr:
+    """Build rows of (col, below, cut, SUMS, span, each channel's text and next text).
 
     A row stands for one value, with the rows at or `below` it, or else for all the others. A value
     has a row if `floor` rows share it, if it is a label that repeats, or if a `cut` follows it.
+    The `keys` get no cuts, and are taken for labels only up to so many values.
     """
     dialect, channels = relation.dialect, scan.channels
     counted = _by_value(cells(relation, scan, leaves), channels, dialect)
-    ranked = _ranked(_with_neighbours(_measured(counted, channels, dialect), channels, dialect))
+    limits = {p: number(keys[column]) for p, column in enumerate(scan.columns) if column in keys}
+    measured = _measured(counted, channels, dialect)
+    ranked = _ranked(_with_neighbours(measured, channels, limits, dialect))
     texts = [
         name for channel in channels for name in (f"{channel.name}_own", f"{channel.name}_next")
     ]
@@ -43,7 +49,7 @@ def values(relation: Relation, scan: Scan, leaves: Leaves, floor: int) -> Expr:
     shown = build.any_of([build.at_least(ref("named"), floor), build.all_of(repeats), cut.copy()])
     marked = build.select(
         [
-            *map(ref, ["col", *SUMS, "x", *texts]),
+            *map(ref, ["col", *SUMS, "span", *texts]),
             alias(build.when(shown, ref("below")), "shown"),
             alias(build.when(cut, number(1), number(0)), "cut"),
         ],
@@ -55,7 +61,7 @@ def values(relation: Relation, scan: Scan, leaves: Leaves, floor: int) -> Expr:
             ref("shown"),
             exp.Max(this=ref("cut")),
             *(exp.Sum(this=ref(name)) for name in SUMS),
-            *(end(this=ref("x")) for end in (exp.Min, exp.Max)),
+            exp.Max(this=ref("span")),
             *(exp.Max(this=build.when(build.not_null(ref("shown")), ref(t))) for t in texts),
         ],
         build.subquery(marked, "marked"),
@@ -126,7 +132,9 @@ def _measured(counted: Expr, channels: Sequence[Channel], dialect: Dialect) -> E
     )
 
 
-def _with_neighbours(measured: Expr, channels: Sequence[Channel], dialect: Dialect) -> Expr:
+def _with_neighbours(
+    measured: Expr, channels: Sequence[Channel], limits: Mapping[int, Expr], dialect: Dialect
+) -> Expr:
     """Set each value beside the next, and beside the sums of its column."""
 
     def running(function: Expr) -> Expr:
@@ -134,8 +142,8 @@ def _with_neighbours(measured: Expr, channels: Sequence[Channel], dialect: Diale
         order = exp.Order(expressions=keys)
         return exp.Window(this=function, partition_by=[ref("col")], order=order)
 
-    def overall(name: str) -> Expr:
-        return exp.Window(this=exp.Sum(this=ref(name)), partition_by=[ref("col")])
+    def overall(name: str, aggregate: type[exp.Sum | exp.Min | exp.Max] = exp.Sum) -> Expr:
+        return exp.Window(this=aggregate(this=ref(name)), partition_by=[ref("col")])
 
     def following(channel: Channel) -> Expr:
         if channel.like.type in ORDERED:
@@ -145,11 +153,17 @@ def _with_neighbours(measured: Expr, channels: Sequence[Channel], dialect: Diale
     ordered = is_filled([channel for channel in channels if channel.like.type in ORDERED])
     room = exp.Mul(this=overall("present"), expression=build.double(MAX_LABEL_LENGTH))
     labels = [
-        exp.LTE(this=overall("different"), expression=number(MAX_TYPES)),
-        exp.LTE(this=overall("letters"), expression=room),
+        exp.LTE(this=overall("different"), expression=by_place(limits, MAX_TYPES)),
+        exp.Not(this=exp.Paren(this=ordered.copy())),
+        exp.LTE(this=overall("characters"), expression=room),
     ]
+    if limits:
+        is_key = exp.In(this=ref("col"), expressions=[*map(number, limits)])
+        ordered = build.all_of([ordered, exp.Not(this=exp.Paren(this=is_key))])
+    span = exp.Sub(this=overall("x", exp.Max), expression=overall("x", exp.Min))
     return build.select(
         [
+            alias(span, "span"),
             *map(ref, ["col", *SUMS, "named", "x", *(f"{c.name}_own" for c in channels)]),
             *(alias(following(channel), f"{channel.name}_next") for channel in channels),
             *(alias(running(exp.Lead(this=ref(name))), f"next_{name}") for name in ("named", "x")),

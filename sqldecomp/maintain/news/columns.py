@@ -126,7 +126,7 @@ def _keys(opened: Reopened, bases: Sequence[Column]) -> Iterator[Column]:
         return
     opened.progress.start("Finding the keys")
     for base in bases:
-        inside, *_ = columns_inside(session, relation, base, opened.saved.rows)
+        inside = columns_inside(session, relation, base, opened.saved.rows).columns
         yield from (column for column in inside if can_read(column, session.dialect))
 
 

@@ -36,6 +36,7 @@ _TYPE_NAMES = "'BIGINT' THEN 'INTEGER' WHEN 'UBIGINT' THEN 'INTEGER' WHEN 'NULL'
 _MACROS = f"""
 CREATE MACRO IF NOT EXISTS ${{catalog}}.variant_type(v) AS
   CASE json_type(v) WHEN {_TYPE_NAMES} ELSE json_type(v) END;
+CREATE MACRO IF NOT EXISTS ${{catalog}}.try_timestamp(v) AS TRY_CAST(v AS TIMESTAMP);
 CREATE MACRO IF NOT EXISTS ${{catalog}}.variant_get(v, k) AS
   json_extract(v, '/' || replace(replace(k, '~', '~0'), '/', '~1'));
 CREATE MACRO IF NOT EXISTS ${{catalog}}.variant_members(v, mode) AS TABLE
@@ -63,6 +64,8 @@ def stand_in(node):
         return exp.Anonymous(
             this="json_extract_string", expressions=[node.this, exp.Literal.string("$")]
         )
+    if isinstance(node, exp.TryCast) and node.is_type("timestampntz"):
+        return exp.Anonymous(this="try_timestamp", expressions=[node.this])
     if isinstance(node, exp.ArraySize):
         return exp.cast(exp.Anonymous(this="json_array_length", expressions=[node.this]), "bigint")
     if isinstance(node, exp.Lateral):
