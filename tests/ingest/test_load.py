@@ -3,6 +3,7 @@
 import csv
 import datetime
 from decimal import Decimal
+from importlib.metadata import version
 from pathlib import Path
 
 import pyarrow as pa
@@ -109,4 +110,19 @@ def test_a_new_duckdb_file_is_created(data, cli, workdir):
 def test_a_failed_load_creates_no_database(cli, file):
     Path("broken.parquet").write_text("not Parquet at all")
     cli("load", file, "new.duckdb", "--table", "sales").assert_error(2, file)
+    assert not Path("new.duckdb").exists()
+
+
+def test_a_new_file_has_the_storage_format_of_duckdb_1_0():
+    Path("t.csv").write_text("n\n1\n")
+    for _ in range(2):
+        sqldecomp.load("t.csv", "new.duckdb", append=True)
+        # https://duckdb.org/docs/stable/internals/storage#storage-header
+        assert Path("new.duckdb").read_bytes()[8:20] == b"DUCK" + (64).to_bytes(8, "little")
+
+
+@pytest.mark.skipif(version("duckdb") < "1.5", reason="VARIANT in Parquet came with DuckDB 1.5")
+def test_a_type_that_the_old_format_lacks_is_refused_with_the_fix(duckdb, cli):
+    duckdb.run("COPY (SELECT 1::VARIANT AS v) TO 't.parquet'")
+    cli("load", "t.parquet", "new.duckdb").assert_error(2, "VARIANT", "newer DuckDB")
     assert not Path("new.duckdb").exists()

@@ -1,7 +1,9 @@
 """`load --replace` exchanges the rows, and loses nothing else of the table."""
 
 from decimal import Decimal
+from importlib.metadata import version
 
+import pandas as pd
 import pytest
 
 import sqldecomp
@@ -119,3 +121,12 @@ def test_tables_that_inherit_keep_their_rows(postgres):
     postgres.run("CREATE TABLE t (id INT)", "CREATE TABLE heir () INHERITS (t)")
     with pytest.raises(sqldecomp.InputError, match="inherit"):
         replace(postgres)
+
+
+@pytest.mark.skipif(version("duckdb") < "2", reason="triggers came with DuckDB 2.0")
+def test_a_trigger_on_duckdb_is_kept(duckdb):
+    duckdb.run("CREATE TABLE t (n BIGINT)")
+    duckdb.run("CREATE TABLE loads (n INT)")
+    duckdb.run("CREATE TRIGGER g AFTER INSERT ON t FOR EACH STATEMENT INSERT INTO loads VALUES (1)")
+    sqldecomp.load(pd.DataFrame({"n": [1, 2]}), duckdb.source, "t", replace=True)
+    assert duckdb.fetch("SELECT * FROM loads") == [(1,)]

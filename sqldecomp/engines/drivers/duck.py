@@ -119,6 +119,9 @@ class OwnDuckDBDriver(DuckDBDriver):
 def _connect(path: Path | None, read_only: bool, scratch: str) -> duckdb.DuckDBPyConnection:
     # Spill to a private folder: the default is beside the database, or the working directory.
     config: dict[str, str | bool | int | float | list[str]] = {"temp_directory": scratch}
+    if path and not path.exists():
+        # The user's other tools may be older: https://duckdb.org/docs/stable/internals/storage
+        config["storage_compatibility_version"] = "v1.0.0"
     try:
         try:
             connection = duckdb.connect(str(path or ":memory:"), read_only, config)
@@ -151,6 +154,8 @@ def _translate(error: duckdb.Error) -> Error:
     if isinstance(error, duckdb.OutOfMemoryException):
         return DatabaseError("DuckDB ran out of memory; raise --memory-limit, or lower --threads")
     message = f"DuckDB: {' '.join(cause.split())}"
+    if "storage versions prior to" in cause:
+        return InputError(f"{message}; load into a file that your own, newer DuckDB has created")
     if isinstance(error, _REJECTIONS):
         return RejectedError(message)
     if any(os.strerror(code) in cause for code in NO_ROOM):
