@@ -12,13 +12,22 @@ SECRET_KEY = r"[\w.-]*(?:password|passwd|pwd|token|secret|key|credential|passphr
 # Greedy up to the last "@", since people paste passwords with "@" and "/" in them.
 _URL_PASSWORD = re.compile(r"(://[^:/\s]*:|[^:/\s]:(?![/\s])(?=\S*@)).*(@)")
 _SECRET_SETTING = re.compile(rf"(?i)((?:^|[\s?&;'\"(]){SECRET_KEY}=)('[^']*'|[^\s&]+)")
+_WEB_URL = re.compile(r"(?i)(https?://)([^/?#\s]*@)?([^?#\s]*)((?:[?#]|[^?#]*\?[\w-]+=)\S*)?")
 
 
 def redact(text: str, secrets: Iterable[str] = ()) -> str:
     """Mask the given secrets, and whatever stands where a URL or a DSN has one."""
     for secret in sorted(filter(None, secrets), key=len, reverse=True):
         text = re.sub(rf"(?<![^\W_]){re.escape(secret)}(?![^\W_])", "***", text)
+    text = _WEB_URL.sub(_without_signature, text)
     return _SECRET_SETTING.sub(r"\1***", _URL_PASSWORD.sub(r"\1***\2", text))
+
+
+def _without_signature(url: re.Match[str]) -> str:
+    """Mask a token that stands for the user, all of the query, and settings in the path."""
+    scheme, user, rest, query = url.groups()
+    rest = re.sub(r"(?<=[/;])[^/;=]*=[^/]*", "***", rest)
+    return f"{scheme}{'***@' if user else ''}{rest}{'?***' if query else ''}"
 
 
 class Error(Exception):
@@ -70,6 +79,10 @@ class DiskFullError(Error):
 
 def disk_full(cause: str) -> DiskFullError:
     return DiskFullError(f"the disk is full ({cause}); free some space there, and run again")
+
+
+def missing_extra(what: str, extra: str) -> InputError:
+    return InputError(f"{what} is missing; in sqldecomp's folder, run: pip install '.[{extra}]'")
 
 
 def unsteady() -> DatabaseError:

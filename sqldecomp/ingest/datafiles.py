@@ -2,7 +2,7 @@
 
 import tempfile
 from collections.abc import Collection, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,7 +13,8 @@ from sqldecomp.errors import DatabaseError, InputError, TimedOutError
 from sqldecomp.ingest import frames, parquet, tables, workbooks
 from sqldecomp.ingest.delimited.reading import typed_rows
 from sqldecomp.ingest.finding.datafile import DataFile, unpacked
-from sqldecomp.ingest.finding.listing import Found, find
+from sqldecomp.ingest.finding.listing import Found
+from sqldecomp.ingest.gathering import Located, gather
 from sqldecomp.ingest.records import writing
 from sqldecomp.model.read_options import Earlier, Read, ReadOptions
 from sqldecomp.sqlgen import build
@@ -22,10 +23,14 @@ from sqldecomp.sqlgen.render import command
 
 
 def resolved(
-    source: object, options: ReadOptions, earlier: Earlier, but: Sequence[str] = ()
+    source: object,
+    options: ReadOptions,
+    earlier: Earlier,
+    stack: ExitStack,
+    but: Sequence[str] = (),
 ) -> object:
     """Return a path's files, or a frame as it is. Refuse the options of other formats."""
-    data = find(source, options, earlier) if isinstance(source, Path) else source
+    data = gather(source, options, earlier, stack) if isinstance(source, Located) else source
     formats = {file.format for file in data.files} if isinstance(data, Found) else set()
     if options.sheet and "excel" not in formats:
         raise InputError("--sheet is for workbooks; leave it out")
@@ -58,10 +63,15 @@ def refuse(options: ReadOptions, but: Collection[str], what_for: str) -> None:
 
 
 def attach(
-    session: Session, source: object, table: str, options: ReadOptions, earlier: Earlier
+    session: Session,
+    source: object,
+    table: str,
+    options: ReadOptions,
+    earlier: Earlier,
+    stack: ExitStack,
 ) -> Read:
     """Make the source a table of the embedded session, read like the earlier files if it can."""
-    data = resolved(source, options, earlier, but=["null"])
+    data = resolved(source, options, earlier, stack, but=["null"])
     if not (
         isinstance(data, Found) and {file.format for file in data.files} & {"csv", "tsv", "excel"}
     ):

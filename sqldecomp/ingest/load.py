@@ -3,6 +3,7 @@
 import dataclasses
 import os
 from collections.abc import Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Unpack
@@ -17,7 +18,7 @@ from sqldecomp.files import PathLike
 from sqldecomp.ingest import appending, datafiles, replacing, tables
 from sqldecomp.ingest.finding.datafile import DataFile
 from sqldecomp.ingest.finding.listing import Found, matches, no_such_file
-from sqldecomp.ingest.finding.names import table_name
+from sqldecomp.ingest.gathering import table_name
 from sqldecomp.ingest.options import FileOptions, read_options, resources_of
 from sqldecomp.ingest.records import writing
 from sqldecomp.ingest.sources import Access, connect, locate, open_log
@@ -56,9 +57,9 @@ def load(
         raise InputError("--replace and --append exclude each other; choose one")
     if isinstance(file, str | os.PathLike):
         file = locate(file)
-        if not isinstance(file, Path):
-            raise InputError("load reads a data file, not a URL; write: load FILE DATABASE")
-        if not matches(file):
+        if isinstance(file, str):
+            raise InputError("load reads files, not a database; write: load FILE DATABASE")
+        if isinstance(file, Path) and not matches(file):
             raise no_such_file(file)
         table = table or table_name(file)
     if not table:
@@ -67,12 +68,19 @@ def load(
         open_log(log_sql, file, database) as log,
         connect(database, Access.CREATE, log, resources_of(options)) as session,
         session.transaction(write=True),
+        ExitStack() as copies,
     ):
-        return _load(session, file, table, reading, replace, append)
+        return _load(session, file, table, reading, replace, append, copies)
 
 
 def _load(
-    session: Session, data: object, table: str, options: ReadOptions, replace: bool, append: bool
+    session: Session,
+    data: object,
+    table: str,
+    options: ReadOptions,
+    replace: bool,
+    append: bool,
+    copies: ExitStack,
 ) -> Loaded:
     if not session.dialect.column_types:
         raise InputError(
@@ -89,7 +97,7 @@ def _load(
         types = {column.name: column.type for column in columns_of(session, relation)}
         before = _rows(session, relation)
         earlier = Earlier(ReadOptions.from_comment(entry.comment), types, rows=before)
-    data = datafiles.resolved(data, options, earlier)
+    data = datafiles.resolved(data, options, earlier, copies)
     if options.wanted.include and not datafiles.holds_records(data):
         raise InputError("load takes --include for XML and JSON files only; leave it out")
     if entry and append:

@@ -20,9 +20,10 @@ from sqldecomp.errors import InputError
 from sqldecomp.files import PathLike
 from sqldecomp.ingest import datafiles
 from sqldecomp.ingest.finding import listing, names
+from sqldecomp.ingest.gathering import Located, table_name
+from sqldecomp.ingest.remote.address import address_in
 from sqldecomp.model.read_options import Earlier, Read, ReadOptions
 
-_DATABASE_SUFFIXES = (".duckdb", ".ddb", ".db", ".sqlite", ".sqlite3")
 _FILE_SCHEMES = re.compile(r"(?:duckdb|sqlite(?:\+pysqlite)?):///([^?]*)")
 
 
@@ -94,8 +95,9 @@ def open_to_read(
             datafiles.refuse(options, ("null",), "data files, not databases")
             yield Opened(session)
         else:
-            table = table or (names.table_name(source) if isinstance(source, Path) else "data")
-            yield Opened(session, table, datafiles.attach(session, source, table, options, earlier))
+            table = table or (table_name(source) if isinstance(source, Located) else "data")
+            read = datafiles.attach(session, source, table, options, earlier, stack)
+            yield Opened(session, table, read)
 
 
 def no_database() -> InputError:
@@ -109,22 +111,22 @@ def _located(source: object) -> object:
     return locate(source) if isinstance(source, str | os.PathLike) else source
 
 
-def locate(source: PathLike) -> str | Path:
-    """Return a server's URL, or a path."""
+def locate(source: PathLike) -> str | Located:
+    """Return a database's URL, the address of remote files, or a path."""
     text = os.fspath(source)
     if isinstance(source, str) and text.startswith("env:"):
         name = text.removeprefix("env:")
         text = os.environ.get(name, "").strip()
         if not text:
             raise InputError(f"the environment variable {name} is not set; export it first")
-        is_path = text.endswith(_DATABASE_SUFFIXES) or listing.matches(Path(text))
+        is_path = text.endswith(names.DATABASE_SUFFIXES) or listing.matches(Path(text))
         if "://" not in text and not is_path:
             # Whatever it holds may be a secret, so it is not shown.
             raise InputError(f"{name} holds neither a URL nor the path of a file; correct it")
     if file := _FILE_SCHEMES.match(text):
         text = file[1]
     elif re.match(r"[A-Za-z][\w+]*://", text):
-        return text
+        return address_in(text) or text
     return Path(os.path.expanduser(text))
 
 
@@ -148,7 +150,7 @@ def _open_database(source: object, access: Access, stack: ExitStack) -> Driver |
 
 
 def _open_file(path: Path, access: Access, stack: ExitStack) -> Driver | None:
-    named_as_database = path.suffix.lower() in _DATABASE_SUFFIXES
+    named_as_database = path.suffix.lower() in names.DATABASE_SUFFIXES
     named_as_data = names.format_of(path) or names.is_archive(path)
     if os.path.isfile(path) and not named_as_data and (engine := _engine_of(path, access)):
         read_only = access in (Access.READ, Access.INSPECT)
@@ -175,7 +177,7 @@ def _engine_of(path: Path, access: Access) -> str | None:
     # Closing any handle on a file drops the locks that this process holds on it, so a file
     # that an engine may have open here is left for that engine to judge.
     suffix = path.suffix.lower()
-    if suffix in _DATABASE_SUFFIXES and suffix != ".db":
+    if suffix in names.DATABASE_SUFFIXES and suffix != ".db":
         return "sqlite" if suffix.startswith(".sqlite") else "duckdb"
     try:
         with path.open("rb") as file:

@@ -88,12 +88,6 @@ def test_a_format_is_asked_for_once(duckdb, cli):
     assert read(duckdb, write("map.osm", TEXTS["xml"]))[0] == [(1,), (2,)]
 
 
-def test_a_delta_table_is_not_taken_for_its_files(cli):
-    save("in/part-0.parquet", n=[1])
-    write("in/_delta_log/0.json", "{}")
-    cli("profile", "in").assert_error(2, "Delta")
-
-
 @pytest.mark.parametrize("format", ["csv", "parquet"])
 def test_a_folder_never_overwrites_or_hides_a_column(duckdb, format):
     own = save(f"v=2/in/own.{format}", n=[1, 2], v=[7, None])

@@ -1,5 +1,6 @@
 """`sqldecomp split`."""
 
+import re
 import shlex
 from collections.abc import Sequence
 from dataclasses import asdict
@@ -103,7 +104,7 @@ def next_command(arguments: Sequence[str], tree: Tree, output: Path | None) -> s
     else:
         parts = ["report", str(output), "-o", _unused(output.with_suffix(".html"))]
     # Only a URL holds a secret. Masking a --where such as order_key=5 would break the command.
-    shown = [redact(part) if "://" in part else part for part in parts]
+    shown = [redact(part) if re.match(r"[\w+]+://", part) else part for part in parts]
     return f"Next: {shlex.join(['sqldecomp', *shown])}"
 
 

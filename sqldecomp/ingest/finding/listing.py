@@ -7,7 +7,6 @@ import re
 import zipfile
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import NoReturn
 
@@ -29,7 +28,8 @@ _TABLE_LOGS = {"_delta_log": "Delta", ".hoodie": "Hudi"}
 class Found:
     """The files of one table."""
 
-    source: Path
+    source: object
+    """The path or the URL, for messages."""
     files: Sequence[DataFile]
     notes: Sequence[str]
 
@@ -128,18 +128,13 @@ def _members(path: Path) -> list[DataFile]:
 
 
 def _hidden_part(file: DataFile, source: Path) -> str | None:
-    """Return the hidden file or folder on the way to a file, unless the user named it."""
-    named = [part for part in source.parts if names.is_hidden(part)]
-    for part in file.place.parts:
-        if not names.is_hidden(part) or part in named or any(fnmatchcase(part, n) for n in named):
-            continue
-        if part in _TABLE_LOGS:
-            raise InputError(
-                f"{source} holds a {_TABLE_LOGS[part]} table, whose files may have deleted rows; "
-                "read it through Spark or Trino"
-            )
-        return part
-    return None
+    part = names.hidden_part(file.place, source)
+    if part in _TABLE_LOGS:
+        raise InputError(
+            f"{source} holds a {_TABLE_LOGS[part]} table, whose files may have deleted rows; "
+            "give the table's own folder, unpacked and without --format"
+        )
+    return part
 
 
 def _format(file: DataFile, given: ReadOptions, saved: ReadOptions) -> str:

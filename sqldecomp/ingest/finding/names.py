@@ -2,10 +2,14 @@
 
 import os
 import re
+from fnmatch import fnmatchcase
 from pathlib import Path, PurePath
 
 from sqldecomp.ingest.finding.datafile import CODECS
 
+DATABASE_SUFFIXES = (".duckdb", ".ddb", ".db", ".sqlite", ".sqlite3")
+# https://iceberg.apache.org/spec/#file-system-tables and #metastore-tables
+ICEBERG_VERSION = re.compile(r"(v\d+|\d+-[0-9a-f-]+)(\.gz)?\.metadata\.json")
 _SUFFIXES = {
     "csv": (".csv", ".txt"),
     "tsv": (".tsv", ".tab"),
@@ -53,12 +57,31 @@ def is_hidden(name: str) -> bool:
     return underscored or name.startswith((".", "~$")) or name.endswith("._COPYING_")
 
 
+def hidden_part(file: PurePath, source: PurePath) -> str | None:
+    """Return the hidden file or folder on the way to a file, unless the user named it."""
+    named = [part for part in source.parts if is_hidden(part)]
+    for part in filter(is_hidden, file.parts):
+        if part not in named and not any(fnmatchcase(part, name) for name in named):
+            return part
+    return None
+
+
+def is_iceberg_version(path: PurePath) -> bool:
+    return path.parent.name == "metadata" and bool(ICEBERG_VERSION.fullmatch(path.name))
+
+
 def table_name(pattern: Path) -> str:
     """Return the name that a file's table has unless the user gives one."""
     if os.path.isdir(pattern):
         return pattern.resolve().name or "data"
-    stem = bare(pattern).stem
-    if not os.path.isfile(pattern):
-        stem = re.sub(r"\[.*?\]|[*?]", "", stem).strip("_-. ")
-        stem = stem or pattern.absolute().parent.name.strip("*")
-    return stem or "data"
+    if os.path.isfile(pattern) and not is_iceberg_version(pattern.absolute()):
+        return bare(pattern).stem or "data"
+    return stem_of(pattern.absolute())
+
+
+def stem_of(pattern: PurePath) -> str:
+    """Return a table's name for a glob or a URL's path."""
+    if is_iceberg_version(pattern):
+        return pattern.parent.parent.name or "data"
+    stem = re.sub(r"\[.*?\]|[*?]", "", bare(pattern).stem).strip("_-. ")
+    return stem or pattern.parent.name.strip("*") or "data"

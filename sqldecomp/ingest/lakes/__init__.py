@@ -1,0 +1,1 @@
+"""Delta and Iceberg tables, whose logs say which rows of their files still count."""
