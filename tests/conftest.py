@@ -109,6 +109,17 @@ def spark_server():
         yield server
 
 
+@pytest.fixture(scope="session")
+def clickhouse_server():
+    advice = "set SQLDECOMP_TEST_CHDB to a venv that holds chdb-core"
+    venv = required(os.environ.get("SQLDECOMP_TEST_CHDB"), advice)
+    required(importlib.util.find_spec("clickhouse_connect"), "pip install '.[clickhouse]'")
+    from tests.support import clickhouse
+
+    with clickhouse.running_server(ROOT / Path(venv).expanduser()) as server:
+        yield server
+
+
 def _emulator(name, package, driver):
     from tests.support import warehouses
 
@@ -141,6 +152,7 @@ def _empty_database(name):
 
 
 mariadb, mysql, trino = map(_empty_database, ("mariadb", "mysql", "trino"))
+clickhouse = _empty_database("clickhouse")
 snowflake, bigquery = map(_empty_database, ("snowflake", "bigquery"))
 
 

@@ -3,7 +3,7 @@
 from sqlglot import exp
 
 from sqldecomp.model.columns import Column
-from sqldecomp.model.values import FLOATS, NUMBERS
+from sqldecomp.model.values import FLOATS, NUMBERS, Value
 from sqldecomp.sqlgen import build
 from sqldecomp.sqlgen.build import Expr
 from sqldecomp.sqlgen.dialect import Dialect
@@ -63,7 +63,11 @@ def folded(text: Expr, column: Column) -> Expr:
 def read_to_group(column: Column, dialect: Dialect) -> Expr:
     """The value, so that GROUP BY agrees with `=`. Adding zero turns -0.0 into 0.0."""
     if dialect.groups_zeros_apart and column.type in FLOATS:
-        return exp.Add(this=read(column, dialect), expression=build.number(0))
+        value: Expr = exp.Add(this=read(column, dialect), expression=build.number(0))
+        if dialect.groups_nans_apart:
+            nan = literal(Value(column.type, "NaN"), column, dialect)
+            value = build.when(exp.IsNan(this=read(column, dialect)), nan, value)
+        return value
     if column.engine_type == "enum":
         return build.column(column.base)  # Ties go by the order of the labels.
     return read(column, dialect)

@@ -58,9 +58,9 @@ class Dialect:
     cheap_scans: bool = False
     """If True, a statement costs no more than the columns that it reads, so each sort of column
     gets a scan of its own. If False, all columns share one where they can."""
-    unpivots: Literal["case", "arrays", "clause"] = "case"
+    unpivots: Literal["case", "arrays", "array_join", "clause"] = "case"
     """How a row becomes a row for each column: by a CASE on a joined list of their numbers, by
-    unnesting arrays of them, or with UNPIVOT."""
+    unnesting arrays of them, with ARRAY JOIN, or with UNPIVOT."""
     wide_sums: bool = False
     """If True, a SUM of 64-bit integers has 128 bits, and a large table's leaves are counted in
     its lanes. If False, the leaf is one more GROUP BY key."""
@@ -115,8 +115,10 @@ class Dialect:
     """If True, a view must name its table's schema. If False, a bare name will do."""
     invoker_views: Literal["option", "clause", "none"] = "none"
     """How a view comes to read with its reader's rights: WITH (…), SQL SECURITY, or in no way."""
+    dbt_invoker_setting: str = "view_security"
+    """With a clause: the setting of dbt's adapter that writes it."""
     dbt_invoker_hook: str | None = None
-    """With a clause: a post-hook that does so, if dbt's adapter has no `view_security`."""
+    """A post-hook that does so, if the adapter has no such setting."""
 
     binary_text: str = ":text"
     """`:text`, compared byte by byte."""
@@ -128,6 +130,8 @@ class Dialect:
     """Types that lose something in a CASE, and so get a scan for each column."""
     hides_scale: bool = False
     """If True, decimals of different scales have one type name, and may overflow in one CASE."""
+    widest_decimal: str | None = None
+    """`:value` with room for a sum, where a decimal's product or sum keeps its narrow type."""
     float_partition: str | None = None
     """What stands for the float `:value` in PARTITION BY, where a float may not."""
     groups_exotic_types: bool = False
@@ -146,6 +150,8 @@ class Dialect:
     """If True, ORDER BY puts NaN below the numbers. If False, above."""
     groups_zeros_apart: bool = False
     """If True, GROUP BY tells -0.0 from 0.0, though `=` does not, so we add zero first."""
+    groups_nans_apart: bool = False
+    """If True, it also tells NaNs apart by their bits, so we put one NaN in place of all."""
     rounds_floats_twice: bool = False
     """If True, a short float literal may be read as its neighbour, so we write all 17 digits."""
     lacks: Sequence[str] = ()
@@ -158,6 +164,8 @@ class Dialect:
     """The digits of a second that it keeps. A rule with more is refused."""
     exact_digits: int = 19
     """The digits of the longest bare number that is read exactly."""
+    exact_fractions: bool = True
+    """If False, a bare 0.1 is a double, so a decimal's literal is never bare."""
     nul_in_text: Literal["function", "escape", "none"] = "function"
     """How a NUL is written in a string: with CHR, inside the literal, or not at all."""
     seconds: str

@@ -1,10 +1,12 @@
 """Where sqlglot's SQL is wrong for an engine. A profile lists the rewrites that it needs."""
 
+import re
 from collections.abc import Callable
 
 from sqlglot import exp
 
 from sqldecomp.errors import InputError
+from sqldecomp.model import names
 from sqldecomp.sqlgen import build
 from sqldecomp.sqlgen.build import Expr
 from sqldecomp.sqlgen.dialect import Dialect
@@ -54,6 +56,107 @@ def _deep_subqueries_as_ctes(node: Expr, dialect: Dialect) -> None:
         steps.append(exp.CTE(this=subquery.this, alias=exp.TableAlias(this=build.own(name))))
         subquery.replace(exp.Table(this=build.own(name), alias=subquery.args["alias"]))
     node.set("with_", exp.With(expressions=[*node.ctes, *steps]))
+
+
+def _constants_as_arrays(node: Expr, dialect: Dialect) -> Expr | None:
+    """VALUES would become a UNION with a query for each row."""
+    if not isinstance(node, exp.Values) or not node.alias_column_names:
+        return None
+    columns = zip(*(row.expressions for row in node.expressions), strict=True)
+    first, *others = (
+        build.alias(exp.Array(expressions=list(cells)), name)
+        for cells, name in zip(columns, node.alias_column_names, strict=True)
+    )
+    outputs: list[Expr] = [*map(build.ref, node.alias_column_names)]
+    if isinstance(node.parent, exp.Join) and node.parent.side:
+        # Where an outer join finds no row, a column that can't be NULL gets 0 or ''.
+        outputs = [build.alias(build.call("toNullable", own), own.name) for own in outputs]
+    rows = build.select(outputs, build.table("one", "system"))
+    rows.append("joins", exp.Join(this=first, expressions=others, kind="ARRAY"))
+    return build.subquery(_unshadowed_columns(rows, dialect) or rows, node.alias)
+
+
+def _signed_counts(node: Expr, dialect: Dialect) -> Expr | None:
+    """A count is unsigned, and no type holds both that and a signed sum."""
+    if not isinstance(node, exp.Count) or isinstance(node.parent, exp.Window | exp.Filter):
+        return None
+    return build.call("toInt64", exp.Count(**node.args))
+
+
+def _searched_cases(node: Expr, dialect: Dialect) -> None:
+    """`CASE x WHEN` is looked up by rules of its own, which differ from `=` for NULL and floats."""
+    if isinstance(node, exp.Case) and (subject := node.args.get("this")):
+        node.set("this", None)
+        plain = subject if isinstance(subject, exp.Column) else exp.Paren(this=subject)
+        for branch in node.args["ifs"]:
+            branch.set("this", build.same(plain.copy(), branch.this))
+
+
+def _distinct_or_null(node: Expr, dialect: Dialect) -> Expr | None:
+    """IS DISTINCT FROM does not read a constant as the column's type, as `<>` does."""
+    if not isinstance(node, exp.NullSafeNEQ) or node.expression.find(exp.Column, exp.Null):
+        return None
+    missing = exp.Is(this=node.this.copy(), expression=exp.Null())
+    return build.any_of([exp.NEQ(**node.args), missing])
+
+
+def _doubles_as_numbers(node: Expr, dialect: Dialect) -> Expr | None:
+    """A cast from text takes a short cut, and may miss the nearest double. A literal does not."""
+    if not isinstance(node, exp.Cast) or not node.to.is_type(exp.DType.DOUBLE):
+        return None
+    is_number = node.this.is_string and re.fullmatch(r"-?\d+(\.\d+|[\d.]*e[+-]?\d+)", node.name)
+    return exp.Paren(this=build.number(node.name)) if is_number else None
+
+
+def _nullable_neighbours(node: Expr, dialect: Dialect) -> None:
+    """Past the last row, LEAD gives 0 or '' for a type that can't be NULL. So does LAG."""
+    if isinstance(node, exp.Window) and isinstance(function := node.this, exp.Lead | exp.Lag):
+        function.set("this", build.call("toNullable", function.this))
+
+
+def _lower_as_utf8(node: Expr, dialect: Dialect) -> Expr | None:
+    """LOWER knows only ASCII."""
+    return build.call("lowerUTF8", node.this) if isinstance(node, exp.Lower) else None
+
+
+def _unshadowed_columns(node: Expr, dialect: Dialect) -> Expr | None:
+    """An alias hides a column of its name in the whole SELECT, as in `SUM(n) AS n, MAX(n)`.
+
+    So the outputs get their names from one more SELECT around it.
+    """
+    # Beside a star, no alias has a column's name.
+    if not isinstance(node, exp.Select) or node.is_star:
+        return None
+    aliases = {e.alias for e in node.expressions if e.alias}
+    if not aliases or aliases.isdisjoint(used := _names_read(node)):
+        return None
+    inner, outputs = exp.Select(**node.args), []
+    order = inner.args.get("order")
+    hidden = []
+    for place, output in enumerate(inner.expressions):
+        working = names.unused(f"output_{place}", used)
+        name = output.this if isinstance(output, exp.Column) else output.args.get("alias")
+        for key in order.expressions if order and output.alias else ():
+            if isinstance(key.this, exp.Column) and key.this.name == output.alias:
+                key.set("this", build.ref(working))
+        renamed = build.ref(working)
+        outputs.append(exp.Alias(this=renamed, alias=name.copy()) if name else renamed)
+        hidden.append(build.alias(output.unalias(), working))
+    inner.set("expressions", hidden)
+    return build.select(outputs, build.subquery(inner, "unnamed"))
+
+
+def _names_read(select: exp.Select) -> set[str]:
+    """List the bare columns of a SELECT's own clauses, and every word of the user's SQL there."""
+    found: set[str] = set()
+    parts = (p for p in select.iter_expressions() if p.arg_key not in ("from_", "with_", "order"))
+    for part in parts:
+        for node in part.walk(prune=lambda node: isinstance(node, exp.Query)):
+            if isinstance(node, exp.Column) and not node.table:
+                found.add(node.name)
+            elif isinstance(node, exp.Var):
+                found.update(re.findall(r"\w+", node.name))
+    return found
 
 
 def _least_as_min(node: Expr, dialect: Dialect) -> None:
@@ -139,6 +242,14 @@ def _column_before_table(node: Expr, dialect: Dialect) -> None:
 _REWRITES: dict[str, Callable[[Expr, Dialect], Expr | None]] = {
     "constants_by_position": _constants_by_position,
     "deep_subqueries_as_ctes": _deep_subqueries_as_ctes,
+    "constants_as_arrays": _constants_as_arrays,
+    "signed_counts": _signed_counts,
+    "searched_cases": _searched_cases,
+    "distinct_or_null": _distinct_or_null,
+    "doubles_as_numbers": _doubles_as_numbers,
+    "nullable_neighbours": _nullable_neighbours,
+    "lower_as_utf8": _lower_as_utf8,
+    "unshadowed_columns": _unshadowed_columns,
     "least_as_min": _least_as_min,
     "floor_as_ceiling": _floor_as_ceiling,
     "offset_with_limit": _offset_with_limit,

@@ -86,6 +86,7 @@ def literal(value: Value, column: Column, dialect: Dialect) -> Expr:
             "text": lambda: build.string(text),
             "utc": lambda: build.string(text.removesuffix("+00:00")),
             "epoch": lambda: build.number(plain(value.magnitude() - EPOCH)),
+            "places": lambda: build.number(_places(text)),
             "bytes": lambda: exp.HexString(this=text),
             "number": lambda: build.number(_with_exponent(value, dialect)),
         }
@@ -94,9 +95,15 @@ def literal(value: Value, column: Column, dialect: Dialect) -> Expr:
     return _string(text, column, dialect)
 
 
+def _places(text: str) -> int:
+    """Count the digits after the point of a decimal, or of a time's seconds."""
+    fraction = re.search(r"\.(\d+)", text)
+    return len(fraction[1]) if fraction else 0
+
+
 def _bare_number(value: Value, dialect: Dialect) -> str | None:
     number = value.magnitude()
-    if not number.is_finite():
+    if not number.is_finite() or (value.type is Type.DECIMAL and not dialect.exact_fractions):
         return None
     text = plain(number)
     if sum(map(str.isdigit, text)) > _EXACT_DIGITS.get(value.type, dialect.exact_digits):
@@ -122,8 +129,7 @@ def _with_exponent(value: Value, dialect: Dialect) -> str:
 
 
 def _time_text(value: Value, column: Column, dialect: Dialect) -> str:
-    fraction = re.search(r"\.(\d+)", value.text)
-    if fraction and len(fraction[1]) > dialect.time_digits:
+    if _places(value.text) > dialect.time_digits:
         raise _refusal(column, dialect, f"it keeps only {dialect.time_digits} digits of a second")
     text = value.text.replace("T", " ")
     instant = INSTANT.fullmatch(text)

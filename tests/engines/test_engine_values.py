@@ -1,4 +1,4 @@
-"""Awkward values on SQLite, MariaDB, MySQL, Spark and Trino, and trees carried to them."""
+"""Awkward values on SQLite, MariaDB, MySQL, Spark, Trino and ClickHouse, and carried trees."""
 
 import pytest
 
@@ -61,6 +61,24 @@ CASES = {
         "padded": ("CHAR(3)", [("a", "a  "), "ab"]),
         "nanoseconds": ("TIMESTAMP(9)", [f"2024-02-03 04:05:06.00000000{n}" for n in (1, 2)]),
         "clock": ("TIME", ["00:00:00", "12:00:00.000001"]),
+        "uuid": ("UUID", [f"{digit * 8}-0000-4000-8000-{digit * 12}" for digit in "0f"]),
+    },
+    "clickhouse": {
+        **SERVERS,
+        **IEEE,
+        "integers": COMMON["integers"],
+        "dates": ("DATE", ["1900-01-01", "2024-02-03", "2299-12-31"]),
+        "days": ("Date", ["1970-01-01", "2149-06-06"]),
+        "texts": ("TEXT", [*TEXTS, "a", "A", "a ", "a\0b", "%%", "{x:String}"]),
+        "floats": ("Float64", [(Sql("nan"), Sql("-nan")), ("0.0", "-0.0"), 0.29]),
+        "unsigned": ("UInt64", [0, 2**64 - 2, 2**64 - 1]),
+        "huge": ("Int128", [str(-(2**100)), str(2**100), str(2**100 + 1)]),
+        "cents": ("Decimal(9, 2)", ["0.29", "0.57", "1", "9999999.99"]),
+        "dictionary": ("LowCardinality(Nullable(String))", ["a", "A", ""]),
+        "padded": ("FixedString(3)", ["a", "ab", "abc", ""]),
+        "enum": ("Enum8('sad' = 2, 'it\\'s ok' = -1, '1' = 5)", ["sad", "it's ok", "1"]),
+        "seconds": ("DateTime", ["1970-01-02 00:00:00", "2024-02-03 04:05:06"]),
+        "nanoseconds": ("DateTime64(9)", [f"2024-02-03 04:05:06.00000000{n}" for n in (1, 2)]),
         "uuid": ("UUID", [f"{digit * 8}-0000-4000-8000-{digit * 12}" for digit in "0f"]),
     },
 }
@@ -144,6 +162,7 @@ def test_a_view_keeps_awkward_text(any_engine):
         *engine_cases(["mysql"], "JSON", "[1]"),
         *engine_cases(["spark"], "MAP<INT, INT>", Sql("MAP(1, 2)")),
         *engine_cases(["trino"], "ARRAY(INTEGER)", Sql("ARRAY[1, NULL]")),
+        *engine_cases(["clickhouse"], "Array(Nullable(Int8))", Sql("[1, NULL]")),
         *engine_cases(["mariadb", "mysql"], "DATE", "0000-00-00"),
     ],
     indirect=["any_engine"],

@@ -18,10 +18,10 @@ from tests.support.cli import TREEGROW, finish, started, wait_until
 from tests.support.engines import DuckDB, quote
 from tests.support.tables import PETS, create_pets, named, numbered, split
 
-ADDED = ["sqlite", "mariadb", "mysql", "spark", "trino"]
+ADDED = ["sqlite", "mariadb", "mysql", "spark", "trino", "clickhouse"]
 on_added = pytest.mark.parametrize("any_engine", engine_cases(ADDED), indirect=True)
 without_snapshots = pytest.mark.parametrize(
-    "any_engine", engine_cases(["spark", "trino"]), indirect=True
+    "any_engine", engine_cases(["spark", "trino", "clickhouse"]), indirect=True
 )
 
 

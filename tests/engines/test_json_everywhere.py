@@ -27,6 +27,8 @@ STRUCTS = {
     "spark": "NAMED_STRUCT('n', id, 'tags', ARRAY(kind), 'extra', MAP('colour', kind))",
     "trino": "CAST(ROW(id, ARRAY[kind], MAP(ARRAY['colour'], ARRAY[kind])) "
     "AS ROW(n INT, tags ARRAY(VARCHAR), extra MAP(VARCHAR, VARCHAR)))",
+    "clickhouse": "CAST((id, [kind], map('colour', kind)) "
+    "AS Tuple(n Int64, tags Array(String), extra Map(String, String)))",
     "bigquery": "STRUCT(id AS n, [kind] AS tags, STRUCT(kind AS colour) AS extra)",
 }
 

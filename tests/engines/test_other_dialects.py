@@ -14,6 +14,7 @@ from tests.support.tables import PET_COLUMNS, PETS, create_counted, create_pets,
 
 _CLIENTS = {"snowflake": "snowflake.connector", "bigquery": "google.api_core"}
 _CLIENTS |= {"databricks": "databricks.sql", "redshift": "psycopg2"}
+_CLIENTS |= {"clickhouse": "clickhouse_connect.driver.exceptions"}
 
 
 @pytest.fixture
@@ -99,6 +100,7 @@ def test_dbt_views_read_with_the_rights_of_their_reader(tree, dialect):
     sqldecomp.dbt(tree, ".")
     model = Path("models/pets/pets_all.sql").read_text()
     assert ("view_security='invoker'" in model) == (dialect == "trino")
+    assert ("sql_security='invoker'" in model) == (dialect == "clickhouse")
     assert ("sql security invoker" in model) == (dialect in ("mysql", "mariadb"))
 
 

@@ -12,9 +12,9 @@ SAMPLE = ROOT / "examples" / "shop_events.csv"
 # Tests of what every method must guarantee run once for each of these.
 METHODS = ["kinds", "homogeneity", "treegrow"]
 
-ENGINES = ("duckdb", "postgres", "sqlite", "mariadb", "mysql", "spark", "trino")
+ENGINES = ("duckdb", "postgres", "sqlite", "mariadb", "mysql", "spark", "trino", "clickhouse")
 """Each is the name of a fixture."""
-_LARGE = ("mysql", "spark", "trino")
+_LARGE = ("mysql", "spark", "trino", "clickhouse")
 
 
 def engine_cases(engines, *more, quick=("duckdb", "postgres", "sqlite")):

@@ -29,6 +29,10 @@ def unpivot(
         source = _with_clause(rows, carried, channels, dialect)
     elif dialect.unpivots == "arrays":
         source = _unnested(rows, carried, channels, dialect)
+    elif dialect.unpivots == "array_join":
+        spread = build.select([own.copy() for own in outputs], build.subquery(rows, "labelled"))
+        spread.append("joins", _array_join(channels, dialect))
+        source = build.subquery(spread, "spread")
     else:
         places = sorted([place] for channel in channels for place in channel.columns)
         picked = [alias(channel.picked(dialect), channel.name) for channel in channels]
@@ -66,6 +70,18 @@ def _unnested(
     )
     cells = build.select([*map(ref, [*carried, "col"]), *picked], build.subquery(spread, "spread"))
     return build.subquery(cells, "picked")
+
+
+def _array_join(channels: Sequence[Channel], dialect: Dialect) -> exp.Join:
+    """Join an array for each channel, side by side. Each has NULL at the places of the others."""
+    places = [place for channel in channels for place in channel.columns]
+    arrays = []
+    for channel in channels:
+        own = channel.values(dialect)
+        values = [own[place] if place in own else exp.Null() for place in places]
+        arrays.append(alias(exp.Array(expressions=values), channel.name))
+    col = alias(exp.Array(expressions=[*map(number, places)]), "col")
+    return exp.Join(this=col, expressions=arrays, kind="ARRAY")
 
 
 def _with_clause(

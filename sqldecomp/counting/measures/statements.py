@@ -15,6 +15,7 @@ from sqldecomp.sqlgen.build import Expr, alias, number, ref
 from sqldecomp.sqlgen.predicates import route
 from sqldecomp.sqlgen.projection import project
 from sqldecomp.sqlgen.relation import Relation, computed_once
+from sqldecomp.sqlgen.render import fill
 from sqldecomp.sqlgen.values import as_text
 
 _DIGITS, _BITS = 15, 50
@@ -93,7 +94,9 @@ def sums(relation: Relation, root: Node, column: Column, steps: Steps | None) ->
         totals = [*map(weight.sum, steps.parts())]
     else:
         value: Expr = ref("v")
-        if column.type is Type.INTEGER:
+        if template := relation.dialect.widest_decimal:
+            value = fill(template, relation.dialect, value=value)
+        elif column.type is Type.INTEGER:
             value = exp.Cast(this=value, to=exp.DataType.build("DECIMAL(38, 0)"))
         totals = [as_text(weight.sum(value), replace(column, type=Type.DECIMAL), relation.dialect)]
     outputs = [ref("leaf"), weight.count(), build.count(), *totals]

@@ -113,7 +113,9 @@ def _data_type(form: Form, dialect: Dialect) -> Entry:
         value = build.cast(value, exp.DType.TEXT)
     if form.is_json or not isinstance(value, exp.Cast):
         return {}
-    return {"data_type": value.to.sql(dialect.syntax).lower()}
+    spelled = value.to.sql(dialect.syntax)
+    # A name in mixed case, such as Nullable(String), is known in no other.
+    return {"data_type": spelled.lower() if spelled.isupper() else spelled}
 
 
 def _type_words(form: Form) -> str:

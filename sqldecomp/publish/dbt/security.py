@@ -32,7 +32,7 @@ def invoker_settings(dialect: Dialect) -> Mapping[str, str]:
     if dialect.invoker_views != "clause":
         return {}
     hook = dialect.dbt_invoker_hook
-    return {"post_hook": hook} if hook else {"view_security": "invoker"}
+    return {"post_hook": hook} if hook else {dialect.dbt_invoker_setting: "invoker"}
 
 
 def invoker_hook(dialect: Dialect) -> str:
