@@ -23,6 +23,7 @@ from sqldecomp.sqlgen import build, usersql
 from sqldecomp.sqlgen.columns import WITH_ENUM, holds_enum
 from sqldecomp.sqlgen.cost import mark_scan
 from sqldecomp.sqlgen.dialect import get_dialect
+from sqldecomp.sqlgen.json_paths import type_family
 from sqldecomp.sqlgen.relation import Relation
 from sqldecomp.sqlgen.render import fill
 from sqldecomp.sqlgen.spelling import respelled
@@ -132,19 +133,28 @@ def reopen_table(
     return replace(found, source=renamed, columns=tuple(columns))
 
 
-def with_enums_of(tree: Tree, table: Described) -> Tree:
-    """Copy the tree with rules that suit today's enums, though it was grown on text or long ago."""
-    enums = {column.name: column for column in table.columns if holds_enum(column)}
-    if not (enums and table.relation.dialect.strict_enums):
+def with_types_of(tree: Tree, table: Described) -> Tree:
+    """Copy the tree with rules that suit today's enums and JSON, whatever it was grown on."""
+    today, dialect = {column.name: column for column in table.columns}, table.relation.dialect
+
+    def suited(column: Column) -> Column:
+        if (now := today.get(column.base)) is None:
+            return column
+        if column.path:
+            opens = type_family(now) in dialect.json_documents
+            return replace(column, engine_type=now.engine_type) if opens else column
+        alike = (
+            column.type is now.type is Type.TEXT
+            or column.engine_type + WITH_ENUM == now.engine_type
+        )
+        if dialect.strict_enums and holds_enum(now) and alike:
+            return replace(column, engine_type=now.engine_type, composite=False)
+        return column
+
+    if (columns := tuple(map(suited, tree.columns))) == tree.columns:
         return tree
     tree = respelled(tree, {})
-    tree.revise_columns(
-        replace(c, engine_type=now.engine_type, composite=False)
-        if (now := enums.get(c.name))
-        and (c.type is now.type is Type.TEXT or c.engine_type + WITH_ENUM == now.engine_type)
-        else c
-        for c in tree.columns
-    )
+    tree.revise_columns(columns)
     return tree
 
 

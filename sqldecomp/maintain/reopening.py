@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from sqldecomp.counting.sql_counter import count_rules
 from sqldecomp.counting.weights import weighted
 from sqldecomp.engines.catalog import Catalog
-from sqldecomp.engines.describe import Described, reopen_table, with_enums_of, within
+from sqldecomp.engines.describe import Described, reopen_table, with_types_of, within
 from sqldecomp.engines.dynamic_types import typed_like
 from sqldecomp.engines.session import Session
 from sqldecomp.errors import InputError
@@ -89,7 +89,7 @@ def reopen(
         part = _under_saved_names(part, spellings)
         if data.file_table:
             part = with_empty_columns_as_saved(session, saved, part)
-        here = with_enums_of(saved, part)
+        here = with_types_of(saved, part)
         part = weighted(session, typed_like(session, here, part))
         progress = progress or Progress()
         yield Reopened(data, catalog, saved, here, stored, spellings, part, kept or where, progress)

@@ -135,18 +135,17 @@ def test_segments_and_typed_values_are_those_of_duckdb(other, home):
         # PostgreSQL opens no text, which its cast could fail on.
         broken = ["{"] * (other.dialect != "postgres")
         create(engine, "later", [*documents(), *LATER, *broken])
-    tables = {"texts": "texts", "later": "later"}
+    table = "native" if other.dialect in NATIVE else "texts"
     if native := NATIVE.get(other.dialect):
-        tables["texts"] = "native"
         other.run(f"CREATE TABLE native AS SELECT id, kind, {native} AS payload FROM texts")
     if other.dialect == "postgres":
         other.run("ALTER TABLE later ALTER payload TYPE JSONB USING CAST(payload AS JSONB)")
     options = {"expand": "payload", "exclude": "kind"}
-    ours = sqldecomp.split(other.source, tables["texts"], **options)
+    ours = sqldecomp.split(other.source, table, **options)
     theirs = sqldecomp.split(home.source, "texts", **options)
     assert [leaf.name for leaf in ours.segments] == ["refund", "sale", "view", "other"]
     assert differences(figures(ours), figures(theirs)) == []
-    assert sqldecomp.check(ours, other.source).findings == []
+    assert sqldecomp.check(theirs, other.source, table).passed
 
     # DuckDB's tree was grown on text, and `later` has documents that fit none of its types.
     expected = typed_rows(home, theirs, "later", "typed")

@@ -19,6 +19,8 @@ _FOR_TINY_TABLES = {
     "spark.sql.adaptive.enabled": "false",
     "spark.sql.codegen.wholeStage": "false",
     "spark.sql.codegen.factoryMode": "NO_CODEGEN",
+    # Without generated code, Spark 4.3 can't read the parts of a VARIANT that it has split up.
+    "spark.sql.variant.pushVariantIntoScan": "false",
     "spark.driver.extraJavaOptions": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC",
 }
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import Any, Unpack
 
-from sqldecomp.engines.describe import with_enums_of
+from sqldecomp.engines.describe import with_types_of
 from sqldecomp.errors import InputError
 from sqldecomp.files import PathLike
 from sqldecomp.ingest.options import FileOptions
@@ -112,7 +112,7 @@ def check(
             raise no_database()
         found = comparison.check(opened, bounds)
         if views and found.today:
-            here = with_enums_of(respelled(saved, opened.spellings), whole)
+            here = with_types_of(respelled(saved, opened.spellings), whole)
             names = ViewNames.of(here, session.dialect, prefix, table)
             found.findings += view_findings(session, opened.catalog, here, whole, names, schema)
 

@@ -9,7 +9,7 @@ from sqldecomp.counting.collations import collation_changes
 from sqldecomp.counting.sql_counter import count_rules
 from sqldecomp.counting.weights import weighted
 from sqldecomp.engines.catalog import Catalog, Entry
-from sqldecomp.engines.describe import Described, reopen_table, with_enums_of
+from sqldecomp.engines.describe import Described, reopen_table, with_types_of
 from sqldecomp.engines.dynamic_types import typed_like
 from sqldecomp.engines.session import Session
 from sqldecomp.errors import DatabaseError, InputError, RejectedError, unknown
@@ -89,7 +89,7 @@ class ViewWriter:
     def create(self, schema: str | None, replace: bool, selection: Selection) -> ViewChanges:
         base, schema, marker, ours = self._open(schema)
         spellings = spellings_in(base.source.columns, self._tree, self._session.dialect)
-        self._tree = with_enums_of(respelled(self._tree, spellings), base)
+        self._tree = with_types_of(respelled(self._tree, spellings), base)
         self._names = self._names.for_copy(self._tree)
         queries = ddl.view_queries(
             self._tree, base.relation, self._names, base.source.columns, selection
