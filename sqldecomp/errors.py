@@ -67,6 +67,14 @@ class RejectedError(DatabaseError):
     """The database found a statement invalid: its syntax, a name or a type."""
 
 
+class DeniedError(DatabaseError):
+    """The role lacks a right, or a setting forbids the statement."""
+
+
+class PassingError(DatabaseError):
+    """The service had a fault of its own, and the same statement may well succeed."""
+
+
 class LockedError(DatabaseError):
     """Another session held a lock for longer than we wait."""
 
@@ -87,8 +95,9 @@ def missing_extra(what: str, extra: str) -> InputError:
 
 def unsteady() -> DatabaseError:
     return DatabaseError(
-        "the rows changed between two statements, so the counts do not add up; run again while "
-        "nothing writes to the table, and remove anything random from the view, --query or --where"
+        "the rows changed between two statements, so the counts do not add up; if the table is "
+        "being loaded, count a closed period with --where or --learn-where, such as "
+        "\"loaded_at < '2025-06-01'\"; otherwise remove anything random from the view or the SQL"
     )
 
 

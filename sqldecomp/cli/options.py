@@ -65,6 +65,10 @@ Schema = Annotated[
 Prefix = Annotated[
     str | None, Option(metavar="TEXT", help="Starts each name. Default: the table's name.")
 ]
+OwnerRights = Annotated[
+    bool,
+    Option("--owner-rights", help="Make views even if they may pass a policy by."),
+]
 Narrow = Annotated[
     bool,
     Option(

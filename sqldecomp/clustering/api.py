@@ -49,6 +49,7 @@ class Clustering(result.Clustering):
         schema: str | None = None,
         prefix: str | None = None,
         replace: bool = False,
+        owner_rights: bool = False,
         log_sql: PathLike | None = None,
     ) -> ViewChanges:
         """Create that query as the view `<prefix>_clusters`. The log is appended to."""
@@ -59,7 +60,9 @@ class Clustering(result.Clustering):
             session.transaction(write=True),
         ):
             name = f"{ViewNames.of(self.tree, session.dialect, prefix, None).prefix}_clusters"
-            writer = ViewWriter(session, self.tree, None, name, dry_run=False)
+            writer = ViewWriter(
+                session, self.tree, None, name, dry_run=False, owner_rights=owner_rights
+            )
             return writer.create_one(schema, replace, self._query)
 
     def to_dict(self) -> dict[str, Any]:

@@ -96,8 +96,13 @@ def most_frequent(relation: Relation, rule: Rule, column: Column) -> Expr:
     ).limit(1, copy=False)
 
 
-def commonest(relation: Relation, column: Column, floor: int, most: int, fold: bool) -> Expr:
-    """Rows of (text, folded text, rows, spellings) for the values that `floor` rows share."""
+def commonest(
+    relation: Relation, column: Column, floor: int, most: int, fold: bool, total: bool
+) -> Expr:
+    """Rows of (text, folded text, rows, spellings) for the values that `floor` rows share.
+
+    With `total`, each ends with the number of all rows.
+    """
     dialect = relation.dialect
 
     def text(value: Expr) -> Expr:
@@ -109,7 +114,7 @@ def commonest(relation: Relation, column: Column, floor: int, most: int, fold: b
     values = build.select(
         [*outputs, alias(key, "f")],
         build.subquery(project(relation, {"v": column}), "source"),
-        where=is_present(ref("v"), column),
+        where=None if total else is_present(ref("v"), column),
         group=[ref("v")],
     )
     if fold:
@@ -123,6 +128,11 @@ def commonest(relation: Relation, column: Column, floor: int, most: int, fold: b
             build.subquery(values, "spelled"),
             group=[ref("f")],
         )
+    common = [build.at_least(ref("n"), floor)]
+    if total:
+        everything = alias(exp.Window(this=exp.Sum(this=ref("n"))), "all_rows")
+        values = build.select([exp.Star(), everything], build.subquery(values, "with_nulls"))
+        common.append(build.not_null(ref("t")))
     ties = [build.ascending(text(ref("t")))] if fold else rising("f", column, dialect)
     return build.select(
         [
@@ -130,8 +140,9 @@ def commonest(relation: Relation, column: Column, floor: int, most: int, fold: b
             ref("folded_text" if fold else "t"),
             ref("n"),
             ref("spellings") if fold else build.number(1),
+            *[ref("all_rows")] * total,
         ],
         build.subquery(values, "counted"),
-        where=build.at_least(ref("n"), floor),
+        where=build.all_of(common),
         order=[build.descending(ref("n")), *ties],
     ).limit(most, copy=False)

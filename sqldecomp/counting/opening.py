@@ -16,6 +16,7 @@ from sqldecomp.engines.describe import (
     running_users_sql,
 )
 from sqldecomp.engines.dynamic_types import with_stored_types
+from sqldecomp.engines.versions import at_one_version
 from sqldecomp.files import PathLike
 from sqldecomp.ingest.options import FileOptions, read_options, resources_of
 from sqldecomp.ingest.sources import Opened, open_log, open_to_read
@@ -97,7 +98,8 @@ def open_surveyed(
     progress = options.get("progress") or Progress()
     progress.start("Opening the table")
     with opened(source, table, options, counted) as (data, described):
-        session, described = data.session, weighted(data.session, described)
+        session, described = data.session, at_one_version(data.session, described)
+        described = weighted(session, described)
         kinds, exact = options.get("kinds") or {}, options.get("exact", False)
         described, left_out = expand(session, described, as_list(options.get("expand")))
         columns, unreadable = features(described, options)

@@ -13,6 +13,7 @@ from sqldecomp.sqlgen.build import Expr, alias, ref
 from sqldecomp.sqlgen.columns import read
 from sqldecomp.sqlgen.cost import mark_scan, scan_of
 from sqldecomp.sqlgen.dialect import Dialect
+from sqldecomp.sqlgen.json_paths import document
 from sqldecomp.sqlgen.relation import Relation, computed_once
 from sqldecomp.sqlgen.render import fill
 from sqldecomp.sqlgen.values import as_text, is_fetched_whole
@@ -127,13 +128,18 @@ def _remainder(hashed: Expr) -> Expr:
 
 
 def _texts(columns: Sequence[Column], dialect: Dialect) -> list[Expr]:
-    texts = (
-        build.cast(read(column, dialect), exp.DType.TEXT)
-        if is_fetched_whole(column, dialect)
-        else as_text(read(column, dialect), column, dialect)
-        for column in columns
-    )
+    """Build each column's text. That of a JSON column stands for all its paths."""
+    once = {(column.base if column.path else column.name): column for column in columns}
+    texts = (_text(column, dialect) for column in once.values())
     return [exp.Coalesce(this=text, expressions=[build.string("~")]) for text in texts]
+
+
+def _text(column: Column, dialect: Dialect) -> Expr:
+    if column.path:
+        return fill(dialect.json["as_written"], dialect, value=document(column, dialect))
+    if is_fetched_whole(column, dialect):
+        return build.cast(read(column, dialect), exp.DType.TEXT)
+    return as_text(read(column, dialect), column, dialect)
 
 
 def _hash(texts: Sequence[Expr], dialect: Dialect) -> Expr:

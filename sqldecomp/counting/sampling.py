@@ -11,6 +11,7 @@ from dataclasses import replace
 from sqldecomp.counting import sample_sql
 from sqldecomp.engines.describe import Described
 from sqldecomp.engines.session import Session
+from sqldecomp.errors import DatabaseError
 from sqldecomp.model.columns import Column
 from sqldecomp.sqlgen import build
 from sqldecomp.sqlgen.relation import UNWEIGHTED, Relation, Weight
@@ -31,10 +32,15 @@ def sample_size(rows: int, columns: int) -> int | None:
     return size if rows > 2 * size else None
 
 
-def goes_by_content(table: Described) -> bool:
-    """Tell whether each row is drawn by a hash of its values alone, which equal rows share."""
-    by_hash = bool(table.relation.dialect.row_hash) and not table.source.row_weight
-    return by_hash and not _has_tablesample(table)
+def counts_copies(table: Described) -> bool:
+    """Tell whether a first read looks for equal rows, which a hash of their values draws together.
+
+    If there are few, the draw need not sort the table to number them. Where reads are billed and
+    sorting is not, it always numbers them.
+    """
+    dialect = table.relation.dialect
+    by_hash = bool(dialect.row_hash) and not (table.source.row_weight or _has_tablesample(table))
+    return by_hash and not dialect.bills_bytes
 
 
 def _has_tablesample(table: Described) -> bool:
@@ -59,7 +65,8 @@ def draw(
             blocks = size / _ROWS_PER_BLOCK * dialect.block_rows / rows
         query = sample_sql.by_tablesample(relation, bases, share, blocks)
     elif dialect.row_hash:
-        query = sample_sql.by_hash(relation, columns, bases, share, copies > _MAX_COPIES)
+        numbered = dialect.bills_bytes or copies > _MAX_COPIES
+        query = sample_sql.by_hash(relation, columns, bases, share, numbered)
     else:
         seeded = True
         query = sample_sql.by_chance(relation, bases, share)
@@ -70,4 +77,9 @@ def draw(
         session.run_commands("unseed")
     if stored is not None:
         return Relation(dialect, stored, weight=weight)
+    if dialect.bills_bytes:
+        raise DatabaseError(
+            f"the sample can't be kept ({session.refusal_to_store}), so each statement would be "
+            "billed for the whole table; mend that, or accept it with --exact"
+        )
     return replace(Relation.drawn_by(query, dialect, seeded), weight=weight)

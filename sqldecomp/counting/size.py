@@ -30,7 +30,7 @@ class Size:
 def size_of(session: Session, table: Described, columns: Sequence[Column], exact: bool) -> Size:
     relation, dialect = table.relation, session.dialect
     dates = [column for column in columns if column.type in INSTANTS and dialect.zero_dates]
-    by_content = sampling.goes_by_content(table) and not exact
+    by_content = sampling.counts_copies(table) and not exact
     if table.rows is not None and not (relation.weight or dates or by_content):
         return Size(table.rows, table.rows)
     with running_users_sql(table.source):

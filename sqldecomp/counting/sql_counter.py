@@ -67,12 +67,22 @@ class SqlCounter:
     stored_rows: int | None = None
     """Where rows have weights: at most how many are stored."""
 
+    may_have_changed: bool = field(default=False, init=False)
+    """If True, the table is large, and nothing shows yet that `rows` still holds."""
     verified_at: int | None = field(default=None, init=False)
     """The session's number of statements when a tally last proved to hold all rows."""
     _counts: dict[Rule, int] = field(default_factory=dict, init=False)
 
     def fetch(self, statement: Expr) -> list[tuple[Any, ...]]:
         return self.session.query(self.relation, statement)
+
+    def confirm_rows(self, found: int | None = None) -> None:
+        """See that the rows are as many as at first. Count them, unless a statement just did."""
+        if found is None:
+            [found] = count_rules(self.session, self.relation, [()])
+        if found != self.rows:
+            raise unsteady()
+        self.may_have_changed = False
 
     def may_store(self, columns: int) -> bool:
         """Whether a working copy of the rows, with this many columns, is small enough to keep."""
@@ -94,10 +104,13 @@ class SqlCounter:
 
         With `fold`, texts that differ only in case or padding are one.
         """
-        found = self.fetch(counts.commonest(self.relation, column, floor, most, fold))
+        total = self.may_have_changed
+        found = self.fetch(counts.commonest(self.relation, column, floor, most, fold, total))
+        if total and found:
+            self.confirm_rows(int(found[0][-1]))
         return [
             Label(self.value(column, text), self.value(column, folded), int(rows), int(spellings))
-            for text, folded, rows, spellings in found
+            for text, folded, rows, spellings, *_ in found
         ]
 
     def with_values_of(self, rows: int) -> "SqlCounter":
@@ -123,6 +136,8 @@ class SqlCounter:
 
     def sums(self, root: Node, nodes: Sequence[Node]) -> list[dict[str, Sums]]:
         """Set the nodes' `rows` and `tallies`, and return the sums that those are made of."""
+        if self.may_have_changed:
+            self.confirm_rows()  # That reads no column, and the scans below read them all.
         leaves = Leaves.under(root, nodes)
         found: list[dict[str, Sums]] = [{} for _ in nodes]
         sizes: list[int] = []

@@ -8,13 +8,13 @@ from dataclasses import dataclass, replace
 from sqldecomp.counting import sampling
 from sqldecomp.counting.cells.scans import Estimates
 from sqldecomp.counting.size import size_of
-from sqldecomp.counting.sql_counter import SqlCounter, count_rules
+from sqldecomp.counting.sql_counter import SqlCounter
 from sqldecomp.counting.survey.columns import Survey, asked_kinds, common_floor, survey
 from sqldecomp.counting.survey.groupable import groupable_columns, require_some
 from sqldecomp.counting.weights import keys_of_stored_rows, weighted
 from sqldecomp.engines.describe import Described
 from sqldecomp.engines.session import Session
-from sqldecomp.errors import NoRowsError, unsteady
+from sqldecomp.errors import NoRowsError
 from sqldecomp.model import limits
 from sqldecomp.model.columns import Column, Kind
 from sqldecomp.model.tree import Source
@@ -40,10 +40,12 @@ class SurveyedTable:
     def confirm_rows(self) -> None:
         """Without a snapshot, see at the end that the table still has as many rows."""
         table = self.table
-        if table.session.dialect.snapshots or table.verified_at == table.session.statements:
-            return
-        if count_rules(table.session, table.relation, [()]) != [table.rows]:
-            raise unsteady()
+        # An estimate has read nothing of the table since it drew the sample.
+        estimated = self.sampled and table.verified_at is None and self.sample.verified_at
+        if not (
+            self.described.is_steady or estimated or table.verified_at == table.session.statements
+        ):
+            table.confirm_rows()
 
     @property
     def names(self) -> list[str]:
@@ -112,6 +114,12 @@ def survey_table(
     if drawn is not relation:
         table = replace(
             sample, relation=relation, rows=rows, floor=limits.quote_floor(rows), tops={}
+        )
+        table.may_have_changed = not described.is_steady
+    if drawn.draw is not None and session.dialect.stores != "none":
+        notes.append(
+            "No temporary table could be made, so each statement of the search read the table "
+            "again. Allowing one makes the run cheaper."
         )
     if rows > sampling.SAMPLE_ROWS:
         unique = {c.name for c, s in surveys.items() if 2 * s.distinct > drawn_rows}

@@ -117,6 +117,12 @@ class Catalog:
             for entry in self._entries(schema, catalog) if schema else self.entries:
                 if fold(entry.name) == fold(name) and self._is_in(entry, schema, catalog, fold):
                     return entry
+        return self._wildcard(name, schema, catalog) if self.dialect.wildcard_tables else None
+
+    def _wildcard(self, name: str, schema: str | None, catalog: str | None) -> Entry | None:
+        for entry in self._entries(schema, catalog) if schema else self.entries:
+            if matches_wildcard(entry.name, name) and self._is_in(entry, schema, catalog, str):
+                return replace(entry, name=name, kind="wildcard", comment=None)
         return None
 
     def _is_in(
@@ -181,6 +187,10 @@ class Catalog:
         databases = {(entry.catalog or "").lower() for entry in self.entries}
         needed = catalog != self.database or schema.lower() in databases | {str(catalog).lower()}
         return build.table(name, schema, catalog if needed else None)
+
+
+def matches_wildcard(name: str, pattern: str) -> bool:
+    return pattern.endswith("*") and name.startswith(pattern[:-1])
 
 
 def _marker_in(definition: str) -> str | None:

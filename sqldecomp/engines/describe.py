@@ -11,7 +11,7 @@ from sqlglot import exp
 from sqldecomp.engines.catalog import Catalog, Entry
 from sqldecomp.engines.session import Session
 from sqldecomp.engines.time_zones import pinned_to_zone
-from sqldecomp.errors import InputError, RejectedError
+from sqldecomp.errors import DeniedError, InputError, RejectedError
 from sqldecomp.files import PathLike, read_text
 from sqldecomp.model import paths
 from sqldecomp.model.columns import Column, choose
@@ -45,6 +45,12 @@ class Described:
     @property
     def is_stored(self) -> bool:
         return self.relation.stored
+
+    @property
+    def is_steady(self) -> bool:
+        """Whether every statement sees the same rows, whoever writes meanwhile."""
+        versioned = self.relation.table.find(exp.HistoricalData, exp.Version) is not None
+        return versioned or self.relation.dialect.snapshots
 
     @property
     def repeats_samples(self) -> bool:
@@ -178,10 +184,9 @@ def describe(
 ) -> Described:
     table = catalog.table(entry.name, entry.schema, entry.catalog) if catalog and entry else None
     relation = Relation.of(source, session.dialect, table)
-    relation = replace(relation, stored=entry is not None and entry.kind == "table")
-    readable = _column_rights(session, entry)
+    relation = replace(relation, stored=entry is not None and _is_stored(session, entry))
     with running_users_sql(source):
-        columns = columns_of(session, relation, [name for name in readable if readable[name]])
+        readable, columns = _readable_columns(session, relation, entry)
     names = list(readable) or [column.name for column in columns]
     scoped = usersql.names_in(source.where, get_dialect(source.dialect))
     mark_scan(relation.table, frozenset(name for name in names if name.casefold() in scoped))
@@ -238,6 +243,39 @@ def running_users_sql(source: Source) -> Iterator[None]:
         if not given:
             raise
         raise InputError(f"check the SQL of {' and '.join(given)}: {error}") from None
+
+
+def _is_stored(session: Session, entry: Entry) -> bool:
+    """Tell whether all rows are in the engine's own storage."""
+    if entry.kind != "table" or "foreign_parts" not in session.dialect.catalog:
+        return entry.kind == "table"
+    return not session.catalog("foreign_parts", **entry.as_literals())
+
+
+def _readable_columns(
+    session: Session, relation: Relation, entry: Entry | None
+) -> tuple[dict[str, bool], tuple[Column, ...]]:
+    """Find the role's rights, if it may read only some columns, and describe those columns."""
+    rights = _column_rights(session, entry)
+    try:
+        return rights, columns_of(session, relation, [name for name in rights if rights[name]])
+    except DeniedError:
+        # No catalog says whom a policy tag admits, so the engine is asked by trial.
+        names = (
+            session.driver.column_names(entry.name, entry.schema, entry.catalog) if entry else []
+        )
+        if not (names and session.attempt(relation.empty([build.count()]))):
+            raise
+        if not (allowed := _allowed(session, relation, names)):
+            raise
+        return {name: name in allowed for name in names}, columns_of(session, relation, allowed)
+
+
+def _allowed(session: Session, relation: Relation, names: Sequence[str]) -> list[str]:
+    if session.attempt(relation.empty(build.columns(names))):
+        return list(names)
+    halves = (names[: len(names) // 2], names[len(names) // 2 :]) if len(names) > 1 else ()
+    return [name for half in halves for name in _allowed(session, relation, half)]
 
 
 def _column_rights(session: Session, entry: Entry | None) -> dict[str, bool]:

@@ -1,15 +1,25 @@
 """The one place that executes statements."""
 
 import threading
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from typing import Any, TextIO
+from typing import Any, TextIO, TypeVar
 
 from sqlglot import exp
 
 from sqldecomp.engines.drivers.base import Driver, Result
 from sqldecomp.engines.locks import LockRetries
-from sqldecomp.errors import DatabaseError, DiskFullError, TimedOutError, TooLongError
+from sqldecomp.errors import (
+    DatabaseError,
+    DeniedError,
+    DiskFullError,
+    Error,
+    PassingError,
+    RejectedError,
+    TimedOutError,
+    TooLongError,
+)
 from sqldecomp.sqlgen import build
 from sqldecomp.sqlgen.build import Expr
 from sqldecomp.sqlgen.cost import column_reads
@@ -18,6 +28,17 @@ from sqldecomp.sqlgen.render import command, fill, render
 
 _CANCEL_EVERY = 0.5
 _PARTS = 4
+_PAUSES = (1.0, 4.0)
+_REFUSALS = (DeniedError, RejectedError, TooLongError, DiskFullError)
+_T = TypeVar("_T")
+
+
+def _despite_passing_faults(action: Callable[[], _T]) -> _T:
+    for pause in _PAUSES:
+        with suppress(PassingError):
+            return action()
+        time.sleep(pause)
+    return action()
 
 
 class Session:
@@ -30,7 +51,10 @@ class Session:
         self.timeout = timeout
         self.statements = 0
         self.column_reads = 0.0
+        self.refusal_to_store: Error | None = None
+        """What the engine answered, if it was asked for a temporary table and made none."""
         self._stored: list[exp.Table] = []
+        self._tries_to_store = 0
         self._may_store = self.dialect.stores != "none"
         self._retries: LockRetries | None = None
 
@@ -61,11 +85,16 @@ class Session:
         self.statements += 1
         self.column_reads += reads
         # A ROLLBACK must not be cut short.
-        if self.timeout is None or isinstance(statement, exp.Command):
+        if isinstance(statement, exp.Command):
             return self.driver.run(sql)
+        # Within a transaction, the first failure has ended it.
+        if isinstance(statement, exp.Query) and "begin_read" not in self.dialect.commands:
+            return _despite_passing_faults(lambda: self._run_within(sql, self.timeout))
         return self._run_within(sql, self.timeout)
 
-    def _run_within(self, sql: str, seconds: float) -> Result:
+    def _run_within(self, sql: str, seconds: float | None) -> Result:
+        if seconds is None:
+            return self.driver.run(sql)
         done, late = threading.Event(), threading.Event()
 
         def watch() -> None:
@@ -107,7 +136,14 @@ class Session:
             [[self._may_store]] = self.catalog("may_store")
         if not self._may_store:
             return None
-        name = f"sqldecomp_work_{len(self._stored)}"
+        if self.dialect.transactional_ddl and not self.dialect.savepoints:
+            return self._store(query)
+        return _despite_passing_faults(lambda: self._store(query.copy()))
+
+    def _store(self, query: Expr) -> exp.Table | None:
+        # A try whose answer was lost may have made its table.
+        name = f"sqldecomp_work_{self._tries_to_store}"
+        self._tries_to_store += 1
         create: Expr
         if self.dialect.stores == "cache":
             # The session may be the caller's, and shared with other runs.
@@ -119,39 +155,48 @@ class Session:
             create = exp.Cache(this=table.copy(), expression=rows)
         else:
             table = build.table(name)
-            temporary = exp.Properties(expressions=[exp.TemporaryProperty()])
-            create = exp.Create(
-                this=table.copy(), kind="TABLE", expression=query, properties=temporary
-            )
+            # As a property, sqlglot would make a temporary view of it for Databricks.
+            create = exp.Create(this=table.copy(), kind="TEMPORARY TABLE", expression=query)
         self.run_commands("allow_temporary")
         self.driver.prepare_to_store()
         self._stored.append(table)
-        self._may_store = self.attempt(create)
-        if not self._may_store:
-            self._stored.pop()  # What has that name is not ours to drop.
+        answer = self._answer(create)
         self.run_commands("read_only")
-        return table.copy() if self._may_store else None
+        if isinstance(answer, Result):
+            return table.copy()
+        self._stored.pop()  # What has that name is not ours to drop.
+        if not isinstance(answer, _REFUSALS):
+            raise answer
+        self._may_store, self.refusal_to_store = False, answer
+        return None
 
     def catalog(self, query: str, **holes: list[Expr]) -> list[tuple[Any, ...]]:
         """Run one of the profile's catalog queries."""
         return self.fetch(fill(self.dialect.catalog[query], self.dialect, **holes))
 
-    def attempt(self, statement: Expr) -> bool:
-        """Run a statement that may fail, and keep the transaction going if it does."""
+    def attempt(self, statement: Expr) -> Result | None:
+        """Run a statement that the engine may refuse, and return None if it does."""
+        answer = self._answer(statement)
+        if isinstance(answer, PassingError):
+            raise answer
+        return answer if isinstance(answer, Result) else None
+
+    def _answer(self, statement: Expr) -> Result | Error:
+        """Return a statement's result or its error, and keep the transaction going."""
         saving = self.dialect.savepoints
         if saving:
             self.execute(command("SAVEPOINT attempt"))
         try:
-            self.execute(statement)
-            return True
-        except TooLongError:
-            return False
+            return self.execute(statement)
+        except TooLongError as error:
+            return error
         except (DatabaseError, DiskFullError) as error:
             if isinstance(error, TimedOutError) or (self.dialect.transactional_ddl and not saving):
                 raise
             if saving:
-                self.execute(command("ROLLBACK TO SAVEPOINT attempt"))
-            return False
+                with suppress(DatabaseError):  # A lost connection's own error is the one to show.
+                    self.execute(command("ROLLBACK TO SAVEPOINT attempt"))
+            return error
         finally:
             if saving:
                 with suppress(DatabaseError):
@@ -164,10 +209,10 @@ class Session:
             try:
                 yield
             finally:
-                kind = "VIEW" if self.dialect.stores == "cache" else "TABLE"
+                kind = self.dialect.drops_stored_as
                 for table in reversed(self._stored):
                     with suppress(DatabaseError):
-                        self.execute(exp.Drop(tables=[table], kind=kind, exists=True))
+                        self.execute(exp.Drop(tables=[table], kind=kind))
             return
         committed = False
         try:

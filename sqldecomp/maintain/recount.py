@@ -82,7 +82,9 @@ def counted(opened: Reopened, surveyed: SurveyedTable, root: Node) -> Tree:
     root.derive_rules()
     opened.progress.start("Proving the partition")
     rules = [leaf.rule for leaf in root.leaves()]
-    for met, rows in sorted(counter.fetch(counts.memberships(counter.relation, rules))):
+    memberships = sorted(counter.fetch(counts.memberships(counter.relation, rules)))
+    counter.confirm_rows(sum(int(rows) for _, rows in memberships))
+    for met, rows in memberships:
         if met != 1:
             raise BrokenRulesError(
                 f"{plural(rows, 'row')} fall in {plural(met, 'segment')}, and not in one"

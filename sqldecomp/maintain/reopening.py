@@ -10,6 +10,7 @@ from sqldecomp.engines.catalog import Catalog
 from sqldecomp.engines.describe import Described, reopen_table, with_types_of, within
 from sqldecomp.engines.dynamic_types import typed_like
 from sqldecomp.engines.session import Session
+from sqldecomp.engines.versions import at_one_version
 from sqldecomp.errors import InputError
 from sqldecomp.files import PathLike
 from sqldecomp.ingest.options import FileOptions, read_options, resources_of
@@ -86,7 +87,7 @@ def reopen(
         )
         spellings = spellings_in(stored.source.columns, saved, session.dialect)
         part = _in_saved_window(session, stored, kept) if kept else within(session, stored, where)
-        part = _under_saved_names(part, spellings)
+        part = _under_saved_names(at_one_version(session, part), spellings)
         if data.file_table:
             part = with_empty_columns_as_saved(session, saved, part)
         here = with_types_of(saved, part)

@@ -7,17 +7,18 @@ from typing import Unpack
 
 from sqldecomp.counting.cells.scans import Planner
 from sqldecomp.counting.opening import Counted, features, opened
-from sqldecomp.counting.sampling import sample_size
+from sqldecomp.counting.sampling import counts_copies, sample_size
 from sqldecomp.counting.survey.columns import asked_kinds
 from sqldecomp.errors import InputError
 from sqldecomp.model import limits
-from sqldecomp.model.columns import Column
+from sqldecomp.model.columns import Column, as_list
 from sqldecomp.model.limits import MAX_SEGMENTS
 from sqldecomp.model.tree import Tree
 from sqldecomp.model.values import ORDERED, Type
 from sqldecomp.prose import plural
 from sqldecomp.splitting.api import SplitOptions, read_request
 from sqldecomp.splitting.settings import Method
+from sqldecomp.sqlgen import build
 
 _SET_UP = 10, 40
 """Statements that open the transaction, read the catalog and make temporary tables."""
@@ -38,6 +39,8 @@ class Forecast:
     """The least and the most. One GROUP BY for each column would cost `columns`."""
     column_reads_unstored: int
     """The most, for a role that can't create temporary tables."""
+    bytes_per_read: int | None = None
+    """Where bytes are billed: those of one read of the columns in use, within the scope."""
 
 
 def forecast(
@@ -84,6 +87,13 @@ def dry_run(source: object, table: str | None = None, **options: Unpack[SplitOpt
         if described.entry and described.is_stored and "rows" in session.dialect.catalog:
             found = session.catalog("rows", **described.entry.as_literals())
             rows = next((int(count) for [count] in found if count is not None and count > 0), None)
+        billed = None
+        if session.dialect.bills_bytes:
+            names = dict.fromkeys(
+                [*(c.base for c in columns), *as_list(described.source.row_weight)]
+            )
+            once = described.relation.select(build.columns(names))
+            billed = session.driver.bytes_read_by(session.record(once))
 
     sampled: bool | None = None
     if options.get("exact"):
@@ -100,6 +110,10 @@ def dry_run(source: object, table: str | None = None, **options: Unpack[SplitOpt
     shared = Planner(session.dialect, rows or 0, most).scans(columns)
     scans = min(len(columns), len(shared) + sum(c.type is not Type.BOOLEAN for c in columns))
     costs = forecast(columns, rows, sampled, chosen, most, scans, request.estimate)
+    if counts_copies(described) and not options.get("exact"):
+        least, most_reads = costs.column_reads
+        costs = replace(costs, column_reads=(least, most_reads + len(columns)))
+    costs = replace(costs, bytes_per_read=billed)
     return _with_extras(costs, request.counted, ruled=min(len(columns), most - 1))
 
 
@@ -135,4 +149,10 @@ def forecast_text(costs: Forecast) -> str:
         "column reads": "{:,} to {:,}".format(*costs.column_reads),
         "": f"up to {costs.column_reads_unstored:,} without temporary tables",
     }
+    if costs.bytes_per_read is not None:
+        del lines[""]  # Such a run stops instead.
+        lines["bytes"] = (
+            f"{costs.bytes_per_read:,} for one read of these columns; with a sample, a run makes "
+            "two or three, or one with --estimate"
+        )
     return "".join(f"{heading:<14}{text}\n" for heading, text in lines.items())

@@ -90,9 +90,20 @@ class Dialect:
     A sample of weighted rows needs one of the two, whatever `samples` says."""
     stores: Literal["table", "cache", "none"] = "none"
     """What keeps the sample. With none, each statement draws it again."""
+    drops_stored_as: str = "TABLE"
+    """The words between DROP and the name of what keeps it."""
+    bills_bytes: bool = False
+    """If True, each read of a column is paid for, so we read once where sorting would do, and stop
+    if the sample can't be kept. If False, time is what counts."""
 
     snapshots: bool = False
     """If True, all statements of a run see the same rows. If False, we recount them at the end."""
+    time_travel: Literal["clock", "history", "none"] = "none"
+    """What names a table's version of now: the catalog's `clock`, or DESCRIBE HISTORY."""
+    as_of: str | None = None
+    """With time travel: a query that reads that `:version` of some table."""
+    wildcard_tables: bool = False
+    """If True, `events_*` is the union of the tables whose names start so."""
     transactional_ddl: bool = False
     """If True, views are made all or none. If False, a failed run may leave some behind."""
     savepoints: bool = False
@@ -113,6 +124,8 @@ class Dialect:
     """If True, a replaced view keeps its grants only with COPY GRANTS."""
     views_need_schemas: bool = False
     """If True, a view must name its table's schema. If False, a bare name will do."""
+    binds_views_late: bool = False
+    """If True, a view of anything but local tables needs WITH NO SCHEMA BINDING."""
     invoker_views: Literal["option", "clause", "none"] = "none"
     """How a view comes to read with its reader's rights: WITH (…), SQL SECURITY, or in no way."""
     dbt_invoker_setting: str = "view_security"
@@ -182,6 +195,7 @@ class Dialect:
     json: Mapping[str, str] = field(default_factory=dict)
     json_documents: Mapping[str, str] = field(default_factory=dict)
     catalog: Mapping[str, str] = field(default_factory=dict)
+    policies: Mapping[str, str] = field(default_factory=dict)
     commands: Mapping[str, Sequence[str]] = field(default_factory=dict)
 
     def folded(self, name: str) -> str:

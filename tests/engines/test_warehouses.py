@@ -122,7 +122,8 @@ def test_a_sample_is_stored_once_and_dropped(warehouse, monkeypatch):
         assert 20 < tree.sample.rows < 80
         assert sum(sizes(tree)) == 100
         sent = Path("sent.sql").read_text().splitlines()
-        [draw] = [line for line in sent if re.search("TABLESAMPLE|row_copy", line)]
+        [draw] = [line for line in sent if re.search("SAMPLE|row_copy", line)]
+        assert "SAMPLE" not in draw  # Neither has a seed for a sample of rows.
         assert draw.startswith("CREATE TEMPORARY TABLE")
     assert len(warehouse.tables()) == 1
 
@@ -216,12 +217,14 @@ def test_the_redshift_driver_cancels_and_reports_errors(postgres, cli):
     def running():
         return postgres.count("pg_stat_activity", "wait_event = 'PgSleep'")
 
-    with started("split", url, "--query", "slow.sql") as process:
+    # With --exact, the first read is a plain count.
+    command = ["split", url, "--query", "slow.sql", "--exact"]
+    with started(*command) as process:
         wait_until(running)
         process.send_signal(signal.SIGINT)
         assert finish(process).code == 130
     assert not running()
-    cli("split", url, "--query", "slow.sql", "--timeout", "0.5").assert_error(3, "--timeout")
+    cli(*command, "--timeout", "0.5").assert_error(3, "--timeout")
     cli("split", url, "--query", "slow.sql", "--where", "y").assert_error(2, "--where", '"y"')
     refused = cli("split", url.replace(postgres.server.password, "sesame"))
     refused.assert_error(3, "can't connect to Redshift", "password")

@@ -1,5 +1,6 @@
 """The real `dbt build`. Since dbt starts slowly, each test builds several prefixes at once."""
 
+import json
 import os
 import re
 import shutil
@@ -11,6 +12,7 @@ import psycopg
 import pytest
 
 import sqldecomp
+from tests.engines.test_json_everywhere import create, documents
 from tests.support import ROOT, SAMPLE
 from tests.support.dbt import (
     build,
@@ -66,6 +68,23 @@ def test_the_sample_builds_in_an_existing_project(engine, program):
     for node in tree.nodes[1:]:
         parents = result.node(names[node.name])["depends_on"]["nodes"]
         assert parents == [f"model.shop.{names[node.parent.name]}"]
+
+
+@pytest.mark.xdist_group("trino")
+def test_typed_models_of_events_build_on_trino(trino, program):
+    create(trino, "events", documents())
+    make_project({trino.default_schema: ["events"]})
+    tree = sqldecomp.split(trino.source, "events", expand="payload", by="payload.type")
+    changes = sqldecomp.dbt(tree, "models/events", narrow=True)
+
+    result = build(program, trino)
+    result.assert_green()
+    assert set(changes.tests) < set(result.statuses)
+    assert_counts(trino, tree, changes)
+    amounts = [json.loads(text).get("amount", 0) for text in documents()]
+    [total] = trino.column("SELECT SUM(amount) FROM analytics.events_sale")
+    assert float(total) == pytest.approx(sum(amounts))
+    assert "SECURITY INVOKER" in trino.column("SHOW CREATE VIEW analytics.events_sale")[0]
 
 
 def test_awkward_values_build_and_build_again(engine, program):

@@ -95,7 +95,7 @@ def find_dbt():
     program = shutil.which(os.environ.get("SQLDECOMP_TEST_DBT") or "dbt")
     if program is None:
         reason = (
-            "dbt was not found: install dbt-duckdb and dbt-postgres, "
+            "dbt was not found: install dbt-duckdb, dbt-postgres and dbt-trino, "
             "and put dbt on the PATH or name it in SQLDECOMP_TEST_DBT"
         )
         if os.environ.get("CI", "").lower() == "true":
@@ -133,6 +133,8 @@ def build(program, engine):
     output = {"type": engine.dialect, "schema": "analytics", "threads": 1}
     if engine.dialect == "duckdb":
         output["path"] = engine.source
+    elif engine.dialect == "trino":
+        output |= {"host": "127.0.0.1", "port": engine.port, "database": "memory", "user": "tester"}
     else:
         server = engine.server
         output |= {"host": "127.0.0.1", "port": server.port, "dbname": engine.database}

@@ -60,6 +60,7 @@ def cluster(
     schema: options.Schema = None,
     prefix: options.Prefix = None,
     replace: Annotated[bool, Option("--replace", help="Replace that view.")] = False,
+    owner_rights: options.OwnerRights = False,
     json: options.Json = False,
     *,
     shared: TableOptions,
@@ -102,9 +103,16 @@ def cluster(
     created = []
     if view:
         log = shared["log_sql"]
-        created = found.view(
-            source, schema=schema, prefix=prefix, replace=replace, log_sql=log
-        ).created
+        changes = found.view(
+            source,
+            schema=schema,
+            prefix=prefix,
+            replace=replace,
+            owner_rights=owner_rights,
+            log_sql=log,
+        )
+        console.say_all(changes.notes)
+        created = changes.created
     if json:
         console.write_json(found.to_dict())
     else:

@@ -27,6 +27,7 @@ def views(
     dry_run: Annotated[
         bool, Option("--dry-run", help="Print the statements, and change nothing.")
     ] = False,
+    owner_rights: options.OwnerRights = False,
     json: options.Json = False,
     log_sql: options.LogSql = None,
 ) -> None:
@@ -51,6 +52,7 @@ def views(
             replace=replace,
             drop=drop,
             dry_run=dry_run,
+            owner_rights=owner_rights,
             log_sql=log_sql,
         )
     if json:

@@ -46,7 +46,7 @@ def _can_group(session: Session, relation: Relation, column: Column) -> bool:
     names = re.findall(r"\w+(?=[\[,)]|$)", column.engine_type.lower())
     if any(name in session.dialect.ungroupable_types for name in names):
         return False
-    return session.attempt(statements.groupable(relation, column))
+    return session.attempt(statements.groupable(relation, column)) is not None
 
 
 def mark_loose(session: Session, relation: Relation, columns: Sequence[Column]) -> list[Column]:

@@ -1,13 +1,16 @@
 """What a session needs from a database driver."""
 
+import socket
 from abc import ABC, abstractmethod
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from sqldecomp.errors import InputError
+from sqldecomp.errors import DatabaseError, InputError
 from sqldecomp.sqlgen.dialect import Dialect
+
+_CONNECT_TIMEOUT = 15
 
 
 @dataclass(frozen=True)
@@ -44,6 +47,14 @@ class Driver(ABC):
         """The same for the current catalog's schemas."""
         raise NotImplementedError
 
+    def column_names(self, name: str, schema: str, catalog: str | None) -> list[str]:
+        """List a table's columns without the right to read them, if the engine's API can."""
+        return []
+
+    def bytes_read_by(self, sql: str) -> int:
+        """For an engine that bills bytes: ask what a query would read, without running it."""
+        raise NotImplementedError
+
     def copy_in(self, sql: str, file: Path) -> None:
         """For a server that `load` writes to: feed a file to COPY … FROM STDIN."""
         raise NotImplementedError
@@ -72,3 +83,14 @@ def missing_driver(dialect: Dialect) -> InputError:
         f"the driver for {dialect.title} is missing; in sqldecomp's folder, run: "
         f"pip install '.[{dialect.extra}]'"
     )
+
+
+def check_reachable(title: str, host: str, port: int, advice: str) -> None:
+    """Fail at once where nothing listens, for a client that would retry for many minutes."""
+    try:
+        socket.create_connection((host.strip("[]"), port), _CONNECT_TIMEOUT).close()
+    except (OSError, UnicodeError) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise DatabaseError(
+            f"can't connect to {title} at {host}:{port}: {cause}; {advice}"
+        ) from None

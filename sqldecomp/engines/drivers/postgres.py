@@ -5,8 +5,8 @@ from pathlib import Path
 import psycopg
 import sqlalchemy
 
-from sqldecomp.engines.drivers.server import ServerDriver
-from sqldecomp.errors import DatabaseError, Error, InputError, LockedError, RejectedError, disk_full
+from sqldecomp.engines.drivers.server import ServerDriver, error_of_state
+from sqldecomp.errors import DatabaseError, Error, InputError, LockedError, disk_full
 
 _CONNECT_TIMEOUT = "15"
 _COPY_CHUNK = 1 << 20
@@ -59,16 +59,14 @@ class PostgresDriver(ServerDriver):
         fix = found.message_hint
         if isinstance(error, psycopg.errors.DependentObjectsStillExist):
             fix = f"{found.message_detail}; drop or change that first"
-        if denied := isinstance(error, psycopg.errors.InsufficientPrivilege):
+        if isinstance(error, psycopg.errors.InsufficientPrivilege):
             fix = "ask for that right, or connect as another role"
         message = self.safe("; ".join(filter(None, [f"PostgreSQL: {found.message_primary}", fix])))
         if isinstance(error, psycopg.errors.DiskFull):
             return disk_full(self.safe(f"PostgreSQL: {found.message_primary}"))
         if isinstance(error, psycopg.errors.LockNotAvailable):
             return LockedError(message)
-        # The classes for syntax and names, for bad data, and for unsupported features.
-        rejected = error.sqlstate[:2] in ("42", "22", "0A") and not denied
-        return RejectedError(message) if rejected else DatabaseError(message)
+        return error_of_state(error.sqlstate, message)
 
     def copy_in(self, sql: str, file: Path) -> None:
         """Feed a file to COPY … FROM STDIN."""

@@ -7,10 +7,32 @@ from typing import Any
 import sqlalchemy
 
 from sqldecomp.engines.drivers.base import Driver, Result
-from sqldecomp.errors import SECRET_KEY, DatabaseError, Error, redact
+from sqldecomp.errors import (
+    SECRET_KEY,
+    DatabaseError,
+    DeniedError,
+    Error,
+    PassingError,
+    RejectedError,
+    redact,
+)
 from sqldecomp.sqlgen.dialect import Dialect
 
 SECRET_SETTING = rf"(?i:{SECRET_KEY}|passcode)"
+_BY_STATE: dict[type[DatabaseError], tuple[str, ...]] = {
+    # No right, read-only, a limit on temporary files, a limit on a row's size, a trigger's veto.
+    DeniedError: ("42501", "25006", "53400", "54", "P0001"),
+    # Syntax and names, missing objects, bad data, unsupported features.
+    RejectedError: ("42", "02", "22", "0A"),
+    # A deadlock or a conflict with another transaction.
+    PassingError: ("40",),
+}
+
+
+def error_of_state(state: str, message: str) -> DatabaseError:
+    """Make the error that a SQLSTATE stands for."""
+    kinds = (kind for kind, states in _BY_STATE.items() if state.startswith(states))
+    return next(kinds, DatabaseError)(message)
 
 
 class ServerDriver(Driver):

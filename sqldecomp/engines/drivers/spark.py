@@ -2,7 +2,6 @@
 
 import logging
 import re
-import socket
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
@@ -11,13 +10,12 @@ from pyspark.errors import AnalysisException, PySparkException
 from pyspark.logger import PySparkLogger
 from pyspark.sql import SparkSession
 
-from sqldecomp.engines.drivers.base import Driver, Result
+from sqldecomp.engines.drivers.base import Driver, Result, check_reachable
 from sqldecomp.errors import DatabaseError, InputError, RejectedError
 from sqldecomp.sqlgen import build
 from sqldecomp.sqlgen.dialect import get_dialect
 from sqldecomp.sqlgen.render import render
 
-_CONNECT_TIMEOUT = 15
 _ERROR_LOG = PySparkLogger.getLogger("SQLQueryContextLogger")
 
 
@@ -109,22 +107,12 @@ class OwnSparkDriver(SparkDriver):
         except (PySparkException, ValueError):
             # Its own message quotes the URL, token and all.
             raise InputError("the URL is malformed; write sc://host:port/;token=…") from None
-        _check_reachable(channel.endpoint)
+        host, _, port = channel.endpoint.rpartition(":")
+        advice = "check the host and the port, and that Spark Connect is running"
+        check_reachable("Spark", host, int(port), advice)
         spark: Any = RemoteSession(channel)
         super().__init__(spark)
 
     def close(self) -> None:
         with suppress(PySparkException):
             self.spark.stop()
-
-
-def _check_reachable(endpoint: str) -> None:
-    """The client would retry for ten minutes."""
-    host, _, port = endpoint.rpartition(":")
-    try:
-        socket.create_connection((host.strip("[]"), int(port)), _CONNECT_TIMEOUT).close()
-    except OSError as error:
-        raise DatabaseError(
-            f"can't connect to Spark at {endpoint}: {error.strerror or error}; "
-            "check the host and the port, and that Spark Connect is running"
-        ) from None

@@ -7,7 +7,7 @@ from pathlib import Path
 import sqlalchemy
 
 from sqldecomp.engines.drivers.server import ServerDriver
-from sqldecomp.errors import DatabaseError, Error, RejectedError, disk_full
+from sqldecomp.errors import DatabaseError, DeniedError, Error, RejectedError, disk_full
 from sqldecomp.sqlgen.dialect import Dialect, get_dialect
 
 _STEPS_BETWEEN_SIGNALS = 100_000
@@ -55,4 +55,6 @@ class SQLiteDriver(ServerDriver):
         message = f"SQLite: {self.safe(str(error))}"
         if code == "SQLITE_FULL":
             return disk_full(message)
+        if code.startswith(("SQLITE_READONLY", "SQLITE_CANTOPEN", "SQLITE_IOERR_GETTEMPPATH")):
+            return DeniedError(message)
         return RejectedError(message) if code == "SQLITE_ERROR" else DatabaseError(message)

@@ -9,7 +9,7 @@ from sqldecomp.counting.weights import weighted
 from sqldecomp.engines.catalog import Catalog
 from sqldecomp.engines.describe import Described, columns_of
 from sqldecomp.engines.session import Session
-from sqldecomp.errors import RejectedError
+from sqldecomp.errors import DatabaseError, RejectedError
 from sqldecomp.maintain.finding import Finding
 from sqldecomp.model.conditions import Condition
 from sqldecomp.model.outputs.layout import Layout
@@ -67,7 +67,16 @@ def view_findings(
             faults = _node_faults(session, view, counted, tree, node, rows[node], layouts.get(node))
         segment = node.name if node else None
         try:
-            yield from (Finding("view", f"view {name} {fault}", True, segment) for fault in faults)
+            for fault in faults:
+                # A view reads the live table, so rows that have come since are no fault of its.
+                if not table.is_steady and count_rules(session, table.relation, [()]) != [
+                    rows[tree.root]
+                ]:
+                    raise DatabaseError(
+                        "the rows changed while the views were counted; run check --views "
+                        "between two loads"
+                    )
+                yield Finding("view", f"view {name} {fault}", True, segment)
         except RejectedError as error:
             # The failure has ended the transaction, so no further view can be read.
             yield Finding("view", f"view {name} can't be read ({error}); {_FIX}", True, segment)

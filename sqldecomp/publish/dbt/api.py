@@ -16,6 +16,7 @@ from sqldecomp.publish.dbt.project import PROJECT_FILE, Project, SourceTable
 from sqldecomp.publish.figures import counted_rows
 from sqldecomp.publish.source_tables import tables_of
 from sqldecomp.publish.tree import Tree, as_tree
+from sqldecomp.publish.views import policies
 from sqldecomp.publish.views.ddl import Selection
 from sqldecomp.sqlgen.dialect import get_dialect
 from sqldecomp.sqlgen.spelling import carried
@@ -115,6 +116,7 @@ def dbt(
     notes += plan.selection.notes(tree, plan.layouts)
     if tree.estimated:
         notes.append("The tree is estimated, so its facts are not tested.")
+    notes += policies.warning(target)
     notes += counted_rows(tree.source)
 
     changes = ownership.replace_files(bodies, owned, names.prefix, tables)

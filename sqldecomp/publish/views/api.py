@@ -5,7 +5,7 @@ from sqldecomp.files import PathLike
 from sqldecomp.ingest.sources import Access, connect, open_log
 from sqldecomp.publish.source_tables import TableName, tables_of
 from sqldecomp.publish.tree import Tree, as_tree
-from sqldecomp.publish.views import ddl
+from sqldecomp.publish.views import ddl, policies
 from sqldecomp.publish.views.marker import SEARCH_PATH, Marker
 from sqldecomp.publish.views.writer import ViewChanges, ViewWriter
 from sqldecomp.sqlgen import build
@@ -45,11 +45,16 @@ def sql(
     if base is not None:
         tables = [TableName(base.name, base.db or None, base.catalog or None)]
     marker = Marker.for_prefix(names.prefix, _seen_from(schema, tables), target)
-    blocks = []
+    blocks = [f"-- {line}\n" for line in policies.warning(target)]
     selection = ddl.Selection(narrow, children, segments_only)
-    for name, query in ddl.view_queries(tree, relation, names, source.columns, selection).items():
+    queries = ddl.view_queries(tree, relation, names, source.columns, selection)
+    ddl.refuse_wildcard_matches(queries, schema, tables, target)
+    late = any(table.catalog for table in tables)
+    for name, query in queries.items():
         view = build.table(name, schema)
-        statements = ddl.create(view, query, target, ddl.stamp(marker, name, query, target))
+        statements = ddl.create(
+            view, query, target, ddl.stamp(marker, name, query, target), late=late
+        )
         blocks.append("".join(f"{render(s, target, pretty=True)};\n" for s in statements))
     return "\n".join(blocks)
 
@@ -77,6 +82,7 @@ def views(
     replace: bool = False,
     drop: bool = False,
     dry_run: bool = False,
+    owner_rights: bool = False,
     log_sql: PathLike | None = None,
 ) -> ViewChanges:
     """Create a view for each node and one that labels every row, or replace or drop them."""
@@ -88,6 +94,6 @@ def views(
         connect(source, Access.INSPECT if dry_run else Access.WRITE, log) as session,
         session.transaction(write=not dry_run),
     ):
-        writer = ViewWriter(session, opened, table, prefix, dry_run)
+        writer = ViewWriter(session, opened, table, prefix, dry_run, owner_rights)
         selection = ddl.Selection(narrow, children, segments_only)
         return writer.drop(schema) if drop else writer.create(schema, replace, selection)

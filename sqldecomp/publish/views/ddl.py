@@ -1,15 +1,18 @@
 """A view for each node, and one that labels every row."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import product
 
 from sqlglot import exp
 
+from sqldecomp.engines.catalog import matches_wildcard
 from sqldecomp.errors import InputError
 from sqldecomp.model import names
 from sqldecomp.model.outputs.layout import Field, Layout
 from sqldecomp.model.tree import Node, Tree
+from sqldecomp.publish.source_tables import TableName
 from sqldecomp.publish.views import typed
 from sqldecomp.publish.views.marker import Marker, name_checksum, query_checksum
 from sqldecomp.sqlgen import build
@@ -78,6 +81,8 @@ class ViewNames:
         if prefix is None:
             table = name_parts(table, dialect)[-1] if table else tree.source.table
             prefix = names.slug(table) or f"table_{names.digest(table)}"
+            if table.endswith("*") and dialect.wildcard_tables:
+                prefix = f"split_{prefix}"  # A view that the wildcard matches would break it.
             prefix = names.shortened(prefix, _MAX_DEFAULT_PREFIX)
         longest = dialect.max_name_bytes - 16
         if not 0 < len(prefix.encode()) <= longest or not prefix.isprintable():
@@ -136,6 +141,18 @@ def view_queries(
     return queries | {view_names.labels: relation.select([exp.Star(), segment])}
 
 
+def refuse_wildcard_matches(
+    views: Iterable[str], schema: str | None, tables: Iterable[TableName], dialect: Dialect
+) -> None:
+    """Refuse a view that a wildcard table matches, since every query on that would then fail."""
+    for view, table in product(views, tables) if dialect.wildcard_tables else ():
+        if matches_wildcard(view, table.name) and table.schema in (None, schema):
+            raise InputError(
+                f"the view {view} would match {table.name}, and break every query on it; "
+                "choose another --prefix or --schema"
+            )
+
+
 def stamp(marker: Marker, name: str, query: Expr, dialect: Dialect) -> Marker:
     """Add the checksums that can be known before the view exists."""
     marker = replace(marker, name_checksum=name_checksum(name))
@@ -152,9 +169,18 @@ def _with_marker(query: Expr, marker: Marker) -> Expr:
 
 
 def create(
-    view: exp.Table, query: Expr, dialect: Dialect, marker: Marker, *, replace: bool = False
+    view: exp.Table,
+    query: Expr,
+    dialect: Dialect,
+    marker: Marker,
+    *,
+    replace: bool = False,
+    late: bool = False,
 ) -> list[Expr]:
-    """Build the statements that make a view. The last one holds the marker."""
+    """Build the statements that make a view. The last one holds the marker.
+
+    A `late` view finds its tables only when it is read.
+    """
     properties: list[Expr] = []
     marking: list[Expr] = []
     mark = build.string(marker.text)
@@ -175,6 +201,7 @@ def create(
     made = exp.Create(
         this=view.copy(), kind="VIEW", expression=query, replace=replace, properties=listed
     )
+    made.set("no_schema_binding", late and dialect.binds_views_late)
     return [made, *marking]
 
 

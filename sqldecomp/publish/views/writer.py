@@ -12,16 +12,19 @@ from sqldecomp.engines.catalog import Catalog, Entry
 from sqldecomp.engines.describe import Described, reopen_table, with_types_of
 from sqldecomp.engines.dynamic_types import typed_like
 from sqldecomp.engines.session import Session
+from sqldecomp.engines.versions import at_one_version
 from sqldecomp.errors import DatabaseError, InputError, RejectedError, unknown
 from sqldecomp.model.outputs.layout import Layout
 from sqldecomp.model.tree import Node, Tree
 from sqldecomp.prose import listing
-from sqldecomp.publish.views import ddl
+from sqldecomp.publish.source_tables import TableName, tables_of
+from sqldecomp.publish.views import ddl, policies
 from sqldecomp.publish.views.ddl import Selection, ViewNames
 from sqldecomp.publish.views.marker import Marker, name_checksum, query_checksum
 from sqldecomp.publish.views.ownership import MarkedViews, marked_views, marker_for
-from sqldecomp.sqlgen import build
+from sqldecomp.sqlgen import build, usersql
 from sqldecomp.sqlgen.build import Expr
+from sqldecomp.sqlgen.dialect import get_dialect
 from sqldecomp.sqlgen.relation import Relation
 from sqldecomp.sqlgen.render import render
 from sqldecomp.sqlgen.spelling import respelled, spellings_in
@@ -53,7 +56,13 @@ class ViewWriter:
     """Changes the views of one prefix, inside the caller's transaction."""
 
     def __init__(
-        self, session: Session, tree: Tree, table: str | None, prefix: str | None, dry_run: bool
+        self,
+        session: Session,
+        tree: Tree,
+        table: str | None,
+        prefix: str | None,
+        dry_run: bool,
+        owner_rights: bool = False,
     ) -> None:
         self._session = session
         self._tree = tree
@@ -62,6 +71,9 @@ class ViewWriter:
         self._names = ViewNames.of(tree, session.dialect, prefix, table)
         self._folded = session.dialect.folded
         self._table = table
+        self._owner_rights = owner_rights
+        self._tables: list[Entry] = []
+        self._late = False
         self._changes = ViewChanges()
 
     def drop(self, schema: str | None) -> ViewChanges:
@@ -97,7 +109,7 @@ class ViewWriter:
         self._check_way_is_clear(schema, list(queries), ours, replace)
         if base.entry in ours:
             raise InputError(f"{base.source.table} is one of these views; choose another --prefix")
-        base = weighted(self._session, base)
+        base = weighted(self._session, at_one_version(self._session, base))
         today = self._count(base)
         layouts = selection.layouts(self._tree, base.source.columns, self._session.dialect)
         self._check_nothing_is_hidden(base, layouts)
@@ -132,6 +144,11 @@ class ViewWriter:
         base = reopen_table(self._session, self._catalog, self._tree.source, self._table)
         schema = self._catalog.schema_for_views(schema, base.entry)
         self._check_version()
+        named = (self._catalog.lookup(*name) for name in tables_of(base.source))
+        self._tables = [base.entry] if base.entry else [*filter(None, named)]
+        self._late = self._binds_late(base)
+        if not self._owner_rights:
+            self._changes.notes += policies.refuse_to_pass_by(self._session, self._tables)
         marker = marker_for(self._catalog, self._names.prefix, base.source, base.entry, schema)
         found = marked_views(self._catalog, schema, marker)
         if found.other_tables:
@@ -141,6 +158,14 @@ class ViewWriter:
             )
         found.refuse_edited()
         return base, schema, marker, found.ours
+
+    def _binds_late(self, base: Described) -> bool:
+        """Tell whether the views may read an external or shared table, which can't be bound."""
+        if any(t.kind == "external" or t.catalog != self._catalog.database for t in self._tables):
+            return True
+        # A view may hide one. But a late view must name every schema, and a subquery may not.
+        words = usersql.names_in(base.source.where, get_dialect(base.source.dialect))
+        return base.entry is not None and base.entry.kind == "view" and "select" not in words
 
     def _made_for_others(self, schema: str, found: MarkedViews) -> str:
         tables = listing(found.other_tables)
@@ -187,6 +212,8 @@ class ViewWriter:
     def _check_way_is_clear(
         self, schema: str, names: list[str], ours: list[Entry], replace: bool
     ) -> None:
+        tables = [TableName(table.name, table.schema) for table in self._tables]
+        ddl.refuse_wildcard_matches(names, schema, tables, self._session.dialect)
         wanted = [self._folded(name) for name in names]
         for entry in self._catalog.in_schema(schema):
             if entry not in ours and self._folded(entry.name) in wanted:
@@ -263,7 +290,9 @@ class ViewWriter:
                 grants = self._session.catalog("grants", **old.as_literals())
             self._run(build.drop(view))
             old = None
-        for statement in ddl.create(view, query, dialect, marker, replace=bool(old)):
+        for statement in ddl.create(
+            view, query, dialect, marker, replace=bool(old), late=self._late
+        ):
             self._run(statement)
         for role, right, with_option in grants:
             self._run(ddl.grant(view, role, right, with_option))

@@ -1,12 +1,14 @@
 """The little of BigQuery's REST API that we use, on a loopback port, with ZetaSQL to run queries.
 
 It runs in zetasql's own venv. There is one dataset at a time, and a view keeps the rows that it
-had when it was made.
+had when it was made. The tests' statement `FAIL reason times WHEN pattern` stands for an outage or
+a policy: that many statements which match then fail for that reason.
 """
 
 import json
 import re
 import sys
+import time
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from urllib.parse import urlsplit
 
@@ -36,17 +38,35 @@ CREATE = re.compile(
     r"(?:OPTIONS \(\s*description='(.*?)'\s*\)\s+)?AS\s(.*)",
     re.S,
 )
-tables, jobs = {}, {}
+AS_OF = re.compile(r"`(\w+)` FOR SYSTEM_TIME AS OF TIMESTAMP_MICROS\((\d+)\)")
+tables, jobs, versions, faults = {}, {}, [], []
 
 
 class RefusedError(Exception):
-    pass
+    def __init__(self, message, reason="invalidQuery"):
+        super().__init__(message)
+        self.reason = reason
+
+
+def now():
+    return time.time_ns() // 1000
+
+
+def union(wildcard):
+    names = [name for name in tables if name.startswith(wildcard[1])]
+    if any(tables[name]["type"] == "VIEW" for name in names):
+        raise RefusedError("Views cannot be queried through prefix")
+    return f"({' UNION ALL '.join(f'SELECT * FROM {name}' for name in names)})"
 
 
 def evaluate(sql):
+    sql = re.sub(r"`(\w*)\*`", union, sql).replace("UNIX_MICROS(CURRENT_TIMESTAMP())", str(now()))
     catalog = CatalogBuilder("main")
     catalog.with_builtin_functions(types.ZetaSQLBuiltinFunctionOptions(language_options=LANGUAGE))
     used = {name: table for name, table in tables.items() if re.search(rf"\b{name}\b", sql)}
+    for name, asked in AS_OF.findall(sql):
+        used[name] = [table for made, n, table in versions if n == name and made <= int(asked)][-1]
+    sql = AS_OF.sub(r"`\1`", sql)
     for name, table in used.items():
         builder = TableBuilder(name + "_stored" * bool(table["times"]))
         for column in table["columns"]:
@@ -74,6 +94,13 @@ def casts(types):
 def run(sql, settings):
     if sql == "CALL BQ.ABORT_SESSION()":
         return None
+    if ordered := re.fullmatch(r"FAIL (\w+) (\d+) WHEN (.*)", sql):
+        faults.extend([(ordered[1], ordered[3])] * int(ordered[2]))
+        return None
+    for reason, pattern in faults:
+        if re.search(pattern, sql):
+            faults.remove((reason, pattern))
+            raise RefusedError(reason, reason)
     in_session = settings.get("createSession") or settings.get("connectionProperties")
     if not in_session and "sqldecomp_work" in sql:
         raise RefusedError("a temporary table needs a session")
@@ -96,6 +123,7 @@ def run(sql, settings):
     if times:
         query = f"SELECT * REPLACE ({casts(dict.fromkeys(times, 'STRING'))}) FROM ({query})"
     tables[name] = evaluate(query) | {"type": kind, "description": description, "times": times}
+    versions.append((now(), name, tables[name]))
     return None
 
 
@@ -120,8 +148,9 @@ def start_job(job):
             data = found["content"] and found["content"].table_data
             rows = [{"f": [*map(cell, row.cell)]} for row in (data.row if data else ())]
             result |= {"schema": {"fields": fields}, "rows": rows, "totalRows": str(len(rows))}
+            job["statistics"]["query"] = {"totalBytesProcessed": str(8 * len(rows) * len(fields))}
     except Exception as error:  # Without an answer, the client would retry for ten minutes.
-        failure = {"reason": "invalidQuery", "message": repr(error)}
+        failure = {"reason": getattr(error, "reason", "invalidQuery"), "message": repr(error)}
         job["status"] |= {"errorResult": failure, "errors": [failure]}
     jobs[job["jobReference"]["jobId"]] = {"jobs": job, "queries": result}
     return job
@@ -138,7 +167,8 @@ def look_up(project, *path):
         case ("datasets", _, "tables"):
             return {"tables": [*map(described, tables)]}
         case ("datasets", _, "tables", name):
-            return described(name)
+            fields = [{"name": c.name, "type": type_of(c)} for c in tables[name]["columns"]]
+            return described(name) | {"schema": {"fields": fields}}
     raise LookupError(path)
 
 
@@ -150,7 +180,8 @@ class Handler(BaseHTTPRequestHandler):
         self.answer(look_up(*urlsplit(self.path).path.split("/")[4:]))
 
     def do_DELETE(self):
-        tables.clear()
+        for kept in (tables, versions, faults):
+            kept.clear()
         self.answer({})
 
     def answer(self, content):

@@ -1,6 +1,7 @@
 """fakesnow on a loopback port, with its gaps filled. It runs in fakesnow's own venv.
 
-Each sign-in's request is added to logins.jsonl.
+Each sign-in's request is added to logins.jsonl. A row of main.policies stands for a policy, and
+one without a name for a policy that the role may not see.
 """
 
 import gzip
@@ -46,6 +47,18 @@ CREATE MACRO IF NOT EXISTS ${{catalog}}.variant_pair(v, field, wanted) AS
   list_filter(CAST(json_extract(v, '$$[*]') AS JSON[]),
               lambda pair: json_extract_string(variant_get(pair, field), '$$') = wanted)[1];
 """
+_MACROS += """
+CREATE TABLE IF NOT EXISTS ${catalog}.main.policies (entity TEXT, policy_name TEXT, body TEXT);
+CREATE MACRO IF NOT EXISTS ${catalog}.get_ddl(kind, wanted) AS (
+  SELECT coalesce(string_agg(CASE WHEN kind = 'POLICY' THEN body
+                                  ELSE coalesce(policy_name, '#unknown_policy') END), '')
+  FROM ${catalog}.main.policies
+  WHERE ends_with(wanted, '."' || CASE WHEN kind = 'POLICY' THEN policy_name ELSE entity END || '"')
+);
+CREATE MACRO IF NOT EXISTS ${catalog}.policies_of(wanted) AS TABLE
+  SELECT 'D' AS policy_db, 'S' AS policy_schema, policy_name FROM ${catalog}.main.policies
+  WHERE ends_with(wanted, '."' || entity || '"') AND policy_name IS NOT NULL;
+"""
 own_macros = fakesnow.macros.creation_sql
 fakesnow.macros.creation_sql = lambda catalog: (
     own_macros(catalog) + ";" + Template(_MACROS).substitute(catalog=catalog)
@@ -86,6 +99,21 @@ def transform(cursor, statement, *args, own=server.FakeSnowflakeCursor._transfor
     return own(cursor, statement, *args)
 
 
+def with_history_and_policies(cursor, statement, *args):
+    """A version is a copy of the table, which is made when it is first named."""
+    for table in [t for t in statement.find_all(exp.Table) if t.args.get("when")]:
+        version = f"{table.name}_{table.args['when'].pop().find(exp.Literal).name}"
+        cursor._duck_conn.execute(
+            f'CREATE TEMPORARY TABLE IF NOT EXISTS "{version}" AS FROM {table.sql("duckdb")}'
+        )
+        table.replace(exp.table_(version, quoted=True))
+    for rows in list(statement.find_all(exp.TableFromRows)):
+        if "policy_references" in rows.sql().lower():
+            wanted = rows.find(exp.Kwarg).expression
+            rows.replace(exp.Table(this=exp.Anonymous(this="policies_of", expressions=[wanted])))
+    return transform(cursor, statement, *args)
+
+
 async def login(request):
     body = await request.body()
     zipped = request.headers.get("Content-Encoding") == "gzip"
@@ -106,7 +134,7 @@ async def query(request):
     return JSONResponse(json.loads(response.body) | {"data": {"sqlState": "XX000"}})
 
 
-server.FakeSnowflakeCursor._transform = transform
+server.FakeSnowflakeCursor._transform = with_history_and_policies
 server.app.router.routes.insert(0, Route("/queries/v1/query-request", query, methods=["POST"]))
 server.app.router.routes.insert(0, Route("/session/v1/login-request", login, methods=["POST"]))
 uvicorn.run(server.app, host="127.0.0.1", port=int(sys.argv[1]), access_log=False)

@@ -8,12 +8,13 @@ from typing import Any, ClassVar
 import sqlalchemy
 
 from sqldecomp.engines.drivers.base import Result
-from sqldecomp.engines.drivers.server import ServerDriver
-from sqldecomp.errors import DatabaseError, Error, RejectedError
+from sqldecomp.engines.drivers.server import ServerDriver, error_of_state
+from sqldecomp.errors import DatabaseError, Error, PassingError
 from sqldecomp.sqlgen.dialect import Dialect
 
 _CANCEL_EVERY = 0.5
 _CANCELS = 20
+_WAKE_EVERY = 0.2
 
 
 class WarehouseDriver(ServerDriver):
@@ -36,6 +37,9 @@ class WarehouseDriver(ServerDriver):
         pool = ThreadPoolExecutor(1)
         running = pool.submit(self.fetch, sql)
         try:
+            # On Windows, a wait with no end can't be interrupted.
+            while not wait([running], _WAKE_EVERY).done:
+                pass
             return running.result()
         except self.failures as error:
             raise self.statement_error(error) from None
@@ -77,6 +81,5 @@ class WarehouseDriver(ServerDriver):
 
     def statement_error(self, error: BaseException) -> Error:
         message, state = str(super().statement_error(error)), self.state_of(error) or ""
-        # The classes for syntax and names, missing objects, bad data and unsupported features.
-        rejected = state[:2] in ("42", "02", "22", "0A") and state != "42501"
-        return RejectedError(message) if rejected else DatabaseError(message)
+        # Where each statement is a request of its own, a broken connection ends no session.
+        return PassingError(message) if state.startswith("08") else error_of_state(state, message)

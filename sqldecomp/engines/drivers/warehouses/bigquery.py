@@ -13,10 +13,22 @@ from google.cloud import bigquery
 
 from sqldecomp.engines.drivers.base import Result
 from sqldecomp.engines.drivers.warehouses.base import WarehouseDriver
-from sqldecomp.errors import DatabaseError, Error, RejectedError
+from sqldecomp.errors import DatabaseError, DeniedError, Error, PassingError, RejectedError
 from sqldecomp.sqlgen.dialect import Dialect
 
 _PARALLEL_REQUESTS = 8
+# https://docs.cloud.google.com/bigquery/docs/error-messages
+_BY_REASON: dict[str, type[DatabaseError]] = {
+    "accessDenied": DeniedError,
+    "invalidQuery": RejectedError,
+    "notFound": RejectedError,
+    "backendError": PassingError,
+    "internalError": PassingError,
+    "jobBackendError": PassingError,
+    "jobInternalError": PassingError,
+    "jobRateLimitExceeded": PassingError,
+    "rateLimitExceeded": PassingError,
+}
 
 
 class BigQueryDriver(WarehouseDriver):
@@ -49,10 +61,25 @@ class BigQueryDriver(WarehouseDriver):
         # Not sooner: a session stays in the location of its first query's tables.
         self._wants_session = True
 
-    def fetch(self, sql: str) -> Result:
+    def _config(self) -> Any:
         config = bigquery.QueryJobConfig()
         if self._dataset:
             config.default_dataset = f"{self._project}.{self._dataset}"
+        return config
+
+    def bytes_read_by(self, sql: str) -> int:
+        config = self._config()
+        config.dry_run, config.use_query_cache = True, False
+        with self._asking():
+            return int(self._client.query(sql, config, job_retry=None).total_bytes_processed or 0)
+
+    def column_names(self, name: str, schema: str, catalog: str | None) -> list[str]:
+        with self._asking():
+            table = self._client.get_table(bigquery.DatasetReference(catalog, schema).table(name))
+        return [field.name for field in table.schema]
+
+    def fetch(self, sql: str) -> Result:
+        config = self._config()
         if self._session:
             config.connection_properties = [
                 bigquery.ConnectionProperty("session_id", self._session)
@@ -113,5 +140,5 @@ class BigQueryDriver(WarehouseDriver):
             return self.connection_error(error)
         first, *_ = getattr(error, "errors", None) or [{}]
         message = f"BigQuery: {self.safe(first.get('message') or str(error))}"
-        rejected = first.get("reason") in ("invalidQuery", "notFound")
-        return RejectedError(message) if rejected else DatabaseError(message)
+        unnamed = PassingError if isinstance(error, exceptions.ServerError) else DatabaseError
+        return _BY_REASON.get(first.get("reason", ""), unnamed)(message)
