@@ -48,7 +48,7 @@ def add_rows(
 ) -> list[str]:
     """Make room for the rows, add them, and say what changed.
 
-    `free` is given for a table that was emptied, and names the columns that may take any type.
+    `free` is given for a table that is to be emptied, and names the columns that may take any type.
     """
     session, pairs = new.session, paired(new, old)
     values: dict[str, Expr] = {}
@@ -73,8 +73,10 @@ def add_rows(
             raise _misfit(new, column, known, emptied=free is not None)
         values[known.name] = new.exported(column, value)
     added = {column.name: new.type_of(column) for column, known in pairs.items() if known is None}
+    if free is not None and not session.dialect.alters_before_emptying:
+        tables.empty(session, target)
     for name, kind in widened.items():
-        tables.widen(session, target, name, kind)
+        tables.widen(session, target, name, kind, rows_stay=free is None)
     for name, kind in retyped.items():
         tables.retype(session, target, name, kind)
     for name, kind in added.items():
@@ -83,6 +85,8 @@ def add_rows(
     dropped = [name for name in lacking if name in (free or ())]
     for name in dropped:
         tables.drop_column(session, target, name)
+    if free is not None and session.dialect.alters_before_emptying:
+        tables.empty(session, target)
     new.send(target, values)
     changes: dict[str, Collection[str]] = {
         "Added": added,

@@ -69,9 +69,16 @@ def rows_of(session: Session, data: object) -> Iterator[tuple[Expr, list[str]]]:
     if mixed:
         notes.append(f"Read as text, since no one type holds all values: {listing(mixed, 4)}.")
     notes += notes_on_nanoseconds(cut)
-    frame = held if isinstance(data, np.ndarray) else _pandas().DataFrame(held, copy=False)
+    frame = held if isinstance(data, np.ndarray) else _frame_of(held)
     with session.driver.holding(_HELD, frame):
         yield build.subquery(build.select(values, build.table(_HELD)), "t"), notes
+
+
+def _frame_of(columns: dict[str, Any]) -> Any:
+    frame = _pandas().DataFrame(columns, copy=False)
+    # The first releases of DuckDB 1.4 know pandas 3's `str` only by its older name.
+    texts = {key: "string" for key, dtype in frame.dtypes.items() if dtype.name == "str"}
+    return frame.astype(texts) if texts else frame
 
 
 def notes_on_nanoseconds(names: Sequence[str]) -> list[str]:

@@ -50,8 +50,6 @@ def refill(
     with staged(session, data, options, earlier) as new:
         if kept.columns and not any(appending.paired(new, old).values()):
             raise appending.no_column_shared(old)
-        # DELETE would cascade into other tables, and pass over rows that a policy hides.
-        session.execute(exp.TruncateTable(expressions=[target.copy()]))
         notes = appending.add_rows(new, target, old, free)
     said = f"Replaced the rows, and kept the table's {listing(sorted(kept.kinds), 12)}."
     return Read(new.read.options, [*new.read.notes, said, *notes])

@@ -55,9 +55,16 @@ def retype(session: Session, target: exp.Table, name: str, kind: exp.DataType) -
     session.execute(exp.Alter(this=target.copy(), kind="TABLE", actions=[action]))
 
 
-def widen(session: Session, target: exp.Table, name: str, kind: exp.DataType) -> None:
+def empty(session: Session, target: exp.Table) -> None:
+    # DELETE would cascade into other tables, and pass over rows that a policy hides.
+    session.execute(exp.TruncateTable(expressions=[target.copy()]))
+
+
+def widen(
+    session: Session, target: exp.Table, name: str, kind: exp.DataType, *, rows_stay: bool = True
+) -> None:
     """Give a column a wider type, if that changes none of its values."""
-    if kind.is_type(exp.DType.DOUBLE):
+    if rows_stay and kind.is_type(exp.DType.DOUBLE):
         exact = build.between(build.column(name), -(2**53), 2**53)
         rounded = build.count(exp.Not(this=exp.Paren(this=exact)))
         if session.fetch(build.select([rounded], target.copy())) != [(0,)]:

@@ -106,6 +106,9 @@ class Dialect:
     """If True, `events_*` is the union of the tables whose names start so."""
     transactional_ddl: bool = False
     """If True, views are made all or none. If False, a failed run may leave some behind."""
+    alters_before_emptying: bool = False
+    """If True, `load --replace` alters a table's columns first: DuckDB 1.x would otherwise find
+    the keys of the deleted rows again. If False, it empties first, so that no row is rewritten."""
     savepoints: bool = False
     """If True, one failed statement can be rolled back without its transaction."""
     view_marker: Literal["comment", "property", "definition"] = "property"

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import sqldecomp
-from tests.support import SAMPLE
+from tests.support import SAMPLE, needs_duckdb
 from tests.support.cli import TREEGROW, run_in_subprocess
 from tests.support.tables import PET_COLUMNS, create_pets, split
 
@@ -160,6 +160,7 @@ def test_none_is_no_source():
         sqldecomp.split(None)
 
 
+@needs_duckdb("2.0", "a new file takes no VARIANT")
 def test_a_field_named_like_an_ungroupable_type_is_usable(duckdb):
     duckdb.run(
         "CREATE TABLE t AS SELECT {'variant': i % 2} AS s, i::VARIANT AS v FROM range(20) r(i)"

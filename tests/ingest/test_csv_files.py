@@ -137,7 +137,8 @@ def test_the_files_of_a_folder_may_each_have_their_own_form():
 def test_a_partitions_folder_is_a_column():
     for year in (2023, 2024, 2025):
         write(f"in/year={year}/a=0/rows.csv", "a\n1\n")
-    assert read(None, "in")[0] == {"a": [1, 1, 1], "year": [2023, 2024, 2025]}
+    columns = read(None, "in")[0]
+    assert {k: sorted(v) for k, v in columns.items()} == {"a": [1] * 3, "year": [2023, 2024, 2025]}
 
 
 def test_the_partition_of_nulls():

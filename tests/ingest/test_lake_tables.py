@@ -75,6 +75,7 @@ def test_delta_columns_and_partitions_keep_their_types(duckdb):
 
     day, at = datetime.date(2024, 1, 31), datetime.datetime(2024, 1, 31, 12, 0, 0, 5)
     parts = {"Zip Code": ["01/0 6%'", None], "day": [day, day], "hour": [1, 2], "at": [at, at]}
+    parts |= {"flag": [True, False], "zoned": [at.replace(tzinfo=datetime.UTC)] * 2}
     write_deltalake("t", rows([1, 2], **parts), partition_by=[*parts])
     later = rows([3], price=[Decimal("1.50")], tags=[["a"]], **{k: v[1:] for k, v in parts.items()})
     write_deltalake("t", later, mode="append", schema_mode="merge")
@@ -160,6 +161,13 @@ def test_iceberg_position_deletes_are_applied_and_equality_deletes_refused(duckd
     cli("profile", "t").assert_error(2, "only its catalog knows")
     first.unlink()
     cli("profile", "t").assert_error(2, "Iceberg", "equality deletes")
+
+
+def test_iceberg_deletion_vectors_are_applied(duckdb):
+    table = iceberg_table("t")
+    [odd] = [task.file for task in table.scan("kind = 'odd'").plan_files()]
+    lakes.commit_iceberg_deletes(table, odd, "POSITION_DELETES", [0, 19])
+    assert loaded(duckdb, "t") == [n for n in CURRENT if n not in (1, 39)]
 
 
 def test_an_iceberg_table_that_was_made_anew_is_not_taken_for_the_dropped_one(cli):

@@ -3,7 +3,6 @@
 import csv
 import datetime
 from decimal import Decimal
-from importlib.metadata import version
 from pathlib import Path
 
 import pyarrow as pa
@@ -11,6 +10,7 @@ import pyarrow.parquet as pq
 import pytest
 
 import sqldecomp
+from tests.support import needs_duckdb
 from tests.support.cli import run_in_subprocess
 from tests.support.engines import DuckDB
 
@@ -121,7 +121,7 @@ def test_a_new_file_has_the_storage_format_of_duckdb_1_0():
         assert Path("new.duckdb").read_bytes()[8:20] == b"DUCK" + (64).to_bytes(8, "little")
 
 
-@pytest.mark.skipif(version("duckdb") < "1.5", reason="VARIANT in Parquet came with DuckDB 1.5")
+@needs_duckdb("1.5", "Parquet has no VARIANT")
 def test_a_type_that_the_old_format_lacks_is_refused_with_the_fix(duckdb, cli):
     duckdb.run("COPY (SELECT 1::VARIANT AS v) TO 't.parquet'")
     cli("load", "t.parquet", "new.duckdb").assert_error(2, "VARIANT", "newer DuckDB")

@@ -1,12 +1,12 @@
 """`load --replace` exchanges the rows, and loses nothing else of the table."""
 
 from decimal import Decimal
-from importlib.metadata import version
 
 import pandas as pd
 import pytest
 
 import sqldecomp
+from tests.support import needs_duckdb
 from tests.support.records import load
 
 FILES = {"new.csv": "id,who\n1,b\n2,c\n", "new.jsonl": '{"id":1,"who":"b"}\n{"id":2,"who":"c"}\n'}
@@ -123,7 +123,7 @@ def test_tables_that_inherit_keep_their_rows(postgres):
         replace(postgres)
 
 
-@pytest.mark.skipif(version("duckdb") < "2", reason="triggers came with DuckDB 2.0")
+@needs_duckdb("2.0", "there are no triggers")
 def test_a_trigger_on_duckdb_is_kept(duckdb):
     duckdb.run("CREATE TABLE t (n BIGINT)")
     duckdb.run("CREATE TABLE loads (n INT)")

@@ -38,7 +38,7 @@ def test_payloads_may_be_text_dicts_or_structs(engine):
     type_ = {"duckdb": "JSON", "postgres": "JSONB"}[engine.dialect]
     create_counted(engine, {"p": type_}, {(json.dumps(p),): PAYLOADS.count(p) for p in PAYLOADS})
     tree = sqldecomp.split(engine.source, expand=["p"], by="p.kind", exclude=["id"])
-    tree = sqldecomp.edit(tree, engine.source, add={"first": "id = 0 AND p ->> 'url' = 'a'"})
+    tree = sqldecomp.edit(tree, engine.source, add={"first": "id = 0 AND (p ->> 'url') = 'a'"})
     payloads = [*PAYLOADS, {"kind": "new"}, None]
     expected = ["first", *(p["kind"] for p in PAYLOADS[1:]), "other", "other"]
     ids = range(len(payloads))

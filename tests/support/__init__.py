@@ -1,8 +1,10 @@
 """What the tests share: engines, a throwaway server, the reference treeGrow and checks."""
 
+from importlib.metadata import version
 from pathlib import Path
 
 import pytest
+from packaging.version import Version
 
 pytest.register_assert_rewrite("tests.support.checks", "tests.support.cli")
 
@@ -29,3 +31,9 @@ def engine_cases(engines, *more, quick=("duckdb", "postgres", "sqlite")):
 def slow_on(engine):
     """The marks of a test on a large engine. Its tests share a worker, and so one server."""
     return [pytest.mark.slow, pytest.mark.xdist_group(engine)]
+
+
+def needs_duckdb(oldest, reason):
+    """The mark of a test that the oldest DuckDB which we allow can't pass."""
+    installed = Version(version("duckdb"))
+    return pytest.mark.skipif(installed < Version(oldest), reason=f"before {oldest}, {reason}")

@@ -69,8 +69,18 @@ def deletion_vector(positions):
     return struct.pack(">I", len(bitmap)) + bitmap + struct.pack(">I", zlib.crc32(bitmap))
 
 
+def _puffin(path, positions):
+    """https://iceberg.apache.org/puffin-spec/#deletion-vector-v1-blob-type"""
+    vector = deletion_vector(positions)
+    blob = {"type": "deletion-vector-v1", "fields": [], "snapshot-id": -1, "sequence-number": -1}
+    blob |= {"offset": 4, "length": len(vector)}
+    blob["properties"] = {"referenced-data-file": path, "cardinality": str(len(positions))}
+    footer = json.dumps({"blobs": [blob]}).encode()
+    return b"PFA1".join([b"", vector, footer + struct.pack("<II", len(footer), 0), b""])
+
+
 def commit_iceberg_deletes(table, data_file, content, deletes):
-    """Add a delete file, of positions or of values of `n`. PyIceberg itself rewrites files."""
+    """Add a delete file: a table of positions or of values of `n`, or a list for a vector."""
     from pyiceberg import manifest as m
     from pyiceberg.table.snapshots import Operation, Snapshot, Summary
 
@@ -85,12 +95,16 @@ def commit_iceberg_deletes(table, data_file, content, deletes):
     def new(name):
         return table.io.new_output(f"{table.location()}/{name.format(uuid.uuid4())}")
 
-    with (file := new("data/{}-deletes.parquet")).create() as stream:
-        pq.write_table(deletes, stream)
+    format = "puffin" if isinstance(deletes, list) else "parquet"
+    with (file := new(f"data/{{}}-deletes.{format}")).create() as stream:
+        if format == "puffin":
+            stream.write(_puffin(data_file.file_path, deletes))
+        else:
+            pq.write_table(deletes, stream)
     entry = m.DataFile.from_args(
         content=m.DataFileContent[content],
         file_path=file.location,
-        file_format=m.FileFormat.PARQUET,
+        file_format=m.FileFormat(format),
         partition=data_file.partition,
         record_count=len(deletes),
         file_size_in_bytes=len(file),

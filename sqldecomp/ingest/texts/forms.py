@@ -222,6 +222,8 @@ def parsed(text: Expr, type: Type, scale: int = 0) -> Expr:
         return value
     # DuckDB takes no space before an offset, as in 19:05:29 -0400.
     joined = _call("REGEXP_REPLACE", text, r" ([-+][\d:]+|Z)$", r"\1")
+    # Before 2.0, it takes an offset only after seconds.
+    joined = _call("REGEXP_REPLACE", joined, r"([T ]\d\d?:\d\d)([-+Z ])", r"\1:00\2")
     return build.call("COALESCE", value, exp.TryCast(this=joined, to=to.copy()))
 
 
