@@ -18,6 +18,11 @@ _database_numbers = itertools.count(1)
 gc.set_threshold(200_000)  # as in the program: SQL trees make many objects and little garbage
 
 
+def pytest_itemcollected(item):
+    """Let `-k postgres` also find the tests that ask for that engine's fixture."""
+    item.extra_keyword_matches.update(set(ENGINES) & set(item.fixturenames))
+
+
 @pytest.fixture(scope="session", autouse=True)
 def _clean_environment():
     """Keep the developer's own libpq and terminal settings away from the tests."""
