@@ -10,7 +10,7 @@ import pytest
 import sqldecomp
 from tests.support import SAMPLE, planted
 from tests.support.checks import assert_counts_exact, assert_views_partition, outline
-from tests.support.planted import kinds_found, labels_of
+from tests.support.planted import for_duckdb, kinds_found, labels_of
 from tests.support.tables import create_counted, create_from_frame, named, rows_by_name, sizes
 
 
@@ -44,7 +44,7 @@ def test_every_possible_shape_meets_exactly_one_rule(seed):
     assert sqldecomp.Tree.open("tree.json").to_json() == tree.to_json()
     met = " + ".join(f"COALESCE({leaf.where}, FALSE)::INT" for leaf in tree.segments)
     with duckdb_module.connect() as connection:
-        connection.register("every", every)
+        connection.register("every", for_duckdb(every))
         assert connection.sql(f"SELECT DISTINCT {met} FROM every").fetchall() == [(1,)]
 
 

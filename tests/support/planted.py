@@ -83,13 +83,18 @@ def two_kinds(seed, rows=2000, share=0.5, noise=4):
     return frame, filled
 
 
+def for_duckdb(frame):
+    """The frame as DuckDB 1.4.0 takes it, which is older than pandas 3's `str`."""
+    return frame.astype({name: "string" for name, type in frame.dtypes.items() if type == "str"})
+
+
 def labels_of(tree, frame):
     """Each row's segment, by the tree's own rules."""
     import duckdb
 
     cases = " ".join(f"WHEN {leaf.where} THEN {i}" for i, leaf in enumerate(tree.segments))
     with duckdb.connect() as connection:
-        connection.register("frame", frame)
+        connection.register("frame", for_duckdb(frame))
         return connection.sql(f"SELECT CASE {cases} END AS s FROM frame").fetchnumpy()["s"]
 
 
