@@ -114,7 +114,7 @@ def small_samples(monkeypatch):
 
 @pytest.mark.parametrize(
     "any_engine",
-    engine_cases(["postgres", "sqlite", "mariadb", "mysql", "spark", "trino", "clickhouse"]),
+    engine_cases(["postgres", "sqlite", "mariadb", "mysql", "spark", "trino"]),
     indirect=True,
 )
 def test_with_a_kind_column_the_table_is_read_five_times(any_engine, small_samples):

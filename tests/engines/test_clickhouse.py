@@ -1,12 +1,15 @@
 """What only ClickHouse has: users who may change no setting, its aliases, types and limits."""
 
+import os
 from pathlib import Path
 
 import pytest
 
 import sqldecomp
 from sqldecomp.counting import sampling
-from tests.support import METHODS, dbt, slow_on
+from tests.conftest import required
+from tests.engines.test_json_everywhere import create, documents
+from tests.support import METHODS, ROOT, dbt, slow_on
 from tests.support.checks import assert_counts_exact, assert_views_partition, outline
 from tests.support.engines import DuckDB, Sql
 from tests.support.tables import create_counted, create_pets, numbered, sizes, split
@@ -102,14 +105,21 @@ def test_bytes_that_are_no_text_end_no_run(clickhouse):
         split(clickhouse.source, "t", min_size=5, method="treegrow", include="v")
 
 
-def test_dbt_models_partition_the_table(clickhouse):
+def test_dbt_builds_the_models_and_their_tests(clickhouse):
+    program = Path(ROOT, os.environ["SQLDECOMP_TEST_CHDB"], "bin", "dbt")
+    required(program.exists(), "install dbt-clickhouse beside chdb-core")
     clickhouse.run(EVENTS)
-    dbt.make_project({"raw": ["t"]})
-    tree = split(clickhouse.source, "t", method="treegrow", segments=4, min_size=5)
-    changes = sqldecomp.dbt(tree, ".", narrow=True)
-    assert "sql_security='invoker'" in dbt.text_of("t_all")
-    dbt.create_views(clickhouse, changes)
-    assert dbt.failures(clickhouse, changes) == {}
+    create(clickhouse, "texts", documents())
+    schema = clickhouse.default_schema
+    dbt.make_project({schema: ["t", "texts"]})
+    plain = split(clickhouse.source, "t", method="treegrow", segments=3, min_size=5)
+    typed = sqldecomp.split(clickhouse.source, "texts", expand="payload", exclude="kind")
+    made = [sqldecomp.dbt(plain, "."), sqldecomp.dbt(typed, ".", children=True)]
+    dbt.build(program, clickhouse).assert_green()
+    for model in (model for changes in made for model in changes.models):
+        assert model.rows in (None, clickhouse.count(f"analytics.{model.name}"))
+    unsecured = "database = 'analytics' AND create_table_query NOT LIKE '%SQL SECURITY INVOKER%'"
+    assert clickhouse.count("system.tables", unsecured) == 0
 
 
 def test_the_script_runs(clickhouse, duckdb):
@@ -146,3 +156,12 @@ def test_its_json_type_is_opened_and_typed(clickhouse):
     assert clickhouse.column("SELECT MAX(paid_cents) FROM t_sale") == [2**40 + 23]
     assert clickhouse.column("SELECT DISTINCT page FROM t_view ORDER BY 1") == ["a", "b"]
     assert clickhouse.fetch("SELECT COUNT(*), SUM(n) FROM t_sale__items") == [(24, 36)]
+
+
+def test_no_setting_cuts_a_result_short(clickhouse):
+    create_pets(clickhouse)
+    cutting = f"{clickhouse.source}?max_rows_to_group_by=2&group_by_overflow_mode=any"
+    with pytest.raises(sqldecomp.DatabaseError, match="Limit for rows to GROUP BY exceeded"):
+        split(cutting)
+    with pytest.raises(sqldecomp.InputError, match="result_overflow_mode = break"):
+        split(clickhouse.as_user("guest").source)

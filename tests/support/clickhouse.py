@@ -12,7 +12,6 @@ import clickhouse_connect.dbapi
 from tests.support.engines import Engine, Fetched, Sql, literal, quote
 from tests.support.processes import free_port, listens, serving
 
-PASSWORD = "sesame"
 _SERVER = Path(__file__).parent / "emulators" / "serve_clickhouse.py"
 _NEVER_NULL = ("Nullable(", "LowCardinality(", "Array(", "Map(", "Tuple(", "JSON")
 
@@ -30,6 +29,7 @@ def running_server(venv):
 
 class ClickHouse(Engine):
     dialect = "clickhouse"
+    password = "sesame"
     types = MappingProxyType(
         {
             "DATE": "Date32",
@@ -40,15 +40,15 @@ class ClickHouse(Engine):
 
     def __init__(self, port, database, user="default"):
         self.port, self.default_schema, self.user = port, database, user
-        self.source = f"clickhouse://{user}:{PASSWORD}@127.0.0.1:{port}/{database}"
+        self.source = f"clickhouse://{user}:{self.password}@127.0.0.1:{port}/{database}"
 
     def as_user(self, user):
-        """Return the database as `reader` sees it, with readonly = 1, or `analyst`, with 2."""
+        """Return the database as one of the stand-in's other users sees it."""
         return ClickHouse(self.port, self.default_schema, user)
 
     def connect(self):
         place = {"host": "127.0.0.1", "port": self.port, "database": self.default_schema}
-        return _Connection(username=self.user, password=PASSWORD, **place)
+        return _Connection(username=self.user, password=self.password, **place)
 
     def create(self, table, columns, rows=()):
         """As elsewhere, a column takes NULL unless its type says otherwise."""

@@ -135,6 +135,9 @@ def build(program, engine):
         output["path"] = engine.source
     elif engine.dialect == "trino":
         output |= {"host": "127.0.0.1", "port": engine.port, "database": "memory", "user": "tester"}
+    elif engine.dialect == "clickhouse":
+        output |= {"host": "127.0.0.1", "port": engine.port, "driver": "http"}
+        output |= {"user": engine.user, "password": engine.password}
     else:
         server = engine.server
         output |= {"host": "127.0.0.1", "port": server.port, "dbname": engine.database}

@@ -15,8 +15,13 @@ from urllib.parse import parse_qsl, urlsplit
 import chdb
 
 PASSWORD = "sesame"
-READONLY = {"default": 0, "reader": 1, "analyst": 2}
-"""The users. chdb has none of its own, but it enforces this setting."""
+USERS = {
+    "default": "readonly = 0",
+    "reader": "readonly = 1",
+    "analyst": "readonly = 2",
+    "guest": "max_result_rows = 9000, result_overflow_mode = 'break', readonly = 1",
+}
+"""chdb has no users of its own, but it enforces these settings."""
 _TRANSPORT = {"query", "query_id", "database", "session_id", "session_timeout"}
 _TRANSPORT |= {"wait_end_of_query", "client_protocol_version"}
 _KILL_BY_COMMENT = r"\1 splitByChar(' ', query)[2] = \2"
@@ -32,7 +37,7 @@ class Session:
         self.settings = {}
         # Otherwise a CASE or a UNION of types that don't fit together would pass unnoticed.
         self.connection.query("SET use_variant_as_common_type = 0")
-        self.connection.query(f"SET readonly = {READONLY[user]}")
+        self.connection.query(f"SET {USERS[user]}")
 
     def run(self, sql, parameters):
         for name, value in parameters.items():
@@ -70,7 +75,7 @@ class Handler(BaseHTTPRequestHandler):
         body = self.rfile.read(int(self.headers.get("Content-Length", 0))).decode()
         signed = base64.b64decode(self.headers.get("Authorization", "").removeprefix("Basic "))
         user, _, password = signed.decode().partition(":")
-        if user not in READONLY or password != PASSWORD:
+        if user not in USERS or password != PASSWORD:
             return self.fail(
                 f"Code: 516. DB::Exception: {user}: Authentication failed. (AUTHENTICATION_FAILED)"
             )

@@ -29,6 +29,8 @@ _ROOM = {
     "max_expanded_ast_elements": 50_000_000,
     "max_parser_backtracks": 100_000_000,
 }
+# https://clickhouse.com/docs/operations/settings/query-complexity
+_CUTS_SHORT = re.compile(r"\w+_overflow_mode(_leaf)?|limit|offset")
 _TOO_LONG = re.compile("Max query size exceeded|TOO_BIG_AST|TOO_SLOW_PARSING")
 _DENIED = re.compile("ACCESS_DENIED|READONLY|QUERY_IS_PROHIBITED")
 _REJECTED = re.compile(
@@ -66,12 +68,20 @@ class ClickHouseDriver(WarehouseDriver):
         super().__init__(engine, dialect, secrets)
         self._engine = engine
         known = self._raw.client.server_settings
-        # A limit that the user's profile or URL has set, or won't let us change, stays.
-        self._settings = _SESSION | {
-            name: value
-            for name, value in _ROOM.items()
-            if name in known and not known[name].readonly and name not in engine.url.query
-        }
+        self._settings: dict[str, object] = dict(_SESSION)
+        for name, value in _ROOM.items():
+            if name in known and not known[name].readonly and name not in engine.url.query:
+                self._settings[name] = value
+        for name in filter(_CUTS_SHORT.fullmatch, known):
+            whole = "throw" if "overflow" in name else "0"
+            if not known[name].readonly:
+                self._settings[name] = whole
+            elif known[name].value != whole:
+                self.close()
+                raise InputError(
+                    f"this ClickHouse user has {name} = {known[name].value}, which cuts results "
+                    f"short without an error; have it set to {whole}, or use another user"
+                )
 
     def fetch(self, sql: str) -> Result:
         self._query_id = str(uuid.uuid4())
