@@ -2,7 +2,7 @@
 
 Each row is drawn by itself, so sorted tables and repeated rows cause no bias, as they would in
 a sample of a few blocks or by a hash of the row alone. A huge table is first thinned to
-thousands of blocks, each of which then gives a few rows.
+hundreds or thousands of blocks, each of which then gives a few rows.
 """
 
 from collections.abc import Sequence
@@ -19,6 +19,7 @@ from sqldecomp.sqlgen.relation import UNWEIGHTED, Relation, Weight
 SAMPLE_ROWS = 50_000
 _MIN_SAMPLE_ROWS = 10_000
 _FULL_SAMPLE_COLUMNS = 60
+_HUGE = 8_000_000
 _ROWS_PER_BLOCK = 25
 """Drawn from each of the blocks that a huge table is thinned to."""
 _MAX_COPIES = 5
@@ -61,7 +62,7 @@ def draw(
         query = sample_sql.by_weight(relation, columns, bases, name, share)
     elif _has_tablesample(table):
         blocks = 1.0
-        if dialect.block_rows and table.is_stored:
+        if dialect.block_rows and table.is_stored and rows > _HUGE:
             blocks = size / _ROWS_PER_BLOCK * dialect.block_rows / rows
         query = sample_sql.by_tablesample(relation, bases, share, blocks)
     elif dialect.row_hash:

@@ -95,6 +95,7 @@ def test_leaves_counted_in_lanes_give_the_same_tree(large, monkeypatch, segments
 
 
 def test_a_huge_table_is_thinned_by_blocks_first(duckdb, monkeypatch):
+    monkeypatch.setattr(sampling, "_HUGE", 0)
     monkeypatch.setattr(sampling, "_ROWS_PER_BLOCK", 333)
     duckdb.run(
         "CREATE TABLE t AS SELECT i >= 700000 AS late, CASE WHEN i >= 700000 THEN i % 5 END AS a, "

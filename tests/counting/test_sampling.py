@@ -27,7 +27,7 @@ KINDS = [300, 2700, 7000]
 
 @pytest.fixture(autouse=True)
 def _small_samples(request, monkeypatch):
-    if not request.node.get_closest_marker("slow"):
+    if request.function is not test_the_real_sample_size:
         monkeypatch.setattr(sampling, "SAMPLE_ROWS", 1000)
         monkeypatch.setattr(sampling, "_MIN_SAMPLE_ROWS", 1000)
 
