@@ -73,7 +73,7 @@ def test_the_sample_builds_in_an_existing_project(engine, program):
 @pytest.mark.xdist_group("trino")
 def test_typed_models_of_events_build_on_trino(trino, program):
     create(trino, "events", documents())
-    make_project({trino.default_schema: ["events"]})
+    make_project({trino.default_schema: ["events"]}, flags={"require_certificate_validation": True})
     tree = sqldecomp.split(trino.source, "events", expand="payload", by="payload.type")
     changes = sqldecomp.dbt(tree, "models/events", narrow=True)
 
