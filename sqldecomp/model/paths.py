@@ -45,9 +45,7 @@ _SAME_VALUES = re.compile(r"#(text|string|number|min|mean|max)$")
 def stem(steps: Steps, *, marked: bool = False) -> str:
     """The name that a path's columns start with. A digest keeps it apart where the text can't."""
     plain = [_RESERVED.sub("_", step) for step in steps]
-    # The key "a.b" must not be taken for b inside a.
-    doubled = (step if step.startswith(CARRIED) else step.replace(".", "..") for step in plain)
-    text = ".".join(doubled) or OWN_VALUE
+    text = spelled_out(steps)
     encoded = text.encode()
     mark = f"~{digest(ascii(steps))}"
     marked = marked or tuple(plain) != steps or text in _SYSTEM_COLUMNS
@@ -57,6 +55,14 @@ def stem(steps: Steps, *, marked: bool = False) -> str:
     head = _head(plain[0]) + mark + "~"
     tail = encoded[len(head.encode()) - _STEM_BYTES - 1 :].decode(errors="ignore")
     return head + (tail[tail.index(".") :] if "." in tail else tail[1:])
+
+
+def spelled_out(steps: Steps) -> str:
+    """Join the steps of a path, however long it is."""
+    plain = (_RESERVED.sub("_", step) for step in steps)
+    # The key "a.b" must not be taken for b inside a.
+    doubled = (step if step.startswith(CARRIED) else step.replace(".", "..") for step in plain)
+    return ".".join(doubled) or OWN_VALUE
 
 
 def _head(step: str) -> str:

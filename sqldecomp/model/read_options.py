@@ -43,6 +43,8 @@ class ReadOptions:
     """No option: what earlier files were seen to write for NULL, such as NA."""
     pairs: tuple[str, ...] | None = None
     """No option: the lists that earlier files had read as pairs of key and value."""
+    paths: Mapping[str, str] | None = field(default=None, hash=False)
+    """No option: the whole path for each name that was cut to fit a column."""
     wanted: Wanted = field(default=Wanted(), compare=False)
     """For this run alone, and never saved."""
 
@@ -108,6 +110,10 @@ def _checked(name: str, value: Any) -> Any:
     # An empty --null says that nothing but an empty field is NULL.
     if value is None or (value == "" and name != "null"):
         return None
+    if name == "paths":
+        if not isinstance(value, dict) or not all(isinstance(v, str) for v in value.values()):
+            raise ValueError("paths must give a text for each name")
+        return value or None
     if name == "skip":
         if type(value) is not int or not 0 <= value < 2**31:
             raise ValueError(f"bad --skip {value!r}; write a number of lines")

@@ -77,6 +77,11 @@ class Fields:
         """The stems that are text only because JSON quotes their numbers or booleans."""
         nodes = selection.kept
         stems = _stems(nodes, earlier.stems)
+        self.cut_paths = {
+            stem: paths.spelled_out(node.steps)
+            for node, stem in stems.items()
+            if paths.is_cut(stem)
+        }
         columns = {stems[node]: deepcopy(counts[node.number]) for node in nodes}
         # A pair's text is in the column of its key, and a size is known only in `filled`.
         columns |= {stems[node]: FormCounts() for node in selection.lists & {*nodes}}

@@ -78,6 +78,7 @@ def write(
             _fill(reader, session, target, records.csv(fields), fields, append)
         tables.analyze(session, target)
         used = replace(fields.options.over(records.options), pairs=selection.pairs())
+        used = replace(used, paths={**(earlier.options.paths or {}), **fields.cut_paths} or None)
         return Read(used, notes, selection.unread())
 
 
