@@ -82,6 +82,7 @@ def compare(
         structure_weights=weighings,
         set_aside=dict(surveyed.set_aside),
         notes=notes,
+        source=surveyed.described.source,
     )
 
 

@@ -6,7 +6,9 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from sqldecomp.comparing import terminal
-from sqldecomp.model.tree import Homogeneity
+from sqldecomp.model.tree import Homogeneity, Source
+from sqldecomp.prose import plural
+from sqldecomp.publish.report.answer import header
 from sqldecomp.publish.report.page import page
 from sqldecomp.publish.terminal import as_text
 
@@ -63,9 +65,12 @@ class Comparison:
     structure_weights: Sequence[Weighing]
     set_aside: Mapping[str, str]
     notes: Sequence[str]
+    source: Source
 
     def to_dict(self) -> dict[str, Any]:
-        return asdict(self)
+        data = asdict(self)
+        del data["source"]
+        return data | {"where": self.source.where}
 
     def __repr__(self) -> str:
         return as_text(terminal.view(self))
@@ -73,7 +78,13 @@ class Comparison:
     def page(self) -> str:
         """The plots, as the page that `report` writes."""
         data = self.to_dict() | {"set_aside": list(self.set_aside.items())}
-        return page(f"{self.table}: methods compared", data, ["compare.js"])
+        answer = (
+            f"Ways to split the same {plural(self.rows, 'row')} and "
+            f"{plural(len(self.columns), 'column')}, side by side."
+        )
+        return page(
+            f"{self.table}: methods compared", header(self.source, answer), data, ["compare.js"]
+        )
 
 
 def adjusted_rand(overlaps: Sequence[Sequence[int]]) -> float:

@@ -23,7 +23,8 @@ def view(found: Comparison) -> RenderableType:
         f"homogeneity {found.homogeneity:.3f} unsplit",
     )
     blocks = [*_runs(found.runs), *_weighings(found.structure_weights)]
-    return Group(title, *(part for block in blocks for part in (Text(), block)))
+    scope = [Text(f"where {printable(found.source.where)}", "dim")] if found.source.where else []
+    return Group(title, *scope, *(part for block in blocks for part in (Text(), block)))
 
 
 def _runs(runs: Sequence[Run]) -> Iterator[RenderableType]:

@@ -6,12 +6,15 @@ from typing import Any
 
 from sqlglot import exp
 
+from sqldecomp.model import paths
 from sqldecomp.model.columns import Column
 from sqldecomp.model.conditions import Condition
 from sqldecomp.model.facts import Trait, facts_of
 from sqldecomp.model.rules import plain_conditions
 from sqldecomp.model.tree import Node, Tree
 from sqldecomp.model.values import INSTANTS
+from sqldecomp.prose import plural
+from sqldecomp.publish.sentences import full_name, values_words
 from sqldecomp.publish.text import condition_sql
 from sqldecomp.sqlgen import build
 from sqldecomp.sqlgen.dialect import get_dialect
@@ -67,6 +70,22 @@ def _expectation(node: Node, column: Column, trait: Trait | None) -> Expectation
     return next((Expectation(condition, node.rows - rows) for condition, rows in met), None)
 
 
+def _in_words(tree: Tree, node: Node, expected: Expectation) -> str:
+    """Say what the rows that break an expectation are like."""
+    condition, count = expected.condition, expected.exceptions
+    column = condition.column
+    name = full_name(tree, paths.flagged(column) or column.name)
+    rows = "~" * tree.estimated + plural(count, "row")
+    lack, have = ("lacks", "has") if count == 1 else ("lack", "have")
+    missing = 0 if condition.null else node.rows - node.tallies[column.name].present
+    if condition.only == ():
+        return f"{rows} {have} a value for {name}, which the others lack"
+    if missing == count:
+        return f"{rows} {lack} {name}"
+    odd = " or ".join(values_words(breach) for breach in condition.breaches())
+    return f"{rows} {f'{lack} {name}, or {have} it' if missing else f'{have} {name}'} {odd}"
+
+
 def exceptions(tree: Tree, node: Node) -> dict[str, Any]:
     """What the node's rows are expected to meet, and the query for those that don't."""
     expected = expectations_of(tree, node)
@@ -76,7 +95,11 @@ def exceptions(tree: Tree, node: Node) -> dict[str, Any]:
     query = query.where(build.any_of(breaches), copy=False)
     return {
         "expectations": [
-            {"where": condition_sql(tree, e.condition), "exceptions": e.exceptions}
+            {
+                "where": condition_sql(tree, e.condition),
+                "exceptions": e.exceptions,
+                "text": _in_words(tree, node, e),
+            }
             for e in expected
         ],
         "query": render(query, dialect, pretty=True),

@@ -2,9 +2,10 @@
 
 from sqldecomp.model.columns import Column
 from sqldecomp.model.conditions import Condition
-from sqldecomp.model.phrases import clause_label, span_label, value_label
+from sqldecomp.model.phrases import clause_label
 from sqldecomp.model.rules import Clause, all_conditions, all_written
 from sqldecomp.model.tree import Basis, Node, Tally, Tree
+from sqldecomp.model.values import Value
 from sqldecomp.prose import listing, percent, plural
 
 _LISTED_CLAUSES = 3
@@ -49,12 +50,12 @@ def size_label(tree: Tree, node: Node) -> str:
     return f"{about}{plural(node.rows, 'row')} · {about}{percent(node.rows, tree.rows)}"
 
 
-def bin_labels(column: Column, everywhere: Tally) -> list[str]:
-    """Each bin's span, or the one value that fills it."""
+def bin_values(column: Column, everywhere: Tally) -> list[Value | None]:
+    """Find the one value that fills each bin, where there is such a one."""
     bounds = (None, *column.edges, None)
-    labels = []
+    found = []
     for above, at_most, rows in zip(bounds, bounds[1:], everywhere.histogram, strict=False):
         within = Condition.between(column, above, at_most)
         only = (v for v, n in everywhere.values.items() if n == rows and within.admits(v))
-        labels.append(next(map(value_label, only), span_label(above, at_most)))
-    return labels
+        found.append(next(only, None))
+    return found

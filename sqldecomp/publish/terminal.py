@@ -4,6 +4,7 @@ import io
 from collections.abc import Iterator, Mapping
 
 from rich.console import Console, Group, RenderableType
+from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
@@ -12,7 +13,8 @@ from sqldecomp.model.tree import Node, Tree
 from sqldecomp.prose import percent, plural
 from sqldecomp.publish.exceptions import exceptions
 from sqldecomp.publish.figures import counted_rows, measure_lines
-from sqldecomp.publish.overview import NAME_STYLE
+from sqldecomp.publish.overview import NAME_STYLE, tree_view
+from sqldecomp.publish.sentences import description
 from sqldecomp.publish.text import printable
 from sqldecomp.publish.wording import fact_lines
 
@@ -38,11 +40,21 @@ def facts_grid(facts: Mapping[str, list[str]]) -> Table:
     return grid
 
 
+def described_view(tree: Tree, width: int) -> RenderableType:
+    """Show the tree at a glance, and then each segment in words."""
+    parts: list[RenderableType] = [tree_view(tree, width), Text()]
+    for leaf in tree.segments:
+        sentence = Text(printable(description(tree, leaf)), overflow="fold")
+        parts += [Text(printable(leaf.name), NAME_STYLE), Padding.indent(sentence, 2)]
+    return Group(*parts)
+
+
 def node_view(tree: Tree, node: Node) -> RenderableType:
     about = "~" * tree.estimated
     title = Text.assemble(
         (printable(node.name), NAME_STYLE),
         f": {about}{plural(node.rows, 'row')}, {about}{percent(node.rows, tree.rows)} of ",
+        "the filtered rows of " * bool(tree.source.where or tree.source.learn_where),
         f"{printable(tree.source.table)}, homogeneity {about}{node.homogeneity:.3f}",
     )
     facts = fact_lines(tree, node)
@@ -53,6 +65,7 @@ def node_view(tree: Tree, node: Node) -> RenderableType:
         facts["segments"] = [", ".join(leaf.name for leaf in node.leaves())]
     parts: list[RenderableType] = [
         title,
+        Text(printable(description(tree, node))),
         *_counted(tree),
         Text(),
         _sql_line(f"WHERE {node.where}"),
@@ -74,9 +87,8 @@ def _exception_lines(tree: Tree, node: Node) -> Iterator[RenderableType]:
     yield Text()
     yield Text("Exceptions: rows that break something that at least 98% obey.", "bold")
     for expected in found["expectations"]:
-        if count := expected["exceptions"]:
-            rows = f"{'~' * tree.estimated}{plural(count, 'row')}"
-            yield Text(f"  {rows} without {printable(expected['where'])}")
+        if expected["exceptions"]:
+            yield Text(f"  {printable(expected['text'])}")
     yield Text()
     yield from map(_sql_line, f"{found['query']};".split("\n"))
 

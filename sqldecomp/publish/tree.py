@@ -74,7 +74,7 @@ class Tree(core.Tree):
         return frames.segments_frame(self)
 
     def __repr__(self) -> str:
-        return show(self)
+        return terminal.as_text(overview.tree_view(self, terminal.WIDTH))
 
     def _repr_html_(self) -> str:
         return notebook.tree_html(self)
@@ -95,5 +95,5 @@ def show(tree: Tree | PathLike, segment: str | None = None, *, format: str = "te
     if format == "mermaid":
         return mermaid.flowchart(tree, tree.root if segment is None else tree.node(segment))
     if segment is None:
-        return terminal.as_text(overview.tree_view(tree, terminal.WIDTH))
+        return terminal.as_text(terminal.described_view(tree, terminal.WIDTH))
     return terminal.as_text(terminal.node_view(tree, tree.node(segment)))

@@ -19,7 +19,7 @@ def test_the_tree_shows_each_segments_rows_share_and_name(cli):
         assert f"{node.rows / tree.rows:.1%}" in line
         assert f" {node.name} " in line
     assert "\x1b" not in out  # no colours in a pipe
-    assert cli("show", "tree.json").ok().out == out
+    assert cli("show", "tree.json").ok().out.startswith(out)
 
 
 def test_the_tree_shows_conditions(duckdb):

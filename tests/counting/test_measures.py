@@ -124,7 +124,7 @@ def test_the_terminal_show_and_the_report_have_the_figures(duckdb, cli, monkeypa
         cli("split", duckdb.source, "--by", "kind", "--measure", "amount", "-o", "t.json").ok().out
     )
     assert "1,000,000,000  100.0%    200,000,000  200,000,000  gift" in out
-    assert cli("show", "t.json").ok().out == out
+    assert cli("show", "t.json").ok().out.startswith(out)
     line = "amount: sum 300, share 0.0%, mean 10, median 10, of 30 values"
     assert line in cli("show", "t.json", "sale").ok().out
     cli("report", "t.json", "-o", "t.html").ok()

@@ -84,7 +84,7 @@ def test_withheld_values_stay_out(duckdb):
     )
     tree = split(duckdb.source, method="kinds")
     shown = sqldecomp.report(tree).html, tree._repr_html_(), sqldecomp.show(tree, format="mermaid")
-    assert "'x'" in shown[0]
+    assert "“x”" in str(data_of(sqldecomp.report(tree)))
     assert not re.search("person|seldom", "".join([tree.to_json(), *shown]))
 
 
@@ -93,4 +93,4 @@ def test_a_bin_that_one_value_fills_takes_its_name(duckdb):
     create_counted(duckdb, {"n": "INTEGER"}, counts)
     [column] = data_of(sqldecomp.report(split(duckdb.source)))["columns"]
     assert column["labels"][:2] == ["0", "1"]
-    assert column["labels"][-1] == f"> {column['edges'][-1]}"
+    assert column["labels"][-1] == f"over {column['edges'][-1]}"

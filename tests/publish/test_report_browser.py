@@ -1,6 +1,9 @@
 """The HTML pages in Chromium, with a mouse and a keyboard."""
 
+import random
+import re
 import shutil
+import subprocess
 from dataclasses import replace
 from pathlib import Path
 
@@ -14,6 +17,11 @@ from tests.support.awkward_text import COLUMN, TABLE, TEXTS, UNSEEN, awkward_tre
 from tests.support.tables import create_counted, create_pets, split
 
 pytestmark = pytest.mark.slow
+
+INSIDE = """((a, b) => a.width > 0 && a.left >= b.left && a.right <= b.right + 1 && a.top >= b.top
+  && a.bottom <= b.bottom + 1)(e.getBoundingClientRect(), {}.getBoundingClientRect())"""
+SCREEN = "({getBoundingClientRect: () => new DOMRect(0, 0, innerWidth, innerHeight)})"
+ON_SCREEN = INSIDE.format(SCREEN)
 
 
 @pytest.fixture(scope="module")
@@ -35,6 +43,25 @@ def browser(chromium):
 
 
 @pytest.fixture(scope="module")
+def firefox(tmp_path_factory):
+    program = required(shutil.which("firefox-esr"), "install Firefox, as firefox-esr on the PATH")
+    from tests.support.firefox import running_firefox
+
+    with running_firefox(program, tmp_path_factory.mktemp("firefox")) as running:
+        yield running
+
+
+@pytest.fixture(params=["chromium", "firefox"])
+def any_browser(request):
+    return request.getfixturevalue(request.param)
+
+
+@pytest.fixture(scope="module")
+def deep():
+    return sqldecomp.split(SAMPLE, method="treegrow", min_size="3%", measure="amount")
+
+
+@pytest.fixture(scope="module")
 def sample():
     return sqldecomp.split(SAMPLE)
 
@@ -49,6 +76,10 @@ def chosen(browser):
     return name
 
 
+def tab_to(browser, selector):
+    assert any(browser.press("Tab") or browser.each(f"{selector}:focus") for _ in range(80))
+
+
 def test_a_click_shows_a_segment(browser, sample):
     opened(browser, sample)
     heights = browser.each(".box.segment", "e.getBoundingClientRect().height")
@@ -59,12 +90,12 @@ def test_a_click_shows_a_segment(browser, sample):
     browser.click(".box", "refund")
     assert chosen(browser) == "refund"
     assert browser.each(".detail .figures dd") == ["324", "6.5%", "0.546"]
-    assert "'refund'100.0%6.5%" in browser.each(".share")
+    assert "“refund”100.0%6.5%" in browser.each(".share")
     browser.click("button", "Copy WHERE")
     assert browser.clipboard() == sample.node("refund").where
     browser.click("button", "Copy exceptions")
     assert browser.clipboard() in sqldecomp.show(sample, "refund")
-    browser.click("input")
+    browser.click(".detail input")
     browser.send("Input.insertText", text="AMOU")
     assert browser.each(".column b") == ["amount"]
     browser.open("page.html", browser.run("location.hash"))
@@ -75,7 +106,14 @@ def test_the_keyboard_reaches_everything(browser):
     sample = sqldecomp.split(SAMPLE, method="treegrow", min_size="10%")
     opened(browser, sample)
     left = sample.root.children[0]
-    browser.press("Tab", "Tab", "Tab", "ArrowRight")
+    tab_to(browser, ".segments a")
+    browser.press("Enter")
+    assert chosen(browser) == max(sample.segments, key=lambda leaf: leaf.rows).name
+    assert browser.each(".detail:focus")
+    browser.press("Escape")
+    assert browser.each(".segments a:focus")
+    tab_to(browser, ".box")
+    browser.press("ArrowRight")
     assert chosen(browser) == left.name
     browser.press("Enter")
     assert len(browser.each(".box:not([hidden])")) == len(list(left.walk()))
@@ -84,14 +122,11 @@ def test_the_keyboard_reaches_everything(browser):
     assert len(browser.each(".box:not([hidden])")) == len(sample.nodes)
     assert browser.each(":focus", "e.ariaSelected") == ["true"]
 
-    def tab_to(selector):
-        assert any(browser.press("Tab") or browser.each(f"{selector}:focus") for _ in range(30))
-
-    tab_to(".cells")
+    tab_to(browser, ".cells")
     browser.press("ArrowDown", "ArrowRight", "Enter")
     assert chosen(browser) == browser.each(".row-names button")[1]
     assert browser.each(".column b")[0] == browser.each(".column-names span")[1]
-    tab_to(".chart")
+    tab_to(browser, ".chart")
     assert f"{sample.homogeneity.weighted:.3f}" in browser.each(".growth .readout")[0]
     browser.press(*["ArrowLeft"] * len(sample.segments))
     assert f"{sample.homogeneity.root:.3f}" in browser.each(".growth .readout")[0]
@@ -109,24 +144,40 @@ def wide_tree(duckdb):
     return tree
 
 
-def test_forty_segments_and_two_hundred_columns(browser, duckdb):
-    sqldecomp.report(wide_tree(duckdb), "page.html")
+def test_forty_long_names_and_two_hundred_columns(browser, duckdb):
+    tree = wide_tree(duckdb)
+    for leaf in tree.segments:
+        leaf.name += "_and_much_more" * 6
+    sqldecomp.report(tree, "page.html")
     backgrounds = set()
-    for width, scheme in ((1400, "light"), (380, "dark")):
+    for width, scheme in ((1280, "light"), (390, "dark")):
         browser.open("page.html", width=width, scheme=scheme)
         backgrounds |= {*browser.each("body", "getComputedStyle(e).backgroundColor")}
         assert browser.each(".segment b", "e.offsetHeight > 12") == [True] * 40
+        assert browser.each(".segment .size", INSIDE.format('e.closest(".box")')) == [True] * 40
+        assert all(browser.each(".segments td", INSIDE.format('e.closest(".scroll")')))
         assert browser.each(".heat-frame", "e.scrollWidth <= e.clientWidth") == [True]
         browser.click("canvas", across=0.99, down=0.99)
         assert chosen(browser) == browser.each(".row-names button")[-1]
         assert browser.each(".column b")[0] in browser.each(".column-names span")[-6:]
         browser.click("button", "Show all 200")
         assert len(browser.each(".column")) == 200
+        browser.click("button", "Close")
         browser.click("button", "Column names")
         assert browser.each(".column-names span", "e.offsetWidth > 12") == [True] * 200
         assert browser.each("html", "e.scrollWidth <= e.clientWidth") == [True]
         assert browser.complaints() == []
     assert len(backgrounds) == 2
+
+
+def test_three_hundred_segments(browser, duckdb):
+    duckdb.run("CREATE TABLE t AS SELECT 'kind ' || range % 300 AS k, range AS x FROM range(1500)")
+    tree = sqldecomp.split(duckdb.source, by="k", segments=300)
+    last = tree.segments[-2].name
+    opened(browser, tree, fragment=f"#{last}", width=390)
+    assert len(browser.each(".segments a")) == len(tree.segments) >= 300
+    assert browser.each(".segments .chosen, .detail h2", ON_SCREEN) == [True, True]
+    assert all(browser.each(".segment .size", INSIDE.format('e.closest(".box")')))
 
 
 def test_text_stays_text(browser, duckdb):
@@ -154,9 +205,8 @@ def test_estimates_are_marked(browser, sample):
 def test_a_tree_of_one_segment(browser, duckdb):
     create_pets(duckdb)
     opened(browser, split(duckdb.source, min_size=90))
-    browser.click(".box")
-    browser.press("Enter", "ArrowDown", "ArrowRight", "ArrowLeft")
-    assert browser.each(".box b") == [chosen(browser)]
+    browser.click(".segments a")
+    assert browser.each(".sentence") == ["All pets."]
 
 
 @pytest.mark.parametrize(
@@ -164,7 +214,7 @@ def test_a_tree_of_one_segment(browser, duckdb):
     [
         (["--segments", "2,3"], set()),
         (["--min-size", "9,30"], {"Homogeneity by minimum size"}),
-        (["--segments", "2", "--structure-weights", "0,1"], {"Leaves by structure weight"}),
+        (["--segments", "2", "--structure-weights", "0,1"], {"Segments by structure weight"}),
     ],
 )
 def test_the_plots_of_compare(browser, duckdb, cli, options, more):
@@ -172,8 +222,8 @@ def test_the_plots_of_compare(browser, duckdb, cli, options, more):
     command = "compare", duckdb.source, "--exclude", "id", "--json", "-o", "page.html"
     runs = cli(*command, *options).json()["runs"]
     browser.open("page.html")
-    assert {"Leaves", "Silhouette", "Time", *more} < set(browser.each("h2"))
-    assert len(browser.each(".plot:first-child circle")) == len(runs)
+    assert {"Segments found", "Silhouette", "Time", *more} < set(browser.each("h2"))
+    assert len(browser.each(".methods + .plot circle")) == len(runs)
     assert not any("NaN" in drawn for drawn in browser.each("svg", "e.outerHTML"))
     first = min(runs, key=lambda run: run["size"])
     browser.click(".chart", across=0.01)
@@ -194,6 +244,208 @@ def test_in_a_notebook(chromium, sample):
 def test_the_page_shows_measures_and_which_rows_it_counts(browser):
     opened(browser, sqldecomp.split(SAMPLE, measure="rating", learn_where="event_id > 0"))
     assert "of the rows where event_id > 0" in browser.each(".caution")[0]
-    browser.click(".box", "review")
+    browser.click(".segments a", "review")
     line = "rating: sum 1,615, share 100.0%, mean 4.11, median 4, of 393 values"
     assert line in browser.each(".detail p")
+
+
+def test_the_page_opens_on_the_answer_without_scripts(chromium, sample):
+    sqldecomp.report(sample, "page.html")
+    Path("page.html").write_bytes(Path("page.html").read_bytes().partition(b"<script")[0])
+    chromium.open("page.html")
+    assert chromium.each(".answer") == ["5,000 rows of 6 kinds, told apart by event_type."]
+    assert all(chromium.each(".answer, .segments tbody tr", ON_SCREEN))
+    refund = "refund Events with event type “refund”. Only these have refund reason. 324 6.5%"
+    assert refund in [" ".join(row.split()) for row in chromium.each("tr", "e.innerText")]
+
+
+def test_segments_are_sorted_and_searched(browser, deep):
+    opened(browser, deep)
+    browser.click("th button", "amount total")
+    sums = {leaf.name: leaf.measures["amount"] for leaf in deep.segments}
+    ranked = [sums[name].sum for name in browser.each(".segments a") if sums[name].values]
+    assert ranked == sorted(ranked, reverse=True)
+    browser.click("th button", "Rows")
+    browser.click("th button", "Rows")
+    sizes = [deep.node(name).rows for name in browser.each(".segments a")]
+    assert sizes == sorted(sizes)
+    browser.click(".segments input")
+    browser.send("Input.insertText", text="“PAGE_view”")
+    found = browser.each(".segments tbody tr:not([hidden]) .sentence")
+    assert 0 < len(found) < len(sizes)
+    assert all("“page_view”" in sentence for sentence in found)
+    assert browser.each(".found") == [f"{len(found)} of {len(sizes)} match"]
+
+
+def test_exceptions_are_counted_and_read_as_they_are_meant(browser, duckdb):
+    names = [f"c{n}" for n in range(9)]
+    counts = {(*[1] * 9, None): 197, (*[None] * 9, None): 2, (*[1] * 9, "odd"): 1}
+    create_counted(duckdb, dict.fromkeys(names, "INTEGER") | {"note": "TEXT"}, counts)
+    opened(browser, split(duckdb.source, min_size=90))
+    note = "1 row has a value for note, which the others lack"
+    assert browser.each(".broken li") == [*(f"2 rows lack {name}" for name in names), note]
+    assert browser.each(".broken summary")[0].endswith("(10)")
+    assert all(browser.each(".broken li", ON_SCREEN))
+    assert browser.each(".rule") == []
+
+
+def test_segments_stand_side_by_side_and_the_search_lasts(browser, sample):
+    opened(browser, sample, fragment="#refund")
+    browser.click(".detail input")
+    browser.send("Input.insertText", text="amou")
+    browser.click(".segments a", "purchase")
+    assert browser.each(".column b") == ["amount"]
+    browser.click(".column button", "Compare")
+    assert browser.each(".sides tbody tr", ON_SCREEN) == [True] * 7
+    rows = browser.each(".sides tbody tr", "[...e.cells].map(cell => cell.textContent)")
+    medians = {name: median for name, _, median, _ in rows}
+    assert medians["search"] == "–"
+    measured = sqldecomp.split(SAMPLE, measure="amount")
+    for name in ("refund", "purchase"):
+        low, high = map(float, medians[name].split(" to "))
+        assert low < measured.node(name).measures["amount"].median <= high
+    assert len(set(browser.each(".strip", "e.offsetWidth"))) == 1
+
+
+def test_back_and_forward_move_between_choices(any_browser, sample):
+    opened(any_browser, sample)
+    for name in ("refund", "search"):
+        any_browser.click(".segments a", name)
+    for steps, name in ((-1, "refund"), (-1, "About all rows"), (2, "search")):
+        any_browser.go(steps)
+        assert chosen(any_browser) == name
+
+
+def test_a_link_scrolls_to_its_segment_or_says_that_there_is_none(any_browser, deep):
+    last = min(deep.segments, key=lambda leaf: leaf.rows).name
+    opened(any_browser, deep, fragment=f"#{last}", height=600)
+    assert any_browser.each(".segments .chosen, .detail h2", ON_SCREEN) == [True, True]
+    any_browser.open("page.html", "#gone%20away")
+    assert "no segment named “gone away”" in any_browser.each(".unknown")[0]
+    assert any_browser.each(".unknown", ON_SCREEN) == [True]
+
+
+def test_whole_paths_are_listed_and_found(browser):
+    steps = ["derivative", "optionSwaptionWarrant", "referenceInstrument", "nestedForward", "rate"]
+    deep = "".join(f"<{s}>" for s in steps) + "{}" + "".join(f"</{s}>" for s in reversed(steps))
+    records = (f"<r>{deep.format(n % 3) if n % 2 else '<bond>1</bond>'}</r>" for n in range(60))
+    Path("a.xml").write_text(f"<all>{''.join(records)}</all>")
+    sqldecomp.split("a.xml", record="r").save("tree.json")
+    opened(browser, "tree.json")
+    assert ".".join(steps) in browser.each(".sole li")
+    browser.click(".detail input")
+    browser.send("Input.insertText", text="swaption rate")
+    assert browser.each(".column b") == [".".join(steps)]
+    browser.click(".segments a", "has_bond")
+    lists = browser.each(
+        ".counted", "[...e.querySelectorAll('summary, li')].map(x => x.textContent)"
+    )
+    [empty] = (items for title, *items in lists if title == f"Always empty ({len(items)})")
+    assert ".".join(steps) in empty
+
+
+def test_a_uniform_column_is_drawn_flat(browser, duckdb):
+    duckdb.run("CREATE TABLE t AS SELECT range AS id, 13 + range * 37.7 AS x FROM range(2600)")
+    opened(browser, split(duckdb.source, min_size=2000))
+    heights = browser.each(".histogram .here", "e.offsetHeight")
+    assert len(heights) > 5
+    assert min(heights) > 0.9 * max(heights)
+    assert re.fullmatch(r"\d\d,\d{3}", browser.each(".column .edges span")[-1])
+
+
+def test_paper_has_every_segment_whole_and_no_buttons(any_browser, deep):
+    program = required(shutil.which("pdftotext"), "install poppler-utils")
+    opened(any_browser, deep, fragment=f"#{deep.segments[0].name}")
+    rules = any_browser.each(".printed")
+    Path("page.pdf").write_bytes(any_browser.print_on_a4())
+    text, boxes = (
+        subprocess.check_output([program, option, "page.pdf", "-"], text=True)
+        for option in ("-raw", "-bbox")
+    )
+    assert len(rules) == len(deep.segments)
+    for wanted in (*rules, *(f"rows {leaf.rows:,}" for leaf in deep.segments)):
+        assert "".join(wanted.split()) in "".join(text.split())
+    assert not re.search("Copy|Zoom|Close|Find a", text)
+    for page in boxes.split("<page")[1:]:
+        places = re.findall(r'xMin="(.*?)" yMin="(.*?)" xMax="(.*?)" yMax="(.*?)"', page)
+        words = [tuple(map(float, place)) for place in places]
+        assert max(right for _, _, right, _ in words) < 570
+        for n, (left, top, right, bottom) in enumerate(words):
+            assert not any(
+                min(right, r) - max(left, x) > 2 and min(bottom, b) - max(top, y) > 2
+                for x, y, r, b in words[:n]
+            )
+
+
+def test_a_filter_is_named_and_shares_are_of_its_rows(browser, duckdb):
+    create_pets(duckdb)
+    opened(browser, split(duckdb.source, min_size=8, where="id < 90"))
+    browser.click(".segments a")
+    assert browser.each(".filter code") == ["id < 90"]
+    assert "Share of the filtered rows" in browser.each("th")
+    assert "of the filtered rows" in browser.each(".figures dt")
+    assert not re.search("of the table|whole table", browser.each("main")[0])
+
+
+def test_a_selected_rule_is_copied_with_its_ands(any_browser, deep, duckdb):
+    sqldecomp.load(SAMPLE, duckdb.source, "t")
+    leaf = max(deep.segments, key=lambda leaf: len(leaf.rule))
+    opened(any_browser, deep, fragment=f"#{leaf.name}")
+    any_browser.click("pre.rule")
+    any_browser.run("getSelection().selectAllChildren(document.querySelector('pre.rule'))")
+    any_browser.press_copy()
+    copied = any_browser.clipboard()
+    assert "\nAND " in copied
+    assert len(duckdb.fetch(f"FROM t WHERE {copied}")) == leaf.rows
+    any_browser.click("button", "Copy WHERE")
+    assert any_browser.clipboard() == leaf.where
+
+
+def test_on_a_phone_details_open_in_sight_and_sparse_cells_show_in_the_dark(browser, duckdb):
+    counts = {("a", None): 199, ("a", 1): 1, ("b", 2): 200}
+    create_counted(duckdb, {"k": "TEXT", "x": "INTEGER"}, counts)
+    tree = split(duckdb.source, min_size=150)
+    opened(browser, tree, width=390, height=700, scheme="dark")
+    browser.click(".segments a")
+    assert browser.each(".detail h2, .detail .figures", ON_SCREEN) == [True, True]
+    shades = browser.run("""{
+      const cells = document.querySelector("canvas");
+      const pen = new OffscreenCanvas(cells.width + 1, cells.height).getContext("2d");
+      pen.fillStyle = getComputedStyle(cells.parentNode).backgroundColor;
+      pen.fillRect(0, 0, 9, 9);
+      pen.drawImage(cells, 0, 0);
+      [...pen.getImageData(0, 0, cells.width + 1, cells.height).data];
+    }""")
+    weights = (0.2126, 0.7152, 0.0722)
+    lights = sorted(
+        0.05 + sum(w * (shades[at + n] / 255) ** 2.2 for n, w in enumerate(weights))
+        for at in range(0, len(shades), 4)
+    )
+    empty, faintest = lights[0], lights[len(tree.segments)]
+    assert faintest / empty > 2.8
+
+
+def test_no_kinds_is_the_answer_on_noise(browser, duckdb):
+    rng = random.Random(1)
+    rows = [(rng.choice("abc"), rng.choice("xyz"), rng.choice("pq")) for _ in range(300)]
+    duckdb.create("t", dict.fromkeys("abc", "TEXT"), rows)
+    opened(browser, sqldecomp.split(duckdb.source), width=390, height=700)
+    assert browser.each(".answer")[0].startswith("No kinds found.")
+    assert browser.each(".answer", ON_SCREEN) == [True]
+    assert "1 segments" not in browser.each("body", "e.innerText")[0]
+
+
+def test_compare_explains_itself(browser, duckdb):
+    create_pets(duckdb)
+    opened(browser, sqldecomp.compare(duckdb.source, segments=2, exclude=["id"], where="id < 90"))
+    assert browser.each(".filter code") == ["id < 90"]
+    assert browser.each(".methods dt") == ["kinds", "treegrow", "homogeneity", "baseline"]
+    assert "leaves" not in browser.each("main")[0].lower()
+    places = browser.each("circle", "e.cx.baseVal.value / e.ownerSVGElement.clientWidth")
+    assert 0.4 < min(places) <= max(places) < 0.6
+    lines, keys = (
+        browser.each(f".methods + .plot {part}", "e.getAttribute('stroke-dasharray')")
+        for part in ("polyline", ".key line")
+    )
+    assert lines == keys
+    assert len(set(keys)) == 4

@@ -1,4 +1,4 @@
-"""Headless Chromium, driven over its DevTools pipe."""
+"""Headless Chromium, driven over its DevTools pipe, and what any browser's tab can do."""
 
 import base64
 import fcntl
@@ -22,7 +22,7 @@ _FLAGS = [
     ),
 ]
 _KEY_CODES = {"Tab": 9, "Enter": 13, "Escape": 27}
-_SETTLED = """new Promise(done => {
+SETTLED = """new Promise(done => {
   const wait = (frames) => frames ? requestAnimationFrame(() => wait(frames - 1)) : done();
   wait(3);
 })"""
@@ -57,7 +57,31 @@ def running_browser(program, home):
         process.wait(PATIENCE)
 
 
-class Browser:
+class Tab:
+    """What needs only a way to `run` a script, and to `click_at` a place."""
+
+    def each(self, selector, expression="e.textContent"):
+        return self.run(f"[...document.querySelectorAll({selector!r})].map(e => {expression})")
+
+    def click(self, selector, text="", across=0.5, down=0.5):
+        """With the mouse, on the first such element whose text starts so."""
+        box = self.run(f"""{{
+          const found = [...document.querySelectorAll({selector!r})]
+            .find(e => e.textContent.startsWith({json.dumps(text)}));
+          found.scrollIntoView({{block: "center"}});
+          found.getBoundingClientRect().toJSON();
+        }}""")
+        self.click_at(box["x"] + across * box["width"], box["y"] + down * box["height"])
+
+    def go(self, steps):
+        """Go back or forward, to another address in the same page."""
+        self.run(f"""new Promise(done => {{
+          addEventListener("hashchange", () => setTimeout(done), {{once: true}});
+          history.go({steps});
+        }})""")
+
+
+class Browser(Tab):
     """One tab. `events` holds all that happened since its page was opened."""
 
     def __init__(self, commands, answers):
@@ -98,7 +122,7 @@ class Browser:
             self.send("Page.navigate", url=url)
             if not self.happened("Page.loadEventFired"):
                 self._until(lambda found: found.get("method") == "Page.loadEventFired")
-        self.run(_SETTLED)
+        self.run(SETTLED)
 
     def happened(self, *methods):
         return [event["params"] for event in self.events if event.get("method") in methods]
@@ -115,20 +139,16 @@ class Browser:
         assert "exceptionDetails" not in found, found
         return found["result"].get("value")
 
-    def each(self, selector, expression="e.textContent"):
-        return self.run(f"[...document.querySelectorAll({selector!r})].map(e => {expression})")
-
-    def click(self, selector, text="", across=0.5, down=0.5):
-        """With the mouse, on the first such element whose text starts so."""
-        box = self.run(f"""{{
-          const found = [...document.querySelectorAll({selector!r})]
-            .find(e => e.textContent.startsWith({json.dumps(text)}));
-          found.scrollIntoView({{block: "center"}});
-          found.getBoundingClientRect().toJSON();
-        }}""")
-        place = {"x": box["x"] + across * box["width"], "y": box["y"] + down * box["height"]}
+    def click_at(self, x, y):
         for type in ("mousePressed", "mouseReleased"):
-            self.send("Input.dispatchMouseEvent", type=type, button="left", clickCount=1, **place)
+            self.send("Input.dispatchMouseEvent", type=type, button="left", clickCount=1, x=x, y=y)
+
+    def press_copy(self):
+        self.send("Input.dispatchKeyEvent", type="keyDown", key="c", modifiers=2, commands=["copy"])
+
+    def print_on_a4(self):
+        printed = self.send("Page.printToPDF", paperWidth=8.27, paperHeight=11.69)
+        return base64.b64decode(printed["data"])
 
     def press(self, *keys):
         for key, type in itertools.product(keys, ("keyDown", "keyUp")):

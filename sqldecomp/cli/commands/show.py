@@ -1,7 +1,9 @@
 """`sqldecomp show`."""
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Annotated
 
+from rich.console import RenderableType
 from typer import Argument, Option
 
 from sqldecomp.cli import console, options
@@ -10,6 +12,7 @@ from sqldecomp.model import tree as core
 from sqldecomp.publish import overview, terminal
 from sqldecomp.publish import tree as trees
 from sqldecomp.publish.exceptions import exceptions
+from sqldecomp.publish.sentences import description
 from sqldecomp.publish.tree import Tree
 
 if TYPE_CHECKING:
@@ -39,22 +42,25 @@ def show(
         return
     opened = Tree.open(tree)
     if segment is None:
-        print_tree(opened, json)
+        print_tree(opened, json, terminal.described_view)
         return
     node = opened.node(segment)
     if json:
         data = opened.to_dict()
         entry = next(n for n in data["segments"] + data["branches"] if n["name"] == segment)
-        console.write_json(entry | {"facts": node.facts, "exceptions": exceptions(opened, node)})
+        entry |= {"sentence": description(opened, node), "facts": node.facts}
+        console.write_json(entry | {"exceptions": exceptions(opened, node)})
     else:
         console.show(terminal.node_view(opened, node))
 
 
-def print_tree(tree: Tree, json: bool) -> None:
+def print_tree(
+    tree: Tree, json: bool, view: Callable[[Tree, int], RenderableType] = overview.tree_view
+) -> None:
     if json:
         console.write(tree.to_json())
     else:
-        console.show(overview.tree_view(tree, console.results().width))
+        console.show(view(tree, console.results().width))
     print_notes(tree)
 
 

@@ -1,5 +1,6 @@
 """The YAML files: each model's description, and a source's declaration."""
 
+import re
 from typing import Any
 
 import yaml
@@ -12,9 +13,13 @@ from sqldecomp.publish.dbt import jinja
 from sqldecomp.publish.dbt.columns import child_columns, segment_columns
 from sqldecomp.publish.dbt.plan import ModelPlan
 from sqldecomp.publish.figures import counted_rows
+from sqldecomp.publish.sentences import definition, description
 from sqldecomp.publish.text import printable
 from sqldecomp.publish.wording import fact_lines
 from sqldecomp.sqlgen.render import render
+
+# All that can start emphasis, code, HTML or a link. An underscore inside a word starts nothing.
+_MARKUP = re.compile(r"[\\`*\[\]<>&~@]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.")
 
 
 class _Dumper(yaml.SafeDumper):
@@ -71,7 +76,7 @@ def _describe_narrow(plan: ModelPlan, node: Node, layout: Layout) -> str:
     lines = _rule_and_facts(plan, node) + _headed(
         "left out", [", ".join(left_out)] * bool(left_out)
     )
-    return _description("A segment, with the columns that it fills.", lines)
+    return _description(f"{_sentence(plan, node)} The model has the columns that they fill.", lines)
 
 
 def source_properties(plan: ModelPlan, schema: str) -> str:
@@ -90,19 +95,23 @@ def source_properties(plan: ModelPlan, schema: str) -> str:
 
 def _describe(plan: ModelPlan, node: Node) -> str:
     tree = plan.tree
-    if node.parent is None:
-        what = "All rows in scope"
-    elif node.children:
-        what = f"A branch that holds {plural(len(node.leaves()), 'segment')}"
-    else:
-        what = "The rows that no other segment takes" if node.rest else "A segment"
+    what = _sentence(plan, node)
+    if node.parent and node.children:
+        what += f" This branch holds {plural(len(node.leaves()), 'segment')}."
     lines = _rule_and_facts(plan, node)
     if plan.layouts:
-        return _description(f"{what}.", lines)
+        return _description(what, lines)
     size = _size(plan, node) if node.parent else plural(tree.rows, "row")
     return _description(
-        f"{what}: {size} when the tree was grown.", [*lines, *counted_rows(tree.source)]
+        f"{what} The model had {size} when the tree was grown.",
+        [*lines, *counted_rows(tree.source)],
     )
+
+
+def _sentence(plan: ModelPlan, node: Node) -> str:
+    """Describe a node in Markdown. Narrow models leave out all that a new count may change."""
+    text = printable((definition if plan.layouts else description)(plan.tree, node))
+    return _MARKUP.sub(lambda sign: f"&#{ord(sign[0])};", text)
 
 
 def _describe_labels(plan: ModelPlan) -> str:
@@ -112,7 +121,8 @@ def _describe_labels(plan: ModelPlan) -> str:
     for leaf in plan.tree.segments:
         lines.append(f"{leaf.name}: {_size(plan, leaf)}")
         if plan.labels_only:  # The segments have no models to carry this.
-            lines += [f"  {line}" for line in _rule_and_facts(plan, leaf)]
+            about = [description(plan.tree, leaf), *_rule_and_facts(plan, leaf)]
+            lines += [f"  {line}" for line in about]
     size = plural(plan.tree.rows, "row")
     summary = f"All rows in scope, each with its segment: {size} when the tree was grown."
     return _description(summary, [*lines, *counted_rows(plan.tree.source)])

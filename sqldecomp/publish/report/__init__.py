@@ -1,1 +1,1 @@
-"""HTML pages that work offline. Python gathers the data, and the scripts in assets/ draw it."""
+"""HTML pages that work offline. Python writes the answer, and scripts draw the rest."""

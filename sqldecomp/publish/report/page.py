@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from html import escape
 from importlib import resources
 
+from sqldecomp.publish.report.markup import Markup
 from sqldecomp.publish.text import printable
 
 _SHARED = ("page.css", "dom.js", "chart.js")
@@ -20,7 +21,8 @@ class Sql:
     text: str
 
 
-def page(title: str, data: Mapping[str, object], assets: Sequence[str]) -> str:
+def page(title: str, body: Markup, data: Mapping[str, object], assets: Sequence[str]) -> str:
+    """Bind a page. The body shows without scripts, which add to it from the data."""
     style, script = (_joined([*_SHARED, *assets], kind) for kind in (".css", ".js"))
     policy = (
         f"default-src 'none'; style-src '{_digest(style)}'; script-src '{_digest(script)}'; "
@@ -29,7 +31,12 @@ def page(title: str, data: Mapping[str, object], assets: Sequence[str]) -> str:
     # Without "<", no text can end the element or open a comment in it.
     payload = json.dumps(_visible(data), separators=(",", ":")).replace("<", r"\u003c")
     return _asset("page.html").format(
-        title=escape(printable(title)), policy=policy, style=style, script=script, data=payload
+        title=escape(printable(title)),
+        policy=policy,
+        style=style,
+        script=script,
+        body=body,
+        data=payload,
     )
 
 

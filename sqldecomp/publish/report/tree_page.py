@@ -1,26 +1,45 @@
 """What the report knows of a tree. Every value in it comes from the tree's own counts and rules."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from typing import Any
 
 from sqlglot import exp
 
+from sqldecomp.model import paths
 from sqldecomp.model.columns import Column
-from sqldecomp.model.phrases import value_label
+from sqldecomp.model.facts import facts_of
 from sqldecomp.model.tree import Node, Tree
+from sqldecomp.model.values import Type, Value
+from sqldecomp.prose import percent
 from sqldecomp.publish.exceptions import USUAL, exceptions
-from sqldecomp.publish.figures import counted_rows, measure_lines
-from sqldecomp.publish.labels import bin_labels, split_label
-from sqldecomp.publish.overview import headline
+from sqldecomp.publish.figures import measure_lines, measure_texts
+from sqldecomp.publish.labels import bin_values, split_label
+from sqldecomp.publish.report.answer import overview, rule_lines, whole_name
 from sqldecomp.publish.report.blocks import block_order
 from sqldecomp.publish.report.page import Sql, page
-from sqldecomp.publish.text import condition_text
-from sqldecomp.publish.wording import fact_lines
+from sqldecomp.publish.sentences import (
+    condition_words,
+    description,
+    full_name,
+    only_in,
+    span_words,
+    value_words,
+)
 from sqldecomp.sqlgen.dialect import get_dialect
 from sqldecomp.sqlgen.relation import Relation
 from sqldecomp.sqlgen.render import render
 
-_ASSETS = ("tree.css", "icicle.js", "heatmap.js", "distributions.js", "detail.js", "tree.js")
+_ASSETS = (
+    "tree.css",
+    "segments.js",
+    "icicle.js",
+    "heatmap.js",
+    "distributions.js",
+    "sides.js",
+    "detail.js",
+    "tree.js",
+)
 
 
 def tree_page(tree: Tree) -> str:
@@ -28,11 +47,9 @@ def tree_page(tree: Tree) -> str:
     segments = [ids[leaf] for leaf in tree.segments]
     rows, columns = block_order(tree)
     data = {
-        "table": tree.source.table,
         "engine": get_dialect(tree.source.dialect).title,
         "method": tree.method,
-        "headline": headline(tree),
-        "counted": counted_rows(tree.source),
+        "whole": whole_name(tree.source),
         "minSize": tree.min_size,
         "estimated": tree.estimated,
         "homogeneity": asdict(tree.homogeneity),
@@ -44,40 +61,84 @@ def tree_page(tree: Tree) -> str:
         "blocks": {"segments": [segments[row] for row in rows], "columns": columns},
         "growth": _growth(tree, ids),
     }
-    return page(f"{tree.source.table}: segments", data, _ASSETS)
+    return page(f"{tree.source.table}: segments", overview(tree), data, _ASSETS)
 
 
 def _column(tree: Tree, column: Column) -> dict[str, Any]:
     everywhere = tree.root.tallies[column.name]
-    values = [value_label(value) for value in everywhere.values]
+    alone = bin_values(column, everywhere) if column.edges else []
+    named = [value_words(column, value) for value in everywhere.values]
     return {
-        "name": column.name,
+        "name": full_name(tree, column.name),
+        "stored": column.name,
         "kind": column.kind.value,
-        "edges": [value_label(edge) for edge in column.edges],
-        "labels": bin_labels(column, everywhere) if column.edges else values,
+        "edges": [value_words(column, edge) for edge in column.edges],
+        "places": _places(column),
+        "points": [value is not None for value in alone],
+        "labels": list(_bin_labels(column, alone)) or named,
     }
+
+
+def _bin_labels(column: Column, alone: Sequence[Value | None]) -> Iterator[str]:
+    """Name each bin by the one value that fills it, or else by its range."""
+    bounds = (None, *column.edges, None)
+    # Beside a bin named "5", one named "5 to 7" would seem to hold 5 too.
+    brief = column.type is not Type.INTEGER and not any(alone)
+    for value, above, at_most in zip(alone, bounds, bounds[1:], strict=False):
+        if value:
+            yield value_words(column, value)
+        elif brief and above and at_most:
+            yield f"{value_words(column, above)} to {value_words(column, at_most)}"
+        else:
+            yield span_words(column, above, at_most).removeprefix("from ")
+
+
+def _places(column: Column) -> list[float]:
+    """Place the edges between 0 and 1, as far apart as they are. Infinite ones have no place."""
+    sizes = [edge.magnitude() for edge in column.edges]
+    if len(sizes) < 2 or not all(size.is_finite() for size in sizes):
+        return []
+    return [float((size - sizes[0]) / (sizes[-1] - sizes[0])) for size in sizes]
 
 
 def _node(tree: Tree, node: Node) -> dict[str, Any]:
     dialect = get_dialect(tree.source.dialect)
     query = Relation.of(tree.source, dialect).select([exp.Star()], node.rule)
     found = exceptions(tree, node)
-    scope = [f"({tree.source.where})"] if tree.source.where else []
     return {
         "name": node.name,
         "label": split_label(tree, node),
+        "sentence": description(tree, node),
         "rows": node.rows,
         "rest": node.rest,
         "homogeneity": node.homogeneity,
-        "rule": scope + [condition_text(tree, condition) for condition in node.rule],
+        "rule": rule_lines(tree, node),
         "where": Sql(node.where),
         "query": Sql(render(query, dialect, pretty=True)),
-        "facts": list(fact_lines(tree, node).items()),
+        **_facts(tree, node),
         "measures": measure_lines(node),
+        "medians": [(name, measure_texts(m)["median"]) for name, m in node.measures.items()],
         "expected": len(found["expectations"]),
-        "broken": [e for e in found["expectations"] if e["exceptions"]],
+        "broken": [e["text"] for e in found["expectations"] if e["exceptions"]],
         "exceptions": Sql(found["query"]),
         "tallies": [_tally(tree, node, column) for column in tree.columns],
+    }
+
+
+def _facts(tree: Tree, node: Node) -> dict[str, Any]:
+    facts, about = facts_of(tree, node), "~" * tree.estimated
+    return {
+        "typical": [
+            f"{about}{percent(t.rows, node.rows)} have {condition_words(tree, t.condition)}, "
+            f"against {about}{percent(t.other_rows, tree.rows - node.rows)} of the rest"
+            for t in facts.traits
+        ],
+        "constant": [
+            full_name(tree, column.name) + (f": {value_words(column, value)}" if value else "")
+            for column, value in facts.constant.items()
+            if not paths.flagged(column)
+        ],
+        "sole": [place for place, c in enumerate(tree.columns) if only_in(tree, node, c)],
     }
 
 

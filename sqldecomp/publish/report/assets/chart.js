@@ -1,5 +1,5 @@
 // A line chart, with a cursor for the pointer and the arrow keys.
-const CHART = { height: 230, left: 48, right: 16, top: 10, bottom: 38 };
+const CHART = { height: 230, left: 58, right: 24, top: 10, bottom: 38 };
 const DASHES = ["none", "7 4", "2 4", "10 3 2 3"];
 
 /** Round steps that enclose the values. */
@@ -17,8 +17,13 @@ function roundTicks(values, most, whole) {
   });
 }
 
-const scale = (ticks, from, to) => (value) =>
-  from + ((to - from) * (value - ticks[0].value)) / (ticks.at(-1).value - ticks[0].value);
+/** A single tick stands in the middle. */
+const scale = (ticks, from, to) => (value) => from + (to - from) *
+  (ticks.length > 1 ? (value - ticks[0].value) / (ticks.at(-1).value - ticks[0].value) : 0.5);
+
+const lineKey = (style) => svg("svg",
+  { class: "key", width: 30, height: 8, "aria-hidden": true, style: { "--colour": `var(--series-${style})` } },
+  svg("line", { x2: 30, y1: 4, y2: 4, "stroke-dasharray": DASHES[style] }));
 
 /** Each series has a `name`, a `style` number, and `points` of [x, y]. */
 function lineChart({ title, xName, series, format, fromZero, remark = () => [] }) {
@@ -36,8 +41,8 @@ function lineChart({ title, xName, series, format, fromZero, remark = () => [] }
   function point(index) {
     at = clamp(index, 0, xs.length - 1);
     dress(cursor, { x1: toX(xs[at]), x2: toX(xs[at]) }, []);
-    const values = series.map((line) => swatch(colour(line),
-      [`${line.name} `, html("b", {}, valueAt(line, xs[at]) || "–")]));
+    const values = series.map((line) => html("span", {}, lineKey(line.style),
+      `${line.name} `, html("b", {}, valueAt(line, xs[at]) || "–")));
     fill(readout, html("div.legend", {}, html("b", {}, `${xName}: ${count(xs[at])}`), values),
       remark(xs[at]));
   }
@@ -53,8 +58,10 @@ function lineChart({ title, xName, series, format, fromZero, remark = () => [] }
 
   function draw() {
     const [right, bottom] = [plot.clientWidth - CHART.right, CHART.height - CHART.bottom];
-    const across = roundTicks(xs, Math.max(2, right / 55), xs.every(Number.isInteger));
+    const across = xs.length === 1 ? [{ value: xs[0], text: count(xs[0]) }]
+      : roundTicks(xs, Math.max(2, right / 70), xs.every(Number.isInteger));
     const up = roundTicks(ys, 5, fromZero && ys.every(Number.isInteger));
+    plot.setAttribute("viewBox", `0 0 ${plot.clientWidth} ${CHART.height}`); // Paper is narrower.
     const toY = scale(up, bottom, CHART.top);
     toX = scale(across, CHART.left, right);
     const label = (x, y, anchor, text) => svg("text", { x, y, "text-anchor": anchor }, text);

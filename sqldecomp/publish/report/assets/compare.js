@@ -1,5 +1,11 @@
 // The page of `compare`.
-const METHODS = ["kinds", "treegrow", "homogeneity", "baseline"];
+const EXPLAINED = {
+  kinds: "Looks for a column that names each row's kind, then at which columns the rows fill, then at their values. The default.",
+  treegrow: "Splits in two again and again, each time on the most common value of the most uniform column.",
+  homogeneity: "Searches for the splits that make the rows of each segment most alike.",
+  baseline: "k-means clustering, as a yardstick. Its groups have no short rule.",
+};
+const METHODS = Object.keys(EXPLAINED);
 const seconds = (value) => `${value.toFixed(2)} s`;
 
 function plot(title, explanation, xName, lines, format, fromZero) {
@@ -20,7 +26,7 @@ function methodPlots() {
   const bySize = (title, explanation, y, format, fromZero) =>
     plot(title, explanation, asked, byMethod("size", y), format, fromZero);
   const mean = (run) => run.homogeneity.mean;
-  const leaves = (run) => run.segments;
+  const found = (run) => run.segments;
   const limit = "minimum size in rows";
   const limits = new Set(data.runs.map((run) => run.min_size).filter(Boolean));
   return [
@@ -30,9 +36,9 @@ function methodPlots() {
     limits.size > 1 ? [
       plot("Homogeneity by minimum size", "The plain mean, at each hard limit.", limit,
         byMethod("min_size", mean), score),
-      plot("Leaves", "The segments that each hard limit allows.", limit,
-        byMethod("min_size", leaves), count, true),
-    ] : bySize("Leaves", "A method stops short where it finds no further split.", leaves, count, true),
+      plot("Segments found", "The segments that each hard limit allows.", limit,
+        byMethod("min_size", found), count, true),
+    ] : bySize("Segments found", "A method stops short where it finds no further split.", found, count, true),
     bySize("Silhouette", "How well the k-means baseline's clusters stand apart.",
       (run) => run.silhouette, score),
     bySize("Time", "Seconds for each run.", (run) => run.seconds, seconds, true),
@@ -53,7 +59,7 @@ function weightPlots() {
   return [
     byWeight("Homogeneity by structure weight", "Weighted by rows.",
       (w) => w.homogeneity.weighted, score),
-    byWeight("Leaves by structure weight", "At 0, only values count.",
+    byWeight("Segments by structure weight", "At 0, only values count.",
       (w) => w.segments.length, count, true),
     byWeight("Agreement with the weight before", "The adjusted Rand index. 1 is no change.",
       (w) => w.agreement, score, true),
@@ -61,12 +67,17 @@ function weightPlots() {
   ];
 }
 
+function methodsCard() {
+  const ran = (name) => data.runs.some((run) => run.method === name)
+    || (name === "kinds" && data.structure_weights.length);
+  return card("wide.methods", "The methods", null,
+    html("dl", {}, METHODS.map((name, style) => ran(name) &&
+      [html("dt", {}, lineKey(style), name), html("dd", {}, EXPLAINED[name])])),
+    html("p.soft", {}, "Homogeneity says how alike the rows of a segment are, from 0 to 1. ",
+      `Before any split it is ${score(data.homogeneity)}.`));
+}
+
 document.body.append(
-  pageHeader("The methods side by side, on the same rows and columns", [
-    ["rows", count(data.rows)],
-    ["columns", count(data.columns.length)],
-    ["homogeneity unsplit", score(data.homogeneity)],
-  ]),
-  html("main.plots", {}, methodPlots(), weightPlots()),
+  html("main.plots", {}, methodsCard(), methodPlots(), weightPlots()),
   pageFooter(data.set_aside),
 );

@@ -1,5 +1,6 @@
 // All that is known of the chosen node.
-const FOLDED_LETTERS = 120;
+const OPEN_UP_TO = 4;
+const OPEN_EXCEPTIONS = 12;
 const LISTED_ANCESTORS = 4;
 
 function copyButton(text, sql) {
@@ -24,60 +25,80 @@ const sqlBlock = (sql) => html("pre", { tabindex: 0 }, sql.shown);
 const part = (title, tools, ...content) => html("section.stack", {},
   html("div.bar", {}, html("h3", {}, title), html("div.buttons", {}, tools)), content);
 
-function folded(text) {
-  if (text.length < FOLDED_LETTERS * 1.3) return html("p", {}, text);
-  const unfold = () => fill(line, text).focus();
-  const line = html("p", { tabindex: -1 }, [...text].slice(0, FOLDED_LETTERS).join(""), "… ",
-    html("button.link", { onclick: unfold }, "show all"));
-  return line;
+/** A list that says how long it is, and starts closed if that is long. */
+const counted = (title, items, most = OPEN_UP_TO) => items.length &&
+  html("details.counted", items.length <= most ? { open: "" } : {},
+    html("summary", {}, `${title}${data.estimated ? " in the sample" : ""} (${count(items.length)})`),
+    html("ul", {}, items.map((item) => html("li", {}, item))));
+
+function factsPart(node) {
+  const empty = node.rows ? data.columns.filter((_, column) => !node.tallies[column][0]) : [];
+  const lists = [
+    counted("Typical", node.typical),
+    counted("Columns found only here", node.sole.map((column) => data.columns[column].name)),
+    counted("The same in every row", node.constant),
+    counted("Always empty", empty.map((column) => column.name)),
+  ];
+  return lists.some(Boolean) && part("What stands out", [], lists);
 }
 
 function exceptionsPart(node) {
-  const usual = `at least ${100 * data.usual}% of these rows obey`;
+  const usual = `at least ${100 * data.usual}% of these rows follow`;
   return part("Exceptions", copyButton("Copy exceptions query", node.exceptions),
-    html("p.soft", {}, node.broken.length
-      ? `Rows that break something that ${usual}:`
-      : `${data.estimated ? "No sampled row" : "No row"} breaks anything that ${usual}.`),
-    node.broken.length && html("ul.broken", {}, node.broken.map(({ exceptions, where }) =>
-      html("li", {}, `${about}${plural(exceptions, "row")} without `, html("code", {}, isolated(where))))),
+    node.broken.length ? html("div.broken", {}, counted(`Breaks in patterns that ${usual}`, node.broken, OPEN_EXCEPTIONS))
+      : html("p.soft", {}, `${data.estimated ? "No sampled row" : "No row"} breaks a pattern that ${usual}.`),
     html("details", {}, html("summary", {}, `The query tests ${plural(node.expected, "column")}`),
       sqlBlock(node.exceptions)));
 }
 
-function detail(nodes, select) {
-  const [root] = nodes;
-  const element = html("aside.card.detail", { "aria-label": "The chosen node", tabindex: -1 });
+const rulePart = (node) =>
+  part("In SQL", [copyButton("Copy WHERE", node.where), copyButton("Copy query", node.query)],
+    html("pre.rule", { tabindex: 0 }, node.rule.join("\nAND ")),
+    html("details", {}, html("summary", {}, `The query, for ${data.engine}`), sqlBlock(node.query)));
 
-  const link = (node) => html("button.link", {
-    onclick: () => { select(node); element.focus({ preventScroll: true }); },
-  }, isolated(node.name));
+function detail(nodes, select, compare) {
+  const [root] = nodes;
+  const columns = distributions(root, compare);
+  let opener;
+
+  function close() {
+    select(root);
+    opener?.focus({ preventScroll: true });
+  }
+
+  const element = html("aside.card.detail", {
+    "aria-label": "Details", tabindex: -1,
+    onfocus: (event) => { opener = event.relatedTarget ?? opener; },
+    onkeydown: (event) => event.target.type !== "search" && onKeys({ Escape: close })(event),
+  });
+  const link = (node) =>
+    html("button.link", { onclick: () => select(node, { enter: true }) }, isolated(node.name));
 
   function show(node, column) {
-    const above = node.path.slice(0, -1);
-    const columns = distributions(node, root, column);
+    const above = node.path.slice(1, -1);
+    columns.show(node, column);
+    element.classList.toggle("open", Boolean(node.parent));
     fill(element,
+      html("div.bar.title", {},
+        html("h2", {}, node.parent ? [dot(node), isolated(node.name)] : `About ${data.whole}`),
+        node.parent && button("Close", close)),
       html("div.stack", {},
-        above.length && html("nav.soft", { "aria-label": "Branches above" },
-          above.length > LISTED_ANCESTORS && "… › ",
-          above.slice(-LISTED_ANCESTORS).map((branch) => [link(branch), " › "])),
-        html("h2", {}, dot(node), isolated(node.name)),
+        html("p", {}, node.parent ? node.sentence : root.leaves > 1 && "Choose a segment to see what sets it apart."),
         figures([
-          ["rows", (node.parent ? about : "") + count(node.rows)],
-          node.parent && ["of the table", percent(node.rows / root.rows)],
-          ["homogeneity", score(node.homogeneity)],
-          node.children.length && ["segments", count(node.leaves)],
-        ].filter(Boolean))),
+          [node.rows === 1 ? "row" : "rows", (node.parent ? about : "") + count(node.rows)],
+          node.parent ? [`of ${data.whole}`, percent(node.rows / root.rows)] : ["columns", count(data.columns.length)],
+          node.rows && ["homogeneity", score(node.homogeneity)],
+        ].filter(Boolean)),
+        above.length && html("nav.soft", { "aria-label": "Branches above" }, "Part of ",
+          above.length > LISTED_ANCESTORS && "… › ",
+          above.slice(-LISTED_ANCESTORS).map((branch, i) => [i && " › ", link(branch)]))),
       node.measures.length && part("Measures", [], node.measures.map((line) => html("p", {}, line))),
-      part("Rule", [copyButton("Copy WHERE", node.where), copyButton("Copy query", node.query)],
-        html("ul.rule", {}, (node.rule.length ? node.rule : ["all rows"]).map((condition) =>
-          html("li", {}, html("code", {}, condition)))),
-        html("details", {}, html("summary", {}, `The query, for ${data.engine}`), sqlBlock(node.query))),
-      node.facts.length && part("Facts", [], html("dl.facts", {}, node.facts.map(([heading, lines]) =>
-        [html("dt", {}, heading), html("dd", {}, lines.map(folded))]))),
+      factsPart(node),
+      node.parent && rulePart(node),
       node.expected && exceptionsPart(node),
-      columns);
+      node.rows && columns.element);
     element.scrollTop = 0;
-    if (column !== undefined) columns.querySelector(".column").scrollIntoView({ block: "nearest" });
+    if (column !== undefined) element.querySelector(".column")?.scrollIntoView({ block: "nearest" });
   }
 
   return { element, show };

@@ -79,12 +79,15 @@ const card = (name, title, tools, ...content) =>
   html(`section.card.${name}`, { "aria-label": title },
     html("div.bar", {}, html("h2", {}, title), tools), content);
 
-const pageHeader = (summary, pairs) =>
-  html("header", {}, html("div", {}, html("h1", {}, data.table), html("p", {}, summary)),
-    figures(pairs));
+const searchBox = (label, oninput) =>
+  html("input", { type: "search", placeholder: label, "aria-label": label, oninput });
 
-const pageFooter = (setAside) =>
-  html("footer.stack", {},
+/** Tells whether a text has each word of the box, in any case. */
+const matches = (box, text) =>
+  box.value.toLowerCase().split(/\s+/).every((word) => text.toLowerCase().includes(word));
+
+const pageFooter = (setAside, ...lines) =>
+  html("footer.stack", {}, html("h3", {}, "Notes"), lines.map((line) => html("p", {}, line)),
     setAside.map(([name, why]) => html("p", {}, "Set aside ", isolated(name), `: ${why}.`)),
     data.notes.map((note) => html("p", {}, note)),
     html("p", {}, "A column's homogeneity is the share of rows that hold its most frequent value, ",

@@ -1,18 +1,24 @@
 // Segments by columns. The canvas has one pixel for each cell, so that any size stays quick.
-const RAMP = [[240, 200, 96], [52, 176, 162], [48, 88, 208]];
+const DARK = matchMedia("(prefers-color-scheme: dark)");
+const RAMPS = {
+  light: { colours: [[226, 170, 40], [36, 160, 148], [48, 88, 208]], faintest: 0.3 },
+  dark: { colours: [[244, 208, 112], [92, 214, 198], [156, 184, 255]], faintest: 0.52 },
+};
+const ramp = () => RAMPS[DARK.matches ? "dark" : "light"];
 const NAMED_CELL = 14;
 
 function rampColour(share, opacity = 1) {
   const [from, to, part] = share < 0.5 ? [0, 1, 2 * share] : [1, 2, 2 * share - 1];
-  return `rgba(${RAMP[from].map((c, i) => Math.round(c + part * (RAMP[to][i] - c)))},${opacity})`;
+  const { colours } = ramp();
+  return `rgba(${colours[from].map((c, i) => Math.round(c + part * (colours[to][i] - c)))},${opacity})`;
 }
 
 // A few rows must not look like none.
-const opacityOf = (present) => present && 0.1 + 0.9 * present;
+const opacityOf = (present) => present && ramp().faintest + (1 - ramp().faintest) * present;
 const rampKey = (low, high, colours) => html("span", {}, low,
   html("i.ramp", { style: { background: `linear-gradient(90deg,${colours})` } }), high);
 const homogeneityKey = () => rampKey("mixed", "one value", [0, 0.5, 1].map((s) => rampColour(s)));
-const presenceKey = () => rampKey("all NULL", "filled", [rampColour(1, 0), rampColour(1)]);
+const presenceKey = () => rampKey("rarely filled", "always", [rampColour(1, ramp().faintest), rampColour(1)]);
 const HEAT_MODES = {
   Both: {
     paint: (present, same) => rampColour(same, opacityOf(present)),
@@ -29,11 +35,12 @@ function heatMap(nodes, select) {
   const canvas = html("canvas", { width: columns.length, height: segments.length });
   const cursor = html("div.cell-cursor", { hidden: "" });
   const readout = html("p.readout", { "aria-live": "polite" },
-    "Similar segments and columns stand together. Click a cell to see its values.");
+    "A blank cell has no values. Similar segments and columns stand together. Click a cell to see its values.");
   const legend = html("div.legend");
-  let [row, place, expanded] = [0, 0, false];
+  let [row, place, expanded, painted] = [0, 0, false, "Both"];
 
   function paint(mode) {
+    painted = mode;
     const pen = canvas.getContext("2d");
     pen.clearRect(0, 0, canvas.width, canvas.height);
     segments.forEach((node, y) => columns.forEach((column, x) => {
@@ -60,7 +67,7 @@ function heatMap(nodes, select) {
       Math.floor(((event.clientX - x) / width) * columns.length));
   }
 
-  const open = () => select(segments[row], columns[place]);
+  const open = () => select(segments[row], { column: columns[place] });
   const step = (down, right) => () => {
     point(row + down, place + right);
     cursor.scrollIntoView({ block: "nearest", inline: "nearest" });
@@ -104,7 +111,8 @@ function heatMap(nodes, select) {
       names[y].classList.toggle("chosen", Boolean(node.parent) && segment.path[node.depth] === node));
   }
 
-  paint("Both");
+  paint(painted);
+  DARK.addEventListener("change", () => paint(painted));
   onWidth(frame, layOut);
   const element = card("heat", "Columns in each segment", html("div.buttons", {}, modes, expand),
     frame, legend, readout);

@@ -29,7 +29,7 @@ function icicle(nodes, select) {
 
   function move(node) {
     if (!node) return;
-    select(node);
+    select(node, { passing: true });
     boxes.get(node).focus();
   }
 
@@ -48,7 +48,7 @@ function icicle(nodes, select) {
 
   const area = html("div.icicle", {
     role: "tree", "aria-label": "Segments and branches",
-    style: { height: `${clamp(root.leaves * 30 + 130, 200, 880)}px` },
+    style: { height: `${Math.max(clamp(root.leaves * 30 + 130, 200, 600), (root.leaves * NAME_HEIGHT) / 0.75)}px` },
     onkeydown: onKeys({
       ArrowUp: () => step(-1), ArrowDown: () => step(1), Home: () => move(root),
       ArrowLeft: () => move(chosen.parent), ArrowRight: () => move(chosen.children[0]),
@@ -60,7 +60,7 @@ function icicle(nodes, select) {
 
   function draw() {
     const [width, height] = [area.clientWidth, area.clientHeight];
-    const level = Math.min(190, (width - clamp(width * 0.3, 150, 300)) / Math.max(top.height, 1));
+    const level = Math.min(190, (width - clamp(width * 0.4, 210, 340)) / Math.max(top.height, 1));
     const shown = new Set(nodes.filter((node) => node.path[top.depth] === top));
     const heights = heightsOf([...shown].filter((node) => !node.children.length), height);
     for (const node of [...shown].reverse().filter((node) => node.children.length)) {
@@ -101,7 +101,8 @@ function icicle(nodes, select) {
   }
 
   onWidth(area, draw);
-  const element = card("tree", "Segments", html("div.buttons", {}, zoomIn, zoomOut), area,
+  const element = card("tree", "How the rows were split", html("div.buttons", {}, zoomIn, zoomOut),
+    html("div.scroll.tall", {}, area),
     html("p.soft", {}, "Height shows rows; thin boxes grow to fit a name. ",
       "Click or use the arrow keys. Double-click or Enter zooms."));
   return { element, show };

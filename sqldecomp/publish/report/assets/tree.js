@@ -32,36 +32,72 @@ function growthCard(nodes) {
     lineChart({ title, xName: "segments", series, format: score, remark }));
 }
 
+const addressOf = (node) => `#${encodeURIComponent(node.name)}`;
+
+function addressedName() {
+  try {
+    return decodeURIComponent(location.hash.slice(1));
+  } catch {
+    return location.hash.slice(1);
+  }
+}
+
+function jumps(sections) {
+  return html("nav.buttons.jumps", { "aria-label": "Parts of this page" }, sections.map((section) =>
+    button(section.ariaLabel, () => {
+      section.tabIndex = -1;
+      section.focus({ preventScroll: true });
+      section.scrollIntoView();
+    })));
+}
+
 function start(nodes) {
   const [root] = nodes;
-  const views = [icicle, detail, heatMap].map((view) => view(nodes, select));
-  const addressOf = (node) => `#${encodeURIComponent(node.name)}`;
-  const show = (node, column) => views.forEach((view) => view.show(node, column));
+  const sides = sideBySide(nodes, select);
+  const segments = segmentTable(nodes, select, sides.list);
+  const details = detail(nodes, select, sides.open);
+  const pictures = root.leaves > 1 ? [icicle(nodes, select), heatMap(nodes, select)] : [];
+  const notice = html("p.caution.unknown", { role: "alert", hidden: "" });
 
-  function select(node, column) {
+  function show(node, column) {
+    notice.hidden = true;
+    for (const view of [segments, sides, details, ...pictures]) view.show(node, column);
+  }
+
+  /** A choice made in `passing`, with an arrow key, is no stop for the Back button. */
+  function select(node, { column, passing, enter } = {}) {
     show(node, column);
+    if (enter) details.element.focus({ preventScroll: true });
     // A notebook's frame has no address to keep the choice in.
-    if (location.protocol !== "about:") history.replaceState(null, "", addressOf(node));
+    if (location.protocol === "about:" || addressedName() === node.name) return;
+    history[passing && location.hash ? "replaceState" : "pushState"](null, "", addressOf(node));
   }
 
   function showAddressed() {
-    show(nodes.find((node) => addressOf(node) === location.hash) ?? root);
+    const name = addressedName();
+    const node = nodes.find((other) => other.name === name);
+    show(node ?? root);
+    if (node?.parent) segments.reveal(node);
+    if (node || !name) return;
+    fill(notice, "This report has no segment named “", isolated(name), "”. All segments are listed below.");
+    notice.hidden = false;
+    notice.scrollIntoView({ block: "center" });
   }
 
+  const views = document.querySelector(".views");
+  segments.element.after(sides.element);
+  views.append(...pictures.map((view) => view.element), data.growth.length > 2 ? growthCard(nodes) : "");
+  views.after(details.element);
+  document.querySelector("header").append(notice, root.leaves > 1 ? jumps([...views.children].slice(1)) : "");
   const { root: unsplit, weighted } = data.homogeneity;
-  const header = pageHeader(
-    `${data.headline}. The method ${data.method} made segments of at least ${about}${plural(data.minSize, "row")}.`,
-    [
-      ["rows", count(root.rows)], ["columns", count(data.columns.length)],
-      ["segments", count(root.leaves - nodes.filter((node) => node.rest).length)], ["homogeneity, unsplit → split", `${score(unsplit)} → ${score(weighted)}`],
-    ]);
-  const caution = html("p.caution", {}, html("b", {}, "Estimated. "),
-    "Figures marked ~, and all that is drawn, are scaled up from a sample.");
-  document.body.append(header, data.estimated ? caution : "",
-    ...data.counted.map((line) => html("p.caution", {}, line)),
-    html("main.report", {}, views.map((view) => view.element), data.growth.length > 2 && growthCard(nodes)),
-    pageFooter(data.setAside));
+  document.body.append(pageFooter(data.setAside,
+    `The method ${data.method} read ${plural(data.columns.length, "column")}, and made segments of at least ` +
+    `${about}${plural(data.minSize, "row")}. Homogeneity went from ${score(unsplit)} to ${score(weighted)}.`));
+  history.scrollRestoration = "manual";
   addEventListener("hashchange", showAddressed);
+  addEventListener("beforeprint", () => {
+    for (const list of document.querySelectorAll(".sole details, header details")) list.open = true;
+  });
   showAddressed();
 }
 

@@ -1,0 +1,231 @@
+"""Segments in plain words, the same in the report, in dbt's descriptions and in `show`."""
+
+import re
+from collections.abc import Iterable, Sequence
+from decimal import Decimal
+
+from sqldecomp.model import paths
+from sqldecomp.model.columns import Column, Kind
+from sqldecomp.model.conditions import Condition
+from sqldecomp.model.facts import Facts, facts_of
+from sqldecomp.model.names import name_words
+from sqldecomp.model.phrases import value_label
+from sqldecomp.model.rules import AnyOf, Clause, Rule, Written, all_conditions, narrowed
+from sqldecomp.model.tree import Node, Tree
+from sqldecomp.model.values import NUMBERS, ORDERED, TIMES, Type, Value
+
+_LISTED_VALUES = 5
+_LISTED_COLUMNS = 3
+_LISTED_TRAITS = 2
+_YEARS = (1000, 2200)
+_PLAIN_NAME = re.compile(r"[A-Za-z][A-Za-z0-9_]*")
+_PLURAL = re.compile(r"[a-z]{3,}(?<![sui])(?<!ic)s")
+_PARTS = {
+    paths.Part.COUNT: "number of ",
+    paths.Part.MIN: "lowest ",
+    paths.Part.MEAN: "average ",
+    paths.Part.MAX: "highest ",
+}
+
+
+def description(tree: Tree, node: Node) -> str:
+    """Say which rows a node takes, and then what else sets them apart."""
+    rule = _own_rule(node)
+    facts = facts_of(tree, node)
+    ruled = {condition.column.group for condition in all_conditions(rule)}
+    seen = tuple(_as_seen(clause, node) for clause in rule)
+    more = _own_columns(tree, node, facts, ruled) or _habits(tree, node, facts, ruled)
+    if more and tree.estimated:
+        more = f"In the sample, {more[0].lower()}{more[1:]}"
+    return f"{_which_rows(tree, node, seen)} {more}".rstrip()
+
+
+def definition(tree: Tree, node: Node) -> str:
+    """Say which rows a node takes, in words that no new count can change."""
+    return _which_rows(tree, node, _own_rule(node))
+
+
+def _own_rule(node: Node) -> Rule:
+    """Gather the tests above a node. A branch's whole rule also spells out all its segments."""
+    rule: Rule = ()
+    while node.parent and not node.rest:
+        rule, node = narrowed(node.test, *rule), node.parent
+    return rule
+
+
+def _which_rows(tree: Tree, node: Node, rule: Rule) -> str:
+    noun = _noun(tree)
+    if node.rest:
+        return f"{noun.capitalize()} that fit no other segment."
+    if not rule:
+        return f"All {noun}{' that pass the filter' * bool(tree.source.where)}."
+    return f"{noun.capitalize()} with {_rule_words(tree, rule)}."
+
+
+def _noun(tree: Tree) -> str:
+    """Call the rows of `shop_events` events. A name that is no plural tells nothing."""
+    last = "".join(name_words(tree.source.table)[-1:])
+    return last if _PLURAL.fullmatch(last) and not tree.source.query else "rows"
+
+
+def _as_seen(clause: Clause, node: Node) -> Clause:
+    """Leave out what none of the node's rows have, and name few values rather than many others."""
+    if not isinstance(clause, Condition) or not node.rows:
+        return clause
+    tally = node.tallies[clause.column.name]
+    held = [value for value, rows in tally.values.items() if rows]
+    if 0 < len(held) <= len(clause.without) and sum(tally.values.values()) == tally.present:
+        clause = Condition.among(clause.column, held)
+    return clause.with_null(tally.present < node.rows)
+
+
+def _own_columns(tree: Tree, node: Node, facts: Facts, ruled: set[str]) -> str:
+    own = [column for column in facts.own if column.group not in ruled]
+    sole = [column for column in own if only_in(tree, node, column)]
+    usual = [column for column in own if 2 * node.tallies[column.name].present > node.rows]
+    names = _series([_column_words(tree, c) for c in sole or usual], "and", _LISTED_COLUMNS)
+    always = all(node.tallies[column.name].present == node.rows for column in usual)
+    return (
+        names and f"{'Only these' if sole else 'All' if always else 'They usually'} have {names}."
+    )
+
+
+def _habits(tree: Tree, node: Node, facts: Facts, ruled: set[str]) -> str:
+    traits = [
+        trait
+        for trait in facts.traits
+        if trait.condition.column.group not in ruled
+        and 2 * trait.rows > node.rows
+        and trait.condition.column.kind is not Kind.CONSTANT
+    ][:_LISTED_TRAITS]
+    words = [condition_words(tree, trait.condition) for trait in traits]
+    amounts = ["all" if trait.rows == node.rows else "most" for trait in traits]
+    if set(amounts) == {"all"}:
+        return f"All have {_all_of(words)}."
+    # Each trait was counted by itself, so each gets its own "most".
+    text = ", and ".join(map("{} have {}".format, amounts, words))
+    return text and f"{text[0].upper()}{text[1:]}."
+
+
+def only_in(tree: Tree, node: Node, column: Column) -> bool:
+    """Tell whether the node fills the column, and there are other rows, of which none does."""
+    here, everywhere = (part.tallies[column.name].present for part in (node, tree.root))
+    return 0 < here == everywhere and node.rows < tree.rows
+
+
+def _rule_words(tree: Tree, rule: Rule) -> str:
+    return _all_of([_clause_words(tree, clause) for clause in rule])
+
+
+def _all_of(parts: Sequence[str]) -> str:
+    if any(re.search(" or | and |, ", part) for part in parts[:-1]):
+        return f"{'; '.join(parts[:-1])}; and {parts[-1]}"
+    return _series(parts, "and")
+
+
+def _clause_words(tree: Tree, clause: Clause) -> str:
+    if isinstance(clause, Condition):
+        return condition_words(tree, clause)
+    if isinstance(clause, Written):
+        return " ".join(clause.sql.split())
+    options = [
+        f"({_rule_words(tree, rule)})" if rule[1:] else _rule_words(tree, rule)
+        for rule in clause.rules
+    ]
+    if isinstance(clause, AnyOf):
+        return f"either {' or '.join(options)}" if options else "nothing"
+    return f"neither {' nor '.join(options)}" if options[1:] else f"anything but {''.join(options)}"
+
+
+def condition_words(tree: Tree, condition: Condition) -> str:
+    """Put a condition into words that can follow "with" or "have"."""
+    name = _column_words(tree, condition.column)
+    if paths.flagged(condition.column):
+        return f"no {name}" if condition.null else name
+    if condition.only == ():
+        return f"no {name}"
+    if values := values_words(condition):
+        return f"{name} {values}{' (or missing)' * condition.null}"
+    return f"any {name} or none" if condition.null else f"a value for {name}"
+
+
+def values_words(condition: Condition) -> str:
+    """Name the values that meet a condition, unless all do."""
+    column = condition.column
+    listed = _listed(column, condition.mentioned)
+    if condition.only:
+        return "set to " * (column.type is Type.BOOLEAN or listed.startswith("one of")) + listed
+    span = span_words(column, condition.above, condition.at_most)
+    return " but ".join(filter(None, [span, listed and f"other than {listed}"]))
+
+
+def _listed(column: Column, values: Sequence[Value]) -> str:
+    """List values in their order. Of many, keep the two ends, or else the first few."""
+    many = len(values) > _LISTED_VALUES + 1
+    ordered = column.type in ORDERED and not any(value.is_nan for value in values)
+    if ordered:
+        values = sorted(values, key=Value.magnitude)
+    elif not many:
+        values = sorted(values, key=lambda value: value.text)
+    words = [value_words(column, value) for value in values]
+    if ordered and many:
+        return f"one of {len(words):,} values from {words[0]} to {words[-1]}"
+    return _series(words, "or", _LISTED_VALUES)
+
+
+def span_words(column: Column, above: Value | None, at_most: Value | None) -> str:
+    if above and at_most and above.type is at_most.type is Type.INTEGER:
+        first = Value(Type.INTEGER, str(int(above.text) + 1))
+        ends = dict.fromkeys(value_words(column, end) for end in (first, at_most))
+        return "from " * (len(ends) > 1) + " to ".join(ends)
+    bounds = (("after" if column.type in TIMES else "over", above), ("up to", at_most))
+    return " and ".join(f"{word} {value_words(column, end)}" for word, end in bounds if end)
+
+
+def value_words(column: Column, value: Value) -> str:
+    if value.type is Type.TEXT:
+        return f"“{value.text}”"
+    if _holds_amounts(column) and re.fullmatch(r"-?\d{4,}(\.\d+)?", value.text):
+        return f"{Decimal(value.text):,f}"
+    return value_label(value)
+
+
+def _holds_amounts(column: Column) -> bool:
+    """Tell amounts from codes and years, which take no separators."""
+    if column.type not in NUMBERS or column.kind is not Kind.NUMBER:
+        return False
+    ends = (float(edge.text) for edge in column.edges[:1] + column.edges[-1:])
+    return not all(_YEARS[0] <= end <= _YEARS[1] for end in ends)
+
+
+def full_name(tree: Tree, name: str) -> str:
+    """Put back the middle of a path that was too long for a column's name."""
+    stem, part = paths.parts_of(name)
+    return (tree.source.reading.paths or {}).get(stem, stem) + part
+
+
+def _column_words(tree: Tree, column: Column) -> str:
+    """Read `interest_rate` as two words. A path stays as it is, so that it can be found."""
+    path, part = paths.parts_of(name := full_name(tree, column.name))
+    if part in _PARTS or paths.flagged(column):
+        name = path
+    if _PLAIN_NAME.fullmatch(name):
+        name = " ".join(name_words(name))
+    return _PARTS.get(part, "") + name
+
+
+def told_apart_by(tree: Tree) -> str:
+    """Name the columns that the rules test, those that decide about most rows first."""
+    rows = dict.fromkeys(tree.ruled_columns, 0)
+    for leaf in tree.root.named_leaves():
+        for column in {condition.column for condition in all_conditions(_own_rule(leaf))}:
+            rows[column] += leaf.rows
+    ranked = sorted(rows, key=lambda column: -rows[column])
+    return _series(dict.fromkeys(_column_words(tree, c) for c in ranked), "and", _LISTED_VALUES)
+
+
+def _series(items: Iterable[str], word: str, most: int | None = None) -> str:
+    parts: Sequence[str] = list(items)
+    if most and len(parts) > most + 1:
+        parts = [*parts[:most], f"{len(parts) - most:,} more"]
+    return f"{', '.join(parts[:-1])} {word} {parts[-1]}" if parts[1:] else "".join(parts)
