@@ -33,7 +33,8 @@ def description(tree: Tree, node: Node) -> str:
     rule = _own_rule(node)
     facts = facts_of(tree, node)
     ruled = {condition.column.group for condition in all_conditions(rule)}
-    seen = tuple(_as_seen(clause, node) for clause in rule)
+    # What a sample lacks, the table may have.
+    seen = rule if tree.estimated else tuple(_as_seen(clause, node) for clause in rule)
     more = _own_columns(tree, node, facts, ruled) or _habits(tree, node, facts, ruled)
     if more and tree.estimated:
         more = f"In the sample, {more[0].lower()}{more[1:]}"
@@ -74,7 +75,8 @@ def _as_seen(clause: Clause, node: Node) -> Clause:
         return clause
     tally = node.tallies[clause.column.name]
     held = [value for value, rows in tally.values.items() if rows]
-    if 0 < len(held) <= len(clause.without) and sum(tally.values.values()) == tally.present:
+    few = max(len(clause.without), int(clause.is_range))
+    if 0 < len(held) <= few and sum(tally.values.values()) == tally.present:
         clause = Condition.among(clause.column, held)
     return clause.with_null(tally.present < node.rows)
 
@@ -85,9 +87,10 @@ def _own_columns(tree: Tree, node: Node, facts: Facts, ruled: set[str]) -> str:
     usual = [column for column in own if 2 * node.tallies[column.name].present > node.rows]
     names = _series([_column_words(tree, c) for c in sole or usual], "and", _LISTED_COLUMNS)
     always = all(node.tallies[column.name].present == node.rows for column in usual)
-    return (
-        names and f"{'Only these' if sole else 'All' if always else 'They usually'} have {names}."
-    )
+    if sole:
+        return f"Only these have {names}."
+    # "All have active" would seem to give the value.
+    return names and f"{'All' if always else 'Most'} have a value for {names}."
 
 
 def _habits(tree: Tree, node: Node, facts: Facts, ruled: set[str]) -> str:
@@ -154,7 +157,8 @@ def values_words(condition: Condition) -> str:
     column = condition.column
     listed = _listed(column, condition.mentioned)
     if condition.only:
-        return "set to " * (column.type is Type.BOOLEAN or listed.startswith("one of")) + listed
+        # Only quotes set a value apart from the name: "have survived 0" reads as its opposite.
+        return "set to " * (not listed.startswith("“")) + listed
     span = span_words(column, condition.above, condition.at_most)
     return " but ".join(filter(None, [span, listed and f"other than {listed}"]))
 

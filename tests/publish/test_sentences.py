@@ -2,6 +2,7 @@
 
 import html
 import json
+from dataclasses import replace
 from functools import reduce
 from pathlib import Path
 
@@ -34,7 +35,7 @@ AMOUNT, YEAR, RATE = column(5, 9000), column(1990, 2020), column(1, 9, type=Type
         (Condition.between(AMOUNT, *numbers(999, 2000)), "from 1,000 to 2,000"),
         (Condition.between(YEAR, *numbers(1999, 2000)), "2000"),
         (Condition.between(RATE, *numbers(1, 8.5, type=Type.DECIMAL)), "over 1 and up to 8.5"),
-        (Condition.among(AMOUNT, numbers(10, 2, 3)), "2, 3 or 10"),
+        (Condition.among(AMOUNT, numbers(10, 2, 3)), "set to 2, 3 or 10"),
         (Condition.among(AMOUNT, numbers(*range(9))), "set to one of 9 values from 0 to 8"),
         (Condition.present(AMOUNT, numbers(0)), "other than 0"),
     ],
@@ -70,6 +71,25 @@ def test_null_is_named_only_where_rows_have_it(duckdb):
         "Rows with k “a”.",
         "Rows with k “b” (or missing).",
     ]
+
+
+def test_a_number_stands_apart_from_its_name_and_one_value_is_no_range(duckdb):
+    counts = {(1, 0): 40, (2, 1): 20, (3, 1): 20, (4, 1): 20}
+    create_counted(duckdb, {"deck": "INTEGER", "survived": "INTEGER"}, counts)
+    tree = sqldecomp.split(
+        duckdb.source, segments=2, exclude=["id"], split_on=["deck"], kinds={"deck": "number"}
+    )
+    [leaf] = (leaf for leaf in tree.segments if leaf.rows == 40)
+    assert leaf.condition.is_range
+    assert description(tree, leaf) == "Rows with deck set to 1. All have survived set to 0."
+    assert description(replace(tree, estimated=True), leaf).startswith("Rows with deck up to 1")
+
+
+def test_a_filled_column_is_not_said_to_be_true(duckdb):
+    counts = {("a", False): 20, ("b", True): 20} | {(k, None): 20 for k in "cde"}
+    create_counted(duckdb, {"k": "TEXT", "active": "BOOLEAN"}, counts)
+    tree = sqldecomp.split(duckdb.source, by="k", exclude=["id"])
+    assert description(tree, tree.node("k_a")) == "Rows with k “a”. All have a value for active."
 
 
 def test_whole_paths_outlast_loading_appending_and_saving(duckdb):
