@@ -7,6 +7,7 @@ from sqldecomp.model.rules import Clause, all_conditions, all_written
 from sqldecomp.model.tree import Basis, Node, Tally, Tree
 from sqldecomp.model.values import Value
 from sqldecomp.prose import listing, percent, plural
+from sqldecomp.publish.text import one_line
 
 _LISTED_CLAUSES = 3
 
@@ -14,7 +15,7 @@ _LISTED_CLAUSES = 3
 def split_label(tree: Tree, node: Node) -> str:
     """Say what sets a node apart from its siblings."""
     if node.parent is None:
-        return tree.source.where or "all rows"
+        return one_line(tree.source.where or "all rows")
     if node.rest:
         return rest_label(tree)
     labels = [_as_seen(clause, node) for clause in node.test]

@@ -17,6 +17,11 @@ def printable(text: str) -> str:
     return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
 
 
+def one_line(sql: str) -> str:
+    """Join the lines of the user's SQL, since `printable` would spell out their ends."""
+    return sql.replace("\r\n", " ").replace("\n", " ").replace("\t", " ")
+
+
 def condition_text(tree: Tree, clause: Clause) -> str:
     """The condition as people read it: SQL, but with a JSON path's name for its expression."""
     return condition_sql(tree, *rewritten((clause,), Condition.by_name))

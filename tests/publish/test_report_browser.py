@@ -449,3 +449,37 @@ def test_compare_explains_itself(browser, duckdb):
     )
     assert lines == keys
     assert len(set(keys)) == 4
+
+
+def test_the_methods_have_room_on_a_phone(browser, duckdb):
+    create_pets(duckdb)
+    opened(browser, sqldecomp.compare(duckdb.source, segments=2, exclude=["id"]), width=390)
+    assert min(browser.each(".methods dd", "e.clientWidth")) > 300
+
+
+def test_a_filter_of_several_lines_stays_sql(browser, duckdb):
+    create_pets(duckdb)
+    tree = split(duckdb.source, where="id < 90\nOR id > 95")
+    opened(browser, tree)
+    browser.click("tbody .name")
+    assert browser.each(".detail .rule")[0].startswith("(id < 90 OR id > 95)\nAND ")
+    assert "\\n" not in browser.each("main")[0]
+
+
+def test_a_long_name_starts_beside_its_dot(browser, duckdb):
+    create_counted(duckdb, {"k": "TEXT"}, {("wide_" * 8,): 30, ("b",): 20})
+    opened(browser, sqldecomp.split(duckdb.source, by="k", exclude=["id"]), width=390)
+    browser.click("tbody .name")
+    dot, name = browser.each(".detail h2 > *", "e.getBoundingClientRect().toJSON()")
+    assert name["height"] > 40
+    assert name["top"] < dot["top"]
+
+
+def test_the_most_common_value_is_not_passed_over_for_a_quoted_one(browser, duckdb):
+    counts = {("a", "x"): 30, ("a", "y"): 30, ("b", "x"): 2, ("b", "rare"): 4}
+    create_counted(duckdb, {"k": "TEXT", "v": "TEXT"}, counts)
+    opened(browser, sqldecomp.split(duckdb.source, by="k", exclude=["id"], min_size=5))
+    assert browser.each(".sides tbody tr:last-child td div:not(.strip)") == [
+        "a value not quoted 66.7%",
+        "“x” 33.3%",
+    ]

@@ -8,7 +8,7 @@ from sqldecomp.publish.figures import counted_rows, measure_remarks, measure_tex
 from sqldecomp.publish.overview import headline
 from sqldecomp.publish.report.markup import Markup, joined, tag
 from sqldecomp.publish.sentences import description, full_name, only_in, told_apart_by
-from sqldecomp.publish.text import condition_text
+from sqldecomp.publish.text import condition_text, one_line
 
 _NO_KINDS = "No kinds found"
 _FIGURES = {"sum": "total", "mean": "average", "median": "median"}
@@ -19,16 +19,12 @@ def header(source: Source, answer: str, *remarks: str) -> Markup:
     """Say what was read, with any filter, and what came of it."""
     scope = [tag("p.caution", line) for line in (*counted_rows(source), *remarks)]
     if source.where:
-        only = ("Only the rows where ", tag("code", _one_line(source.where)), " are counted.")
+        only = ("Only the rows where ", tag("code", one_line(source.where)), " are counted.")
         scope.insert(0, tag("p.caution.filter", tag("b", "Filtered. "), *only))
     if source.query:
-        query = tag("code", _one_line(source.query))
+        query = tag("code", one_line(source.query))
         scope.append(tag("details", tag("summary", "The rows come from a query"), query))
     return tag("header", tag("h1", source.table), tag("p.answer", answer), *scope)
-
-
-def _one_line(sql: str) -> str:
-    return sql.replace("\n", " ")
 
 
 def whole_name(source: Source) -> str:
@@ -114,7 +110,7 @@ def _measures(tree: Tree, node: Node) -> Iterator[tuple[str, str, object]]:
 
 def rule_lines(tree: Tree, node: Node) -> list[str]:
     """List the parts of a node's rule, which are to be joined with AND."""
-    scope = [f"({tree.source.where})"] if tree.source.where else []
+    scope = [f"({one_line(tree.source.where)})"] if tree.source.where else []
     parts = [condition_text(tree, clause) for clause in node.rule]
     alone = len(scope) + len(parts) == 1
     return scope + [f"({part})" if " OR " in part and not alone else part for part in parts]

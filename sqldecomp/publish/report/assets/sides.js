@@ -23,9 +23,12 @@ function valueStrip(node, column) {
 
 function commonest(node, column) {
   const shares = sharesOf(node, column);
-  const named = data.columns[column].labels.map((label, place) => [label, shares[place]])
-    .filter(([, share]) => share).sort(([, a], [, b]) => b - a).slice(0, 3)
-    .map(([label, share]) => html("div", {}, isolated(label), ` ${percent(share)}`));
+  const labelled = data.columns[column].labels.map((label, place) => [label, shares[place]])
+    .filter(([, share]) => share).sort(([, a], [, b]) => b - a);
+  // The labels are the whole table's common values, and a segment's own may be none of them.
+  const top = node.tallies[column][1] / node.rows;
+  if (labelled.length && top > Math.max(labelled[0][1], shares.at(-1))) labelled.unshift(["a value not quoted", top]);
+  const named = labelled.slice(0, 3).map(([label, share]) => html("div", {}, isolated(label), ` ${percent(share)}`));
   return named.length ? named : html("span.soft", {}, node.tallies[column][0] ? "not quoted" : "–");
 }
 
