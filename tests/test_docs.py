@@ -1,22 +1,26 @@
 """The manual's commands run, print what it shows, and its links lead somewhere.
 
+Every command in an `sh` block is run. A `shell` block holds those that need more than a clone has.
+
 After a change to a command's help: SQLDECOMP_UPDATE_GOLDEN=1 pytest tests/test_docs.py
 """
 
 import os
 import re
 import shlex
+import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
 
 import sqldecomp
 from sqldecomp.cli.main import COMMANDS
-from tests.support import ROOT, SAMPLE
+from tests.support import ROOT, SAMPLE, dbt
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"^```(\w+)\n(.*?)^```", re.MULTILINE | re.DOTALL)
-RUNNABLE = re.compile(r"^```python|^(pip install \. && )?sqldecomp ", re.MULTILINE)
+RUNNABLE = re.compile(r"^```python|^sqldecomp ", re.MULTILINE)
 
 
 def text_of(page):
@@ -28,6 +32,27 @@ def assert_shown(expected, printed):
     for part in expected.split("…\n"):
         assert part in printed
         printed = printed[printed.index(part) + len(part) :]
+
+
+def run(command, cli):
+    """Run one command of the manual, and return what it printed."""
+    match shlex.split(command, comments=True):
+        case ["sqldecomp", *arguments]:
+            done = cli(*arguments)
+            assert done.code == command.endswith("# exits with 1"), done.err
+            return done.out
+        case ["dbt", *arguments]:
+            done = subprocess.run(
+                [dbt.find_dbt(), *arguments], env=dbt.environment(), capture_output=True, text=True
+            )
+            assert done.returncode == 0, done.stdout
+            return done.stdout
+        case ["cat", path]:
+            return text_of(Path(path))
+        case ["cp", "-r", folder, copy]:
+            shutil.copytree(folder, copy)
+            return ""
+    pytest.fail(f"this test can't run: {command}")
 
 
 @pytest.mark.parametrize(
@@ -49,13 +74,9 @@ def test_the_commands_run(page, cli, duckdb, monkeypatch):
         if language == "python":
             exec(code, names)
         elif language == "sh":
-            commands = re.findall(r"(?m)(?:^|&& )sqldecomp (.*)", code)
-            printed = ""
-            for command in commands:
-                done = cli(*shlex.split(command, comments=True))
-                assert done.code == command.endswith("# exits with 1"), done.err
-                printed += done.out
-        elif language == "text" and printed:
+            commands = re.split(r"\n| && ", code.replace("\\\n", "").strip())
+            printed = "".join(run(command, cli) for command in commands)
+        elif language == "text":
             assert_shown(code, printed)
 
 
@@ -82,3 +103,17 @@ def test_the_links_lead_somewhere_and_the_readme_lists_every_page():
         linked[page] = {(page.parent / target).resolve() for target in targets}
         assert [path for path in linked[page] if not path.exists()] == []
     assert set(PAGES[1:]) <= linked[PAGES[0]]
+
+
+def test_the_anchors_name_headings():
+    def anchors(page):
+        headings = re.findall(r"(?m)^#+ (.*)", BLOCK.sub("", text_of(page)))
+        return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+    broken = [
+        f"{page.name}: {target}#{anchor}"
+        for page in PAGES
+        for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#([^)]+)", text_of(page))
+        if anchor not in anchors(page.parent / target if target else page)
+    ]
+    assert broken == []

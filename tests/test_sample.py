@@ -18,9 +18,16 @@ def test_the_csv_is_what_the_script_writes(workdir):
     assert fresh.splitlines() == SAMPLE.read_text(encoding="utf-8").splitlines()
 
 
-def test_the_events_are_what_their_script_writes(workdir):
-    subprocess.run([sys.executable, ROOT / "examples" / "make_events.py", workdir], check=True)
-    for name in ("events_january.csv", "events_february.csv"):
+@pytest.mark.parametrize(
+    ("script", "names"),
+    [
+        ("make_events.py", ["events_january.csv", "events_february.csv"]),
+        ("make_tables.py", ["policies.csv", "customers.csv"]),
+    ],
+)
+def test_the_guides_tables_are_what_their_scripts_write(workdir, script, names):
+    subprocess.run([sys.executable, ROOT / "examples" / script, workdir], check=True)
+    for name in names:
         assert (workdir / name).read_text() == (ROOT / "examples" / name).read_text()
 
 

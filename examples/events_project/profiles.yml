@@ -1,0 +1,7 @@
+app:
+  target: dev
+  outputs:
+    dev:
+      type: duckdb
+      path: app.duckdb
+      schema: analytics
