@@ -20,7 +20,7 @@ from tests.support import ROOT, SAMPLE, dbt
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"^```(\w+)\n(.*?)^```", re.MULTILINE | re.DOTALL)
-RUNNABLE = re.compile(r"^```python|^sqldecomp ", re.MULTILINE)
+RUNNABLE = re.compile(r"^```(python|sh\n(.+\n)*?sqldecomp )", re.MULTILINE)
 
 
 def text_of(page):
