@@ -20,7 +20,7 @@ HABITS = {
     "regular": (30, (8, 24), (25, 80), (5, 30), (1, 45)),
     "trade": (10, (10, 40), (250, 700), (10, 25), (1, 30)),
 }
-"""For each habit: its weight, and the ranges of orders, basket, discount and days since an order."""
+"""For each habit: its weight, and the ranges of orders, basket, discount and days idle."""
 
 
 def policy(number: int, draw: random.Random) -> Row:
