@@ -1,8 +1,10 @@
 """`--replace` and `--drop` touch only our own views, and do all of their work or none."""
 
+import json
 import re
 
 import pytest
+from duckdb import connect
 
 import sqldecomp
 from tests.support.checks import assert_counts_exact
@@ -257,3 +259,19 @@ def test_changing_the_table_is_no_edit_of_its_views(database):
     database.run(*(f"ALTER TABLE pets RENAME COLUMN {c} TO new_{c}" for c in ("legs", "species")))
     sqldecomp.views(split(database.source, "pets", min_size=15), database.source, replace=True)
     assert "new_legs" in database.columns("pets_all")
+
+
+def test_views_in_a_file_of_duckdb_1_do_not_look_edited_when_it_is_reopened(cli):
+    pairs = [{"key": "page", "value": {"string_value": "a"}}]
+    sale = {"type": "sale", "at": "2024-01-01T00:00:00Z", "day": "2024-01-01", "items": [{"n": 1}]}
+    payloads = [json.dumps(sale), json.dumps({"type": "view", "params": pairs})]
+    with connect("old.duckdb", config={"storage_compatibility_version": "v1.0.0"}) as db:
+        db.execute("CREATE TABLE t (x DOUBLE, y DOUBLE, payload JSON)")
+        rows = [(i % 7 * 1e-8, i % 2 * 40 - i % 5, payloads[i % 2]) for i in range(60)]
+        db.executemany("INSERT INTO t VALUES (?, ?, ?)", rows)
+    tree = sqldecomp.split("old.duckdb", "t", expand="payload")
+    first = sqldecomp.views(tree, "old.duckdb", children=True)
+    again = sqldecomp.views(tree, "old.duckdb", children=True, replace=True)
+    assert created(again) == created(first)
+    for flags in ([], ["--replace"]):
+        cli("cluster", "old.duckdb", "t", "-k", "2", "--exclude", "payload", "--view", *flags).ok()

@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from sqldecomp.model.names import MARKER, digest
@@ -18,6 +19,8 @@ _DETAILS = (
 _NAME = r"""(?:"(?:[^"]|"")*"|`(?:[^`]|``)*`|\b[a-z_]\w*)"""
 _TOKEN = re.compile(rf"'(?:[^']|'')*'|{_NAME}\.?|\w+|\S")
 _SELECT = re.compile(r"(?i)(?<=\s)SELECT\s|^SELECT\s")
+_NUMBER = r"(?<![\w.])\d+(?:\.\d+(?:e[+-]?\d+)?|e[+-]?\d+)"
+_DOUBLE = re.compile(rf"(?i)CAST\((-?{_NUMBER}) AS DOUBLE\)")
 _ZONED_TIME = re.compile(r"'[\d-]+ [\d:.]+[+-][\d:]+'")
 
 
@@ -57,12 +60,13 @@ def name_checksum(name: str) -> str:
 def query_checksum(definition: str, dialect: Dialect) -> str:
     """Sum up a view's SQL, less what the engine may change by itself.
 
-    That is its layout, the qualifiers of names, and the zone in which a time is printed.
+    That is its layout and case, the qualifiers of names, the zone in which a time is printed, and
+    the spelling of floats, lambdas and cross joins.
     """
     query = definition[found.start() :] if (found := _SELECT.search(definition)) else definition
     query = _ZONED_TIME.sub("''", re.sub(rf"'{MARKER} [^']*'", "''", query))
     kept: list[str] = []
-    for token in _TOKEN.findall(query):
+    for token in _respelled(query):
         if token.endswith(".") and token != ".":
             continue
         if dialect.views_follow_renames and re.fullmatch(_NAME, token):
@@ -70,5 +74,28 @@ def query_checksum(definition: str, dialect: Dialect) -> str:
                 kept.pop()
                 continue
             token = "name"
-        kept.append(token)
+        kept.append(token if token[0] in "'\"`" else token.upper())
     return digest(" ".join(kept))
+
+
+def _respelled(query: str) -> Iterator[str]:
+    """Yield the tokens, levelling what DuckDB 2 changes when it reopens a file of DuckDB 1."""
+    while _DOUBLE.search(query):
+        query = _DOUBLE.sub(r"\1", query)
+    query = re.sub(rf"'(?:[^']|'')*'|({_NUMBER})", _as_float, query)
+    query = re.sub(r"\blambda (\w+):", r"\1 ->", query)
+    tokens = _TOKEN.findall(query.replace(" CROSS JOIN ", ", "))
+    around_join: list[bool] = []
+    last = ""
+    for token, following in zip(tokens, [*tokens[1:], ""], strict=False):
+        if token == "(":
+            around_join.append(last == "FROM" and following != "SELECT")
+            if around_join[-1]:
+                continue
+        elif token == ")" and around_join and around_join.pop():
+            continue
+        yield (last := token)
+
+
+def _as_float(text_or_number: re.Match[str]) -> str:
+    return repr(float(text_or_number[1])) if text_or_number[1] else text_or_number[0]
