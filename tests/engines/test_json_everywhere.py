@@ -55,6 +55,11 @@ LATER = [
     '{"type": "refund", "odd": 1, "reason": 3, "due": "2023-02-29"}',
     '{"type": "view", "bot": "true", "params": {"key": "page"}, "seen": "2024-01-01T25:00:00"}',
     '{"type": "sale", "ref": 4611686018427387905}',
+    '{"type": "sale", "paidAt": "2024-02-29T01:02:03+0230"}',
+    '{"type": "sale", "paidAt": "2000-02-29T01:02:03.5-02"}',
+    '{"type": "sale", "paidAt": "2024-00-00T00:00:00Z"}',
+    '{"type": "view", "seen": "0000-00-00 00:00:00"}',
+    '{"type": "view", "seen": "2024-01-01 00:00:00:00"}',
     '{"type": "Sale"}',
     '{"type": "sale "}',
     "[1]",
@@ -176,3 +181,9 @@ def test_redshift_reads_only_keys_whose_case_no_setting_changes(home):
     assert """JSON_TYPEOF("payload"."odd"."a.b") = 'string'""" in script
     assert "AS item AT item_index" in script
     assert "paidAt" not in script
+
+
+def test_sqlite_opens_an_odd_key_whose_number_is_past_a_float(sqlite):
+    create(sqlite, "texts", ['{"q\\"": 1e999}', '{"q\\"": 1.5}'] * 10)
+    tree = sqldecomp.split(sqlite.source, "texts", expand="payload", exclude=["id", "kind"])
+    assert [tally.present for name, tally in tree.root.tallies.items() if "q" in name] == [20]
