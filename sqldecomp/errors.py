@@ -3,7 +3,9 @@
 import difflib
 import errno
 import re
+import sys
 from collections.abc import Iterable
+from pathlib import Path
 
 from sqldecomp.prose import listing
 
@@ -90,7 +92,13 @@ def disk_full(cause: str) -> DiskFullError:
 
 
 def missing_extra(what: str, extra: str) -> InputError:
-    return InputError(f"{what} is missing; in sqldecomp's folder, run: pip install '.[{extra}]'")
+    # Each of these tools leaves a file in the environments that it made.
+    install = "pip install"
+    if Path(sys.prefix, "pipx_metadata.json").exists():
+        install = "pipx install --force"
+    elif Path(sys.prefix, "uv-receipt.toml").exists():
+        install = "uv tool install"
+    return InputError(f"{what} is missing; in sqldecomp's folder, run: {install} '.[{extra}]'")
 
 
 def unsteady() -> DatabaseError:

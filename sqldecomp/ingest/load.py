@@ -58,7 +58,10 @@ def load(
     if isinstance(file, str | os.PathLike):
         file = locate(file)
         if isinstance(file, str):
-            raise InputError("load reads files, not a database; write: load FILE DATABASE")
+            raise InputError(
+                "load reads files, not a database; write: load FILE DATABASE, where FILE is a path "
+                "or starts with s3:// or https://"
+            )
         if isinstance(file, Path) and not matches(file):
             raise no_such_file(file)
         table = table or table_name(file)

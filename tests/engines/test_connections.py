@@ -7,6 +7,7 @@ import pytest
 import sqlalchemy
 
 import sqldecomp
+from sqldecomp.errors import missing_extra
 from tests.support import slow_on
 from tests.support.checks import outline
 from tests.support.tables import PETS, create_counted, create_pets, split
@@ -119,3 +120,12 @@ def test_the_callers_spark_session_and_its_temporary_view(spark):
     assert {table.name for table in session.catalog.listTables()} == {"pets", "furry"}
     with pytest.raises(sqldecomp.InputError, match="SparkSession"):
         sqldecomp.split(session.table("pets"))
+
+
+@pytest.mark.parametrize(
+    ("receipt", "command"), [("uv-receipt.toml", "uv tool install"), ("pipx_metadata.json", "pipx")]
+)
+def test_the_install_command_is_that_of_the_installer(tmp_path, monkeypatch, receipt, command):
+    (tmp_path / receipt).touch()
+    monkeypatch.setattr(sys, "prefix", str(tmp_path))
+    assert f"run: {command}" in str(missing_extra("the library", "s3"))

@@ -32,6 +32,7 @@ class Site(BaseHTTPRequestHandler):
         name = self.path.partition("?")[0].rpartition("/")[2]
         status, headers, body = {
             "events.jsonl": (200, {}, RECORDS),
+            "day=1.csv": (200, {}, CSV),
             "export": (200, {}, CSV),
             "sent%20packed.csv": (200, {"Content-Encoding": "gzip"}, gzip.compress(CSV)),
             "a.csv.gz": (200, {"Content-Encoding": "gzip"}, gzip.compress(CSV)),
@@ -69,7 +70,7 @@ def site(monkeypatch, tmp_path):
 def test_a_web_file_is_read_like_a_local_one(site, duckdb, monkeypatch, tmp_path):
     (scratch := tmp_path / "scratch").mkdir()
     monkeypatch.setattr(tempfile, "tempdir", str(scratch))
-    for name in ("sent%20packed.csv", "a.csv.gz", "moved.csv"):
+    for name in ("sent%20packed.csv", "a.csv.gz", "moved.csv", "a@2x/day=1.csv"):
         assert loaded(duckdb, f"https://{site}/{name}") == [1, 2]
     assert loaded(duckdb, f"https://{site}/export?as=csv", format="csv") == [1, 2]
     assert not [*scratch.iterdir()]
@@ -103,10 +104,13 @@ def test_each_failure_names_the_url_without_its_secrets(site, cli, closed_port, 
     assert_fails(site, "export", 2, "--format")
     assert_fails(site, "shop.duckdb", 2, "download it")
     assert_fails(f"127.0.0.1:{closed_port}", "a.csv", 3, "can't reach")
+    assert_no_secret(cli("profile", f"https://{site}/a b/sig={SECRET}/a.csv").err)
     monkeypatch.delenv("REQUESTS_CA_BUNDLE")
     assert_fails(site, "export", 3, "certificate")
     for arguments in (
         [f"https://ana:{SECRET}/x@{site}/a.csv"],
+        [f"https://{SECRET}/x@{site}/a.csv"],
+        [f"https://ana:12#{SECRET}@{site}/a.csv"],
         [f"s3://{KEY}:{SECRET}@bucket/a.csv"],
         [f"s3://bucket/a.csv{SIGNED}"],
         ["a.csv", "t", f"https://{TOKEN}@{site}/a.csv{SIGNED}"],

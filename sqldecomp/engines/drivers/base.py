@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from sqldecomp.errors import DatabaseError, InputError
+from sqldecomp.errors import DatabaseError, InputError, missing_extra
 from sqldecomp.sqlgen.dialect import Dialect
 
 _CONNECT_TIMEOUT = 15
@@ -79,10 +79,7 @@ class Driver(ABC):
 
 
 def missing_driver(dialect: Dialect) -> InputError:
-    return InputError(
-        f"the driver for {dialect.title} is missing; in sqldecomp's folder, run: "
-        f"pip install '.[{dialect.extra}]'"
-    )
+    return missing_extra(f"the driver for {dialect.title}", str(dialect.extra))
 
 
 def check_reachable(title: str, host: str, port: int, advice: str) -> None:

@@ -54,7 +54,7 @@ def _dialect_for(backend: str) -> Dialect:
     if backend not in known:
         raise InputError(
             f"there is no driver for {backend}://; use {listing([*known, 'sc'], len(known) + 1)}, "
-            "a database file or a data file"
+            "a database file, or data files, which may be at s3:// or https://"
         )
     return known[backend]
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 from urllib.parse import unquote
 
-from sqldecomp.errors import InputError, redact
+from sqldecomp.errors import InputError
 
 _SCHEME = re.compile(r"(?i)(?:(s3a?)|https?)://")
 
@@ -25,9 +25,15 @@ class Address:
 
     @property
     def path(self) -> PurePosixPath:
-        """The host or the bucket, and the path in it."""
+        """The host or the bucket, and the path in it. It ends as the file's own name does."""
         path = self.shown.partition("://")[2]
-        return PurePosixPath(path if self.on_s3 else unquote(path))
+        if self.on_s3:
+            return PurePosixPath(path)
+        if path.endswith("/***"):
+            name = re.split("[?#;]", self.url)[0].rpartition("/")[2]
+            ending = re.search(r"(\.[a-z]\w{0,6}){0,2}$", name)
+            path = f"{path.removesuffix('***')}data{ending[0] if ending else ''}"
+        return PurePosixPath(unquote(path))
 
 
 def address_in(text: str) -> Address | None:
@@ -48,10 +54,12 @@ def address_in(text: str) -> Address | None:
 def _without_secrets(rest: str) -> str:
     authority, slash, path = re.split("[?#]", rest)[0].partition("/")
     host = authority.rpartition("@")[2]
-    # A password with / or ? in it ends the host too early, and would be taken for its port.
-    if not re.fullmatch(r"([\w.-]+|\[[\w:.]+\])(:\d+)?", host):
+    # A password with /, ? or # in it ends the host too early, and would be taken for it.
+    cut_short = "@" not in authority and re.match(r"[^/?#]*[?#][^/=]*@|[^.]*@[\w.-]+(:\d+)?/", rest)
+    if cut_short or not re.fullmatch(r"([\w.-]+|\[[\w:.]+\])(:\d+)?", host):
         raise InputError(
             "the URL is malformed; write https://host/path, and any /, ? or # in a password as "
             "%2F, %3F or %23"
         )
-    return redact(f"https://{host}{slash}{path.partition(';')[0]}").removeprefix("https://")
+    steps = ("***" if "=" in step else step for step in path.partition(";")[0].split("/"))
+    return host + slash + "/".join(steps)
