@@ -24,12 +24,16 @@ def withhold_values(tree: Tree) -> None:
     for node in tree.nodes:
         node.tallies = {c.name: _quotable(c, node) for c in tree.columns}
     ruled = {c.column.name for node in tree.nodes for c in all_conditions(node.test) if c.mentioned}
+    # A window may lack values that the segments still expect.
+    expected = {name for node in tree.nodes for name, e in node.expected.items() if e.usual}
     quoted = [
         column.name
         for column in sorted(tree.columns, key=lambda column: column.name not in ruled)
         if column.type in (Type.TEXT, Type.OTHER)
         and column.quotable
-        and (column.name in ruled or tree.root.tallies[column.name].values)
+        and (
+            column.name in ruled or column.name in expected or tree.root.tallies[column.name].values
+        )
     ]
     if quoted:
         tree.notes.append(

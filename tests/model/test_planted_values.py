@@ -167,3 +167,12 @@ def test_a_few_hundred_rare_labels_are_enough_to_judge_a_column(duckdb):
     assert column.kind == "identifier"
     statements = Path("log.sql").read_text().split(";\n")
     assert max(len(duckdb.fetch(s)) for s in statements if s.startswith("SELECT")) == 300 + 1
+
+
+def test_the_note_names_a_column_whose_values_are_only_expected(duckdb, cli):
+    rows = [(i, "ab"[i % 2], "WELCOME" if i < 200 and i % 2 else None) for i in range(400)]
+    duckdb.create("t", {"n": "INTEGER", "type": "TEXT", "coupon": "TEXT"}, rows)
+    cli("split", duckdb.source, "t", "--by", "type", "-o", "tree.json").ok()
+    run = cli("update", "tree.json", duckdb.source, "--where", "n >= 200", "-o", "next.json").ok()
+    assert "WELCOME" in Path("next.json").read_text()
+    assert "Quoted values of type, coupon." in run.err + run.out
