@@ -14,7 +14,7 @@ WHERE
     AND `day` = '2024-02-29'
     AND `digest` = x'00ff'
   )
-  AND 'Made by sqldecomp 990cb8ebd0afb715, for raw.t, checksum 6872dbc40d3c' <> '';
+  AND 'Made by sqldecomp 990cb8ebd0afb715, for raw.t, checksum 6872dbb6bacb' <> '';
 
 CREATE VIEW `marts`.`odd_segments` AS
 SELECT
@@ -39,4 +39,4 @@ WHERE
   (
     `id` >= 0
   )
-  AND 'Made by sqldecomp 990cb8ebd0afb715, for raw.t, checksum d06d3e2f909d' <> '';
+  AND 'Made by sqldecomp 990cb8ebd0afb715, for raw.t, checksum d06d3ebc44bb' <> '';

@@ -55,6 +55,10 @@ class Condition:
         return self.only or self.without
 
     @property
+    def admits_no_value(self) -> bool:
+        return self.only == ()
+
+    @property
     def is_range(self) -> bool:
         return bool(self.above or self.at_most)
 

@@ -1,21 +1,25 @@
-"""A condition in words: as part of a name, and as a label where SQL would not fit."""
+"""A condition in words: as part of a name, as a label where SQL would not fit, or in a sentence."""
 
 import re
 import unicodedata
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from decimal import Decimal
 
 from sqldecomp.model import paths
-from sqldecomp.model.columns import Column
+from sqldecomp.model.columns import Column, Kind
 from sqldecomp.model.conditions import Condition
 from sqldecomp.model.names import first_words, slug, snake_case
 from sqldecomp.model.rules import AnyOf, Clause, Written
-from sqldecomp.model.values import NUMBERS, TIMES, Type, Value
+from sqldecomp.model.values import NUMBERS, ORDERED, TIMES, Type, Value
 from sqldecomp.prose import listing
 
+VALUES_IN_A_SENTENCE = 5
+_YEARS = (1000, 2200)
 _MAX_PART = 28
 _MAX_PATH = 24
 _VAGUE_WORDS = frozenset({"all", "false", "none", "null", "other", "true", "unknown", "yes"})
-_LISTED_VALUES = 4
+_VALUES_IN_A_LABEL = 4
 _SIGNS = {"#": "sharp", "+": "plus", "-": "minus", "/": "slash"}
 
 
@@ -51,7 +55,7 @@ def value_label(value: Value) -> str:
 
 
 def _among(values: tuple[Value, ...], one: str, many: str) -> str:
-    return f"{many if values[1:] else one} {listing(map(value_label, values), _LISTED_VALUES)}"
+    return f"{many if values[1:] else one} {listing(map(value_label, values), _VALUES_IN_A_LABEL)}"
 
 
 def span_label(above: Value | None, at_most: Value | None) -> str:
@@ -125,3 +129,60 @@ def _with_signs(text: str) -> str:
 
 def _part(text: str) -> str:
     return first_words(text, _MAX_PART)
+
+
+def values_words(condition: Condition) -> str:
+    """Name the values that meet a condition, unless all do."""
+    column = condition.column
+    listed = _listed(column, condition.mentioned)
+    if condition.only:
+        # Only quotes set a value apart from the name: "have survived 0" reads as its opposite.
+        return "set to " * (not listed.startswith("“")) + listed
+    span = span_words(column, condition.above, condition.at_most)
+    return " but ".join(filter(None, [span, listed and f"other than {listed}"]))
+
+
+def _listed(column: Column, values: Sequence[Value]) -> str:
+    """List values in their order. Of many, keep the two ends, or else the first few."""
+    many = len(values) > VALUES_IN_A_SENTENCE + 1
+    ordered = column.type in ORDERED and not any(value.is_nan for value in values)
+    if ordered:
+        values = sorted(values, key=Value.magnitude)
+    elif not many:
+        values = sorted(values, key=lambda value: value.text)
+    words = [value_words(column, value) for value in values]
+    if ordered and many:
+        return f"one of {len(words):,} values from {words[0]} to {words[-1]}"
+    return series(words, "or", VALUES_IN_A_SENTENCE)
+
+
+def span_words(column: Column, above: Value | None, at_most: Value | None) -> str:
+    if above and at_most and above.type is at_most.type is Type.INTEGER:
+        first = Value(Type.INTEGER, str(int(above.text) + 1))
+        ends = dict.fromkeys(value_words(column, end) for end in (first, at_most))
+        return "from " * (len(ends) > 1) + " to ".join(ends)
+    bounds = (("after" if column.type in TIMES else "over", above), ("up to", at_most))
+    return " and ".join(f"{word} {value_words(column, end)}" for word, end in bounds if end)
+
+
+def value_words(column: Column, value: Value) -> str:
+    if value.type is Type.TEXT:
+        return f"“{value.text}”"
+    if _holds_amounts(column) and re.fullmatch(r"-?\d{4,}(\.\d+)?", value.text):
+        return f"{Decimal(value.text):,f}"
+    return value_label(value)
+
+
+def _holds_amounts(column: Column) -> bool:
+    """Tell amounts from codes and years, which take no separators."""
+    if column.type not in NUMBERS or column.kind is not Kind.NUMBER:
+        return False
+    ends = (float(edge.text) for edge in column.edges[:1] + column.edges[-1:])
+    return not all(_YEARS[0] <= end <= _YEARS[1] for end in ends)
+
+
+def series(items: Iterable[str], word: str, most: int | None = None) -> str:
+    parts: Sequence[str] = list(items)
+    if most and len(parts) > most + 1:
+        parts = [*parts[:most], f"{len(parts) - most:,} more"]
+    return f"{', '.join(parts[:-1])} {word} {parts[-1]}" if parts[1:] else "".join(parts)

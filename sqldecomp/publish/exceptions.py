@@ -10,11 +10,12 @@ from sqldecomp.model import paths
 from sqldecomp.model.columns import Column
 from sqldecomp.model.conditions import Condition
 from sqldecomp.model.facts import Trait, facts_of
+from sqldecomp.model.phrases import values_words
 from sqldecomp.model.rules import plain_conditions
 from sqldecomp.model.tree import Node, Tree
 from sqldecomp.model.values import INSTANTS
 from sqldecomp.prose import plural
-from sqldecomp.publish.sentences import full_name, values_words
+from sqldecomp.publish.sentences import full_name
 from sqldecomp.publish.text import condition_sql
 from sqldecomp.sqlgen import build
 from sqldecomp.sqlgen.dialect import get_dialect
@@ -78,7 +79,7 @@ def _in_words(tree: Tree, node: Node, expected: Expectation) -> str:
     rows = "~" * tree.estimated + plural(count, "row")
     lack, have = ("lacks", "has") if count == 1 else ("lack", "have")
     missing = 0 if condition.null else node.rows - node.tallies[column.name].present
-    if condition.only == ():
+    if condition.admits_no_value:
         return f"{rows} {have} a value for {name}, which the others lack"
     if missing == count:
         return f"{rows} {lack} {name}"

@@ -1,23 +1,19 @@
 """Segments in plain words, the same in the report, in dbt's descriptions and in `show`."""
 
 import re
-from collections.abc import Iterable, Sequence
-from decimal import Decimal
+from collections.abc import Sequence
 
 from sqldecomp.model import paths
 from sqldecomp.model.columns import Column, Kind
 from sqldecomp.model.conditions import Condition
 from sqldecomp.model.facts import Facts, facts_of
 from sqldecomp.model.names import name_words
-from sqldecomp.model.phrases import value_label
+from sqldecomp.model.phrases import VALUES_IN_A_SENTENCE, series, values_words
 from sqldecomp.model.rules import AnyOf, Clause, Rule, Written, all_conditions, narrowed
 from sqldecomp.model.tree import Node, Tree
-from sqldecomp.model.values import NUMBERS, ORDERED, TIMES, Type, Value
 
-_LISTED_VALUES = 5
 _LISTED_COLUMNS = 3
 _LISTED_TRAITS = 2
-_YEARS = (1000, 2200)
 _PLAIN_NAME = re.compile(r"[A-Za-z][A-Za-z0-9_]*")
 _PLURAL = re.compile(r"[a-z]{3,}(?<![sui])(?<!ic)s")
 _PARTS = {
@@ -75,7 +71,7 @@ def _as_seen(clause: Clause, node: Node) -> Clause:
         return clause
     tally = node.tallies[clause.column.name]
     held = [value for value, rows in tally.values.items() if rows]
-    few = max(len(clause.without), int(clause.is_range))
+    few = max(len(clause.mentioned) - len(clause.listed), int(clause.is_range))
     if 0 < len(held) <= few and sum(tally.values.values()) == tally.present:
         clause = Condition.among(clause.column, held)
     return clause.with_null(tally.present < node.rows)
@@ -85,7 +81,7 @@ def _own_columns(tree: Tree, node: Node, facts: Facts, ruled: set[str]) -> str:
     own = [column for column in facts.own if column.group not in ruled]
     sole = [column for column in own if only_in(tree, node, column)]
     usual = [column for column in own if 2 * node.tallies[column.name].present > node.rows]
-    names = _series([_column_words(tree, c) for c in sole or usual], "and", _LISTED_COLUMNS)
+    names = series([_column_words(tree, c) for c in sole or usual], "and", _LISTED_COLUMNS)
     always = all(node.tallies[column.name].present == node.rows for column in usual)
     if sole:
         return f"Only these have {names}."
@@ -123,7 +119,7 @@ def _rule_words(tree: Tree, rule: Rule) -> str:
 def _all_of(parts: Sequence[str]) -> str:
     if any(re.search(" or | and |, ", part) for part in parts[:-1]):
         return f"{'; '.join(parts[:-1])}; and {parts[-1]}"
-    return _series(parts, "and")
+    return series(parts, "and")
 
 
 def _clause_words(tree: Tree, clause: Clause) -> str:
@@ -145,61 +141,11 @@ def condition_words(tree: Tree, condition: Condition) -> str:
     name = _column_words(tree, condition.column)
     if paths.flagged(condition.column):
         return f"no {name}" if condition.null else name
-    if condition.only == ():
+    if condition.admits_no_value:
         return f"no {name}"
     if values := values_words(condition):
         return f"{name} {values}{' (or missing)' * condition.null}"
     return f"any {name} or none" if condition.null else f"a value for {name}"
-
-
-def values_words(condition: Condition) -> str:
-    """Name the values that meet a condition, unless all do."""
-    column = condition.column
-    listed = _listed(column, condition.mentioned)
-    if condition.only:
-        # Only quotes set a value apart from the name: "have survived 0" reads as its opposite.
-        return "set to " * (not listed.startswith("“")) + listed
-    span = span_words(column, condition.above, condition.at_most)
-    return " but ".join(filter(None, [span, listed and f"other than {listed}"]))
-
-
-def _listed(column: Column, values: Sequence[Value]) -> str:
-    """List values in their order. Of many, keep the two ends, or else the first few."""
-    many = len(values) > _LISTED_VALUES + 1
-    ordered = column.type in ORDERED and not any(value.is_nan for value in values)
-    if ordered:
-        values = sorted(values, key=Value.magnitude)
-    elif not many:
-        values = sorted(values, key=lambda value: value.text)
-    words = [value_words(column, value) for value in values]
-    if ordered and many:
-        return f"one of {len(words):,} values from {words[0]} to {words[-1]}"
-    return _series(words, "or", _LISTED_VALUES)
-
-
-def span_words(column: Column, above: Value | None, at_most: Value | None) -> str:
-    if above and at_most and above.type is at_most.type is Type.INTEGER:
-        first = Value(Type.INTEGER, str(int(above.text) + 1))
-        ends = dict.fromkeys(value_words(column, end) for end in (first, at_most))
-        return "from " * (len(ends) > 1) + " to ".join(ends)
-    bounds = (("after" if column.type in TIMES else "over", above), ("up to", at_most))
-    return " and ".join(f"{word} {value_words(column, end)}" for word, end in bounds if end)
-
-
-def value_words(column: Column, value: Value) -> str:
-    if value.type is Type.TEXT:
-        return f"“{value.text}”"
-    if _holds_amounts(column) and re.fullmatch(r"-?\d{4,}(\.\d+)?", value.text):
-        return f"{Decimal(value.text):,f}"
-    return value_label(value)
-
-
-def _holds_amounts(column: Column) -> bool:
-    """Tell amounts from codes and years, which take no separators."""
-    if column.type not in NUMBERS or column.kind is not Kind.NUMBER:
-        return False
-    ends = (float(edge.text) for edge in column.edges[:1] + column.edges[-1:])
-    return not all(_YEARS[0] <= end <= _YEARS[1] for end in ends)
 
 
 def full_name(tree: Tree, name: str) -> str:
@@ -225,11 +171,6 @@ def told_apart_by(tree: Tree) -> str:
         for column in {condition.column for condition in all_conditions(_own_rule(leaf))}:
             rows[column] += leaf.rows
     ranked = sorted(rows, key=lambda column: -rows[column])
-    return _series(dict.fromkeys(_column_words(tree, c) for c in ranked), "and", _LISTED_VALUES)
-
-
-def _series(items: Iterable[str], word: str, most: int | None = None) -> str:
-    parts: Sequence[str] = list(items)
-    if most and len(parts) > most + 1:
-        parts = [*parts[:most], f"{len(parts) - most:,} more"]
-    return f"{', '.join(parts[:-1])} {word} {parts[-1]}" if parts[1:] else "".join(parts)
+    return series(
+        dict.fromkeys(_column_words(tree, c) for c in ranked), "and", VALUES_IN_A_SENTENCE
+    )

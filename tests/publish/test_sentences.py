@@ -12,8 +12,9 @@ import yaml
 import sqldecomp
 from sqldecomp.model.columns import Column, Kind
 from sqldecomp.model.conditions import Condition
+from sqldecomp.model.phrases import values_words
 from sqldecomp.model.values import Type, Value
-from sqldecomp.publish.sentences import description, full_name, values_words
+from sqldecomp.publish.sentences import description, full_name
 from tests.support.tables import create_counted, split
 
 

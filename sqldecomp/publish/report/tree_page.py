@@ -9,6 +9,7 @@ from sqlglot import exp
 from sqldecomp.model import paths
 from sqldecomp.model.columns import Column
 from sqldecomp.model.facts import facts_of
+from sqldecomp.model.phrases import span_words, value_words
 from sqldecomp.model.tree import Node, Tree
 from sqldecomp.model.values import Type, Value
 from sqldecomp.prose import percent
@@ -23,8 +24,6 @@ from sqldecomp.publish.sentences import (
     description,
     full_name,
     only_in,
-    span_words,
-    value_words,
 )
 from sqldecomp.sqlgen.dialect import get_dialect
 from sqldecomp.sqlgen.relation import Relation
