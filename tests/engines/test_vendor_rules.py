@@ -4,6 +4,7 @@ import _thread
 import importlib.util
 import json
 import re
+import signal
 import threading
 import time
 from dataclasses import replace
@@ -300,8 +301,11 @@ def test_redshift_counts_seconds_in_64_bits():
 
 
 @pytest.mark.slow
-def test_ctrl_c_ends_the_wait_though_no_signal_wakes_it(redshift, postgres):
+def test_ctrl_c_ends_the_wait_though_no_signal_wakes_it(redshift, postgres, request):
     """That is how it comes on Windows."""
+    # A background job ignores SIGINT.
+    inherited = signal.signal(signal.SIGINT, signal.default_int_handler)
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, inherited))
 
     def sleeping():
         return postgres.count("pg_stat_activity", "wait_event = 'PgSleep'")
