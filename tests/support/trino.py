@@ -91,7 +91,8 @@ class Trino(Engine):
         return f"CAST({literal(None if value is None else str(value))} AS {type_})"
 
     def is_busy(self):
-        running = "state = 'RUNNING' AND query LIKE 'SELECT COUNT%\"endless\"'"
+        # The pattern is in two parts, so that this query does not find itself.
+        running = "state = 'RUNNING' AND query LIKE '%end' || 'less%' AND query NOT LIKE '%FALSE'"
         return self.count("system.runtime.queries", running)
 
     @contextmanager
