@@ -1,21 +1,19 @@
 """A closed pipe changes nothing, and a full disk is called that."""
 
 import os
-import resource
 import subprocess
-import sys
 from pathlib import Path
 
 import pytest
 
-from tests.support.cli import PATIENCE, TREEGROW, Result
+from tests.support.cli import PATIENCE, TREEGROW, Result, command_after
 from tests.support.tables import split
 
 pytestmark = pytest.mark.slow
 
 
-def run(*args, **streams):
-    command = [sys.executable, "-m", "sqldecomp", *args]
+def run(*args, setup="", **streams):
+    command = command_after(setup, *args)
     streams = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **streams}
     done = subprocess.run(command, text=True, timeout=PATIENCE, check=False, **streams)
     return Result(done.returncode, done.stdout or "", done.stderr or "")
@@ -64,11 +62,8 @@ def test_a_full_disk_under_the_output():
 def test_a_full_disk_is_not_blamed_on_the_file(duckdb, name):
     rows = "SELECT i, md5(CAST(i AS TEXT)) AS h FROM range(20000) AS r(i)"
     duckdb.run(f"COPY ({rows}) TO '{name}'")
-
-    def leave_little_room():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000))
-
-    done = run("load", name, duckdb.source, preexec_fn=leave_little_room)
+    little_room = "from resource import *; setrlimit(RLIMIT_FSIZE, (100_000, 100_000))"
+    done = run("load", name, duckdb.source, setup=little_room)
     done.assert_error(3, "disk is full")
     assert "can't read" not in done.err
     assert duckdb.tables() == set()

@@ -1,7 +1,6 @@
 """Headless Chromium, driven over its DevTools pipe, and what any browser's tab can do."""
 
 import base64
-import fcntl
 import itertools
 import json
 import os
@@ -31,20 +30,15 @@ SETTLED = """new Promise(done => {
 @contextmanager
 def running_browser(program, home):
     (its_input, commands), (answers, its_output) = os.pipe(), os.pipe()
-
-    def lend_pipes():
-        copies = [fcntl.fcntl(fd, fcntl.F_DUPFD_CLOEXEC, 5) for fd in (its_input, its_output)]
-        os.dup2(copies[0], 3)
-        os.dup2(copies[1], 4)
-
+    # Chromium wants the pipes as descriptors 3 and 4.
+    lend_pipes = ["sh", "-c", 'exec "$@" 3<&0 4>&1 </dev/null >&2', "sh"]
     root = ["--no-sandbox"] * (os.geteuid() == 0)  # Chromium won't start as root without it
     with (home / "browser.log").open("w") as log:
         process = subprocess.Popen(
-            [program, *_FLAGS, *root, f"--user-data-dir={home / 'profile'}"],
-            stdout=log,
+            [*lend_pipes, program, *_FLAGS, *root, f"--user-data-dir={home / 'profile'}"],
+            stdin=its_input,
+            stdout=its_output,
             stderr=log,
-            preexec_fn=lend_pipes,
-            close_fds=False,
         )
     os.close(its_input)
     os.close(its_output)

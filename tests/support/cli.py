@@ -1,7 +1,6 @@
 """Running the command line, in this process or in its own."""
 
 import json
-import signal
 import subprocess
 import sys
 import time
@@ -42,21 +41,25 @@ def run_in_process(capture, *args):
     return Result(code, *capture.readouterr())
 
 
-def _heed_signals():
-    """A background job ignores SIGINT and one under nohup SIGHUP, and children inherit that."""
-    for number in (signal.SIGINT, signal.SIGHUP):
-        signal.signal(number, signal.SIG_DFL)
+def command_after(setup, *args):
+    """The command line of `python -m sqldecomp`, in a process that first runs `setup`.
+
+    `preexec_fn` would fork the tests' process, which Spark's gRPC threads may not survive.
+    """
+    then = "os.execv(sys.executable, [sys.executable, '-m', 'sqldecomp', *sys.argv[1:]])"
+    return [sys.executable, "-S", "-c", f"import os, sys\n{setup}\n{then}", *map(str, args)]
 
 
 @contextmanager
 def started(*args):
     """Start `python -m sqldecomp`, and see to it that it does not outlive the block."""
+    # A background job ignores SIGINT and one under nohup SIGHUP, and children inherit that.
+    heed = "from signal import *; signal(SIGINT, SIG_DFL); signal(SIGHUP, SIG_DFL)"
     with subprocess.Popen(
-        [sys.executable, "-m", "sqldecomp", *map(str, args)],
+        command_after(heed, *args),
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
         encoding="utf-8",
-        preexec_fn=_heed_signals,
     ) as process:
         try:
             yield process
