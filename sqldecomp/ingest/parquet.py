@@ -127,7 +127,7 @@ def _typed(
     """Return each folder column's value, typed as it would be beside a CSV file."""
     distinct = [{*texts.values()} for texts in folders.values()]
 
-    def cells(places: Sequence[int]) -> Expr:
+    def cells(places: Sequence[int]) -> list[Expr]:
         rows = [
             exp.Tuple(expressions=[build.number(place), _text(text), build.number(1)])
             for place in places
@@ -136,7 +136,7 @@ def _typed(
         names = exp.TableAlias(
             this=build.own("t"), columns=[*map(build.own, ("place", "field", "n"))]
         )
-        return build.select([exp.Star()], exp.Values(expressions=rows, alias=names))
+        return [build.select([exp.Star()], exp.Values(expressions=rows, alias=names))]
 
     counted = count_forms(session, cells, range(len(folders))).values()
     counts = dict(zip(folders, counted, strict=True))

@@ -8,16 +8,20 @@ import os
 import pickle
 import subprocess
 import sys
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, suppress
-from typing import Any, Protocol, TypeVar
+from itertools import islice
+from queue import SimpleQueue
+from typing import Protocol, TypeVar, cast
 
 from sqldecomp.ingest.finding.datafile import DataFile, reading
 
 Result = TypeVar("Result")
 GROUP_BYTES = 2_000_000
 """So much takes longer to read than a worker takes to start."""
+_SMALL_GROUP = 3 * GROUP_BYTES
 _PACKING = 8
 
 
@@ -32,34 +36,55 @@ class Reading(Protocol[Result]):
 
 
 def read_all(reading: Reading[Result], files: Sequence[DataFile], cores: int) -> None:
-    """Read a group of files here while workers read the next ones, and so on.
+    """Read the first group of files here, and have workers read the later ones ahead.
 
     A group whose result is not taken is read here, which also raises its error in its turn.
     """
     groups = list(_groups(files))
-    with ExitStack() as stack:
-        workers = [_Worker(stack) for _ in range(min(cores, len(groups)) - 1)]
-        while groups:
-            here, *ahead = groups[: len(workers) + 1]
-            for worker, group in zip(workers, ahead, strict=False):
-                worker.send(reading.job(group))
-            reading.read(here)
-            del groups[0]
-            for result in [worker.receive() for worker in workers[: len(ahead)]]:
-                if result is None or not reading.take(result):
-                    break
-                del groups[0]
+    if cores < 2 or len(groups) < 2:
+        reading.read(files)
+        return
+    count = min(cores, len(groups) - 1)
+    idle: SimpleQueue[_Worker] = SimpleQueue()
+    ahead: deque[Future[Result | None]] = deque()
+    (first, first_size), later = groups[0], (group for group, _ in groups[1:])
+
+    def run(job: Callable[[], Result]) -> Result | None:
+        worker = idle.get()
+        try:
+            return worker.run(job)
+        finally:
+            idle.put(worker)
+
+    def send_ahead() -> None:
+        # One more job than workers, so that none waits for a slower one.
+        for group in islice(later, count + 1 - len(ahead)):
+            ahead.append(threads.submit(run, reading.job(group)))
+
+    with ThreadPoolExecutor(count) as threads, ExitStack() as stack:
+        for _ in range(count):
+            idle.put(_Worker(stack))
+        # A small group is read by the time that the workers have started, and tells them its paths.
+        if first_size > _SMALL_GROUP:
+            send_ahead()
+        reading.read(first)
+        for group, _ in groups[1:]:
+            send_ahead()
+            result = ahead.popleft().result()
+            if result is None or not reading.take(result):
+                reading.read(group)
 
 
-def _groups(files: Sequence[DataFile]) -> Iterator[Sequence[DataFile]]:
+def _groups(files: Sequence[DataFile]) -> Iterator[tuple[Sequence[DataFile], int]]:
+    """Yield files that follow each other, and about how many bytes they hold."""
     members = Counter(file.path for file in files)
     start = size = 0
     for end, file in enumerate(files, 1):
         with reading(file):
-            stored = file.span[1] if file.span else file.path.stat().st_size // members[file.path]
-        size += stored * (_PACKING if file.packed else 1)
+            share = file.path.stat().st_size // members[file.path]
+        size += file.piece.size if file.piece else share * (_PACKING if file.packed else 1)
         if size >= GROUP_BYTES or end == len(files):
-            yield files[start:end]
+            yield files[start:end], size
             start, size = end, 0
 
 
@@ -78,15 +103,13 @@ class _Worker:
         assert process.stdin and process.stdout
         self._jobs, self._results = process.stdin, process.stdout
 
-    def send(self, job: Callable[[], object]) -> None:
-        with suppress(OSError):
+    def run(self, job: Callable[[], Result]) -> Result | None:
+        """Return the job's result, or None once a job has failed, which ends the worker."""
+        # A pipe that the stack has closed gives a ValueError.
+        with suppress(OSError, EOFError, ValueError, pickle.UnpicklingError):
             pickle.dump(job, self._jobs)
             self._jobs.flush()
-
-    def receive(self) -> Any:
-        """Return the job's result, or None if the job failed, which ends the worker."""
-        with suppress(EOFError, pickle.UnpicklingError):
-            return pickle.load(self._results)
+            return cast(Result, pickle.load(self._results))
         return None
 
 

@@ -63,7 +63,7 @@ def test_a_stopped_load_leaves_no_worker_and_no_file(tmp_path, stop):
     (scratch := tmp_path / "scratch").mkdir()
     command = [sys.executable, "-m", "sqldecomp", "load", "t.jsonl", "t.duckdb", "--threads=2"]
     with subprocess.Popen(command, env=os.environ | {"TMPDIR": str(scratch)}) as process:
-        while not [*scratch.glob("*/0/batches")] and process.poll() is None:
+        while not [*scratch.glob("*/pieces.0")] and process.poll() is None:
             time.sleep(0.02)
         [worker] = Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()
         process.send_signal(stop)

@@ -74,7 +74,7 @@ def _typed(
         build.when(filled or exp.true(), exp.Null(), build.string("x")),
     ]
     *counted, blanks = count_forms(
-        session, lambda places: _cells(rows(), fields, places), range(len(fields)), told
+        session, lambda places: [_cells(rows(), fields, places)], range(len(fields)), told
     ).values()
     # What a delimiter at the end of each line leaves is no column.
     unnamed = {n for sheet in found if sheet.syntax.has_header for n in sheet.syntax.unnamed}
@@ -86,9 +86,9 @@ def _typed(
     known = {spelled.get(name.lower(), name): type for name, type in earlier.columns.items()}
 
     def count_each(some: Sequence[str]) -> list[dict[str, FormCounts]]:
-        def cells(places: Sequence[int]) -> Expr:
+        def cells(places: Sequence[int]) -> list[Expr]:
             wanted = sorted({place % len(some) for place in places})
-            return _cells(rows(), build.columns(some), wanted, stride=len(some))
+            return [_cells(rows(), build.columns(some), wanted, stride=len(some))]
 
         each = iter(count_forms(session, cells, range(len(found) * len(some)), told).values())
         return [{name: next(each) for name in some} for _ in found]

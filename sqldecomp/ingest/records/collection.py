@@ -14,13 +14,12 @@ from sqldecomp.engines.session import Session
 from sqldecomp.errors import InputError, unknown
 from sqldecomp.ingest import workers
 from sqldecomp.ingest.finding.datafile import DataFile
-from sqldecomp.ingest.records.fields import Fields
-from sqldecomp.ingest.records.files import Outlining, in_pieces
+from sqldecomp.ingest.records import arrays
+from sqldecomp.ingest.records.files import BadCut, Outlining, in_pieces
 from sqldecomp.ingest.records.finder import TOP, dotted
-from sqldecomp.ingest.records.lines import Filled, as_csv, table_of
 from sqldecomp.ingest.records.outline import Outline
 from sqldecomp.ingest.records.shape import Node, Shape
-from sqldecomp.ingest.records.spool import Spool, step_of
+from sqldecomp.ingest.records.spool import Spool, Stored, step_of
 from sqldecomp.ingest.texts.forms import FormCounts, count_forms
 from sqldecomp.model import paths
 from sqldecomp.model.limits import QUOTE_MIN_ROWS
@@ -34,10 +33,10 @@ _MOST_NAMED = 4
 
 @contextmanager
 def collected(
-    found: Sequence[DataFile], options: ReadOptions, shape: Shape, cores: int
+    found: Sequence[DataFile], options: ReadOptions, new_shape: Callable[[], Shape], cores: int
 ) -> Iterator["Collection"]:
     with tempfile.TemporaryDirectory(prefix="sqldecomp-") as folder:
-        yield Collection(found, options, shape, Path(folder), cores)
+        yield Collection(found, options, new_shape, Path(folder), cores)
 
 
 class Collection:
@@ -45,20 +44,26 @@ class Collection:
         self,
         found: Sequence[DataFile],
         options: ReadOptions,
-        shape: Shape,
+        new_shape: Callable[[], Shape],
         folder: Path,
         cores: int,
     ) -> None:
         self._found, self._cores = found, cores
         self.from_json = found[0].format != "xml"
-        self.shape = shape
         record = options.record or self._outline(to_choose=True).choose()
         self.options = replace(options, record=record)
         self._carry = options.carry or ()
-        self._spool = Spool(folder, shape, record, self._carry)
-        if record == TOP and not self._carry:
-            found = [piece for file in found for piece in in_pieces(file)]
-        workers.read_all(self._spool, found, cores)
+
+        def read(files: Sequence[DataFile], name: str) -> tuple[Shape, Spool]:
+            spool = Spool(folder / name, shape := new_shape(), record, self._carry)
+            workers.read_all(spool, files, cores)
+            return shape, spool
+
+        pieces = found if self._carry else [p for file in found for p in in_pieces(file, record)]
+        try:
+            self.shape, self._spool = read(pieces, "pieces")
+        except BadCut:
+            self.shape, self._spool = read(found, "files")
         self._contents = self._spool.contents
 
     def require_records(self) -> None:
@@ -79,26 +84,17 @@ class Collection:
     def count_forms(self, reader: Session, nodes: Sequence[Node]) -> dict[int, FormCounts]:
         """Count the forms of each path's values, by the path's number."""
 
-        def cells(places: Sequence[int]) -> build.Expr:
-            longest = 2 * self._contents.longest + 100  # Quotes are doubled.
-            rows = table_of(self._spool.texts, ["number", "field", "times"], longest)
-            place, n = (build.cast(build.ref(c), exp.DType.BIGINT) for c in ("number", "times"))
-            columns = [build.alias(place, "place"), build.ref("field"), build.alias(n, "n")]
-            wanted = exp.In(this=place.copy(), expressions=[*map(build.number, places)])
-            return build.select(columns, rows, where=wanted)
+        def cells(places: Sequence[int]) -> Iterator[build.Expr]:
+            wanted = set(places)
+            found = ({n: all_[n] for n in all_.keys() & wanted} for all_ in self._spool.tallies())
+            for tables in arrays.for_statements(map(arrays.tallied, filter(None, found))):
+                with arrays.held(reader, tables) as rows:
+                    yield build.select([exp.Star()], rows)
 
         return count_forms(reader, cells, [node.number for node in nodes])
 
-    def csv(self, fields: Fields) -> Iterator[tuple[str, int]]:
-        """Yield some records at a time as CSV, with a length that none of its lines passes."""
-        for path, before, (first, wholes, cells) in self._spool.batches():
-            rows, last = range(first, first + len(wholes)), len(fields.texts) - 1
-            bookkeeping = [
-                Filled(0, rows, wholes),
-                Filled(last - 1, rows, [paths.label(path)] * len(rows)),
-                Filled(last, rows, [str(before + 1 + n) for n in range(len(rows))]),
-            ]
-            yield as_csv([*bookkeeping, *fields.filled(cells)], last + 1)
+    def batches(self) -> Iterator[Stored]:
+        return self._spool.batches()
 
     def _outline(self, to_choose: bool = False) -> Outline:
         outlining = Outlining(to_choose)

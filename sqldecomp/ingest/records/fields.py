@@ -4,17 +4,20 @@ A column means the same in every load. One is left out only where the others tel
 hold, so that it can be filled in for the old rows once a later load needs it.
 """
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from copy import deepcopy
 from dataclasses import dataclass
 from typing import NamedTuple
 
+import numpy as np
 from sqlglot import exp
 
-from sqldecomp.ingest.records.lines import Filled
+from sqldecomp.ingest.records import arrays
+from sqldecomp.ingest.records.packing import joined
 from sqldecomp.ingest.records.selection import Selection
-from sqldecomp.ingest.records.shape import Cells, Node
+from sqldecomp.ingest.records.shape import Node
+from sqldecomp.ingest.records.spool import Stored
 from sqldecomp.ingest.texts.forms import Form, FormCounts
 from sqldecomp.ingest.texts.types import NUMERIC, Conversion, choose_types, kept_type
 from sqldecomp.model import paths
@@ -34,7 +37,7 @@ class Field:
     part: Part
     type: Type
     value: Expr
-    """What DuckDB computes it by, from the texts of `Fields.filled`."""
+    """What DuckDB computes it by, from the columns of `Fields.table`."""
     above: tuple[str, ...]
     """The stems of the paths around this one, the nearest first. The record itself has none."""
 
@@ -43,15 +46,12 @@ class Field:
         return self.stem + self.part
 
 
-class _Slot(NamedTuple):
-    """Where a path stands in a row. DuckDB pays for each field, so it gets no needless one."""
+class _Input(NamedTuple):
+    """Something of a path that DuckDB gets. It pays for each, so it gets no needless one."""
 
-    text: int | None
-    size: int | None
-    """Where it says how often it occurs."""
-    several: bool
-    listed: bool
-    """It writes all its texts, with NUL between them, and not only the first."""
+    number: int
+    """The path's."""
+    schema: arrays.Schema
 
 
 class Fields:
@@ -68,9 +68,7 @@ class Fields:
         known = self._known = earlier.columns
         self.from_json = from_json
         self.columns: list[Field] = []
-        self.texts = [paths.RECORD]
-        """The names of the texts in a row. The first and the last two are the bookkeeping."""
-        self._slots: dict[int, _Slot] = {}
+        self._inputs: dict[str, _Input] = {}
         self.misfits: dict[str, int] = {}
         """For each stem, the values that lack its column's type."""
         self.in_quotes: list[str] = []
@@ -83,7 +81,7 @@ class Fields:
             if paths.is_cut(stem)
         }
         columns = {stems[node]: deepcopy(counts[node.number]) for node in nodes}
-        # A pair's text is in the column of its key, and a size is known only in `filled`.
+        # A pair's text is in the column of its key, and a size is known only in `table`.
         columns |= {stems[node]: FormCounts() for node in selection.lists & {*nodes}}
         for size in {*selection.sizes.values()} & {*nodes}:
             columns[stems[size]] = FormCounts(Counter([Form.INTEGER]))
@@ -101,26 +99,25 @@ class Fields:
         )
         for node in nodes:
             self._add(node, stems, columns[stems[node]])
-        self.texts += [paths.FILE, paths.POSITION]
+        kept = {paths.RECORD: arrays.TEXT, paths.FILE: arrays.TEXT, paths.POSITION: arrays.INTEGER}
+        self._schema = arrays.schema_of(kept | {n: i.schema for n, i in self._inputs.items()})
         names = {field.name for field in self.columns} | set(paths.BOOKKEEPING)
         self.lacking = {n: kept_type(known[n]) for n in known if n not in names}
         """The known columns whose path no record has."""
         self.width = len(names) + len(self.lacking)
 
-    def filled(self, found: dict[int, Cells]) -> Iterator[Filled]:
-        """Yield the texts that some records' cells give."""
+    def table(self, stored: Stored) -> arrays.Array:
+        """Lay out some records as the rows that the columns are computed from."""
         if self._measure:
-            self._measure(found)
-        for number in found.keys() & self._slots.keys():
-            cells, slot = found[number], self._slots[number]
-            if slot.text:
-                rows, texts = cells.valued()
-                if slot.several:
-                    rows, texts = _one_for_each_row(rows, texts, slot.listed)
-                yield Filled(slot.text, rows, texts)
-            if slot.size:
-                sizes = dict.fromkeys(cells.mentions, 0) | Counter(cells.rows)
-                yield Filled(slot.size, [*sizes], [*map(str, sizes.values())])
+            self._measure(stored.cells)
+        rows = arrays.Rows(stored.first, stored.records)
+        columns = [
+            arrays.strings(stored.wholes),
+            arrays.strings(joined([paths.label(stored.file)]) * stored.records),
+            arrays.integers(np.arange(stored.records) + stored.before + 1),
+            *(rows.column(schema, stored.cells.get(n)) for n, schema in self._inputs.values()),
+        ]
+        return arrays.table(self._schema, columns)
 
     def _apply_json_types(
         self, node: Node, stem: str, forms: Counter[Form], types: dict[str, Type]
@@ -142,26 +139,23 @@ class Fields:
         texts, size = f"texts{node.number}", f"size{node.number}"
         listed = node.several and conversion.type is not Type.TEXT
         counted = [part in (Part.PRESENT, Part.COUNT) for part in parts]
-        self._slots[node.number] = _Slot(
-            None if all(counted) else self._place(texts),
-            self._place(size) if any(counted) else None,
-            node.several,
-            listed,
-        )
+        if not all(counted):
+            self._inputs[texts] = _Input(node.number, arrays.TEXTS if node.several else arrays.TEXT)
+        if any(counted):
+            self._inputs[size] = _Input(node.number, arrays.INTEGER)
+        text: Expr = build.ref(texts)
+        if node.several and not listed:
+            text = build.call("LIST_ANY_VALUE", text)
         above = tuple(stems[other] for other in node.ancestors())
         above = above[-1:] if node.is_entry else above  # It doesn't repeat with its list.
         for part in parts:
             if part is Part.PRESENT:
                 value = build.when(build.not_null(build.ref(size)), exp.true())
             elif part is Part.COUNT:
-                value = build.cast(build.ref(size), exp.DType.BIGINT)
+                value = build.ref(size)
             else:
-                value = _value(part, build.ref(texts), listed, conversion, counts)
+                value = _value(part, text.copy(), listed, conversion, counts)
             self.columns.append(Field(stem, part, _type_of(part, conversion.type), value, above))
-
-    def _place(self, name: str) -> int:
-        self.texts.append(name)
-        return len(self.texts) - 1
 
     def _parts(
         self, node: Node, stem: str, type: Type, valued: bool, misfits: int
@@ -214,15 +208,5 @@ def _value(
         value = build.when(build.not_null(value), exp.Null(), item.copy())
     if not listed:
         return value
-    items = build.call("STRING_SPLIT", text, build.call("CHR", build.number(0)))
-    values = exp.Array(expressions=[exp.Comprehension(this=value, expression=item, iterator=items)])
+    values = exp.Array(expressions=[exp.Comprehension(this=value, expression=item, iterator=text)])
     return build.call(_SUMMARIES.get(part, "LIST_ANY_VALUE"), values)
-
-
-def _one_for_each_row(
-    rows: Sequence[int], texts: Sequence[str], listed: bool
-) -> tuple[list[int], list[str]]:
-    by_row = defaultdict(list)
-    for row, text in zip(rows, texts, strict=True):
-        by_row[row].append(text)
-    return [*by_row], ["\0".join(some) if listed else some[0] for some in by_row.values()]

@@ -9,13 +9,14 @@ from itertools import pairwise
 from typing import IO
 
 from sqldecomp.errors import InputError
-from sqldecomp.ingest.finding.datafile import DataFile, opened
+from sqldecomp.ingest.finding.datafile import DataFile, Piece, opened
 from sqldecomp.ingest.records import json_reader
-from sqldecomp.ingest.records.finder import Listener
+from sqldecomp.ingest.records.finder import TOP, Listener, RecordFinder
 from sqldecomp.ingest.records.limits import Refusal
 from sqldecomp.ingest.records.outline import Outline, Settled
 from sqldecomp.ingest.records.shape import Batch, Shape
 from sqldecomp.ingest.records.xml import reader as xml_reader
+from sqldecomp.ingest.records.xml.pieces import frame_of
 
 PIECE = 4_000_000
 # No string has a line break, and inside a value a comma would stand here.
@@ -27,6 +28,10 @@ _READERS: dict[str, Callable[[IO[bytes], Shape, Listener], Iterator[Batch]]] = {
 }
 
 
+class BadCut(Exception):
+    """A piece is not well-formed. Only reading the whole tells if the fault is the file's."""
+
+
 def read(path: DataFile, shape: Shape, listener: Listener) -> Iterator[Batch]:
     reader = _READERS[path.format]
     try:
@@ -35,6 +40,8 @@ def read(path: DataFile, shape: Shape, listener: Listener) -> Iterator[Batch]:
         if shape.has_batch:
             yield shape.take_batch()
     except Refusal as refusal:
+        if path.piece and path.format == "xml":
+            raise BadCut from None
         line = f", line {_lines_before(path) + refusal.line}" if refusal.line else ""
         raise InputError(f"can't read {path}{line}: {refusal}") from None
     except UnicodeError as error:
@@ -42,27 +49,44 @@ def read(path: DataFile, shape: Shape, listener: Listener) -> Iterator[Batch]:
         raise InputError(f"{path} is not valid {encoding}; save it as UTF-8") from None
 
 
-def in_pieces(file: DataFile) -> list[DataFile]:
-    """Cut JSON Lines into pieces that can be read apart, if it is evident where."""
-    if file.format != "jsonl" or file.packed or file.partition:
+def in_pieces(file: DataFile, record: str) -> list[DataFile]:
+    """Cut JSON Lines or XML into pieces that can be read apart, if it is evident where."""
+    if file.packed or file.partition:
         return [file]
-    cuts = [0]
+    pieces: list[Piece] = []
     with opened(file) as stream:
-        size = file.path.stat().st_size
-        if size < 2 * PIECE or stream.read(2) != b'{"':  # Otherwise it may be no UTF-8.
+        if (size := file.path.stat().st_size) < 2 * PIECE:
             return [file]
-        while (start := cuts[-1] + PIECE) < size - PIECE // 2:
-            stream.seek(start)
-            if not (found := _BETWEEN_OBJECTS.search(stream.read(PIECE // 4))):
-                return [file]
-            cuts.append(start + found.end())
-    return [replace(file, span=(start, end - start)) for start, end in pairwise([*cuts, size])]
+        # With another start, it may be no UTF-8.
+        if file.format == "jsonl" and record == TOP and stream.read(2) == b'{"':
+            pieces = _cut(stream, size, _BETWEEN_OBJECTS)
+        elif file.format == "xml" and (frame := frame_of(stream, RecordFinder(record))):
+            pieces = [
+                piece._replace(
+                    before=frame.before if piece.start else b"",
+                    after=frame.after if piece.start + piece.size < size else b"",
+                    reopened=frame.depth if piece.start else 0,
+                )
+                for piece in _cut(stream, size, frame.between, frame.first)
+            ]
+    return [replace(file, piece=piece) for piece in pieces] or [file]
 
 
-def _lines_before(piece: DataFile) -> int:
-    lines, end = 0, piece.span[0] if piece.span else 0
+def _cut(stream: IO[bytes], size: int, between: re.Pattern[bytes], first: int = 0) -> list[Piece]:
+    """Cut after matches of the pattern. Return nothing if they lie too far apart."""
+    cuts = [0]
+    while (start := max(cuts[-1], first) + PIECE) < size - PIECE // 2:
+        stream.seek(start)
+        if not (found := between.search(stream.read(PIECE // 4))):
+            return []
+        cuts.append(start + found.end())
+    return [Piece(start, end - start) for start, end in pairwise([*cuts, size])]
+
+
+def _lines_before(file: DataFile) -> int:
+    lines, end = 0, file.piece.start if file.piece else 0
     for start in range(0, end, PIECE):
-        with opened(replace(piece, span=(start, min(PIECE, end - start)))) as stream:
+        with opened(replace(file, piece=Piece(start, min(PIECE, end - start)))) as stream:
             lines += stream.read().count(b"\n")
     return lines
 

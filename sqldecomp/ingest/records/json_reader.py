@@ -16,7 +16,8 @@ from sqldecomp.model.paths import OWN_NAME
 _UNSTORABLE = re.compile(r"[\x00\ud800-\udfff]")
 _MAYBE_UNSTORABLE = re.compile(r"\\u(0000|[dD][89a-fA-F])")
 _OBJECTS = re.compile(r"\[\s*\{")
-_NOT_SPACE = re.compile(r"[^ \t\r\n]")
+_SPACE = " \t\r\n"
+_NOT_SPACE = re.compile(f"[^{_SPACE}]")
 # A value that ends or fails this near the end of the buffer may have been cut off by it.
 _MARGIN = 32
 # Objects become tuples of pairs, so that a key that occurs twice is kept. Numbers become
@@ -47,12 +48,17 @@ class _Reader:
 
     def records(self, lines: bool) -> Iterator[Batch]:
         try:
-            while self._stream.peek():
-                if lines and not self._stream.starts_with(_OBJECTS):
+            start = self._stream.peek()
+            while start:
+                if start == "{" and self._listener.is_record(""):
+                    if self._record(""):
+                        yield self._shape.take_batch()
+                elif lines and not self._stream.starts_with(_OBJECTS):
                     yield from self._item("", item=True)
                 else:
                     yield from self._member("")
-                lines = lines or self._stream.peek() == "{"
+                start = self._stream.peek()
+                lines = lines or start == "{"
         except Refusal as refusal:
             refusal.line = refusal.line or self._stream.line
             raise
@@ -119,28 +125,33 @@ class _Reader:
         if self._listener.keeps_names:
             shape.child(shape.root, OWN_NAME).cells.add(shape.row, _storable(name))
         self._flatten(value, shape.root, 0, item=False)
-        shape.records += 1
         return shape.end_record(whole)
 
     def _flatten(self, value: Any, node: Node, depth: int, item: bool) -> None:
         kind, row, cells = type(value), self._shape.row, node.cells
         if kind is tuple and depth < limits.MAX_DEPTH:
-            cells.add(row, None)
-            children, escaped = node.children, self._escaped
+            node.cell_rows.append(row)
+            node.cell_texts.append(None)
+            children, plain = node.children, None if self._escaped else str
             for key, inner in value:
-                child = children.get(key)
-                if child is None:
+                try:
+                    child = children[key]
+                except KeyError:
                     child = self._shape.child(node, key)
                     inner = () if child.is_overflow else inner
-                # Most values are these two, and a call for each would double the time.
-                if type(inner) is bytes:
-                    child.unquoted, inner = True, inner.decode()
-                elif type(inner) is not str or escaped:
+                # Most values are these, and a call for each would double the time.
+                if (kind := type(inner)) is plain:
+                    child.cell_texts.append(inner)
+                elif kind is bytes:
+                    child.unquoted = True
+                    child.cell_texts.append(inner.decode())
+                elif kind is bool:
+                    child.unquoted = True
+                    child.cell_texts.append("true" if inner else "false")
+                else:
                     self._flatten(inner, child, depth + 1, False)
                     continue
-                cells = child.cells
-                cells.rows.append(row)
-                cells.texts.append(inner)
+                child.cell_rows.append(row)
         elif kind is str:
             cells.add(row, _storable(value) if self._escaped else value)
         elif kind is bool or kind is bytes:
@@ -186,6 +197,8 @@ class _Stream:
 
     def peek(self) -> str:
         """Return the next character that is not space, or nothing at the end."""
+        if (next_ := self._buffer[self._at : self._at + 1]) not in _SPACE:
+            return next_
         while not (found := _NOT_SPACE.search(self._buffer, self._at)):
             self._at = len(self._buffer)
             if not self._read_on():

@@ -9,7 +9,8 @@ from fnmatch import fnmatchcase
 from functools import cache
 
 from sqldecomp.ingest.records import limits
-from sqldecomp.ingest.records.shape import Cells, Node, Shape, is_among
+from sqldecomp.ingest.records.packing import Packed, pack
+from sqldecomp.ingest.records.shape import Node, Shape, is_among
 from sqldecomp.model import paths
 from sqldecomp.model.limits import QUOTE_MIN_ROWS
 from sqldecomp.model.maps import Unlisted, is_data_key, is_map
@@ -64,17 +65,17 @@ class Selection:
             most = most * 2 // 3
         yield self._keep([])
 
-    def measure(self, found: dict[int, Cells]) -> None:
+    def measure(self, found: dict[int, Packed]) -> None:
         """Add the size of each of some records' maps to their cells."""
         sizes: defaultdict[Node, Counter[int]] = defaultdict(Counter)
-        for number, (rows, _, mentions) in found.items():
+        for number, (rows, _, _, mentions) in found.items():
             if owner := self._sized_by.get(number):
                 many = self._shape.nodes[number].is_overflow
                 sizes[owner].update(rows if many else {*rows, *mentions})
         for owner, size in self.sizes.items():
             if owner.number in found:
-                rows = [*{*found[owner.number].rows}]
-                found[size.number] = Cells(rows, [str(sizes[owner][row]) for row in rows], [])
+                owning = sorted({*found[owner.number].rows})
+                found[size.number] = pack(owning, [str(sizes[owner][n]) for n in owning], [])
 
     def pairs(self) -> tuple[str, ...] | None:
         """Return the stems of the lists that later files must read as pairs too."""

@@ -1,7 +1,8 @@
 """The paths that records have, and what has been seen at each."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping
+from functools import cache
 from itertools import compress
 from operator import attrgetter
 from typing import NamedTuple, cast
@@ -10,8 +11,10 @@ from sqldecomp.ingest.records import limits, pairs
 from sqldecomp.model import paths
 from sqldecomp.model.paths import Steps
 
-_BATCH = 2 << 20
+_BATCH = 8 << 20
 """Characters of records that are in memory together."""
+_EACH_RECORD = 500
+"""What a record counts beside its own, since it gets a place in each column."""
 _SUMS = ("rows", "occurrences")
 _FLAGS = ("is_carried", "unquoted", "uneven", "several", "bare", "void")
 
@@ -29,13 +32,6 @@ class Cells(NamedTuple):
     def add(self, row: int, text: str | None) -> None:
         self.rows.append(row)
         self.texts.append(text)
-
-    def valued(self) -> tuple[list[int], list[str]]:
-        """Return the rows and texts of the occurrences that have a value."""
-        if None not in self.texts:
-            return self.rows, cast(list[str], self.texts)
-        has_value = [text is not None for text in self.texts]
-        return [*compress(self.rows, has_value)], [t for t in self.texts if t is not None]
 
 
 class Batch(NamedTuple):
@@ -56,6 +52,19 @@ class Known(NamedTuple):
     history: list[tuple[int, str, bool]]
     entered: list[int]
     """The lists of which a pair has been read."""
+    pairs: list[list[int]]
+    """The paths of each pair. Nothing else changes how the known paths are read."""
+
+
+class Findings(NamedTuple):
+    """What a worker's copy of a shape has read."""
+
+    history_before: int
+    pairs_before: list[list[int]]
+    known: Known
+    figures: list[tuple[int, ...]]
+    """For each path."""
+    records: int
 
 
 class Node:
@@ -66,6 +75,8 @@ class Node:
         self.children: dict[str, Node] = {}
         self.cells = Cells([], [], [])
         """Those of the batch that is being read."""
+        self.cell_rows, self.cell_texts, _ = self.cells
+        """The same lists, one step nearer for the readers' inner loops."""
         self.pair: pairs.Pair | None = None
         """Where its key and value are, for as long as it looks like one of a list of pairs."""
         self.entries: dict[str, Node] = {}
@@ -101,7 +112,6 @@ class Shape:
         """Take the stems that must get columns, and those of the lists that are read as pairs."""
         self.root = Node(0, None, ())
         self.nodes = [self.root]
-        self.records = 0
         self.row = 0
         """That of the record that is being read."""
         self._wholes: list[str] = []
@@ -111,47 +121,66 @@ class Shape:
         self.history: list[tuple[int, str, bool]] = []
         """How each path came: its parent's number, its step, and whether as an entry."""
 
+    @property
+    def records(self) -> int:
+        return self.row
+
     @staticmethod
     def knowing(known: Known) -> "Shape":
         """Make one that has the same paths as another, and no records."""
         shape = Shape(known.named, known.paired)
-        shape.absorb(known, [], 0)
+        shape.absorb(Findings(0, [], known, [], 0))
         return shape
 
     def known(self) -> Known:
         entered = [node.number for node in self.nodes if node.pair and node.pair.row is not None]
-        return Known(self._named, self._paired, self.history[:], entered)
+        return Known(self._named, self._paired, self.history[:], entered, self._pairs())
 
-    def pairs(self) -> list[list[int]]:
-        """List the paths of each pair. Nothing else changes how the known paths are read."""
+    def _pairs(self) -> list[list[int]]:
         found = (node.pair for node in self.nodes if node.pair)
         return [[node.number for node in (pair.key, *pair.values)] for pair in found]
 
-    def tallies(self) -> list[tuple[int, ...]]:
-        return [*map(attrgetter("first_row", "longest", *_SUMS, *_FLAGS), self.nodes)]
+    def findings(self, since: Known) -> Findings:
+        figures = [*map(attrgetter("first_row", "longest", *_SUMS, *_FLAGS), self.nodes)]
+        return Findings(len(since.history), since.pairs, self.known(), figures, self.records)
 
-    def absorb(self, later: Known, tallies: Sequence[tuple[int, ...]], records: int) -> None:
-        """Add what a copy has read. If it has found new paths, this one must not have."""
-        old = len(self.nodes)
-        for parent, step, is_entry in later.history[len(self.history) :]:
-            (self.entry if is_entry else self.child)(self.nodes[parent], step)
-        for node, (first_row, longest, *figures) in zip(self.nodes, tallies, strict=False):
+    def can_absorb(self, later: Findings) -> bool:
+        """Tell whether this one would have read those records as the copy did."""
+        if self._pairs() != later.pairs_before:
+            return False
+        new = len(later.known.history) - later.history_before
+        if not new or len(self.history) == later.history_before:
+            return True
+        # Both have found paths. Together those might make another pair, or pass a limit.
+        return (
+            later.known.pairs == later.pairs_before
+            and len(self.nodes) + new < limits.MAX_PATHS
+            and self._in_crowds + new < limits.MAX_PATHS_IN_CROWDS
+        )
+
+    def absorb(self, later: Findings) -> dict[int, int]:
+        """Add what a copy has read. Return the own number of each path that has another there."""
+        old, nodes = len(self.nodes), self.nodes[: later.history_before + 1]
+        for parent, step, is_entry in later.known.history[later.history_before :]:
+            nodes.append((self.entry if is_entry else self.child)(nodes[parent], step))
+        for node, (first_row, longest, *figures) in zip(nodes, later.figures, strict=False):
             node.first_row += first_row if node.number >= old else 0
             node.longest = max(node.longest, longest)
             for name, figure in zip(_SUMS + _FLAGS, figures, strict=True):
                 own = getattr(node, name)
                 setattr(node, name, own + figure if name in _SUMS else own or figure)
-        for number in later.entered:
-            if pair := self.nodes[number].pair:
+        for number in later.known.entered:
+            if pair := nodes[number].pair:
                 pair.row = -1
-        self.records = self.row = self.records + records
+        self.row += later.records
+        return {n: node.number for n, node in enumerate(nodes) if node.number != n}
 
     def is_named(self, steps: Steps) -> bool:
         return is_among(steps, self._named)
 
     def add(self, parent: Node, step: str) -> Node:
         node = Node(len(self.nodes), parent, (*parent.steps, step))
-        node.first_row = self.records
+        node.first_row = self.row
         self.nodes.append(node)
         return node
 
@@ -202,7 +231,7 @@ class Shape:
         """Take the text of the record whose cells were added. Tell whether the batch is full."""
         self._wholes.append(whole)
         self.row += 1
-        self._size += len(whole) + 100
+        self._size += len(whole) + _EACH_RECORD
         return self._size > _BATCH
 
     @property
@@ -223,32 +252,39 @@ class Shape:
 
     def learn(self, found: Mapping[int, Cells]) -> Iterator[tuple[int, Counter[str]]]:
         """Take in a batch's cells, and yield each path's number with the counts of its texts."""
-        sizes: dict[int, Counter[int]] = {}
-        for number, cells in found.items():
+        filled: dict[int, int] = {}
+
+        @cache
+        def sizes(number: int) -> Counter[int]:
+            return Counter(found[number].rows)
+
+        for number, (rows, texts, mentions) in found.items():
             node = self.nodes[number]
             # An entry is expected once in a record, however long its list is.
             above = node.parent.number if node.parent and not node.is_entry else -1
-            if above not in found:
-                own = Counter(cells.rows)
-                node.uneven |= len(own) < len(cells.rows)
-            elif cells.rows == found[above].rows:
-                own = sizes[above]
+            if above in found and rows == found[above].rows:
+                filled[number] = filled[above]
             else:
-                own = Counter(cells.rows)
-                node.uneven = node.uneven or not own.items() <= sizes[above].items()
-            sizes[number] = own
-            voids = len(set(cells.mentions).difference(own))
-            node.rows += len(own) + voids
-            node.occurrences += len(cells.rows)
+                filled[number] = len(set(rows))
+                if above not in found or filled[above] == len(found[above].rows):
+                    node.uneven |= filled[number] < len(rows)
+                elif not node.uneven:
+                    node.uneven = not sizes(number).items() <= sizes(above).items()
+            voids = len(set(mentions).difference(rows)) if mentions else 0
+            node.rows += filled[number] + voids
+            node.occurrences += len(rows)
             node.void |= voids > 0
-            rows, texts = cells.valued()
-            filled = len(own) if len(rows) == len(cells.rows) else len(set(rows))
-            node.bare |= filled < len(own)
-            node.several |= filled < len(rows)
             counts = Counter(texts)
-            node.longest = max(node.longest, max(map(len, counts), default=0))
-            if counts and not node.is_overflow:
-                yield number, counts
+            values = len(rows) - counts.pop(None, 0)
+            if values == len(rows):
+                valued = filled[number]
+            else:
+                valued = values and len({*compress(rows, [text is not None for text in texts])})
+            node.bare |= valued < filled[number]
+            node.several |= valued < values
+            distinct = cast(Counter[str], counts)
+            node.longest = max(node.longest, max(map(len, distinct), default=0))
+            yield number, Counter() if node.is_overflow else distinct
 
 
 def is_among(steps: Steps, stems: Collection[str]) -> bool:

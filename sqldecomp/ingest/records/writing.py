@@ -1,25 +1,25 @@
 """XML and JSON records, as a new table or as more rows of an old one."""
 
 import re
-import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
-from pathlib import Path
+from functools import partial
 
 from sqlglot import exp
 
 from sqldecomp.engines.describe import columns_of
 from sqldecomp.engines.session import Session
-from sqldecomp.errors import InputError
+from sqldecomp.errors import DatabaseError, InputError
 from sqldecomp.ingest import fitting, tables
 from sqldecomp.ingest.finding.datafile import DataFile
-from sqldecomp.ingest.records import limits
+from sqldecomp.ingest.records import arrays, limits
 from sqldecomp.ingest.records.collection import collected
 from sqldecomp.ingest.records.fields import Field, Fields
-from sqldecomp.ingest.records.lines import table_of
 from sqldecomp.ingest.records.selection import Selection
 from sqldecomp.ingest.records.shape import Shape
+from sqldecomp.ingest.records.spool import Stored
 from sqldecomp.ingest.texts.forms import decimal_type
 from sqldecomp.ingest.texts.types import WIDER, remarks
 from sqldecomp.model import paths
@@ -32,7 +32,6 @@ from sqldecomp.sqlgen.build import Expr
 from sqldecomp.sqlgen.relation import Relation
 
 _BOOKKEEPING = {paths.RECORD: Type.TEXT, paths.FILE: Type.TEXT, paths.POSITION: Type.INTEGER}
-_COPY_CHARACTERS = 16 << 20
 
 
 def write(
@@ -46,7 +45,7 @@ def write(
 ) -> Read:
     """Create the table, or add to it. The files are parsed to their end before either."""
     named = {paths.parts_of(name)[0] for name in options.wanted.include}
-    shape = Shape(earlier.stems | named, earlier.options.pairs or ())
+    shape = partial(Shape, earlier.stems | named, earlier.options.pairs or ())
     reading = options.over(earlier.options)
     with (
         tables.reader_for(session) as reader,
@@ -54,7 +53,7 @@ def write(
     ):
         records.require_records()
         records.require_carried(excused=earlier.options.carry or ())
-        selection = Selection(shape, earlier, options.wanted, records.from_json)
+        selection = Selection(records.shape, earlier, options.wanted, records.from_json)
         for nodes in selection.attempts():
             counts = records.count_forms(reader, nodes)
             fields = Fields(selection, counts, options, earlier, records.from_json)
@@ -75,7 +74,7 @@ def write(
             kinds |= {name: tables.data_type(type, session.dialect) for name, type in others}
             tables.create(session, target, kinds)
         with tables.streaming(session, len(fields.columns) + len(fields.lacking)):
-            _fill(reader, session, target, records.csv(fields), fields, append)
+            _fill(reader, session, target, records.batches(), fields, append)
         tables.analyze(session, target)
         used = replace(fields.options.over(records.options), pairs=selection.pairs())
         used = replace(used, paths={**(earlier.options.paths or {}), **fields.cut_paths} or None)
@@ -86,34 +85,36 @@ def _fill(
     reader: Session,
     session: Session,
     target: exp.Table,
-    lines: Iterator[tuple[str, int]],
+    batches: Iterator[Stored],
     fields: Fields,
     append: bool,
 ) -> None:
     values = {field.name: field.value for field in fields.columns}
     values |= {name: build.column(name) for name in _BOOKKEEPING}
-    with tempfile.TemporaryDirectory(prefix="sqldecomp-") as folder, ThreadPoolExecutor(1) as ahead:
-        # The next rows are written while DuckDB reads these.
-        file, spare = Path(folder, "rows.csv"), Path(folder, "more.csv")
-        longest = _write_some(lines, file)
-        while longest:
-            following = ahead.submit(_write_some, lines, spare)
-            texts = table_of(file, fields.texts, longest)
-            sent = fitting.require_fit(reader, session, target, values, texts) if append else values
-            tables.send(reader, session, target, [*sent], build.select([*sent.values()], texts))
-            file, spare, longest = spare, file, following.result()
+    parts = arrays.for_statements(map(fields.table, batches))
+    with ThreadPoolExecutor(1) as ahead:
+        following = ahead.submit(next, parts, None)
+        while part := following.result():
+            # The next rows are laid out while DuckDB reads these.
+            following, sent = ahead.submit(next, parts, None), values
+            with arrays.held(reader, part) as rows, ExitStack() as stack:
+                if append:
+                    rows = stack.enter_context(_kept(reader, rows))
+                    sent = fitting.require_fit(reader, session, target, values, rows)
+                tables.send(reader, session, target, [*sent], build.select([*sent.values()], rows))
 
 
-def _write_some(lines: Iterator[tuple[str, int]], file: Path) -> int:
-    """Write the next few megabytes, and return a length that no line passes."""
-    written = longest = 0
-    with file.open("w", encoding="utf-8", newline="") as output:
-        for some, length in lines:
-            written += output.write(some)
-            longest = max(longest, length)
-            if written > _COPY_CHARACTERS:
-                break
-    return longest
+@contextmanager
+def _kept(reader: Session, rows: Expr) -> Iterator[Expr]:
+    """Copy rows that can be read only once."""
+    table = build.table("sqldecomp_appended", "main", "temp")
+    query, temporary = build.select([exp.Star()], rows), tables.properties_of(table)
+    reader.execute(exp.Create(this=table, kind="TABLE", expression=query, properties=temporary))
+    try:
+        yield table.copy()
+    finally:
+        with suppress(DatabaseError):
+            reader.execute(build.drop(table, "TABLE"))
 
 
 def _make_room(

@@ -2,7 +2,7 @@
 
 import itertools
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum, auto
 
@@ -172,14 +172,15 @@ class FormCounts:
 
 def count_forms(
     session: Session,
-    cells: Callable[[Sequence[int]], Expr],
+    cells: Callable[[Sequence[int]], Iterable[Expr]],
     places: Sequence[int],
     nulls: Sequence[str] | None = None,
 ) -> dict[int, FormCounts]:
-    """Count the forms in each column. `cells` gives some columns' rows of (place, field, n).
+    """Count the forms in each column.
 
-    Planning the rare forms takes longer than reading a small file, so they are tried only on the
-    columns that they could give a type.
+    `cells` gives queries that together have some columns' rows of (place, field, n). Planning the
+    rare forms takes longer than reading a small file, so they are tried only on the columns that
+    they could give a type.
     """
     found = _count(session, cells(places), nulls, [*_COMMON, _MAYBE_RARE])
     if unsettled := [
@@ -252,8 +253,21 @@ def among(text: Expr, values: Sequence[str]) -> Expr:
 
 
 def _count(
-    session: Session, cells: Expr, nulls: Sequence[str] | None, rules: Sequence[_Rule]
+    session: Session, parts: Iterable[Expr], nulls: Sequence[str] | None, rules: Sequence[_Rule]
 ) -> dict[int, FormCounts]:
+    columns: dict[int, FormCounts] = defaultdict(FormCounts)
+    for cells in parts:
+        _add_counts(columns, session, cells, nulls, rules)
+    return columns
+
+
+def _add_counts(
+    columns: dict[int, FormCounts],
+    session: Session,
+    cells: Expr,
+    nulls: Sequence[str] | None,
+    rules: Sequence[_Rule],
+) -> None:
     text, bare, form = map(build.ref, ("field", "bare", "form"))
     rows: Expr = build.select(
         [exp.Star()], build.subquery(cells, "cells"), where=build.not_null(text.copy())
@@ -300,7 +314,6 @@ def _count(
     ]
     groups = [build.number(1), build.number(2)]
     query = build.select(figures, build.subquery(rows, "fields"), group=groups)
-    columns: dict[int, FormCounts] = defaultdict(FormCounts)
     for place, found, count, whole, scale, tenths, pairs, *raised in session.fetch(query):
         column = columns[place]
         vars(column).update((flag, True) for flag in itertools.compress(flags, raised))
@@ -308,10 +321,9 @@ def _count(
         column.tenths.update(tenths or ())
         column.ends.update(divmod(int(pair), 100) for pair in pairs or ())
         if found.startswith("="):
-            column.markers[found[1:]] = count
+            column.markers[found[1:]] += count
         else:
-            column.forms[Form(found)] = count
-    return columns
+            column.forms[Form(found)] += count
 
 
 def _number_parts() -> list[dict[str, Expr]]:

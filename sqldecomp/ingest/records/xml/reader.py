@@ -80,7 +80,6 @@ class _Reader:
 
     def records(self) -> Iterator[Batch]:
         for _ in self._parser.feed():
-            self._shape.records = self._shape.row
             yield from self._full
             self._full.clear()
             size = self._expat.CurrentByteIndex - self._began if self._root else 0
@@ -155,7 +154,7 @@ class _Reader:
         """Take in the attributes, and return the markup."""
         markup, row = tag.opening[:-1], self._shape.row
         if self._fresh:
-            markup += _declarations(*self._in_scope[-self._fresh :])
+            markup += declarations(*self._in_scope[-self._fresh :])
             self._fresh = 0
         for name, value in attributes.items():
             if name not in tag.attributes:
@@ -214,12 +213,13 @@ class _Reader:
 
 def _tag(name: str, node: Node, parent: _Tag | None) -> _Tag:
     written, depth = split(name)[2], parent.depth + 1 if parent else 1
-    rows, texts, _ = node.cells
-    return _Tag(name, parent, depth, node, rows, texts, f"<{written}>", f"</{written}>")
+    return _Tag(
+        name, parent, depth, node, node.cell_rows, node.cell_texts, f"<{written}>", f"</{written}>"
+    )
 
 
 @lru_cache
-def _declarations(*in_scope: tuple[str | None, str | None]) -> str:
+def declarations(*in_scope: tuple[str | None, str | None]) -> str:
     return "".join(
         f' xmlns{":" + prefix if prefix else ""}="{_quote(namespace or "")}"'
         for prefix, namespace in dict(in_scope).items()
