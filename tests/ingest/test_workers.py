@@ -12,6 +12,8 @@ import duckdb
 import pytest
 
 import sqldecomp
+from sqldecomp.ingest import workers
+from sqldecomp.ingest.records.spool import Spool
 from tests.support.records import write
 
 
@@ -48,6 +50,71 @@ def test_a_bad_line_in_a_later_piece_is_named(small_jobs):
         loaded(write("t.jsonl", "".join(lines)), 3)
 
 
+def test_pieces_that_each_bring_new_paths_are_all_taken(request, monkeypatch):
+    def event(n):
+        own = {f"{'abcdefgh'[n // 20]}_{key}": n for key in ("x", "y")}
+        return json.dumps({"n": n, "inner": own, f"top_{'hgfedcba'[n // 20]}": [n, "x"]}) + "\n"
+
+    whole = loaded(file := write("t.jsonl", "".join(map(event, range(160)))), 1)
+    request.getfixturevalue("small_jobs")
+    read_here = calls(monkeypatch, Spool, "read")
+    assert loaded(file, 3) == whole
+    assert len(read_here) == 1
+
+
+def calls(monkeypatch, owner, name):
+    made, original = [], getattr(owner, name)
+    monkeypatch.setattr(owner, name, lambda *given: made.append(given) or original(*given))
+    return made
+
+
+def holdings(inside=lambda n: "", tag=lambda n: "h:r", between="\n  "):
+    fields = '<h:n>{0}</h:n><note lang="é">a &amp; b</note>{1}'
+    rows = (f"<{tag(n)}>{fields.format(n, inside(n))}</{tag(n)}>" for n in range(60))
+    return between + between.join(rows)
+
+
+def filing(rows, prolog='<?xml version="1.0" encoding="UTF-8"?>'):
+    links = "<link/>" * 4
+    return f'{prolog}<f xmlns="urn:a" xmlns:h="urn:held"><all>{links}{rows}\n</all><end/></f>'
+
+
+CUT = {
+    "indented": filing(holdings()),
+    "on one line": filing(holdings(between="")),
+    "a byte order mark": "\ufeff" + filing(holdings()),
+    "an external DTD": filing(holdings(lambda n: "<u>&uuml;</u>"), '<!DOCTYPE f SYSTEM "f.dtd">'),
+    "several names": filing(holdings(tag=lambda n: "rs"[n // 30])),
+    "several lists": filing(holdings(between="") + "</all><all>" + holdings(between="")),
+    "late paths": filing(holdings(lambda n: f"<{'abc'[n // 20]}>{n}</{'abc'[n // 20]}>")),
+    "pairs": filing(holdings(lambda n: f'<t k="{"ab"[n // 30]}" v="{n}"/><t k="c" v="x"/>')),
+}
+WHOLE = {
+    "a record in a comment": filing(holdings(lambda n: "<!--\n  <h:r>-->" * 9)),
+    "a record in CDATA": filing(holdings(lambda n: "<c><![CDATA[\n  <h:r>]]></c>" * 9)),
+    "records in records": filing(holdings(lambda n: "\n  <h:r>x</h:r>" * 9)),
+    "lists of other names": filing(holdings() + "</all><more>" + holdings() + "</more><all>"),
+    "a later namespace": filing(holdings() + '</all><all xmlns:h="urn:b">' + holdings()),
+    "an entity": filing(holdings(lambda n: "<e>&e;</e>"), '<!DOCTYPE f [<!ENTITY e "x">]>'),
+}
+
+
+@pytest.mark.parametrize("case", [*CUT, *WHOLE])
+def test_pieces_of_xml_give_the_rows_and_notes_of_the_whole(request, monkeypatch, case):
+    options = {"record": "r"} if "lists" in case else {}
+    whole = loaded(file := write("t.xml", (CUT | WHOLE)[case]), 1, **options)
+    request.getfixturevalue("small_jobs")
+    reads = calls(monkeypatch, workers, "read_all")
+    assert loaded(file, 2, **options) == whole
+    assert (len(reads[-1][1]) > 3) == (case in CUT)
+
+
+def test_a_fault_in_a_later_piece_of_xml_is_named(small_jobs):
+    file = write("t.xml", filing(holdings(lambda n: "<open>" * (n == 48))))
+    with pytest.raises(sqldecomp.InputError, match=r"line 50: malformed XML \(mismatched tag"):
+        loaded(file, 2, record="r")
+
+
 def test_a_folder_gives_the_same_on_any_number_of_cores(small_jobs):
     for n in range(9):
         pairs = f'<t k="a" v="{n}"/><t k="b" v="x"/>' + "<other/>" * (n > 6)
@@ -65,8 +132,8 @@ def test_a_stopped_load_leaves_no_worker_and_no_file(tmp_path, stop):
     with subprocess.Popen(command, env=os.environ | {"TMPDIR": str(scratch)}) as process:
         while not [*scratch.glob("*/pieces.0")] and process.poll() is None:
             time.sleep(0.02)
-        [worker] = Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()
+        started = Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()
         process.send_signal(stop)
     assert process.returncode == 130
-    assert not Path("/proc", worker).exists()
+    assert [Path("/proc", worker).exists() for worker in started] == [False, False]
     assert not [*scratch.iterdir()]

@@ -51,6 +51,8 @@ class Collection:
         self._found, self._cores = found, cores
         self.from_json = found[0].format != "xml"
         record = options.record or self._outline(to_choose=True).choose()
+        if not record:
+            raise InputError(f"it is not evident what a record is; {self._outline().candidates()}")
         self.options = replace(options, record=record)
         self._carry = options.carry or ()
 

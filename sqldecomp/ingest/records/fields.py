@@ -40,6 +40,8 @@ class Field:
     """What DuckDB computes it by, from the columns of `Fields.table`."""
     above: tuple[str, ...]
     """The stems of the paths around this one, the nearest first. The record itself has none."""
+    rows: int
+    """How many records have the path."""
 
     @property
     def name(self) -> str:
@@ -155,7 +157,8 @@ class Fields:
                 value = build.ref(size)
             else:
                 value = _value(part, text.copy(), listed, conversion, counts)
-            self.columns.append(Field(stem, part, _type_of(part, conversion.type), value, above))
+            type = _type_of(part, conversion.type)
+            self.columns.append(Field(stem, part, type, value, above, node.rows))
 
     def _parts(
         self, node: Node, stem: str, type: Type, valued: bool, misfits: int

@@ -53,6 +53,10 @@ class Listener:
 
     def leave(self, offset: int, text: str | None, *, unquoted: bool = False) -> None: ...
 
+    def knows_inside(self) -> bool:
+        """Tell whether nothing need be heard until the end of the XML element just entered."""
+        return False
+
 
 @dataclass(slots=True, eq=False)
 class _Span:

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from sqldecomp.errors import InputError
 from sqldecomp.ingest.records import limits
 from sqldecomp.ingest.records.finder import TOP, Listener
 from sqldecomp.model.maps import is_data_key, is_map
@@ -14,6 +13,8 @@ _EVIDENT = 0.8
 _SEVERAL = 5
 _COUSINS_SHARE = 0.02
 _MOST_PLACES = 20_000
+_SAMPLED = 1000
+"""So many siblings of one name show which fields they have."""
 
 
 @dataclass(eq=False, slots=True)
@@ -28,6 +29,8 @@ class _Place:
     start: int = 0
     within: int = -1
     """Where its latest occurrence starts, and which of its parent's that is in."""
+    run: int = 0
+    """How many came before it there."""
     children: dict[str, "_Place"] = field(default_factory=dict)
 
     def walk(self) -> Iterator["_Place"]:
@@ -108,12 +111,16 @@ class Outline(Listener):
                 raise Settled
         elif place.within == parent.count and depth > 1:
             place.repeats = True
+        place.run = place.run + 1 if place.within == parent.count else 0
         place.start, place.within = offset, parent.count
         self._open.append(place)
 
     def leave(self, offset: int, text: str | None, *, unquoted: bool = False) -> None:
         place = self._open.pop()
         place.size += offset - place.start
+
+    def knows_inside(self) -> bool:
+        return self.to_choose and self._open[-1].run >= _SAMPLED
 
     def absorb(self, later: "Outline") -> bool:
         """Add the outline of later files, unless there may be no room for its places."""
@@ -122,7 +129,7 @@ class Outline(Listener):
         self._places += self._files.absorb(later._files)
         return True
 
-    def choose(self) -> str:
+    def choose(self) -> str | None:
         """Name the evident record: the one repeated thing that fills the files, or each file."""
         tops = list(self._files.children.values())
         if any(top.repeats for top in tops) or not tops:
@@ -145,7 +152,7 @@ class Outline(Listener):
             return _written(records)
         if rivalled and 2 * sizes.total() <= whole:
             return TOP
-        raise InputError(f"it is not evident what a record is; {self.candidates()}")
+        return None
 
     def candidates(self) -> str:
         """Say what --record could name, the largest first."""

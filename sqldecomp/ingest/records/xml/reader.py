@@ -52,7 +52,7 @@ def read(file: IO[bytes], shape: Shape, listener: Listener) -> Iterator[Batch]:
 
 
 class _Reader:
-    """Two sets of handlers take turns: one inside a record, and one outside."""
+    """Sets of handlers take turns: one inside a record, one outside, and one that skips."""
 
     def __init__(self, file: IO[bytes], shape: Shape, listener: Listener) -> None:
         self._shape, self._listener = shape, listener
@@ -105,6 +105,24 @@ class _Reader:
         for attribute, value in attributes.items():
             listener.enter(f"@{split(attribute)[1]}", offset)
             listener.leave(offset, value or None)
+        if listener.knows_inside():
+            self._skip(name)
+
+    def _skip(self, element: str) -> None:
+        """Pass over all that is inside the element that has just started."""
+        expat, depth = self._expat, 1
+
+        def start(name: str, _: object) -> None:
+            nonlocal depth
+            depth += name == element
+
+        def end(name: str) -> None:
+            nonlocal depth
+            if name == element and not (depth := depth - 1):
+                expat.StartElementHandler, expat.EndElementHandler = self._enter, self._leave
+                self._leave(name)
+
+        expat.StartElementHandler, expat.EndElementHandler = start, end
 
     def _leave(self, name: str) -> None:
         text = "".join(self._texts).strip(_SPACE)
