@@ -13,10 +13,12 @@ from sqldecomp.engines.session import Session
 from sqldecomp.model.columns import Column
 from sqldecomp.sqlgen import build, json_paths
 from sqldecomp.sqlgen.build import Expr, alias, number, ref
+from sqldecomp.sqlgen.dialect import Dialect
 from sqldecomp.sqlgen.relation import Relation, computed_once
 from sqldecomp.sqlgen.render import fill
 
 _LEVELS = 8
+_CARRIED = ("parent", "member", "place", "times")
 _LOW, _BELOW_FLOOR = 1, 2
 """Doubts about a count: it may be too low, and it may wrongly be below the floor."""
 Parent = tuple[Path, int | None]
@@ -49,7 +51,8 @@ class _Row(NamedTuple):
 
 
 def walk(session: Session, relation: Relation, base: Column, floor: int) -> Walk:
-    found = session.query(relation, _statement(relation, base, floor))
+    with session.expecting_few_groups():
+        found = session.query(relation, _statement(relation, base, floor))
     rows = [_Row(row[:-4], *row[-4:]) for row in found]
     by_parent: dict[str, list[_Row]] = {}
     for row in rows:
@@ -162,10 +165,10 @@ def _ranked(relation: Relation, base: Column) -> Expr:
             alias(weight.copy() if weight else number(1), "times"),
         ]
     )
-    holes = {
-        "roots": computed_once(roots, "m", dialect),
-        "path": fill(dialect.json["walk_path"], dialect),
-    }
+    holes = {"path": fill(dialect.json["walk_path"], dialect)}
+    if outermost := "walk_outermost" in dialect.json:
+        roots = _outermost(computed_once(roots, "m", dialect), dialect)
+    holes["roots"] = computed_once(roots, "m", dialect)
     levels = fill(dialect.json["walk_start"], dialect, **holes)
     for _ in range(_LEVELS):
         levels = fill(
@@ -173,5 +176,32 @@ def _ranked(relation: Relation, base: Column) -> Expr:
         )
     nodes = fill(dialect.json["walk"], dialect, levels=build.subquery(levels, "w"), **holes)
     assert isinstance(nodes, exp.Select)
-    carried = ["parent", "member", "place", "times"]
-    return with_forms(computed_once(nodes, "nodes", dialect), carried, dialect)
+    if not outermost:
+        return with_forms(computed_once(nodes, "nodes", dialect), _CARRIED, dialect)
+    ranked = with_forms(computed_once(nodes, "nodes", dialect), [*_CARRIED, "known"], dialect)
+    form = exp.Coalesce(this=ref("known"), expressions=[ref("form")])
+    outputs = [*map(ref, [*_CARRIED, "kind"]), alias(form, "form")]
+    return build.select(outputs, build.subquery(ranked, "deeper"))
+
+
+def _outermost(roots: Expr, dialect: Dialect) -> exp.Select:
+    """Group the documents and their own members, and keep as `node` only what is still to open.
+
+    Scalars end up in a few rows that have their `kind`, and their form as `known`.
+    """
+    members = fill(dialect.json["walk_outermost"], dialect, roots=roots)
+    assert isinstance(members, exp.Select)
+    ranked = with_forms(
+        computed_once(members, "outermost", dialect), [*_CARRIED, "unopened"], dialect
+    )
+    keys = ["parent", "member", "place", "kind"]
+    return build.select(
+        [
+            *map(ref, keys),
+            alias(ref("form"), "known"),
+            alias(fill(dialect.json["document"], dialect, value=ref("unopened")), "node"),
+            alias(exp.Sum(this=ref("times")), "times"),
+        ],
+        build.subquery(ranked, "ranked"),
+        group=[*map(ref, [*keys, "form", "unopened"])],
+    )

@@ -163,6 +163,9 @@ def _with_totals(
 
     def overall(aggregate: type[exp.Sum | exp.Min], name: str, *more: str) -> Expr:
         keys = [ref("col"), *map(key, channels), *map(ref, more)]
+        if in_leaf:  # A sort is quickest if its first keys settle most comparisons.
+            widest = sorted(channels, key=lambda channel: -len(channel.columns))
+            keys = [*map(key, widest), ref("col"), *map(ref, more)]
         return exp.Window(this=aggregate(this=ref(name)), partition_by=keys)
 
     outputs = [
