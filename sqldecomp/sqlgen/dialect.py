@@ -60,9 +60,9 @@ class Dialect:
     cheap_scans: bool = False
     """If True, a statement costs no more than the columns that it reads, so each sort of column
     gets a scan of its own. If False, all columns share one where they can."""
-    unpivots: Literal["case", "arrays", "array_join", "clause"] = "case"
+    unpivots: Literal["case", "arrays", "structs", "array_join", "clause"] = "case"
     """How a row becomes a row for each column: by a CASE on a joined list of their numbers, by
-    unnesting arrays of them, with ARRAY JOIN, or with UNPIVOT."""
+    unnesting arrays of them, by inlining an array of structs, with ARRAY JOIN, or with UNPIVOT."""
     wide_sums: bool = False
     """If True, a SUM of 64-bit integers has 128 bits, and a large table's leaves are counted in
     its lanes. If False, the leaf is one more GROUP BY key."""

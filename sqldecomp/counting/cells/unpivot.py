@@ -7,6 +7,7 @@ from sqlglot import exp
 from sqldecomp.counting.cells.channels import Channel, is_filled, value_at
 from sqldecomp.sqlgen import build
 from sqldecomp.sqlgen.build import Expr, alias, number, ref
+from sqldecomp.sqlgen.columns import is_present
 from sqldecomp.sqlgen.dialect import Dialect
 from sqldecomp.sqlgen.relation import computed_once
 
@@ -29,6 +30,11 @@ def unpivot(
         source = _with_clause(rows, carried, channels, dialect)
     elif dialect.unpivots == "arrays":
         source = _unnested(rows, carried, channels, dialect)
+    elif dialect.unpivots == "structs":
+        spread = build.select(
+            [*map(ref, carried), _inlined(channels, dialect)], build.subquery(rows, "labelled")
+        )
+        return build.select(outputs, build.subquery(spread, "spread"))
     elif dialect.unpivots == "array_join":
         spread = build.select([own.copy() for own in outputs], build.subquery(rows, "labelled"))
         spread.append("joins", _array_join(channels, dialect))
@@ -70,6 +76,20 @@ def _unnested(
     )
     cells = build.select([*map(ref, [*carried, "col"]), *picked], build.subquery(spread, "spread"))
     return build.subquery(cells, "picked")
+
+
+def _inlined(channels: Sequence[Channel], dialect: Dialect) -> Expr:
+    """List a struct for each filled column, and make rows of those alone."""
+    cells, nones = [], [channel.none(dialect) for channel in channels]
+    for own in channels:
+        for place, value in own.values(dialect).items():
+            fields: list[Expr] = [build.string("col"), number(place)]
+            for other, none in zip(channels, nones, strict=True):
+                fields += [build.string(other.name), value if other is own else none.copy()]
+            cell = build.call("NAMED_STRUCT", *fields)
+            cells.append(build.when(is_present(value_at(place), own.like), cell) if place else cell)
+    filled = exp.Lambda(this=build.not_null(ref("cell")), expressions=[build.own("cell")])
+    return build.call("INLINE", build.call("FILTER", exp.Array(expressions=cells), filled))
 
 
 def _array_join(channels: Sequence[Channel], dialect: Dialect) -> exp.Join:
