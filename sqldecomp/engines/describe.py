@@ -8,6 +8,7 @@ from pathlib import Path
 
 from sqlglot import exp
 
+from sqldecomp.batches import halves
 from sqldecomp.engines.catalog import Catalog, Entry
 from sqldecomp.engines.session import Session
 from sqldecomp.engines.time_zones import pinned_to_zone
@@ -274,8 +275,7 @@ def _readable_columns(
 def _allowed(session: Session, relation: Relation, names: Sequence[str]) -> list[str]:
     if session.attempt(relation.empty(build.columns(names))):
         return list(names)
-    halves = (names[: len(names) // 2], names[len(names) // 2 :]) if len(names) > 1 else ()
-    return [name for half in halves for name in _allowed(session, relation, half)]
+    return [name for half in halves(names) for name in _allowed(session, relation, half)]
 
 
 def _column_rights(session: Session, entry: Entry | None) -> dict[str, bool]:

@@ -37,7 +37,7 @@ def as_label(condition: Condition) -> str:
     name = condition.column.name
     if path := paths.flagged(condition.column):
         return f"lacks {path}" if condition.null else f"has {path}"
-    if condition.only == ():
+    if condition.admits_no_value:
         return f"{name} is NULL"
     or_null = " or NULL" * condition.null
     if condition.only:
@@ -79,7 +79,7 @@ def as_name(condition: Condition) -> str:
     column = column_name(condition.column)
     if paths.flagged(condition.column):
         return f"no_{column}" if condition.null else f"has_{column}"
-    if condition.only == ():
+    if condition.admits_no_value:
         return f"no_{column}"
     if condition.null and (condition.only or condition.above or condition.at_most):
         return f"{as_name(replace(condition, null=False))}_or_null"

@@ -60,7 +60,7 @@ def measure(engine, rival):
     engine.fetch("SELECT MAX(HASH(*)) FROM t")
     profile, _ = timed(yardsticks.profile, engine, "t")
     ours, (tree, statements) = timed(split, engine.source)
-    scans = [seconds for sql, seconds, _ in statements if "`t`" in sql and "FALSE" not in sql]
+    scans = [took for sql, took, _ in statements if "`t`" in sql and "WHERE FALSE" not in sql]
     k = len(named(tree))
     print(f"rows: {tree.rows:,}, segments: {k}")
     print(f"profile: {profile:.1f} s")

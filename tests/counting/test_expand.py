@@ -116,6 +116,24 @@ def test_null_and_absent_stay_apart_and_so_do_types(engine):
     assert [leaf.rows for leaf in named(tree)] == [10] * 4
 
 
+@pytest.mark.parametrize("order", [1, -1])
+def test_each_level_is_typed_alike_whichever_row_comes_first(duckdb, postgres, order):
+    def document(number):
+        found = {}
+        for key in "ihgfedcba":
+            found = {"n": number, "list": [{"n": number}], key: found}
+        return found
+
+    found = []
+    for engine in (duckdb, postgres):
+        odd = ['[{"x": 1}]', "7", "null", None, "{}"] * 5
+        create(engine, ([document(1)] * 6 + [document(1.0)] * 6 + odd)[::order])
+        columns = split(engine).columns
+        found.append([(c.name, c.type, c.forms, c.output) for c in columns])
+    assert found[0] == found[1]
+    assert [c.forms for c in columns if c.name.endswith(".n")] == [("decimal",)] * 8
+
+
 def test_a_json_column_prints_the_option(engine, cli):
     create(engine, payloads(30), "JSON")
     assert "--expand payload" in cli("split", engine.source).ok().err

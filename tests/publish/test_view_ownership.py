@@ -233,6 +233,19 @@ def test_an_edited_view_is_neither_replaced_nor_dropped(database):
     assert created(sqldecomp.views(tree, database.source, replace=True)) == made
 
 
+@pytest.mark.parametrize(
+    ("text", "edited"),
+    [("a CROSS JOIN b", "a, b"), ("CAST(1.5 AS DOUBLE)", "1.5"), ("1.50", "1.5")],
+)
+def test_an_edit_inside_a_text_is_seen(duckdb, text, edited):
+    duckdb.create("t", {"kind": "TEXT", "n": "INTEGER"}, [(text, 1), ("b", None)] * 10)
+    tree = sqldecomp.split(duckdb.source, "t", by="kind")
+    sqldecomp.views(tree, duckdb.source)
+    redefine(duckdb, "t_other", lambda query: query.replace(text, edited))
+    with pytest.raises(sqldecomp.InputError, match="t_other was edited"):
+        sqldecomp.views(tree, duckdb.source, replace=True)
+
+
 def test_an_edit_of_the_printed_views_is_seen(postgres, sqlite):
     for engine in (postgres, sqlite):
         create_pets(engine)

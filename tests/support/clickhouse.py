@@ -9,7 +9,7 @@ from types import MappingProxyType
 
 import clickhouse_connect.dbapi
 
-from tests.support.engines import Engine, Fetched, Sql, literal, quote
+from tests.support.engines import Engine, Fetched, Sql, literal
 from tests.support.processes import free_port, listens, serving
 
 _SERVER = Path(__file__).parent / "emulators" / "serve_clickhouse.py"
@@ -30,6 +30,7 @@ def running_server(venv):
 class ClickHouse(Engine):
     dialect = "clickhouse"
     password = "sesame"
+    table_options = " ENGINE = MergeTree ORDER BY ()"
     types = MappingProxyType(
         {
             "DATE": "Date32",
@@ -50,22 +51,12 @@ class ClickHouse(Engine):
         place = {"host": "127.0.0.1", "port": self.port, "database": self.default_schema}
         return _Connection(username=self.user, password=self.password, **place)
 
-    def create(self, table, columns, rows=()):
+    def column_type(self, type_):
         """As elsewhere, a column takes NULL unless its type says otherwise."""
-
-        def nullable(type_):
-            type_ = self.types.get(type_, type_)
-            if type_.endswith(" NOT NULL") or type_.startswith(_NEVER_NULL):
-                return type_.removesuffix(" NOT NULL")
-            return f"Nullable({type_})"
-
-        types = {name: nullable(type_) for name, type_ in columns.items()}
-        self._columns = {**self._columns, table: list(types.values())}
-        fields = ", ".join(f"{quote(name)} {type_}" for name, type_ in types.items())
-        with self.connected():
-            self.run(f"CREATE TABLE {quote(table)} ({fields}) ENGINE = MergeTree ORDER BY ()")
-            if rows:
-                self.insert(table, rows)
+        type_ = super().column_type(type_)
+        if type_.endswith(" NOT NULL") or type_.startswith(_NEVER_NULL):
+            return type_.removesuffix(" NOT NULL")
+        return f"Nullable({type_})"
 
     def cell(self, value, type_):
         if value is None or isinstance(value, Sql | int):

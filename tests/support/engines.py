@@ -38,6 +38,7 @@ class Engine(ABC):
     source: str
     types = MappingProxyType({})
     """The engine's own name for those of the tests' types that it spells differently."""
+    table_options = ""
     _columns = MappingProxyType({})
     _connection = None
 
@@ -78,13 +79,16 @@ class Engine(ABC):
 
     def create(self, table, columns, rows=()):
         """Create a table from {name: type} and rows of Python values."""
-        types = {name: self.types.get(type_, type_) for name, type_ in columns.items()}
+        types = {name: self.column_type(type_) for name, type_ in columns.items()}
         self._columns = {**self._columns, table: list(types.values())}
         fields = ", ".join(f"{quote(name)} {type_}" for name, type_ in types.items())
         with self.connected():
-            self.run(f"CREATE TABLE {quote(table)} ({fields})")
+            self.run(f"CREATE TABLE {quote(table)} ({fields}){self.table_options}")
             if rows:
                 self.insert(table, rows)
+
+    def column_type(self, type_):
+        return self.types.get(type_, type_)
 
     def cell(self, value, type_):
         return literal(value)

@@ -126,7 +126,8 @@ def thinned(points: Expr, xs: Sequence[str], stride: int) -> exp.Select:
 
 def planned_apart(query: exp.Select, name: str, dialect: Dialect) -> Expr:
     """A subquery that is computed once, and whose joins are planned by themselves."""
-    if dialect.offset_shields_joins:
+    # An OFFSET also keeps all the work to one thread.
+    if dialect.offset_shields_joins and query.find(exp.Join):
         return build.subquery(query.offset(0, copy=False), name)
     return computed_once(query, name, dialect)
 

@@ -67,24 +67,25 @@ def view_findings(
             faults = _node_faults(session, view, counted, tree, node, rows[node], layouts.get(node))
         segment = node.name if node else None
         try:
-            for fault in faults:
-                # A view reads the live table, so rows that have come since are no fault of its.
-                if not table.is_steady and count_rules(session, table.relation, [()]) != [
-                    rows[tree.root]
-                ]:
-                    raise DatabaseError(
-                        "the rows changed while the views were counted; run check --views "
-                        "between two loads"
-                    )
-                yield Finding("view", f"view {name} {fault}", True, segment)
+            found = list(faults)
         except RejectedError as error:
             # The failure has ended the transaction, so no further view can be read.
             yield Finding("view", f"view {name} can't be read ({error}); {_FIX}", True, segment)
             return
+        # A view reads the live table, so rows that have come since are no fault of its.
+        if found and not table.is_steady and _rows(session, table) != rows[tree.root]:
+            raise DatabaseError(
+                "the rows changed while the views were counted; run check --views between two loads"
+            )
+        yield from (Finding("view", f"view {name} {fault}", True, segment) for fault in found)
     marker = marker_for(catalog, names.prefix, table.source, table.entry, schema)
     for entry in marked_views(catalog, schema, marker).ours:
         if folded(entry.name) not in map(folded, [*wanted, *children]):
             yield Finding("view", f"view {entry.name} is left from another tree; {_FIX}", True)
+
+
+def _rows(session: Session, table: Described) -> int:
+    return count_rules(session, table.relation, [()])[0]
 
 
 def _node_faults(

@@ -18,6 +18,7 @@ _DETAILS = (
 )
 _NAME = r"""(?:"(?:[^"]|"")*"|`(?:[^`]|``)*`|\b[a-z_]\w*)"""
 _TOKEN = re.compile(rf"'(?:[^']|'')*'|{_NAME}\.?|\w+|\S")
+_QUOTED = re.compile(r"""('(?:[^']|'')*'|"(?:[^"]|"")*"|`(?:[^`]|``)*`)""")
 _SELECT = re.compile(r"(?i)(?<=\s)SELECT\s|^SELECT\s")
 _NUMBER = r"(?<![\w.])\d+(?:\.\d+(?:e[+-]?\d+)?|e[+-]?\d+)"
 _DOUBLE = re.compile(rf"(?i)CAST\((-?{_NUMBER}) AS DOUBLE\)")
@@ -80,11 +81,9 @@ def query_checksum(definition: str, dialect: Dialect) -> str:
 
 def _respelled(query: str) -> Iterator[str]:
     """Yield the tokens, levelling what DuckDB 2 changes when it reopens a file of DuckDB 1."""
-    while _DOUBLE.search(query):
-        query = _DOUBLE.sub(r"\1", query)
-    query = re.sub(rf"'(?:[^']|'')*'|({_NUMBER})", _as_float, query)
-    query = re.sub(r"\blambda (\w+):", r"\1 ->", query)
-    tokens = _TOKEN.findall(query.replace(" CROSS JOIN ", ", "))
+    parts = _QUOTED.split(query)
+    parts[::2] = map(_levelled, parts[::2])
+    tokens = _TOKEN.findall("".join(parts))
     around_join: list[bool] = []
     last = ""
     for token, following in zip(tokens, [*tokens[1:], ""], strict=False):
@@ -97,5 +96,8 @@ def _respelled(query: str) -> Iterator[str]:
         yield (last := token)
 
 
-def _as_float(text_or_number: re.Match[str]) -> str:
-    return repr(float(text_or_number[1])) if text_or_number[1] else text_or_number[0]
+def _levelled(unquoted: str) -> str:
+    while _DOUBLE.search(unquoted):
+        unquoted = _DOUBLE.sub(r"\1", unquoted)
+    unquoted = re.sub(_NUMBER, lambda number: repr(float(number[0])), unquoted)
+    return re.sub(r"\blambda (\w+):", r"\1 ->", unquoted).replace(" CROSS JOIN ", ", ")
