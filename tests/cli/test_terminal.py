@@ -35,6 +35,7 @@ def in_terminal(*args, **settings):
     return output.decode()
 
 
+@pytest.mark.slow
 def test_a_terminal_gets_80_columns_and_colour_unless_it_is_refused():
     coloured = in_terminal("split", SAMPLE)
     assert "36m" in coloured

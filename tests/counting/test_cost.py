@@ -46,6 +46,7 @@ def test_the_cost_is_printed_and_counts_every_logged_statement(large, cli, workd
     assert f"Cost: {statements} statements, {COLUMNS} column reads" in result.err
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("method", METHODS)
 @pytest.mark.parametrize("exact", [False, True])
 def test_a_dry_run_brackets_the_cost(large, method, exact):

@@ -49,6 +49,7 @@ def test_keys_become_typed_columns_and_rare_keys_do_not(engine):
     ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("method", METHODS)
 def test_both_engines_give_the_same_tree(duckdb, postgres, method):
     for engine in (duckdb, postgres):
@@ -72,6 +73,7 @@ ODD = [
 ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("method", METHODS)
 def test_no_later_document_breaks_a_view(engine, method):
     create(engine, payloads())
@@ -99,6 +101,7 @@ def test_duckdb_opens_text_with_broken_json_and_structs(duckdb):
     assert_counts_exact(duckdb, "s", tree)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "key", ["a.b", "it's", 'q"', "a/~b", "*", "", "0", "$[0]", "{{ x }}", "%s", "\\"]
 )
@@ -116,6 +119,7 @@ def test_null_and_absent_stay_apart_and_so_do_types(engine):
     assert [leaf.rows for leaf in named(tree)] == [10] * 4
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("order", [1, -1])
 def test_each_level_is_typed_alike_whichever_row_comes_first(duckdb, postgres, order):
     def document(number):

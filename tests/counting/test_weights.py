@@ -9,7 +9,7 @@ import pytest
 import sqldecomp
 from sqldecomp.counting import sampling
 from sqldecomp.errors import InputError
-from tests.support import METHODS
+from tests.support import METHODS, seeds
 from tests.support.tables import random_table, rows_by_name
 
 SHOP = {"kind": "TEXT", "page": "TEXT", "amount": "INTEGER", "coupon": "TEXT", "reason": "TEXT"}
@@ -39,13 +39,14 @@ def assert_same_tree(engine, **options):
     return trees[0]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("method", METHODS)
 def test_every_engine_gives_the_tree_of_the_unrolled_rows(any_engine, method):
     create_both(any_engine, SHOP, shop(1))
     assert len(assert_same_tree(any_engine, method=method).segments) > 2
 
 
-@pytest.mark.parametrize("seed", range(9))
+@pytest.mark.parametrize("seed", seeds(range(9), quick=3))
 def test_random_weights_give_the_tree_of_the_unrolled_rows(duckdb, seed):
     columns, rows, _ = random_table(seed)
     rng = random.Random(seed)
@@ -71,6 +72,7 @@ def test_json_keys_are_found_by_weight(engine):
     assert tree.root.tallies["payload.tags.size"].present == 20
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("method", METHODS)
 def test_huge_weights_overflow_nothing(any_engine, method):
     rows = shop(3)

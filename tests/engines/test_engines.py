@@ -81,6 +81,7 @@ def test_the_same_tree_as_on_duckdb_and_views_that_partition(any_engine, home, m
     assert_views_partition(any_engine, "t", tree, result)
 
 
+@pytest.mark.slow
 @on_added
 def test_profile_and_cluster_agree_with_duckdb(any_engine, home):
     create_shop(any_engine, home, rows=120)

@@ -94,6 +94,7 @@ def test_dbt_models_and_tests_run(request, tree, name):
     assert not any(engine.fetch(texts[test]) for test in changes.tests)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("dialect", [name for name in dialects() if name != "postgres"])
 def test_dbt_views_read_with_the_rights_of_their_reader(tree, dialect):
     tree.source = replace(tree.source, dialect=dialect)

@@ -70,6 +70,7 @@ def ids(engine, where):
     return engine.column(f"SELECT id FROM t WHERE {where} ORDER BY id")
 
 
+@pytest.mark.slow
 def test_a_saved_scope_keeps_its_rows(database):
     for where in EVERYWHERE + OWN[database.dialect]:
         with zone(database, "Asia/Tokyo") as tokyo:
@@ -80,6 +81,7 @@ def test_a_saved_scope_keeps_its_rows(database):
             assert (tree.rows, ids(database, tree.root.where)) == (len(meant), meant), where
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "scope",
     [

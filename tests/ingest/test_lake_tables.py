@@ -29,6 +29,7 @@ def format(request):
     return request.param
 
 
+@pytest.mark.slow
 def test_no_path_counts_removed_files(format, duckdb):
     Path("link").symlink_to("lake/events")
     for source in ("lake/events", "lake", "lake/ev*", "lake/**/*.parquet", "link/**/*.parquet"):

@@ -79,6 +79,7 @@ def test_row_level_security_and_grants_stay(postgres):
     assert reader.fetch("SELECT * FROM t") == [(1, "b")]
 
 
+@pytest.mark.slow
 def test_each_attachment_alone_keeps_the_table(postgres):
     role = postgres.new_role("other").user
     postgres.run("CREATE FUNCTION f() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RETURN NEW; END'")

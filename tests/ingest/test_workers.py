@@ -123,6 +123,7 @@ def test_a_folder_gives_the_same_on_any_number_of_cores(small_jobs):
     assert loaded("in", 3, carry=["day"]) == loaded("in", 1, carry=["day"])
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="lists processes in /proc")
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
 def test_a_stopped_load_leaves_no_worker_and_no_file(tmp_path, stop):

@@ -39,6 +39,7 @@ def test_a_column_that_gets_its_first_values_is_judged_by_them():
     assert not result.passed
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("type_", "form"),
     [("mood", "{}"), ("checked", "{}"), ("mood[]", "{{{}}}"), ("pair", "({},1)"), ("text", "{}")],

@@ -48,6 +48,7 @@ def test_unchanged_data_passes_on_any_engine_with_the_same_figures(shop, tree, c
     ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("rows", "seed"), [(5000, 2), (5000, 3), (30_000, 4), (150, 5), (20, 6)])
 def test_a_fresh_draw_passes(tree, workdir, rows, seed):
     assert failures(sqldecomp.check(tree, draw(workdir / "next.csv", rows, seed))) == set()

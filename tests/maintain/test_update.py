@@ -53,6 +53,7 @@ def events(duckdb):
     return duckdb
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "options",
     [

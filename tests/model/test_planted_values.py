@@ -41,6 +41,7 @@ def traces(*texts):
     return [trace for trace in TRACES for text in texts if trace in text.lower()]
 
 
+@pytest.mark.slow
 def test_no_output_of_any_command_holds_one(duckdb, cli, workdir):
     create(duckdb)
     source, runs = duckdb.source, []
@@ -144,6 +145,7 @@ def test_ordinary_columns_that_resemble_personal_ones_stay_usable(duckdb):
     assert kinds == ["category"] * 3 + ["number", "identifier", "identifier"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("method", ["kinds", "homogeneity", "treegrow"])
 def test_one_odd_label_is_withheld_and_not_its_column(duckdb, cli, method):
     duckdb.run(

@@ -63,6 +63,7 @@ def test_the_yaml_describes_and_tests_what_the_data_bears_out(duckdb):
     assert "fax" not in written
 
 
+@pytest.mark.slow
 def test_more_rows_change_only_the_files_whose_claims_they_break(duckdb):
     types = TYPES[:10]
     create_events(duckdb, events(types=types, largest=60))
@@ -80,6 +81,7 @@ def test_more_rows_change_only_the_files_whose_claims_they_break(duckdb):
     assert "not_null" not in checks_of(described(changed.stem[1:])[f"{types[0]}_note"])
 
 
+@pytest.mark.slow
 def test_next_months_update_rewrites_only_the_changed_segments(engine):
     types, new = TYPES[:12], TYPES[12:14]
     create_events(engine, events(types=types, largest=150))

@@ -267,6 +267,7 @@ def test_a_renamed_view_is_not_dropped_as_stale(pets, tree):
         sqldecomp.views(tree, pets.source, replace=True)
 
 
+@pytest.mark.slow
 def test_changing_the_table_is_no_edit_of_its_views(database):
     sqldecomp.views(split(database.source, min_size=15), database.source)
     database.run(*(f"ALTER TABLE pets RENAME COLUMN {c} TO new_{c}" for c in ("legs", "species")))

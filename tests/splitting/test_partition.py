@@ -5,14 +5,14 @@ import random
 import pytest
 
 import sqldecomp
-from tests.support import METHODS
+from tests.support import METHODS, seeds
 from tests.support.checks import assert_counts_exact, assert_views_partition
 from tests.support.tables import POOLS, named, numbered, random_table, split
 
 pytestmark = pytest.mark.parametrize("method", METHODS)
 
 
-@pytest.mark.parametrize("seed", range(100, 108))
+@pytest.mark.parametrize("seed", seeds(range(100, 108), quick=2))
 def test_leaf_views_partition_random_tables(engine, method, seed):
     columns, rows, min_size = random_table(seed)
     engine.create("t", columns, numbered(rows))
@@ -58,6 +58,7 @@ def test_children_add_up_and_keep_the_minimum_size(pets, method):
     assert min(leaf.rows for leaf in named(tree)) >= 9
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("segments", [1, 2, 3])
 def test_a_tree_cut_to_size_is_still_a_partition(pets, method, segments):
     tree = split(pets.source, "pets", method=method, min_size=5, segments=segments)

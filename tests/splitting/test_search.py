@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import sqldecomp
-from tests.support import METHODS, planted, reference
+from tests.support import METHODS, planted, reference, seeds
 from tests.support.checks import assert_counts_exact, assert_facts_exact
 from tests.support.tables import (
     create_counted,
@@ -45,6 +45,7 @@ def test_the_same_tree_on_both_engines_and_in_any_row_order(duckdb, postgres, me
     assert_facts_exact(postgres, "t", trees[1])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("method", SEARCHES)
 @pytest.mark.parametrize("seed", range(200, 204))
 def test_ties_break_alike_everywhere(duckdb, postgres, method, seed):
@@ -106,7 +107,7 @@ def test_homogeneity_makes_no_split_that_gains_nothing(duckdb):
     assert (sizes(tree), tree.homogeneity.weighted) == ([30, 50], 1)
 
 
-@pytest.mark.parametrize("seed", range(300, 306))
+@pytest.mark.parametrize("seed", seeds(range(300, 306), quick=2))
 def test_homogeneity_is_never_below_treegrow(duckdb, seed):
     columns, rows, min_size = random_table(seed)
     duckdb.create("t", columns, numbered(rows))

@@ -68,6 +68,7 @@ def test_rounding_never_moves_a_value_across(type_):
         assert low.magnitude() <= roundest(low, high).magnitude() < high.magnitude()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("case", THRESHOLDS)
 def test_a_threshold_cuts_alike_in_counts_file_and_views(engine, case):
     type_, low, high, threshold = THRESHOLDS[case]

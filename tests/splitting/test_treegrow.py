@@ -4,11 +4,12 @@ import random
 
 import pytest
 
+from tests.support import seeds
 from tests.support.checks import assert_equals_reference, leaf_ids, outline
 from tests.support.tables import PETS, numbered, random_table, split
 
 
-@pytest.mark.parametrize("seed", range(20))
+@pytest.mark.parametrize("seed", seeds(range(20), quick=6))
 def test_random_tables(engine, seed):
     columns, rows, min_size = random_table(seed)
     engine.create("t", columns, random.Random(seed).sample(numbered(rows), len(rows)))

@@ -51,6 +51,7 @@ def test_column_names(engine, case, method):
         assert_equals_reference(engine, "t", tree, rows, 5)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("method", METHODS)
 @pytest.mark.parametrize("table", TABLES)
 def test_table_names(engine, table, method):

@@ -179,6 +179,7 @@ def test_indenting_the_printed_script_leaves_literals_alone(engine, name):
     assert counted == [node.rows for node in tree.nodes]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "name", ["backslashes", "float4", "float8", "dates BC", "zoned timestamps", "uuid", "bytes"]
 )

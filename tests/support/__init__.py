@@ -28,6 +28,11 @@ def engine_cases(engines, *more, quick=("duckdb", "postgres", "sqlite")):
     return [pytest.param(engine, *more, marks=marks(engine)) for engine in engines]
 
 
+def seeds(numbers, quick):
+    """Parameters for these seeds. All but the first few count as slow."""
+    return [*numbers[:quick], *(pytest.param(n, marks=pytest.mark.slow) for n in numbers[quick:])]
+
+
 def slow_on(engine):
     """The marks of a test on a large engine. Its tests share a worker, and so one server."""
     return [pytest.mark.slow, pytest.mark.xdist_group(engine)]
