@@ -1,7 +1,7 @@
 """Creating, altering and filling the tables that files are loaded into."""
 
 import tempfile
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -28,17 +28,8 @@ def as_literals(target: exp.Table) -> dict[str, list[Expr]]:
     return {"schema": [build.string(target.db)], "name": [build.string(target.name)]}
 
 
-def create(
-    session: Session,
-    target: exp.Table,
-    columns: Mapping[str, exp.DataType],
-    sparse: Collection[str] = (),
-) -> None:
-    """Create a table. `sparse` names columns, none of text, that are nearly always NULL."""
+def create(session: Session, target: exp.Table, columns: Mapping[str, exp.DataType]) -> None:
     definitions = [_definition(name, kind, session.dialect) for name, kind in columns.items()]
-    for definition, name in zip(definitions, columns, strict=True):
-        if name in sparse and (hint := session.dialect.sparse_column):
-            definition.append("constraints", exp.ColumnConstraint(kind=exp.Var(this=hint)))
     schema = exp.Schema(this=target.copy(), expressions=definitions)
     session.execute(exp.Create(this=schema, kind="TABLE", properties=properties_of(target)))
 

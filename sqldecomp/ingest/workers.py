@@ -22,7 +22,8 @@ Result = TypeVar("Result")
 GROUP_BYTES = 2_000_000
 """So much takes longer to read than a worker takes to start."""
 _SMALL_GROUP = 3 * GROUP_BYTES
-_PACKING = 8
+_UNPACKED = 8
+"""About how many times its size a compressed file holds."""
 
 
 class Reading(Protocol[Result]):
@@ -35,14 +36,14 @@ class Reading(Protocol[Result]):
         """Add a job's result, unless reading its files now would give another."""
 
 
-def read_all(reading: Reading[Result], files: Sequence[DataFile], cores: int) -> None:
+def read_all(reader: Reading[Result], files: Sequence[DataFile], cores: int) -> None:
     """Read the first group of files here, and have workers read the later ones ahead.
 
     A group whose result is not taken is read here, which also raises its error in its turn.
     """
     groups = list(_groups(files))
     if cores < 2 or len(groups) < 2:
-        reading.read(files)
+        reader.read(files)
         return
     count = min(cores, len(groups) - 1)
     idle: SimpleQueue[_Worker] = SimpleQueue()
@@ -59,7 +60,7 @@ def read_all(reading: Reading[Result], files: Sequence[DataFile], cores: int) ->
     def send_ahead() -> None:
         # One more job than workers, so that none waits for a slower one.
         for group in islice(later, count + 1 - len(ahead)):
-            ahead.append(threads.submit(run, reading.job(group)))
+            ahead.append(threads.submit(run, reader.job(group)))
 
     with ThreadPoolExecutor(count) as threads, ExitStack() as stack:
         for _ in range(count):
@@ -67,12 +68,12 @@ def read_all(reading: Reading[Result], files: Sequence[DataFile], cores: int) ->
         # A small group is read by the time that the workers have started, and tells them its paths.
         if first_size > _SMALL_GROUP:
             send_ahead()
-        reading.read(first)
+        reader.read(first)
         for group, _ in groups[1:]:
             send_ahead()
             result = ahead.popleft().result()
-            if result is None or not reading.take(result):
-                reading.read(group)
+            if result is None or not reader.take(result):
+                reader.read(group)
 
 
 def _groups(files: Sequence[DataFile]) -> Iterator[tuple[Sequence[DataFile], int]]:
@@ -82,7 +83,7 @@ def _groups(files: Sequence[DataFile]) -> Iterator[tuple[Sequence[DataFile], int
     for end, file in enumerate(files, 1):
         with reading(file):
             share = file.path.stat().st_size // members[file.path]
-        size += file.piece.size if file.piece else share * (_PACKING if file.packed else 1)
+        size += file.piece.size if file.piece else share * (_UNPACKED if file.packed else 1)
         if size >= GROUP_BYTES or end == len(files):
             yield files[start:end], size
             start, size = end, 0

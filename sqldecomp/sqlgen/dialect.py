@@ -52,8 +52,6 @@ class Dialect:
     """The corrections in rewrites.py that sqlglot's SQL needs here."""
     reads_files: bool = False
     """If True, the engine reads our files and frames itself. If False, `load` copies rows in."""
-    sparse_column: str | None = None
-    """What `load` adds to the definition of a column that is nearly always NULL, and no text."""
 
     cells_per_second: float | None = None
     """A rough speed of counting on two cores. Without it, no time is forecast."""

@@ -95,6 +95,9 @@ WHOLE = {
     "records in records": filing(holdings(lambda n: "\n  <h:r>x</h:r>" * 9)),
     "lists of other names": filing(holdings() + "</all><more>" + holdings() + "</more><all>"),
     "a later namespace": filing(holdings() + '</all><all xmlns:h="urn:b">' + holdings()),
+    "lists of which the first has a namespace": filing(
+        f'</all><all xmlns="urn:b">{holdings()}</all><all>{holdings()}'
+    ),
     "an entity": filing(holdings(lambda n: "<e>&e;</e>"), '<!DOCTYPE f [<!ENTITY e "x">]>'),
 }
 

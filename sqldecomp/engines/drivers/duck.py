@@ -5,7 +5,7 @@ import signal
 import tempfile
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from types import FrameType
 
@@ -82,7 +82,9 @@ class DuckDBDriver(Driver):
         try:
             yield
         finally:
-            self.connection.unregister(name)
+            # After a failure in a transaction, it is the rollback that removes the view.
+            with suppress(duckdb.TransactionException):
+                self.connection.unregister(name)
 
     @contextmanager
     def second_connection(self) -> Iterator[Driver]:

@@ -39,7 +39,7 @@ class Rows:
         if cells:
             return make(cells)
         if schema not in self._nulls:
-            self._nulls[schema] = make(pack([], [], []))._replace(size=0)
+            self._nulls[schema] = make(pack([], [], []))
         return self._nulls[schema]
 
     def _texts(self, cells: Packed) -> Array:
@@ -122,7 +122,7 @@ def held(reader: Session, tables: Sequence[Array]) -> Iterator[Expr]:
 
 def _unjoined(texts: bytes) -> tuple[np.ndarray, bytes]:
     """Return where each text starts and the last one ends, and the texts without their NULs."""
-    if len(texts) >= 2**31:
+    if len(texts) >= 2**31:  # A batch of the records' own values is far smaller.
         raise InputError("a value is too long to repeat in every record; leave out its --carry")
     ends = np.flatnonzero(np.frombuffer(texts, np.uint8) == 0)
     starts = np.zeros(len(ends) + 1, np.int32)

@@ -18,8 +18,9 @@ from sqldecomp.ingest.records import arrays
 from sqldecomp.ingest.records.files import BadCut, Outlining, in_pieces
 from sqldecomp.ingest.records.finder import TOP, dotted
 from sqldecomp.ingest.records.outline import Outline
+from sqldecomp.ingest.records.packing import Stored
 from sqldecomp.ingest.records.shape import Node, Shape
-from sqldecomp.ingest.records.spool import Spool, Stored, step_of
+from sqldecomp.ingest.records.spool import Spool, step_of
 from sqldecomp.ingest.texts.forms import FormCounts, count_forms
 from sqldecomp.model import paths
 from sqldecomp.model.limits import QUOTE_MIN_ROWS
@@ -65,11 +66,13 @@ class Collection:
         try:
             self.shape, self._spool = read(pieces, "pieces")
         except BadCut:
+            for spooled in folder.iterdir():
+                spooled.unlink()
             self.shape, self._spool = read(found, "files")
         self._contents = self._spool.contents
 
     def require_records(self) -> None:
-        if not self.shape.records:
+        if not self.shape.row:
             record = self.options.record
             what = "no records" if record == TOP else f"no record {record!r}"
             raise InputError(f"{what} in {self._label()}; {self._outline().candidates()}")
@@ -108,7 +111,7 @@ class Collection:
 
     def notes(self, chosen: bool, given: bool) -> Iterator[str]:
         """Say what was taken as a record. Notes go into tree files, so they name no file."""
-        record, records = self.options.record or TOP, self.shape.records
+        record, records = self.options.record or TOP, self.shape.row
         places, nested, files = self._contents.places, self._contents.nested, self._contents.files
         total, several = plural(records, "record"), "*" in record or "|" in record
         if chosen and several:

@@ -14,10 +14,9 @@ import numpy as np
 from sqlglot import exp
 
 from sqldecomp.ingest.records import arrays
-from sqldecomp.ingest.records.packing import joined
+from sqldecomp.ingest.records.packing import Stored, joined
 from sqldecomp.ingest.records.selection import Selection
 from sqldecomp.ingest.records.shape import Node
-from sqldecomp.ingest.records.spool import Stored
 from sqldecomp.ingest.texts.forms import Form, FormCounts
 from sqldecomp.ingest.texts.types import NUMERIC, Conversion, choose_types, kept_type
 from sqldecomp.model import paths
@@ -40,8 +39,6 @@ class Field:
     """What DuckDB computes it by, from the columns of `Fields.table`."""
     above: tuple[str, ...]
     """The stems of the paths around this one, the nearest first. The record itself has none."""
-    rows: int
-    """How many records have the path."""
 
     @property
     def name(self) -> str:
@@ -115,8 +112,10 @@ class Fields:
         rows = arrays.Rows(stored.first, stored.records)
         columns = [
             arrays.strings(stored.wholes),
-            arrays.strings(joined([paths.label(stored.file)]) * stored.records),
-            arrays.integers(np.arange(stored.records) + stored.before + 1),
+            arrays.strings(b"".join(joined([paths.label(f)]) * len(at) for f, at in stored.places)),
+            arrays.integers(
+                np.concatenate([np.arange(at.start, at.stop) for _, at in stored.places])
+            ),
             *(rows.column(schema, stored.cells.get(n)) for n, schema in self._inputs.values()),
         ]
         return arrays.table(self._schema, columns)
@@ -157,8 +156,7 @@ class Fields:
                 value = build.ref(size)
             else:
                 value = _value(part, text.copy(), listed, conversion, counts)
-            type = _type_of(part, conversion.type)
-            self.columns.append(Field(stem, part, type, value, above, node.rows))
+            self.columns.append(Field(stem, part, _type_of(part, conversion.type), value, above))
 
     def _parts(
         self, node: Node, stem: str, type: Type, valued: bool, misfits: int

@@ -53,9 +53,11 @@ class Listener:
 
     def leave(self, offset: int, text: str | None, *, unquoted: bool = False) -> None: ...
 
-    def knows_inside(self) -> bool:
-        """Tell whether nothing need be heard until the end of the XML element just entered."""
+    def skims(self) -> bool:
+        """Tell whether only `skimmed` need hear of the inside of the element just entered."""
         return False
+
+    def skimmed(self, children: set[str]) -> None: ...
 
 
 @dataclass(slots=True, eq=False)

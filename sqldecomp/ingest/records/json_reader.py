@@ -9,11 +9,10 @@ from typing import IO, Any
 from sqldecomp.ingest.records import limits
 from sqldecomp.ingest.records.finder import Listener
 from sqldecomp.ingest.records.limits import Refusal
+from sqldecomp.ingest.records.packing import storable
 from sqldecomp.ingest.records.shape import Batch, Node, Shape
 from sqldecomp.model.paths import OWN_NAME
 
-# JSON can escape these, but UTF-8 has no half of a pair, and PostgreSQL no NUL.
-_UNSTORABLE = re.compile(r"[\x00\ud800-\udfff]")
 _MAYBE_UNSTORABLE = re.compile(r"\\u(0000|[dD][89a-fA-F])")
 _OBJECTS = re.compile(r"\[\s*\{")
 _SPACE = " \t\r\n"
@@ -99,7 +98,7 @@ class _Reader:
                 listener.enter("{" if start == "{" else "[", stream.offset)
                 listener.leave(stream.offset, None)
             elif value is not None:
-                text = _storable(value) if isinstance(value, str) else _unquoted(value)
+                text = storable(value) if isinstance(value, str) else _unquoted(value)
         listener.leave(stream.offset, text, unquoted=isinstance(value, bytes | bool))
 
     def _inside(self, opening: str, closing: str) -> Iterator[None]:
@@ -123,7 +122,7 @@ class _Reader:
         self._escaped = "\\u" in whole and bool(_MAYBE_UNSTORABLE.search(whole))
         shape = self._shape
         if self._listener.keeps_names:
-            shape.child(shape.root, OWN_NAME).cells.add(shape.row, _storable(name))
+            shape.child(shape.root, OWN_NAME).cells.add(shape.row, storable(name))
         self._flatten(value, shape.root, 0, item=False)
         return shape.end_record(whole)
 
@@ -153,7 +152,7 @@ class _Reader:
                     continue
                 child.cell_rows.append(row)
         elif kind is str:
-            cells.add(row, _storable(value) if self._escaped else value)
+            cells.add(row, storable(value) if self._escaped else value)
         elif kind is bool or kind is bytes:
             node.unquoted = True
             cells.add(row, _unquoted(value))
@@ -260,10 +259,6 @@ class _Stream:
 
 def _malformed(cause: str) -> Refusal:
     return Refusal(f"malformed JSON ({cause}); mend that line")
-
-
-def _storable(text: str) -> str:
-    return _UNSTORABLE.sub("\ufffd", text)
 
 
 def _unquoted(value: bytes | bool) -> str:

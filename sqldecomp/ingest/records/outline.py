@@ -13,8 +13,6 @@ _EVIDENT = 0.8
 _SEVERAL = 5
 _COUSINS_SHARE = 0.02
 _MOST_PLACES = 20_000
-_SAMPLED = 1000
-"""So many siblings of one name show which fields they have."""
 
 
 @dataclass(eq=False, slots=True)
@@ -29,8 +27,6 @@ class _Place:
     start: int = 0
     within: int = -1
     """Where its latest occurrence starts, and which of its parent's that is in."""
-    run: int = 0
-    """How many came before it there."""
     children: dict[str, "_Place"] = field(default_factory=dict)
 
     def walk(self) -> Iterator["_Place"]:
@@ -111,7 +107,6 @@ class Outline(Listener):
                 raise Settled
         elif place.within == parent.count and depth > 1:
             place.repeats = True
-        place.run = place.run + 1 if place.within == parent.count else 0
         place.start, place.within = offset, parent.count
         self._open.append(place)
 
@@ -119,8 +114,14 @@ class Outline(Listener):
         place = self._open.pop()
         place.size += offset - place.start
 
-    def knows_inside(self) -> bool:
-        return self.to_choose and self._open[-1].run >= _SAMPLED
+    def skims(self) -> bool:
+        """`choose` looks no deeper than the children of what repeats."""
+        return self.to_choose and self._open[-1].repeats
+
+    def skimmed(self, children: set[str]) -> None:
+        for name in sorted(children - self._open[-1].children.keys()):
+            self.enter(name, 0)
+            self.leave(0, None)
 
     def absorb(self, later: "Outline") -> bool:
         """Add the outline of later files, unless there may be no room for its places."""

@@ -1,11 +1,16 @@
 """A path's cells in a few flat buffers, which are quick to store and to hand to DuckDB."""
 
+import re
 from array import array
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from itertools import compress
 from operator import itemgetter
 from typing import NamedTuple, cast
+
+from sqldecomp.ingest.finding.datafile import DataFile
+
+_UNSTORABLE = re.compile(r"[\x00\ud800-\udfff]")
 
 
 class Packed(NamedTuple):
@@ -27,8 +32,51 @@ class Packed(NamedTuple):
         return [*zip(self.valued, texts, strict=False), *((row, None) for row in bare.elements())]
 
 
+class Stored(NamedTuple):
+    """Records that follow each other."""
+
+    first: int
+    """The row of the first."""
+    records: int
+    places: list[tuple[DataFile, range]]
+    """Their files, and their positions there."""
+    wholes: bytes
+    cells: dict[int, Packed]
+    """By the path's number."""
+
+
+def merged(parts: Sequence[Stored]) -> Stored:
+    if len(parts) == 1:
+        return parts[0]
+    rows: dict[int, tuple[array[int], array[int], array[int]]] = {}
+    texts: defaultdict[int, list[bytes]] = defaultdict(list)
+    records = 0
+    for part in parts:
+        shift = (records - part.first).__add__
+        for number, cells in part.cells.items():
+            if number not in rows:
+                rows[number] = array("q"), array("q"), array("q")
+            for own, more in zip(
+                rows[number], (cells.rows, cells.valued, cells.mentions), strict=True
+            ):
+                own.extend(map(shift, more))
+            texts[number].append(cells.texts)
+        records += part.records
+    found = {
+        number: Packed(every, valued, b"".join(texts[number]), mentions)
+        for number, (every, valued, mentions) in rows.items()
+    }
+    places = [place for part in parts for place in part.places]
+    return Stored(0, records, places, b"".join(part.wholes for part in parts), found)
+
+
+def storable(text: str) -> str:
+    """Replace what UTF-8 or PostgreSQL can't hold: half of a surrogate pair, and NUL."""
+    return _UNSTORABLE.sub("\ufffd", text)
+
+
 def joined(texts: Collection[str]) -> bytes:
-    """End each text with a NUL, which the readers let into none."""
+    """End each text with a NUL, which is in none that is `storable`."""
     return ("\0".join(texts) + "\0").encode() if texts else b""
 
 

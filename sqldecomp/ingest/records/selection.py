@@ -31,7 +31,7 @@ class Selection:
     def __init__(self, shape: Shape, earlier: Earlier, wanted: Wanted, from_json: bool) -> None:
         self._shape, self._wanted, self._from_json = shape, wanted, from_json
         self._known, self._paired = earlier.stems, earlier.options.pairs or ()
-        self._floor = QUOTE_MIN_ROWS if shape.records + earlier.rows >= _TINY else 0
+        self._floor = QUOTE_MIN_ROWS if shape.row + earlier.rows >= _TINY else 0
         self._stem = cache(lambda node: paths.stem(node.steps))
         self.lists: set[Node] = set()
         """Those that are read as pairs."""

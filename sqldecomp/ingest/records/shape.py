@@ -11,9 +11,9 @@ from sqldecomp.ingest.records import limits, pairs
 from sqldecomp.model import paths
 from sqldecomp.model.paths import Steps
 
-_BATCH = 8 << 20
+BATCH = 8 << 20
 """Characters of records that are in memory together."""
-_EACH_RECORD = 500
+EACH_RECORD = 500
 """What a record counts beside its own, since it gets a place in each column."""
 _SUMS = ("rows", "occurrences")
 _FLAGS = ("is_carried", "unquoted", "uneven", "several", "bare", "void")
@@ -113,17 +113,13 @@ class Shape:
         self.root = Node(0, None, ())
         self.nodes = [self.root]
         self.row = 0
-        """That of the record that is being read."""
+        """That of the record that is being read, and so the number of those before it."""
         self._wholes: list[str] = []
         self._size = 0
         self._named, self._paired = named, paired
         self._in_crowds = 0
         self.history: list[tuple[int, str, bool]] = []
         """How each path came: its parent's number, its step, and whether as an entry."""
-
-    @property
-    def records(self) -> int:
-        return self.row
 
     @staticmethod
     def knowing(known: Known) -> "Shape":
@@ -142,7 +138,7 @@ class Shape:
 
     def findings(self, since: Known) -> Findings:
         figures = [*map(attrgetter("first_row", "longest", *_SUMS, *_FLAGS), self.nodes)]
-        return Findings(len(since.history), since.pairs, self.known(), figures, self.records)
+        return Findings(len(since.history), since.pairs, self.known(), figures, self.row)
 
     def can_absorb(self, later: Findings) -> bool:
         """Tell whether this one would have read those records as the copy did."""
@@ -231,8 +227,8 @@ class Shape:
         """Take the text of the record whose cells were added. Tell whether the batch is full."""
         self._wholes.append(whole)
         self.row += 1
-        self._size += len(whole) + _EACH_RECORD
-        return self._size > _BATCH
+        self._size += len(whole) + EACH_RECORD
+        return self._size > BATCH
 
     @property
     def has_batch(self) -> bool:
@@ -266,6 +262,7 @@ class Shape:
                 filled[number] = filled[above]
             else:
                 filled[number] = len(set(rows))
+                # Below a parent that is there once in each record, only repeats can be uneven.
                 if above not in found or filled[above] == len(found[above].rows):
                     node.uneven |= filled[number] < len(rows)
                 elif not node.uneven:

@@ -13,26 +13,21 @@ from sqldecomp.errors import InputError
 from sqldecomp.ingest.finding.datafile import DataFile
 from sqldecomp.ingest.records import files, limits
 from sqldecomp.ingest.records.finder import RecordFinder
-from sqldecomp.ingest.records.packing import Packed, Tally, joined, pack, pack_unordered
-from sqldecomp.ingest.records.shape import Cells, Findings, Known, Shape
+from sqldecomp.ingest.records.packing import (
+    Packed,
+    Stored,
+    Tally,
+    joined,
+    merged,
+    pack,
+    pack_unordered,
+    storable,
+)
+from sqldecomp.ingest.records.shape import BATCH, EACH_RECORD, Cells, Findings, Known, Shape
 from sqldecomp.model import paths
 from sqldecomp.prose import listing
 
 _Carried = list[tuple[str | None] | None]
-
-
-class Stored(NamedTuple):
-    """Records that follow each other in a file."""
-
-    file: DataFile
-    before: int
-    """How many of the file's records come before them."""
-    first: int
-    """The row of the first."""
-    records: int
-    wholes: bytes
-    cells: dict[int, Packed]
-    """By the path's number."""
 
 
 class _Place(NamedTuple):
@@ -87,6 +82,14 @@ class Contents:
             file.carried = _renumbered(file.carried, numbers)
 
 
+class _Ahead(NamedTuple):
+    """What a worker has read."""
+
+    file: Path
+    contents: Contents
+    findings: Findings
+
+
 class Spool:
     def __init__(self, file: Path, shape: Shape, record: str, carry: paths.Steps) -> None:
         self._file, self._shape, self._record, self._carry = file, shape, record, carry
@@ -98,15 +101,14 @@ class Spool:
             for path in files:
                 self._read(path, output)
 
-    def job(self, files: Sequence[DataFile]) -> Callable[[], tuple[Contents, Findings]]:
+    def job(self, files: Sequence[DataFile]) -> Callable[[], _Ahead]:
         file = self._file.with_suffix(f".{next(self._jobs)}")
         return partial(_read_ahead, file, self._shape.known(), self._record, self._carry, files)
 
-    def take(self, result: tuple[Contents, Findings]) -> bool:
-        contents, findings = result
+    def take(self, result: _Ahead) -> bool:
+        file, contents, findings = result
         if not self._shape.can_absorb(findings):
-            for file in {place.file for place in contents.tallies}:
-                file.unlink()
+            file.unlink()
             return False
         contents.renumber(self._shape.absorb(findings))
         self.contents.add(contents.files, contents)
@@ -118,6 +120,18 @@ class Spool:
         return (_renumbered(place.load(), place.numbers) for place in self.contents.tallies)
 
     def batches(self) -> Iterator[Stored]:
+        """Yield the records in order. DuckDB sets memory aside for each batch, so few are small."""
+        some: list[Stored] = []
+        size = 0
+        for stored in self._as_stored():
+            some.append(stored)
+            if 2 * (size := size + len(stored.wholes) + EACH_RECORD * stored.records) > BATCH:
+                yield merged(some)
+                some, size = [], 0
+        if some:
+            yield merged(some)
+
+    def _as_stored(self) -> Iterator[Stored]:
         for file in self.contents.files:
             before = 0
             for place in file.batches:
@@ -126,7 +140,8 @@ class Spool:
                 for number, values in file.carried.items():
                     carried = dict(enumerate(values[before : before + records], first))
                     cells[number] = _overridden(cells.get(number), carried)
-                yield Stored(file.path, before, first, records, wholes, cells)
+                places = [(file.path, range(before + 1, before + 1 + records))]
+                yield Stored(first, records, places, wholes, cells)
                 before += records
 
     def _read(self, path: DataFile, output: IO[bytes]) -> None:
@@ -151,8 +166,8 @@ class Spool:
             # A file's own field wins over its folder.
             if text is not None and file.batches and self._rows_with(name) == before[name]:
                 node = shape.child(shape.root, name)
-                file.carried[node.number] = [(text,)] * around.records
-                self._learn({node.number: Cells([0], [text], [])}, output)
+                file.carried[node.number] = [(storable(text),)] * around.records
+                self._learn({node.number: Cells([0], [storable(text)], [])}, output)
                 node.is_carried = node.unquoted = True
         self.contents.add([file], around)
 
@@ -179,11 +194,11 @@ class Spool:
 
 def _read_ahead(
     file: Path, known: Known, record: str, carry: paths.Steps, files: Sequence[DataFile]
-) -> tuple[Contents, Findings]:
+) -> _Ahead:
     shape = Shape.knowing(known)
     spool = Spool(file, shape, record, carry)
     spool.read(files)
-    return spool.contents, shape.findings(known)
+    return _Ahead(file, spool.contents, shape.findings(known))
 
 
 def _renumbered(found: dict[int, Any], numbers: Mapping[int, int]) -> dict[int, Any]:

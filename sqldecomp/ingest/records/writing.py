@@ -17,9 +17,9 @@ from sqldecomp.ingest.finding.datafile import DataFile
 from sqldecomp.ingest.records import arrays, limits
 from sqldecomp.ingest.records.collection import collected
 from sqldecomp.ingest.records.fields import Field, Fields
+from sqldecomp.ingest.records.packing import Stored
 from sqldecomp.ingest.records.selection import Selection
 from sqldecomp.ingest.records.shape import Shape
-from sqldecomp.ingest.records.spool import Stored
 from sqldecomp.ingest.texts.forms import decimal_type
 from sqldecomp.ingest.texts.types import WIDER, remarks
 from sqldecomp.model import paths
@@ -32,7 +32,6 @@ from sqldecomp.sqlgen.build import Expr
 from sqldecomp.sqlgen.relation import Relation
 
 _BOOKKEEPING = {paths.RECORD: Type.TEXT, paths.FILE: Type.TEXT, paths.POSITION: Type.INTEGER}
-_SMALL = 10_000
 
 
 def write(
@@ -73,19 +72,13 @@ def write(
             others = (fields.lacking | _BOOKKEEPING).items()
             kinds = {field.name: _kind(session, field, fields) for field in fields.columns}
             kinds |= {name: tables.data_type(type, session.dialect) for name, type in others}
-            tables.create(session, target, kinds, _sparse(fields, records.shape.records))
+            tables.create(session, target, kinds)
         with tables.streaming(session, len(fields.columns) + len(fields.lacking)):
             _fill(reader, session, target, records.batches(), fields, append)
         tables.analyze(session, target)
         used = replace(fields.options.over(records.options), pairs=selection.pairs())
         used = replace(used, paths={**(earlier.options.paths or {}), **fields.cut_paths} or None)
         return Read(used, notes, selection.unread())
-
-
-def _sparse(fields: Fields, records: int) -> set[str]:
-    """Name the columns to store as runs. A small table tells too little of the rows to come."""
-    few = (field for field in fields.columns if records > _SMALL and 10 * field.rows < records)
-    return {field.name for field in few if field.type is not Type.TEXT}
 
 
 def _fill(

@@ -1,4 +1,4 @@
-"""What changes when records are many: they go in several parts, and not all are outlined."""
+"""What changes when records are many: they go in several parts, or several files in one."""
 
 import json
 import subprocess
@@ -27,21 +27,49 @@ def test_parts_give_the_types_and_values_of_the_whole(monkeypatch):
 
     file = lines("t.jsonl", map(record, range(60)))
     whole = loaded()
-    monkeypatch.setattr("sqldecomp.ingest.records.shape._BATCH", 4000)
+    monkeypatch.setattr("sqldecomp.ingest.records.shape.BATCH", 4000)
+    monkeypatch.setattr("sqldecomp.ingest.records.spool.BATCH", 12_000)
     monkeypatch.setattr("sqldecomp.ingest.records.arrays._STATEMENT_BYTES", 1000)
     assert loaded() == whole
     assert any("n#text (3)" in note for note in whole[0])
 
 
-def test_a_sparse_column_widens_and_fills_up():
-    rare = {"n": 1, "day": "2024-01-01"}
-    first = lines("a.jsonl", (rare if n < 50 else {"kind": "x"} for n in range(11_000)))
-    sqldecomp.load(first, "t.duckdb", "t")
-    later = lines("b.jsonl", ({"n": n + 0.5, "day": "2024-01-01 10:00:00"} for n in range(100)))
-    sqldecomp.load(later, "t.duckdb", "t", append=True)
+def test_small_files_go_to_duckdb_together():
+    for n in range(300):
+        write(
+            f"in/k={n % 3}/{n:03}.json", json.dumps([{"n": n, "tags": [n] * (n % 3)}, {"x": None}])
+        )
+    sqldecomp.load("in", "t.duckdb", "t")
     with duckdb.connect("t.duckdb") as connection:
-        found = connection.sql("SELECT SUM(n), SUM(HOUR(day)), COUNT(day) FROM t").fetchall()
-    assert found == [(5050, 1000, 150)]
+        rows = connection.sql('SELECT k, n, "tags#count", "#file", "#position" FROM t').fetchall()
+    numbers = sorted(range(300), key=lambda n: n % 3)
+    assert rows[::2] == [(n % 3, n, n % 3, f"in/k={n % 3}/{n:03}.json", 1) for n in numbers]
+    assert {(row[1], row[2], row[4]) for row in rows[1::2]} == {(None, None, 2)}
+
+
+@pytest.mark.slow
+def test_a_thousand_small_files_fit_into_the_memory_for_writing():
+    record = {f"{a}_{b}": 1 for a in "abcdefghijkl" for b in "mnopqrstuvwx"}
+    for n in range(1000):
+        write(f"in/{n}.json", json.dumps(record))
+    assert sqldecomp.load("in", "t.duckdb", threads=2).rows == 1000
+
+
+def test_a_folders_value_may_hold_a_nul():
+    lines("in/k=a%00b/t.jsonl", [{"n": 1}, {"n": 2}])
+    with duckdb.connect() as connection:
+        sqldecomp.load("in", connection, "t")
+        assert connection.sql("SELECT k FROM t").fetchall() == [("a\ufffdb",)] * 2
+
+
+def test_an_error_while_writing_is_the_one_that_is_told():
+    with duckdb.connect() as connection:
+        sqldecomp.load(lines("a.jsonl", [{"n": 1}]), connection, "t")
+        connection.execute("CREATE UNIQUE INDEX once ON t (n)")
+        with pytest.raises(sqldecomp.DatabaseError, match=r"(?i)duplicate key"):
+            sqldecomp.load(lines("b.jsonl", [{"n": 2}, {"n": 1}]), connection, "t", append=True)
+        assert connection.sql("SELECT n FROM t").fetchall() == [(1,)]
+        assert connection.sql("SHOW TABLES").fetchall() == [("t",)]
 
 
 def test_records_load_without_pyarrow():
@@ -58,3 +86,12 @@ def test_a_long_list_of_xml_is_measured_and_counted_to_its_end():
     few = "<b><y/></b>" * 500
     file = write("u.xml", f"<f><p>{short}</p><q><r>{few}</r></q></f>")
     assert sqldecomp.load(file, "t.duckdb").rows == 3000
+
+
+@pytest.mark.parametrize(
+    ("early", "last", "rows"),
+    [("<a><x/></a>", "<b><y/><z/><w/></b>", 1151), ('<a id="1"/>', '<link h="1"/>' * 2, 1150)],
+)
+def test_the_late_children_of_a_list_tell_which_siblings_are_records(early, last, rows):
+    file = write("t.xml", f"<f>{early * 1100}{'<a><y/><z/><w/></a>' * 50}{last}</f>")
+    assert sqldecomp.load(file, "t.duckdb").rows == rows

@@ -65,7 +65,8 @@ def frame_of(file: IO[bytes], finder: Listener) -> Frame | None:
         name, first = found.args
     if not around or encodings - {"utf-8"} or not have_own_labels(namespaces):
         return None
-    if _declares_namespaces(file, first):
+    # Only the root is sure to be still open at a cut, and not another element of its name.
+    if any(b" xmlns" in tag for _, tag, _ in around[1:]) or _declares_namespaces(file, first):
         return None
     indent = _INDENT.search(head, max(0, first - limits.MAX_DEPTH), first)
     # An indent also finds records of other names.

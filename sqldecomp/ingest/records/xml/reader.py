@@ -52,7 +52,7 @@ def read(file: IO[bytes], shape: Shape, listener: Listener) -> Iterator[Batch]:
 
 
 class _Reader:
-    """Sets of handlers take turns: one inside a record, one outside, and one that skips."""
+    """Sets of handlers take turns: one inside a record, one outside, and one that skims."""
 
     def __init__(self, file: IO[bytes], shape: Shape, listener: Listener) -> None:
         self._shape, self._listener = shape, listener
@@ -105,21 +105,25 @@ class _Reader:
         for attribute, value in attributes.items():
             listener.enter(f"@{split(attribute)[1]}", offset)
             listener.leave(offset, value or None)
-        if listener.knows_inside():
-            self._skip(name)
+        if listener.skims():
+            self._skim()
 
-    def _skip(self, element: str) -> None:
-        """Pass over all that is inside the element that has just started."""
-        expat, depth = self._expat, 1
+    def _skim(self) -> None:
+        """Pass over the inside of the element that has just started, but for its children."""
+        expat, depth = self._expat, 0
+        children: set[str] = set()
 
         def start(name: str, _: object) -> None:
             nonlocal depth
-            depth += name == element
+            if not depth:
+                children.add(name)
+            depth += 1
 
         def end(name: str) -> None:
             nonlocal depth
-            if name == element and not (depth := depth - 1):
+            if (depth := depth - 1) < 0:
                 expat.StartElementHandler, expat.EndElementHandler = self._enter, self._leave
+                self._listener.skimmed({split(child)[1] for child in children})
                 self._leave(name)
 
         expat.StartElementHandler, expat.EndElementHandler = start, end
