@@ -118,23 +118,26 @@ def copy_out(reader: Session, rows: Expr, file: Path, **options: Expr) -> None:
 
 @contextmanager
 def streaming(session: Session, columns: int) -> Iterator[None]:
-    """Make a DuckDB file take rows in bounded memory. It would cache all that it has written."""
+    """Make a DuckDB file take rows quickly, and in bounded memory."""
     if not session.driver.caches_writes:
         yield
         return
 
-    def limit(size: str) -> None:
-        setting = exp.EQ(this=build.ref("memory_limit"), expression=build.string(size))
-        session.execute(exp.Set(expressions=[exp.SetItem(this=setting)]))
+    def apply(settings: Mapping[str, str]) -> None:
+        for name, value in settings.items():
+            change = exp.EQ(this=build.ref(name), expression=build.string(value))
+            session.execute(exp.Set(expressions=[exp.SetItem(this=change)]))
 
-    usual = setting(session, "memory_limit")
-    # Each column has blocks of its own open.
-    limit(f"{_WRITING_MB + columns}MB")
+    # It would cache all that it has written. Each column has blocks of its own open.
+    # With several threads it copies each row once more to keep the order, which outweighs them.
+    own = {"memory_limit": f"{_WRITING_MB + columns}MB", "threads": "1"}
+    usual = {name: setting(session, name) for name in own}
+    apply(own)
     try:
         yield
     finally:
         with suppress(DatabaseError):
-            limit(usual)
+            apply(usual)
 
 
 def setting(duckdb: Session, name: str) -> str:

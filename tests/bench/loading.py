@@ -37,6 +37,10 @@ class Row(NamedTuple):
     other: Run
     most: float | None = None
 
+    @property
+    def ratio(self):
+        return self.own.seconds / self.other.seconds
+
 
 def timed(*command):
     start = time.perf_counter()
@@ -96,7 +100,7 @@ def xml(folder, options):
     records = files.write(file, files.holdings(), 100 * options.scale)
     work, other = f"`load`, {100 * options.scale:g} MB of XML", yardstick("count_elements", file)
     yield Row(f"{work}, `--record`", load(file, records, "--record=holding"), "expat", other, 3)
-    yield Row(work, load(file, records), "expat", other)
+    yield Row(work, load(file, records), "expat", other, 3)
 
 
 def xml_folder(folder, options):
@@ -119,28 +123,35 @@ def growth(folder, options):
 CASES = {case.__name__: case for case in (json_lines, public_mix, split, xml, xml_folder, growth)}
 
 
+def rows_of(case, options):
+    with tempfile.TemporaryDirectory() as folder:
+        return [*CASES[case](Path(folder), options)]
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("cases", metavar="CASE", nargs="*", help=f"of {', '.join(CASES)}")
     parser.add_argument("--scale", type=float, default=1, help="multiplies each size")
     parser.add_argument("--dlt", metavar="PYTHON", help="of an environment with dlt[duckdb]")
+    parser.add_argument("--repeats", type=int, default=3, help="the median ratio counts")
     options = parser.parse_args()
     if unknown := set(options.cases) - set(CASES):
         parser.error(f"no case {min(unknown)}")
-    print("| work | time | CPU time | peak memory | yardstick | time | memory | ratio | target |")
-    print("|---" * 9 + "|")
+    print("| work | time | CPU | memory | yardstick | time | memory | ratio | range | target |")
+    print("|---" * 10 + "|")
     missed = False
     for name in options.cases or CASES:
-        with tempfile.TemporaryDirectory() as folder:
-            for work, own, against, other, most in CASES[name](Path(folder), options):
-                ratio = own.seconds / other.seconds
-                missed |= ratio > (most or ratio) or own.megabytes > MOST_MEMORY_MB
-                print(
-                    f"| {work} | {own.seconds:.1f} s | {own.cpu:.1f} s | {own.megabytes:.0f} MB "
-                    f"| {against} | {other.seconds:.1f} s | {other.megabytes:.0f} MB "
-                    f"| {ratio:.2f} × | {f'{most:.3g} ×' if most else ''} |",
-                    flush=True,
-                )
+        for runs in zip(*(rows_of(name, options) for _ in range(options.repeats)), strict=True):
+            ordered = sorted(runs, key=lambda row: row.ratio)
+            work, own, against, other, most = row = ordered[len(ordered) // 2]
+            missed |= row.ratio > (most or row.ratio) or own.megabytes > MOST_MEMORY_MB
+            print(
+                f"| {work} | {own.seconds:.1f} s | {own.cpu:.1f} s | {own.megabytes:.0f} MB "
+                f"| {against} | {other.seconds:.1f} s | {other.megabytes:.0f} MB "
+                f"| {row.ratio:.2f} × | {ordered[0].ratio:.2f} to {ordered[-1].ratio:.2f} "
+                f"| {f'{most:.3g} ×' if most else ''} |",
+                flush=True,
+            )
     return int(missed)
 
 
