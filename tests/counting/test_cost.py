@@ -1,5 +1,7 @@
 """What a run costs, and the limits that a user can put on it."""
 
+from pathlib import Path
+
 import pytest
 
 import sqldecomp
@@ -93,6 +95,20 @@ def test_leaves_counted_in_lanes_give_the_same_tree(large, monkeypatch, segments
         plain.to_dict() | {"cost": None}
     )
     assert_counts_exact(large, "t", plain)
+
+
+def test_lists_of_values_count_alike_in_lanes(duckdb, monkeypatch):
+    duckdb.run(
+        "CREATE TABLE t AS SELECT NULLIF(CHR(97 + (i % 9)::INT), 'i') AS letter, "
+        "i % 9 // 3 * 100 + i % 7 AS x, i % 9 // 3 * 50 + i % 11 AS y FROM range(3000) AS r(i)"
+    )
+    options = {"method": "homogeneity", "segments": 3, "split_on": ["letter"], "exact": True}
+    plain = sqldecomp.split(duckdb.source, **options)
+    monkeypatch.setattr(scans, "SMALL_TABLE", 0)
+    packed = sqldecomp.split(duckdb.source, log_sql="log.sql", **options)
+    assert "listed0" in Path("log.sql").read_text()
+    assert packed.to_dict() | {"cost": None} == plain.to_dict() | {"cost": None}
+    assert_counts_exact(duckdb, "t", packed)
 
 
 def test_a_huge_table_is_thinned_by_blocks_first(duckdb, monkeypatch):

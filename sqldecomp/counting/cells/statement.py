@@ -37,16 +37,35 @@ def _labelled(
     columns: Mapping[int, Column],
     leaves: Leaves,
     labels: Callable[[Leaves], Sequence[exp.Alias]],
+    *,
+    lists_once: bool = False,
 ) -> exp.Select:
     """Build each row as its labels, its weight and its values."""
     selected = {value_at(place).name: column for place, column in columns.items()}
+    # Each rule would search the document again, or test a list again.
     if not any(column.path for column in leaves.ruled or ()):
-        return project(relation, selected, labels(leaves))
-    # Each rule would search the document again.
+        direct = labels(leaves)
+        if not (lists_once and leaves.ruled and any(label.find(exp.In) for label in direct)):
+            return project(relation, selected, direct)
     keyed, keys = leaves.by_keys(relation.dialect)
     rows = computed_once(project(relation, selected | keys), "keyed", relation.dialect)
-    weight = relation.weight.carried.outputs()
-    return build.select([*labels(keyed), *weight, *map(ref, selected)], rows)
+    weight, outputs = relation.weight.carried.outputs(), labels(keyed)
+    if lists_once:
+        rows = _with_lists_tested(outputs, rows)
+    return build.select([*outputs, *weight, *map(ref, selected)], rows)
+
+
+def _with_lists_tested(labels: Sequence[Expr], rows: Expr) -> Expr:
+    """Move each IN out of the labels, and into a column of the rows.
+
+    There it is tested once for each entry of a column's dictionary. Inside a CASE it is tested for
+    each row.
+    """
+    names: dict[Expr, str] = {}
+    for test in [test for label in labels for test in label.find_all(exp.In)]:
+        test.replace(ref(names.setdefault(test.copy(), f"listed{len(names)}")))
+    tests = [alias(test, name) for test, name in names.items()]
+    return build.subquery(build.select([exp.Star(), *tests], rows), "tested")
 
 
 def _spellings(channels: Sequence[Channel], relation: Relation) -> list[Expr]:
@@ -108,6 +127,7 @@ def _grouped(relation: Relation, scan: Scan, leaves: Leaves) -> Expr:
         dict(enumerate(scan.columns)),
         leaves,
         lambda own: PackedLeaves(own, scan.lanes).votes(dialect) if lanes else [own.label(dialect)],
+        lists_once=bool(lanes),
     )
     if dialect.guesses_groups and len(scan.bundles) > 1 and leaves.root.children and not lanes:
         rows = _with_listed_leaves(rows, [*selected, *weight.names], leaves)

@@ -44,6 +44,7 @@ class Listener:
     """Elements with a record's name inside a record."""
     samples_items = False
     """The items of a JSON array need not be entered."""
+    hears_texts = True
 
     def is_record(self, name: str) -> bool:
         """Tell whether the element that starts here is one. If so, no more is heard of it."""
@@ -53,11 +54,12 @@ class Listener:
 
     def leave(self, offset: int, text: str | None, *, unquoted: bool = False) -> None: ...
 
-    def skims(self) -> bool:
-        """Tell whether only `skimmed` need hear of the inside of the element just entered."""
+    def skims(self, name: str) -> bool:
+        """Tell whether `skimmed` is enough for the XML elements of this name that start here."""
         return False
 
-    def skimmed(self, children: set[str]) -> None: ...
+    def skimmed(self, name: str, count: int, size: int, fields: set[str]) -> None:
+        """Hear of so many elements, their bytes, and the names of their children and attributes."""
 
 
 @dataclass(slots=True, eq=False)

@@ -82,6 +82,7 @@ class Outline(Listener):
     """How often each place occurs in the files, and how much of them it takes up."""
 
     samples_items = True
+    hears_texts = False
 
     def __init__(self, to_choose: bool) -> None:
         self.to_choose = to_choose
@@ -114,14 +115,18 @@ class Outline(Listener):
         place = self._open.pop()
         place.size += offset - place.start
 
-    def skims(self) -> bool:
+    def skims(self, name: str) -> bool:
         """`choose` looks no deeper than the children of what repeats."""
-        return self.to_choose and self._open[-1].repeats
+        place = self._open[-1].children.get(name)
+        return self.to_choose and place is not None and place.repeats
 
-    def skimmed(self, children: set[str]) -> None:
-        for name in sorted(children - self._open[-1].children.keys()):
-            self.enter(name, 0)
+    def skimmed(self, name: str, count: int, size: int, fields: set[str]) -> None:
+        self.enter(name, 0)
+        self._open[-1].count += count - 1
+        for child in sorted(fields):
+            self.enter(child, 0)
             self.leave(0, None)
+        self.leave(size, None)
 
     def absorb(self, later: "Outline") -> bool:
         """Add the outline of later files, unless there may be no room for its places."""

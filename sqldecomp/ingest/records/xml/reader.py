@@ -71,7 +71,7 @@ class _Reader:
         self._full: list[Batch] = []
         self._began = 0
         expat = self._expat = self._parser.expat
-        expat.CharacterDataHandler = self._texts.append
+        expat.CharacterDataHandler = self._texts.append if listener.hears_texts else None
         expat.StartNamespaceDeclHandler = self._declare
         expat.EndNamespaceDeclHandler = lambda prefix: self._in_scope.pop()
         expat.CommentHandler = lambda text: self._aside(f"<!--{text}-->")
@@ -101,30 +101,45 @@ class _Reader:
             self._begin_record(name, attributes)
             return
         self._fresh = 0
+        if listener.skims(local):
+            self._skim(name, attributes)
+            return
         listener.enter(local, offset)
         for attribute, value in attributes.items():
             listener.enter(f"@{split(attribute)[1]}", offset)
             listener.leave(offset, value or None)
-        if listener.skims():
-            self._skim()
 
-    def _skim(self) -> None:
-        """Pass over the inside of the element that has just started, but for its children."""
-        expat, depth = self._expat, 0
-        children: set[str] = set()
+    def _skim(self, element: str, first_attributes: dict[str, str]) -> None:
+        """Sum up the element that has just started, and those of its name that follow it."""
+        expat, children, keys = self._expat, set[str](), set(first_attributes)
+        depth, count, size = 1, 1, -expat.CurrentByteIndex
 
-        def start(name: str, _: object) -> None:
-            nonlocal depth
-            if not depth:
+        def start(name: str, attributes: dict[str, str]) -> None:
+            nonlocal depth, count, size
+            if depth == 1:
                 children.add(name)
+            elif not depth:
+                if name != element:
+                    stop()
+                    self._enter(name, attributes)
+                    return
+                count, size = count + 1, size - expat.CurrentByteIndex
+                keys.update(attributes)
             depth += 1
 
         def end(name: str) -> None:
-            nonlocal depth
-            if (depth := depth - 1) < 0:
-                expat.StartElementHandler, expat.EndElementHandler = self._enter, self._leave
-                self._listener.skimmed({split(child)[1] for child in children})
+            nonlocal depth, size
+            depth -= 1
+            if not depth:
+                size += expat.CurrentByteIndex
+            elif depth < 0:
+                stop()
                 self._leave(name)
+
+        def stop() -> None:
+            expat.StartElementHandler, expat.EndElementHandler = self._enter, self._leave
+            fields = {split(name)[1] for name in children} | {f"@{split(key)[1]}" for key in keys}
+            self._listener.skimmed(split(element)[1], count, size, fields)
 
         expat.StartElementHandler, expat.EndElementHandler = start, end
 
