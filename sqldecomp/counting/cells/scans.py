@@ -21,6 +21,8 @@ _UNPIVOTED_COLUMNS = 500
 _MAX_CHANNELS = 24
 _MAX_BUNDLE_GROUPS = 20_000
 _MAX_PACKS = 6
+_COSTLY_PACKS = 3
+"""With so many, the sums of one more GROUP BY cost more than a text among several keys."""
 _MAX_KEY_GROUPS = 2000
 _LEAST_SPARSE = 16
 _LEAST_MEMBERS = 8
@@ -176,11 +178,12 @@ class Planner:
         ):
             lanes = []
         if lanes:
-            # Text is quickest as the only key, and a bundle's groups no longer count the leaves.
+            leaves = 1  # A bundle's groups no longer count them.
+        if lanes and lanes[-1].pack < _COSTLY_PACKS - 1:
+            # Text is quickest as the only key.
             distinct = {
                 c.name: distinct.get(c.name, rows) for c in columns if c.type is not Type.TEXT
             }
-            leaves = 1
         shared: list[list[Sequence[Column]]] = []
         for bundle in _bundles(columns, rows, leaves, distinct):
             last = shared[-1] if shared else None
