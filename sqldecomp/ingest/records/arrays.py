@@ -88,7 +88,7 @@ def table(schema: Schema, columns: Sequence[Array]) -> Array:
     return _array(schema, columns[0].arrow.length, [None], columns)
 
 
-def tallied(tallies: Mapping[int, Tally]) -> Array:
+def tally_table(tallies: Mapping[int, Tally]) -> Array:
     """Make rows of (place, field, n), as `count_forms` takes them."""
     counts = [np.frombuffer(tally.counts, np.int64) for tally in tallies.values()]
     columns = [

@@ -92,7 +92,7 @@ class Collection:
         def cells(places: Sequence[int]) -> Iterator[build.Expr]:
             wanted = set(places)
             found = ({n: all_[n] for n in all_.keys() & wanted} for all_ in self._spool.tallies())
-            for tables in arrays.for_statements(map(arrays.tallied, filter(None, found))):
+            for tables in arrays.for_statements(map(arrays.tally_table, filter(None, found))):
                 with arrays.held(reader, tables) as rows:
                     yield build.select([exp.Star()], rows)
 

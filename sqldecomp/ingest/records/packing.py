@@ -11,6 +11,8 @@ from typing import NamedTuple, cast
 from sqldecomp.ingest.finding.datafile import DataFile
 
 _UNSTORABLE = re.compile(r"[\x00\ud800-\udfff]")
+_GLANCE = 200
+"""So many texts show whether a path has equal ones."""
 
 
 class Packed(NamedTuple):
@@ -94,11 +96,17 @@ def pack_unordered(cells: Iterable[tuple[int, str | None]], mentions: Sequence[i
 
 
 class Tally(NamedTuple):
-    """The distinct texts of a path in some records, and how often each occurs."""
+    """The texts of a path in some records, and for how many values each stands."""
 
     texts: bytes
     counts: "array[int]"
 
-    @staticmethod
-    def of(counts: Counter[str]) -> "Tally":
-        return Tally(joined(counts), array("q", [*counts.values()]))
+
+def tallied(texts: Sequence[str | None], packed: Packed) -> tuple[Tally, int]:
+    """Count equal texts as one, unless hardly any are. Also return the length of the longest."""
+    if len(set(texts[:_GLANCE])) >= _GLANCE - _GLANCE // 50:
+        longest = max(map(len, filter(None, texts)))
+        return Tally(packed.texts, array("q", [1]) * len(packed.valued)), longest
+    counts = cast(Counter[str], Counter(texts))
+    del counts[cast(str, None)]
+    return Tally(joined(counts), array("q", [*counts.values()])), max(map(len, counts), default=0)

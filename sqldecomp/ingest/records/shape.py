@@ -3,11 +3,11 @@
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
 from functools import cache
-from itertools import compress
 from operator import attrgetter
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 from sqldecomp.ingest.records import limits, pairs
+from sqldecomp.ingest.records.packing import Packed, Tally, pack, tallied
 from sqldecomp.model import paths
 from sqldecomp.model.paths import Steps
 
@@ -246,8 +246,8 @@ class Shape:
                 del rows[:], texts[:], mentions[:]
         return batch
 
-    def learn(self, found: Mapping[int, Cells]) -> Iterator[tuple[int, Counter[str]]]:
-        """Take in a batch's cells, and yield each path's number with the counts of its texts."""
+    def learn(self, found: Mapping[int, Cells]) -> Iterator[tuple[int, Packed, Tally | None]]:
+        """Take in a batch's cells. Yield each path's number, its cells, and any texts to type."""
         filled: dict[int, int] = {}
 
         @cache
@@ -271,17 +271,14 @@ class Shape:
             node.rows += filled[number] + voids
             node.occurrences += len(rows)
             node.void |= voids > 0
-            counts = Counter(texts)
-            values = len(rows) - counts.pop(None, 0)
-            if values == len(rows):
-                valued = filled[number]
-            else:
-                valued = values and len({*compress(rows, [text is not None for text in texts])})
+            packed = pack(rows, texts, mentions)
+            values = packed.valued
+            valued = filled[number] if len(values) == len(rows) else len(set(values))
             node.bare |= valued < filled[number]
-            node.several |= valued < values
-            distinct = cast(Counter[str], counts)
-            node.longest = max(node.longest, max(map(len, distinct), default=0))
-            yield number, Counter() if node.is_overflow else distinct
+            node.several |= valued < len(values)
+            tally, longest = tallied(texts, packed)
+            node.longest = max(node.longest, longest)
+            yield number, packed, tally if values and not node.is_overflow else None
 
 
 def is_among(steps: Steps, stems: Collection[str]) -> bool:

@@ -19,7 +19,6 @@ from sqldecomp.ingest.records.packing import (
     Tally,
     joined,
     merged,
-    pack,
     pack_unordered,
     storable,
 )
@@ -178,11 +177,10 @@ class Spool:
     def _learn(self, cells: Mapping[int, Cells], output: IO[bytes]) -> dict[int, Packed]:
         """Count some records' cells, store their tallies, and return them packed."""
         packed, tallies = {}, {}
-        for number, counts in self._shape.learn(cells):
-            # Right after counting, the texts are still in the processor's cache.
-            packed[number] = pack(*cells[number])
-            if counts:
-                tallies[number] = Tally.of(counts)
+        for number, own, tally in self._shape.learn(cells):
+            packed[number] = own
+            if tally:
+                tallies[number] = tally
         self.contents.tallies.append(self._store(tallies, output))
         return packed
 

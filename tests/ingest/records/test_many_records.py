@@ -95,3 +95,14 @@ def test_a_long_list_of_xml_is_measured_and_counted_to_its_end():
 def test_the_late_children_of_a_list_tell_which_siblings_are_records(early, last, rows):
     file = write("t.xml", f"<f>{early * 1100}{'<a><y/><z/><w/></a>' * 50}{last}</f>")
     assert sqldecomp.load(file, "t.duckdb").rows == rows
+
+
+def test_values_that_hardly_repeat_are_typed_and_counted_as_others_are():
+    file = lines(
+        "t.jsonl", ({"n": {300: None, 400: "soon", 401: "soon"}.get(n, n)} for n in range(500))
+    )
+    with duckdb.connect() as connection:
+        notes = sqldecomp.load(file, connection, "t").notes
+        found = connection.sql('SELECT MAX(n), COUNT(n), COUNT("n#text") FROM t').fetchall()
+    assert found == [(499, 497, 2)]
+    assert any("n#text (2)" in note for note in notes)
