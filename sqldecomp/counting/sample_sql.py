@@ -23,26 +23,24 @@ _HASH_RANGE = 2**40
 _TEXTS_PER_CALL = 100
 
 
-def by_tablesample(relation: Relation, bases: Sequence[str], share: float, blocks: float) -> Expr:
-    """Where `blocks` is small, only that share of the table's blocks is read."""
-    method, first = ("BERNOULLI", share) if blocks > 0.5 else ("SYSTEM", blocks)
-    some = replace(relation, table=_sampled(relation.table, method, first)).select(
-        build.columns(bases)
-    )
-    if blocks > 0.5:
-        return some
-    rows = _sampled(build.subquery(some, "blocks"), "BERNOULLI", share / blocks)
-    return build.select([exp.Star()], rows)
-
-
-def _sampled(table: Expr, method: str, share: float) -> Expr:
-    sampled = table.copy()
+def by_tablesample(relation: Relation, bases: Sequence[str], share: float) -> Expr:
+    sampled = relation.table.copy()
     percent = build.number(f"{100 * share:.12f}".rstrip("0").rstrip("."))
-    seed = build.number(_SEED)
-    sampled.set("sample", exp.TableSample(method=exp.Var(this=method), percent=percent, seed=seed))
-    if method == "SYSTEM" and (scan := scan_of(table)):
-        mark_scan(sampled, scan[0], share)
-    return sampled
+    method, seed = exp.Var(this="BERNOULLI"), build.number(_SEED)
+    sampled.set("sample", exp.TableSample(method=method, percent=percent, seed=seed))
+    return replace(relation, table=sampled).select(build.columns(bases))
+
+
+def by_blocks(relation: Relation, bases: Sequence[str], share: float, blocks: float) -> Expr:
+    """Read only a share of the table's `blocks`, and draw from those."""
+    dialect, table = relation.dialect, relation.table.copy()
+    assert dialect.in_blocks
+    if scan := scan_of(table):
+        mark_scan(table, scan[0], blocks)
+    chances = {"blocks": blocks, "rows": share / blocks}
+    bounds = {name: build.number(int(chance * 2**64)) for name, chance in chances.items()}
+    rows = replace(relation, table=table).select(build.columns(bases))
+    return rows.where(fill(dialect.in_blocks, dialect, **bounds), copy=False)
 
 
 def by_chance(relation: Relation, bases: Sequence[str], share: float) -> Expr:

@@ -49,6 +49,17 @@ def _has_tablesample(table: Described) -> bool:
     return samples == "any" or (samples == "tables" and table.is_stored)
 
 
+def _share_of_blocks(session: Session, table: Described, size: int, rows: int) -> float | None:
+    """Return the share that a huge table is thinned to first, if it can be."""
+    block_rows = session.dialect.block_rows
+    if not (block_rows and table.entry and table.is_stored and rows > _HUGE):
+        return None
+    blocks = size / _ROWS_PER_BLOCK * block_rows / rows
+    if blocks > 0.5 or session.catalog("lacks_row_ids", **table.entry.as_literals()):
+        return None
+    return blocks
+
+
 def draw(
     session: Session, table: Described, columns: Sequence[Column], size: int, rows: int, copies: int
 ) -> Relation:
@@ -60,11 +71,10 @@ def draw(
     if name := table.source.row_weight:
         weight, seeded = Weight.of(build.column(name)), not dialect.row_hash
         query = sample_sql.by_weight(relation, columns, bases, name, share)
+    elif blocks := _share_of_blocks(session, table, size, rows):
+        query = sample_sql.by_blocks(relation, bases, share, blocks)
     elif _has_tablesample(table):
-        blocks = 1.0
-        if dialect.block_rows and table.is_stored and rows > _HUGE:
-            blocks = size / _ROWS_PER_BLOCK * dialect.block_rows / rows
-        query = sample_sql.by_tablesample(relation, bases, share, blocks)
+        query = sample_sql.by_tablesample(relation, bases, share)
     elif dialect.row_hash:
         numbered = dialect.bills_bytes or copies > _MAX_COPIES
         query = sample_sql.by_hash(relation, columns, bases, share, numbered)

@@ -82,7 +82,9 @@ class Dialect:
     samples: Literal["any", "tables", "none"] = "none"
     """What a seeded TABLESAMPLE works on. Anything else is sampled by `row_hash` or `chance`."""
     block_rows: int | None = None
-    """The rows of a block, where TABLESAMPLE SYSTEM skips the other blocks unread."""
+    in_blocks: str | None = None
+    """The rows of a block that can be skipped unread, and a test that draws a row: a 64-bit hash of
+    its block is below `:blocks`, and one of its own place is below `:rows`."""
     row_hash: str | None = None
     """A 64-bit hash of `:text`."""
     chance: str | None = None

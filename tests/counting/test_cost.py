@@ -125,6 +125,16 @@ def test_a_huge_table_is_thinned_by_blocks_first(duckdb, monkeypatch):
     assert_counts_exact(duckdb, "t", tree)
 
 
+@pytest.mark.parametrize("other", ["n", "RowId"])
+def test_a_sample_by_blocks_has_its_size_and_keeps_to_the_scope(duckdb, monkeypatch, other):
+    monkeypatch.setattr(sampling, "_HUGE", 0)
+    monkeypatch.setattr(sampling, "_ROWS_PER_BLOCK", 333)
+    duckdb.run(f"CREATE TABLE t AS SELECT i % 4 AS k, 7 AS {other} FROM range(2000000) AS r(i)")
+    tree = sqldecomp.split(duckdb.source, where="k = 0 OR k = 1")
+    assert tree.sample.rows == pytest.approx(sampling.SAMPLE_ROWS, rel=0.15)
+    assert_counts_exact(duckdb, "t", tree)
+
+
 def test_the_expected_time_comes_before_the_work():
     class Listener(Progress):
         def __init__(self):

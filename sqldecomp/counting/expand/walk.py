@@ -185,7 +185,7 @@ def _ranked(relation: Relation, base: Column) -> Expr:
 
 
 def _outermost(roots: Expr, dialect: Dialect) -> exp.Select:
-    """Group the documents and their own members, and keep as `node` only what is still to open.
+    """Group the elements of the first levels, and keep as `node` only what is still to open.
 
     Scalars end up in a few rows that have their `kind`, and their form as `known`.
     """

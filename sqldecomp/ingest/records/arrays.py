@@ -10,7 +10,7 @@ from nanoarrow.c_array_stream import CArrayStream
 
 from sqldecomp.engines.session import Session
 from sqldecomp.errors import InputError
-from sqldecomp.ingest.records.packing import Packed, Tally, pack
+from sqldecomp.ingest.records.packing import Packed, TextCounts, pack
 from sqldecomp.sqlgen import build
 from sqldecomp.sqlgen.build import Expr
 
@@ -88,7 +88,7 @@ def table(schema: Schema, columns: Sequence[Array]) -> Array:
     return _array(schema, columns[0].arrow.length, [None], columns)
 
 
-def tally_table(tallies: Mapping[int, Tally]) -> Array:
+def tally_table(tallies: Mapping[int, TextCounts]) -> Array:
     """Make rows of (place, field, n), as `count_forms` takes them."""
     counts = [np.frombuffer(tally.counts, np.int64) for tally in tallies.values()]
     columns = [

@@ -95,18 +95,20 @@ def pack_unordered(cells: Iterable[tuple[int, str | None]], mentions: Sequence[i
     return pack([row for row, _ in ordered], [text for _, text in ordered], mentions)
 
 
-class Tally(NamedTuple):
+class TextCounts(NamedTuple):
     """The texts of a path in some records, and for how many values each stands."""
 
     texts: bytes
     counts: "array[int]"
 
 
-def tallied(texts: Sequence[str | None], packed: Packed) -> tuple[Tally, int]:
+def tallied(texts: Sequence[str | None], packed: Packed) -> tuple[TextCounts, int]:
     """Count equal texts as one, unless hardly any are. Also return the length of the longest."""
     if len(set(texts[:_GLANCE])) >= _GLANCE - _GLANCE // 50:
         longest = max(map(len, filter(None, texts)))
-        return Tally(packed.texts, array("q", [1]) * len(packed.valued)), longest
+        return TextCounts(packed.texts, array("q", [1]) * len(packed.valued)), longest
     counts = cast(Counter[str], Counter(texts))
     del counts[cast(str, None)]
-    return Tally(joined(counts), array("q", [*counts.values()])), max(map(len, counts), default=0)
+    return TextCounts(joined(counts), array("q", [*counts.values()])), max(
+        map(len, counts), default=0
+    )

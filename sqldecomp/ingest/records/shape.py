@@ -7,7 +7,7 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from sqldecomp.ingest.records import limits, pairs
-from sqldecomp.ingest.records.packing import Packed, Tally, pack, tallied
+from sqldecomp.ingest.records.packing import Packed, TextCounts, pack, tallied
 from sqldecomp.model import paths
 from sqldecomp.model.paths import Steps
 
@@ -246,7 +246,7 @@ class Shape:
                 del rows[:], texts[:], mentions[:]
         return batch
 
-    def learn(self, found: Mapping[int, Cells]) -> Iterator[tuple[int, Packed, Tally | None]]:
+    def learn(self, found: Mapping[int, Cells]) -> Iterator[tuple[int, Packed, TextCounts | None]]:
         """Take in a batch's cells. Yield each path's number, its cells, and any texts to type."""
         filled: dict[int, int] = {}
 

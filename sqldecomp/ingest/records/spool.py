@@ -16,7 +16,7 @@ from sqldecomp.ingest.records.finder import RecordFinder
 from sqldecomp.ingest.records.packing import (
     Packed,
     Stored,
-    Tally,
+    TextCounts,
     joined,
     merged,
     pack_unordered,
@@ -114,7 +114,7 @@ class Spool:
         self.contents.tallies += contents.tallies
         return True
 
-    def tallies(self) -> Iterator[dict[int, Tally]]:
+    def tallies(self) -> Iterator[dict[int, TextCounts]]:
         """Yield those of some records at a time, by the path's number."""
         return (_renumbered(place.load(), place.numbers) for place in self.contents.tallies)
 
