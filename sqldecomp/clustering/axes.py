@@ -10,7 +10,7 @@ from sqldecomp.clustering.space import Axis, Category, Number, Space
 from sqldecomp.counting.survey.columns import Survey
 from sqldecomp.errors import InputError
 from sqldecomp.model import limits
-from sqldecomp.model.columns import Column, Kind
+from sqldecomp.model.columns import Column, Role
 from sqldecomp.model.privacy import is_sealed
 from sqldecomp.model.values import NUMBERS
 
@@ -38,14 +38,14 @@ def presence_of(column: Column, surveys: Mapping[Column, Survey]) -> Column:
 def is_measured(column: Column, survey: Survey, rows: int, request: Request) -> bool:
     """Whether the size of the column's values counts."""
     if column.name in request.kinds:
-        return column.kind is Kind.NUMBER
+        return column.role is Role.NUMBER
     if _too_few(survey.present, rows) and column.name not in request.named:
         return False
     # A rule gains nothing from the size of one or two numbers, but a distance does.
     few = column.type in NUMBERS and column.quotable and 0 < survey.distinct <= 2
     if survey.distinct == 1 and is_sealed(column) and not _is_named(column, request):
         return False  # Each centre would quote the number, which tells no rows apart.
-    return few or column.kind is Kind.NUMBER
+    return few or column.role is Role.NUMBER
 
 
 def _is_named(column: Column, request: Request) -> bool:
@@ -61,7 +61,7 @@ def make_space(
     surveys: Mapping[Column, Survey], rows: int, extents: Mapping[Column, Extent], request: Request
 ) -> Space:
     """The space of ω or δ. `rows` is the number that were surveyed."""
-    valued = {c for c in surveys if c.kind is Kind.CATEGORY and c not in extents}
+    valued = {c for c in surveys if c.role is Role.CATEGORY and c not in extents}
     valued |= {c for c, extent in extents.items() if extent.numbers}
     # These columns' axes tell the presence of their elements already.
     told = {c.presence for c in valued if c.presence != c.name}
@@ -130,9 +130,9 @@ def _category(
     column: Column, surveys: Mapping[Column, Survey], rows: int, share: float, request: Request
 ) -> Category:
     survey, floor = surveys[column], limits.quote_floor(rows)
-    common = survey.common.items() if column.kind is Kind.CATEGORY else ()
+    common = survey.common.items() if column.role is Role.CATEGORY else ()
     ranked = sorted(common, key=lambda item: -item[1])[:MOST_VALUES]
-    presence = presence_of(column, surveys) if column.kind is Kind.CATEGORY else column
+    presence = presence_of(column, surveys) if column.role is Role.CATEGORY else column
     by_delta = request.framework is Framework.DELTA
     return Category(
         column=column,

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from sqldecomp.clustering.centres import Sums, to_record
 from sqldecomp.clustering.request import Framework, Request
 from sqldecomp.clustering.space import Centres, Number, Space
-from sqldecomp.model.columns import Kind
+from sqldecomp.model.columns import Role
 from sqldecomp.model.limits import QUOTE_MIN_ROWS
 from sqldecomp.model.tree import Homogeneity, Tree
 from sqldecomp.prose import listing, plural
@@ -144,8 +144,8 @@ def conclude(
 
 def _notes(request: Request, space: Space, fit: Fit, tree: Tree) -> Iterator[str]:
     valued = {a.column.name for a in space.axes if isinstance(a, Number) or a.values}
-    varied = [c for c in tree.columns if c.name not in valued and c.kind is not Kind.CONSTANT]
-    if ignored := [f"{column.name} ({column.kind})" for column in varied]:
+    varied = [c for c in tree.columns if c.name not in valued and c.role is not Role.CONSTANT]
+    if ignored := [f"{column.name} ({column.role})" for column in varied]:
         yield f"Used by presence alone: {listing(ignored)}. --as changes that."
     if len(fit.centres) < fit.k:
         found = len(fit.centres)

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
 from sqldecomp.counting.keys.final import Asked
-from sqldecomp.counting.keys.opening import Opener, kinds_for
+from sqldecomp.counting.keys.opening import Opener, roles_for
 from sqldecomp.counting.measures.columns import fit_to_measure, named_columns
 from sqldecomp.counting.surveyed import SurveyedTable, survey_table
 from sqldecomp.counting.weights import weight_column, weighted
@@ -94,7 +94,7 @@ def opener(session: Session, table: Described, options: TableOptions, counted: C
         table,
         as_list(options.get("include")),
         as_list(options.get("exclude")) + as_list(table.source.row_weight),
-        {label(pattern): kind for pattern, kind in (options.get("kinds") or {}).items()},
+        {label(pattern): role for pattern, role in (options.get("kinds") or {}).items()},
         # The reader of text files has dealt with them already.
         () if table.source.reading.null else as_list(options.get("null")),
     )
@@ -123,12 +123,12 @@ def open_surveyed(
             measured = named_columns(found.drawn, keyed, counted.measure)
         judged = {column.name: column for column in found.surveys}
         if unused := [c.with_nulls(opening.asked.nulls) for c in measured if c.name not in judged]:
-            kinds = kinds_for(unused, opening.asked.kinds)
+            roles = roles_for(unused, opening.asked.roles)
             others = survey_table(
                 session,
                 described,
                 unused,
-                kinds=kinds,
+                roles=roles,
                 exact=opening.exact,
                 progress=opening.progress,
             )

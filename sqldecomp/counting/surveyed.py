@@ -1,4 +1,4 @@
-"""Getting to know a table before any method runs: its size, a sample, and its columns' kinds."""
+"""Getting to know a table before any method runs: its size, a sample, and its columns' roles."""
 
 import shlex
 from collections.abc import Collection, Mapping, Sequence
@@ -9,12 +9,12 @@ from sqldecomp.counting.cells.scans import Estimates
 from sqldecomp.counting.drawn import Drawn
 from sqldecomp.counting.keys.final import Documents
 from sqldecomp.counting.sql_counter import SqlCounter
-from sqldecomp.counting.survey.columns import Survey, as_tag, asked_kinds, common_floor, survey
+from sqldecomp.counting.survey.columns import Survey, as_tag, asked_roles, common_floor, survey
 from sqldecomp.counting.weights import keys_of_stored_rows
 from sqldecomp.engines.describe import Described
 from sqldecomp.engines.session import Session
 from sqldecomp.model import limits
-from sqldecomp.model.columns import Column, Kind
+from sqldecomp.model.columns import Column, Role
 from sqldecomp.progress import Progress
 
 
@@ -69,24 +69,24 @@ def survey_table(
     described: Described,
     chosen: Sequence[Column],
     *,
-    kinds: Mapping[str, str],
+    roles: Mapping[str, str],
     exact: bool,
     progress: Progress,
 ) -> SurveyedTable:
     drawn = Drawn.of(session, described, chosen, exact, progress)
-    return survey_drawn(drawn, drawn.columns, kinds)
+    return survey_drawn(drawn, drawn.columns, roles)
 
 
 def survey_drawn(
-    drawn: Drawn, columns: Sequence[Column], kinds: Mapping[str, str]
+    drawn: Drawn, columns: Sequence[Column], roles: Mapping[str, str]
 ) -> SurveyedTable:
     described, rows = drawn.described, drawn.size.rows
     drawn.progress.start("Surveying the columns", len(columns))
     first = drawn.counter(columns, 2)
-    surveys, drawn_rows = survey(first, asked_kinds(columns, kinds), drawn=bool(drawn.sample))
+    surveys, drawn_rows = survey(first, asked_roles(columns, roles), drawn=bool(drawn.sample))
     first.rows = drawn_rows
     keys = keys_of_stored_rows(first, surveys)
-    surveys = {replace(c, kind=Kind.IDENTIFIER) if c in keys else c: s for c, s in surveys.items()}
+    surveys = {replace(c, role=Role.IDENTIFIER) if c in keys else c: s for c, s in surveys.items()}
     notes = [
         f"Took {key.name} for an identifier, since nearly each stored row has its own value. "
         f"--as {shlex.quote(f'{key.name}=category')} uses its values."

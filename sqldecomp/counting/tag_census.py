@@ -50,7 +50,7 @@ class Census:
 
 def take_census(tag: Column, found: Values, known: Iterable[Value] = ()) -> Census:
     """Judge each value. `known` are those that have a segment already, and so were not counted."""
-    patterns = [*found.like] if tag.type is Type.TEXT and not tag.kind_given else []
+    patterns = [*found.like] if tag.type is Type.TEXT and not tag.role_given else []
     labels = [label for label in found.labels if may_quote(tag, label.value)]
     if any(v.text.startswith("/") for v in (*known, *(label.value for label in labels))):
         patterns = [pattern for pattern in patterns if pattern != _PATH]

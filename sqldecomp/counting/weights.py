@@ -11,7 +11,7 @@ from sqldecomp.engines.describe import Described, running_users_sql
 from sqldecomp.engines.dynamic_types import with_stored_types
 from sqldecomp.engines.session import Session
 from sqldecomp.errors import InputError
-from sqldecomp.model.columns import Column, Kind, matching
+from sqldecomp.model.columns import Column, Role, matching
 from sqldecomp.model.conditions import Condition
 from sqldecomp.model.values import NUMBERS
 from sqldecomp.prose import listing, plural
@@ -110,8 +110,8 @@ def keys_of_stored_rows(counter: SqlCounter, surveys: Mapping[Column, Survey]) -
     suspects = [
         column
         for column, found in surveys.items()
-        if counter.relation.weight and column.kind is Kind.CATEGORY
-        if found.distinct > _FEW_LABELS and not (column.kind_given or holds_types(column, found))
+        if counter.relation.weight and column.role is Role.CATEGORY
+        if found.distinct > _FEW_LABELS and not (column.role_given or holds_types(column, found))
     ]
     stored = replace(counter.relation, weight=UNWEIGHTED)
     filled = count_rules(counter.session, stored, [(Condition.present(c),) for c in suspects])

@@ -20,7 +20,7 @@ from sqldecomp.errors import InputError, UnsteadyError
 from sqldecomp.maintain.reopening import Reopened
 from sqldecomp.maintain.table_changes import table_changes
 from sqldecomp.model import tree as core
-from sqldecomp.model.columns import Column, Kind, Reading, as_list
+from sqldecomp.model.columns import Column, Reading, Role, as_list
 from sqldecomp.model.outputs.expectations import settle_expectations
 from sqldecomp.model.privacy import may_be_edge, withhold_values
 from sqldecomp.model.rules import all_conditions, all_written, columns_read
@@ -53,7 +53,7 @@ def require_ruled_columns(opened: Reopened) -> None:
 
 
 class Resurvey:
-    """Surveys a saved tree's columns, which keep their kinds and bins, and any that are added."""
+    """Surveys a saved tree's columns, which keep their roles and bins, and any that are added."""
 
     def __init__(self, opened: Reopened) -> None:
         require_ruled_columns(opened)
@@ -68,15 +68,15 @@ class Resurvey:
         bases = (today[base] for base in saved.source.documents if base in today)
         dialect = opened.session.dialect
         self.documents = [whole_document(base) for base in bases if can_open(base, dialect)]
-        kinds = dict(saved.options.get("kinds", {}))
+        roles = dict(saved.options.get("kinds", {}))
         if not saved.knows_its_keys:
             # A new key may have been excluded so that its values are never quoted.
-            kinds |= {f"{document.base}.*": Kind.IDENTIFIER for document in self.documents}
+            roles |= {f"{document.base}.*": Role.IDENTIFIER for document in self.documents}
         self.asked = Asked(
             table,
             saved.options.get("include", ()),
             [*saved.options.get("exclude", ()), *as_list(saved.source.row_weight)],
-            kinds,
+            roles,
             [*dict.fromkeys(null.text for column in saved.columns for null in column.nulls)],
         )
 
@@ -101,7 +101,7 @@ class Resurvey:
         whole = [column for column in drawn.columns if column.reading is Reading.DOCUMENT]
         columns = [*(column for column in drawn.columns if column not in whole), *keys]
         given = (before.get(column.name, column) for column in columns)
-        found = survey_drawn(drawn, columns, {c.name: c.kind for c in given if c.kind_given})
+        found = survey_drawn(drawn, columns, {c.name: c.role for c in given if c.role_given})
         found = found.with_tags(_tags(self._opened.saved))
         surveys = {
             _as_saved(c, before[c.name], survey) if c.name in before else c: survey
@@ -198,15 +198,15 @@ def _tags(tree: core.Tree) -> set[str]:
 
 
 def _as_saved(today: Column, saved: Column, survey: Survey) -> Column:
-    """Today's column with the saved kind and bins. A column that was constant had neither."""
-    column = replace(today, presence=saved.presence, group=saved.group, kind_given=saved.kind_given)
+    """Today's column with the saved role and bins. A column that was constant had neither."""
+    column = replace(today, presence=saved.presence, group=saved.group, role_given=saved.role_given)
     column = replace(column, stray_paths=today.stray_paths or saved.stray_paths)
     # An older tree may have quoted a personal column, or withheld a tag for a few odd values.
-    judged = survey.personal or (today.kind is Kind.CATEGORY and survey.names_kinds())
-    if saved.kind is Kind.CONSTANT or (judged and not saved.kind_given):
+    judged = survey.personal or (today.role is Role.CATEGORY and survey.names_kinds())
+    if saved.role is Role.CONSTANT or (judged and not saved.role_given):
         return column
     # An older tree took an epoch for a number.
-    is_epoch = today.kind is Kind.TIME and saved.kind is Kind.NUMBER and not saved.kind_given
-    column = column if is_epoch else replace(column, kind=saved.kind)
+    is_epoch = today.role is Role.TIME and saved.role is Role.NUMBER and not saved.role_given
+    column = column if is_epoch else replace(column, role=saved.role)
     edges = saved.edges if today.type is saved.type else today.edges
     return replace(column, edges=tuple(edge for edge in edges if may_be_edge(column, edge)))

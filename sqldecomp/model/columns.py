@@ -18,7 +18,7 @@ WITH_ENUM = " with enum"
 """Ends the engine type of an array or a row that has an enum inside."""
 
 
-class Kind(StrEnum):
+class Role(StrEnum):
     """What a column's values mean, which decides how they are used and whether they are quoted."""
 
     CATEGORY = "category"
@@ -76,9 +76,9 @@ class Column:
     """A row type, for which IS NULL is also true when only its fields are NULL."""
     nulls: tuple[Value, ...] = ()
     """Stored values that `--null` says are NULL."""
-    kind: Kind = Kind.CATEGORY
-    kind_given: bool = False
-    """The kind comes from --as, so no judgement of ours overrules it."""
+    role: Role = Role.CATEGORY
+    role_given: bool = False
+    """The role comes from --as, so no judgement of ours overrules it."""
     stray_paths: bool = False
     """It names kinds, but some rows hold a URL's path instead, which is not quoted."""
     edges: tuple[Value, ...] = ()
@@ -110,11 +110,11 @@ class Column:
     @property
     def moves_on(self) -> bool:
         """It holds days or moments, in whatever type, so that new rows bring new values."""
-        return self.type in INSTANTS or (self.kind is Kind.TIME and self.type is not Type.TIME)
+        return self.type in INSTANTS or (self.role is Role.TIME and self.type is not Type.TIME)
 
     @property
     def quotable(self) -> bool:
-        return self.kind not in (Kind.IDENTIFIER, Kind.FREE_TEXT)
+        return self.role not in (Role.IDENTIFIER, Role.FREE_TEXT)
 
 
 EVERY_ROW = Column(

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from sqldecomp.model import paths
-from sqldecomp.model.columns import Column, Kind
+from sqldecomp.model.columns import Column, Role
 from sqldecomp.model.conditions import Condition
 from sqldecomp.model.placeholders import is_blank, placeholders_among
 from sqldecomp.model.rules import all_conditions
@@ -102,7 +102,7 @@ def own_columns(tree: Tree, node: Node) -> list[Column]:
 
 def _tells_presence(condition: Condition) -> bool:
     """A column's only value says no more than that the column is filled."""
-    return not condition.only or condition.column.kind is Kind.CONSTANT
+    return not condition.only or condition.column.role is Role.CONSTANT
 
 
 def _strongest_trait(tree: Tree, node: Node, column: Column) -> Trait | None:

@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from enum import StrEnum
 
-from sqldecomp.model.columns import Column, Kind, Reading
+from sqldecomp.model.columns import Column, Reading, Role
 from sqldecomp.model.names import digest
 from sqldecomp.model.values import NUMBERS, Type
 
@@ -117,7 +117,7 @@ def plain_name(column: Column) -> str:
 def flagged(column: Column) -> str | None:
     """The path whose presence is all that the column tells, if it is such a column."""
     path, part = parts_of(column.name)
-    is_flag = part is Part.PRESENT and column.type is Type.BOOLEAN and column.kind is Kind.CONSTANT
+    is_flag = part is Part.PRESENT and column.type is Type.BOOLEAN and column.role is Role.CONSTANT
     return path if is_flag else None
 
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 from decimal import Decimal
 
 from sqldecomp.model import paths
-from sqldecomp.model.columns import Column, Kind
+from sqldecomp.model.columns import Column, Role
 from sqldecomp.model.conditions import Condition
 from sqldecomp.model.names import first_words, slug, snake_case
 from sqldecomp.model.rules import AnyOf, Clause, Written
@@ -175,7 +175,7 @@ def value_words(column: Column, value: Value) -> str:
 
 def _holds_amounts(column: Column) -> bool:
     """Tell amounts from codes and years, which take no separators."""
-    if column.type not in NUMBERS or column.kind is not Kind.NUMBER:
+    if column.type not in NUMBERS or column.role is not Role.NUMBER:
         return False
     ends = (float(edge.text) for edge in column.edges[:1] + column.edges[-1:])
     return not all(_YEARS[0] <= end <= _YEARS[1] for end in ends)

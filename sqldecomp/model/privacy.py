@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 from sqldecomp.model import paths
-from sqldecomp.model.columns import Column, Kind, Reading
+from sqldecomp.model.columns import Column, Reading, Role
 from sqldecomp.model.conditions import Condition
 from sqldecomp.model.facts import filled
 from sqldecomp.model.personal.forms import is_personal, is_url_path
@@ -30,7 +30,7 @@ Shown = Callable[[Column, Value], bool]
 
 def may_quote(column: Column, value: Value) -> bool:
     """Tell whether a value may stand in a rule, once enough rows share it."""
-    if not column.quotable or column.kind_given:
+    if not column.quotable or column.role_given:
         return column.quotable
     return not (is_personal(value) or (column.stray_paths and is_url_path(value)))
 
@@ -58,7 +58,7 @@ def is_sealed(column: Column) -> bool:
 
 
 def _is_released(column: Column) -> bool:
-    return column.kind_given and column.kind is Kind.CATEGORY
+    return column.role_given and column.role is Role.CATEGORY
 
 
 def with_origin(columns: Iterable[Column], source: Source) -> list[Column]:
@@ -168,7 +168,7 @@ def _trimmed(column: Column, node: Node, shown: Shown) -> Tally:
     # The root keeps them all, so that any node's value can be set against the whole table.
     if column.edges and node.parent:
         kept = kept[:_VALUES_BESIDE_A_HISTOGRAM]
-    if not node.parent and column.kind in (Kind.CATEGORY, Kind.CONSTANT):
+    if not node.parent and column.role in (Role.CATEGORY, Role.CONSTANT):
         tally = replace(tally, withheld=tuple(n for v, n in ranked if not shown(column, v)))
     real = filled(node, column)
     if real < tally.present and not all(shown(column, v) for v in placeholders_among(tally.values)):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from sqldecomp.model import paths
-from sqldecomp.model.columns import Column, Kind
+from sqldecomp.model.columns import Column, Role
 from sqldecomp.model.conditions import Condition
 from sqldecomp.model.facts import Facts, facts_of
 from sqldecomp.model.names import name_words
@@ -93,7 +93,7 @@ def _habits(tree: Tree, node: Node, facts: Facts, ruled: set[str]) -> str:
         for trait in facts.traits
         if trait.condition.column.group not in ruled
         and 2 * trait.rows > node.rows
-        and trait.condition.column.kind is not Kind.CONSTANT
+        and trait.condition.column.role is not Role.CONSTANT
     ][:_LISTED_TRAITS]
     words = [condition_words(tree, trait.condition) for trait in traits]
     amounts = ["all" if trait.rows == node.rows else "most" for trait in traits]

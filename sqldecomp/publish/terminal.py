@@ -132,7 +132,7 @@ def _columns_table(tree: Tree, node: Node, distinct: Mapping[str, int]) -> Table
             continue
         table.add_row(
             Text(printable(column.name)),
-            column.kind.value,
+            column.role.value,
             about + percent(tally.present, node.rows),
             *([f"{distinct[column.name]:,}"] if distinct else []),
             f"{about}{tally.agreeing / max(node.rows, 1):.3f}",

@@ -7,10 +7,10 @@ from typing import Unpack
 
 from sqldecomp.counting.cells.scans import Planner
 from sqldecomp.counting.keys import candidates
-from sqldecomp.counting.keys.opening import kinds_for
+from sqldecomp.counting.keys.opening import roles_for
 from sqldecomp.counting.opening import Counted, opened, opener
 from sqldecomp.counting.sampling import counts_copies, sample_size
-from sqldecomp.counting.survey.columns import asked_kinds
+from sqldecomp.counting.survey.columns import asked_roles
 from sqldecomp.engines.describe import Described
 from sqldecomp.model import limits
 from sqldecomp.model.columns import Column, as_list
@@ -136,13 +136,13 @@ def _checked(
     request: SplitRequest, options: SplitOptions, columns: Sequence[Column], bases: Sequence[Column]
 ) -> Method:
     """Refuse the names that can be neither a column nor a key, and return the method."""
-    kinds = options.get("kinds") or {}
+    roles = options.get("kinds") or {}
 
     def may_be_key(pattern: str) -> bool:
         return any(candidates.may_lie_in(pattern, base.name) for base in bases)
 
-    own = {p: kind for p, kind in kinds.items() if not may_be_key(p)} | kinds_for(columns, kinds)
-    asked_kinds(columns, own)
+    own = {p: role for p, role in roles.items() if not may_be_key(p)} | roles_for(columns, roles)
+    asked_roles(columns, own)
     keys = [replace(bases[0], name=name) for name in request.counted.named if may_be_key(name)]
     # --by may name a key without its document, so any name could be one.
     known = replace(request, by=None) if bases else request

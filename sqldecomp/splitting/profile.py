@@ -31,7 +31,7 @@ class Profile:
                 {
                     "name": column.name,
                     "type": column.type.value,
-                    "kind": column.kind.value,
+                    "kind": column.role.value,
                     "present": tally.present,
                     "distinct": self.distinct[column.name],
                     "homogeneity": tally.agreeing / root.rows,

@@ -5,7 +5,7 @@ import shlex
 from sqlglot import exp
 
 from sqldecomp.counting.surveyed import SurveyedTable
-from sqldecomp.model.columns import Column, Kind
+from sqldecomp.model.columns import Column, Role
 from sqldecomp.model.outputs.expectations import is_named_like_a_key
 from sqldecomp.model.tree import Tree
 from sqldecomp.prose import plural
@@ -23,7 +23,7 @@ def repeated_key_notes(tree: Tree, surveyed: SurveyedTable) -> list[str]:
     keys = [
         column
         for column in tree.columns
-        if column.kind is Kind.IDENTIFIER
+        if column.role is Role.IDENTIFIER
         and is_named_like_a_key(column)
         and tree.root.tallies[column.name].present == tree.rows
         and column.name in seen

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from sqldecomp.counting.survey.columns import Survey
 from sqldecomp.model import paths
-from sqldecomp.model.columns import Column, Kind
+from sqldecomp.model.columns import Column, Role
 from sqldecomp.model.limits import MAX_KEYS, MAX_KINDS
 from sqldecomp.model.names import name_words
 from sqldecomp.model.privacy import may_quote
@@ -31,7 +31,7 @@ def second_keys(tree: Tree, surveys: Mapping[Column, Survey]) -> SecondKeys:
     keys = [
         column
         for column in tree.columns
-        if column is not tag and column.kind is Kind.CATEGORY and column.type is Type.TEXT
+        if column is not tag and column.role is Role.CATEGORY and column.type is Type.TEXT
         # The `type` of an object further down is that object's, and not the row's.
         if _depth(column) <= _depth(tag) + 1 and 1 < distinct.get(column.name, 0) <= MAX_KINDS
         if _names_what_happened(column) or suggests_kinds(column)

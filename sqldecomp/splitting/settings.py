@@ -60,7 +60,7 @@ class Settings:
 
     def is_entity(self, column: Column) -> bool:
         looks_so = is_reference(column) or column.name in self.serials
-        return looks_so and not (column.kind_given or column.name in self.vouched)
+        return looks_so and not (column.role_given or column.name in self.vouched)
 
     def may_name(self, column: Column) -> bool:
         """Whether the column's values may stand in a rule of `kinds`."""

@@ -36,7 +36,7 @@ def test_the_kind_column_of_a_dynamodb_export_is_found(engine):
     tree = sqldecomp.split(engine.source, "events")
     assert tree.kind_column == "payload.Item.type.S"
     assert sizes(tree) == {"order": 50, "refund": 50, "review": 50, "other": 0}
-    kinds = {column.name: column.kind for column in tree.columns}
+    kinds = {column.name: column.role for column in tree.columns}
     assert kinds["payload.Item.user_id.S"] == kinds["payload.Item.name.S"] == "identifier"
 
 
@@ -74,7 +74,7 @@ def test_an_epoch_in_a_column_is_a_time_to_the_search_and_to_check(engine):
     numbers = ["created_at", "deletedAt", "loaded_at", "bytes", "stamp"]
     engine.create("t", {"type": "TEXT"} | dict.fromkeys(numbers, "BIGINT"), [*readings(START)])
     unasked = sqldecomp.split(engine.source, "t", by="type")
-    assert [c.kind for c in unasked.columns[1:]] == ["time", "time", "time", "number", "number"]
+    assert [c.role for c in unasked.columns[1:]] == ["time", "time", "time", "number", "number"]
     told = sqldecomp.split(engine.source, "t", by="type", kinds={"stamp": "time"})
     engine.insert("t", [*readings(START + 30 * DAY, 900)])
     drifting = {f.column for f in sqldecomp.check(unasked, engine.source).findings}

@@ -75,7 +75,7 @@ def test_the_same_tree_as_on_duckdb_and_views_that_partition(any_engine, home, m
     create_shop(any_engine, home)
     tree, at_home = (split(e.source, "t", method=method, segments=4) for e in (any_engine, home))
     assert outline(tree) == outline(at_home)
-    assert [column.kind for column in tree.columns] == [column.kind for column in at_home.columns]
+    assert [column.role for column in tree.columns] == [column.role for column in at_home.columns]
     result = sqldecomp.views(tree, any_engine.source)
     assert_counts_exact(any_engine, "t", tree, result)
     assert_views_partition(any_engine, "t", tree, result)

@@ -104,7 +104,7 @@ def comparable(value):
 
 def figures(tree):
     """List each column's kind and typed name, and its counts in each node."""
-    columns = {c.name.lower(): (c.type, c.kind) for c in tree.columns}
+    columns = {c.name.lower(): (c.type, c.role) for c in tree.columns}
     columns |= {n.name: {o.name: o.form for o in n.outputs} for n in tree.nodes}
     return columns | {
         (node.name, name.lower()): tally

@@ -65,4 +65,4 @@ def test_the_summaries_of_identifiers_are_identifiers():
         return {"phone": [5550000000 + n**5, 5560000000 + n**5], "user_id": [n**5, n**6]}
 
     tree = split_records(person)
-    assert {c.kind for c in tree.columns if not c.name.endswith("#count")} == {"identifier"}
+    assert {c.role for c in tree.columns if not c.name.endswith("#count")} == {"identifier"}

@@ -76,7 +76,7 @@ def test_no_output_of_any_command_holds_one(duckdb, cli, workdir):
 def test_each_engine_withholds_the_same_columns(engine):
     create(engine)
     tree = sqldecomp.profile(engine.source).tree
-    assert [c.name for c in tree.columns if c.kind == "identifier"] == list(PLANTED)
+    assert [c.name for c in tree.columns if c.role == "identifier"] == list(PLANTED)
     assert tree.notes[-1].startswith("Quoted values of product_type, city.")
 
 
@@ -120,7 +120,7 @@ def test_evenly_spread_types_are_a_category_but_names_and_serials_are_not(duckdb
         f"CREATE TABLE t AS SELECT {outputs} FROM (SELECT i % {types} k FROM range({rows}) r(i))"
     )
     columns = sqldecomp.profile(duckdb.source).tree.columns
-    assert [c.kind for c in columns] == ["category"] * 4 + ["identifier"] * 3
+    assert [c.role for c in columns] == ["category"] * 4 + ["identifier"] * 3
 
 
 def test_public_records_hold_no_person(public_data):
@@ -141,7 +141,7 @@ def test_ordinary_columns_that_resemble_personal_ones_stay_usable(duckdb):
     }
     outputs = ", ".join(f'{sql} AS "{name}"' for name, sql in columns.items())
     duckdb.run(f"CREATE TABLE t AS SELECT {outputs} FROM range(800) r(i)")
-    kinds = [column.kind for column in sqldecomp.profile(duckdb.source).tree.columns]
+    kinds = [column.role for column in sqldecomp.profile(duckdb.source).tree.columns]
     assert kinds == ["category"] * 3 + ["number", "identifier", "identifier"]
 
 
@@ -166,7 +166,7 @@ def test_one_odd_label_is_withheld_and_not_its_column(duckdb, cli, method):
 def test_a_few_hundred_rare_labels_are_enough_to_judge_a_column(duckdb):
     duckdb.run("CREATE TABLE t AS SELECT 'Olga Quux' || i % 1000 AS who FROM range(3000) r(i)")
     [column] = sqldecomp.profile(duckdb.source, log_sql="log.sql").tree.columns
-    assert column.kind == "identifier"
+    assert column.role == "identifier"
     statements = Path("log.sql").read_text().split(";\n")
     assert max(len(duckdb.fetch(s)) for s in statements if s.startswith("SELECT")) == 300 + 1
 

@@ -10,7 +10,7 @@ import pytest
 import yaml
 
 import sqldecomp
-from sqldecomp.model.columns import Column, Kind
+from sqldecomp.model.columns import Column, Role
 from sqldecomp.model.conditions import Condition
 from sqldecomp.model.phrases import values_words
 from sqldecomp.model.values import Type, Value
@@ -24,7 +24,7 @@ def numbers(*texts, type=Type.INTEGER):
 
 def column(*edges, type=Type.INTEGER):
     names = dict.fromkeys(("name", "base", "presence", "group", "engine_type"), "x")
-    return Column(**names, type=type, kind=Kind.NUMBER, edges=numbers(*edges, type=type))
+    return Column(**names, type=type, role=Role.NUMBER, edges=numbers(*edges, type=type))
 
 
 AMOUNT, YEAR, RATE = column(5, 9000), column(1990, 2020), column(1, 9, type=Type.DECIMAL)

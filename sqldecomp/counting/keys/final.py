@@ -17,7 +17,7 @@ from sqldecomp.documents.keys import Key
 from sqldecomp.documents.schemas import Schemas
 from sqldecomp.engines.describe import Described, matched
 from sqldecomp.errors import InputError
-from sqldecomp.model.columns import Column, Kind, Reading
+from sqldecomp.model.columns import Column, Reading, Role
 from sqldecomp.model.names import unused
 from sqldecomp.model.outputs.typed import Form
 from sqldecomp.model.tree import Node, Tree
@@ -33,24 +33,24 @@ class Asked:
     table: Described
     include: Sequence[str]
     exclude: Sequence[str]
-    kinds: Mapping[str, str]
+    roles: Mapping[str, str]
     nulls: Sequence[str]
 
     def applied(self, columns: Sequence[Column]) -> list[Column]:
         """Keep the columns that are wanted, with their --as and --null."""
         table = replace(self.table, columns=tuple(columns))
         wanted = matched(table, self.include or ["*"]) - matched(table, self.exclude)
-        kinds = {
-            n: Kind(kind)
-            for p, kind in self.kinds.items()
+        roles = {
+            n: Role(role)
+            for p, role in self.roles.items()
             for n in matched(table, [p], inside=False)
         }
 
         def as_asked(column: Column) -> Column:
-            column, kind = column.with_nulls(self.nulls), kinds.get(column.name)
-            if kind is None or (kind is Kind.NUMBER and column.type not in ORDERED):
+            column, role = column.with_nulls(self.nulls), roles.get(column.name)
+            if role is None or (role is Role.NUMBER and column.type not in ORDERED):
                 return column
-            return replace(column, kind=kind, kind_given=True)
+            return replace(column, role=role, role_given=True)
 
         return [as_asked(column) for column in columns if column.name in wanted]
 
@@ -83,7 +83,7 @@ def take_in_keys(
     """
     counted, decoded = counter.keys_in(tree.root), documents.settled.decoded
     whole = [d for d in counter.documents if not (d.steps or d.quotes_numbers)]
-    times = {address_of(c) for c in tree.columns if c.path and c.kind_given and c.moves_on}
+    times = {address_of(c) for c in tree.columns if c.path and c.role_given and c.moves_on}
     settled = replace(documents.settled, times=times)
     explorers = {
         leaf: Explorer(counted[leaf].seen, _settled_in(leaf, settled, saved or ()))
@@ -167,12 +167,12 @@ def _holders(address: Address) -> Iterator[str]:
 
 
 def _as_surveyed(column: Column, twin: Column | None) -> Column:
-    """Give a key its kind and bins. One that the sample lacks is judged by its tally."""
-    kind = column.kind if column.kind_given else twin.kind if twin else Kind.CONSTANT
-    given = column.kind_given or bool(twin and twin.kind_given)
+    """Give a key its role and bins. One that the sample lacks is judged by its tally."""
+    role = column.role if column.role_given else twin.role if twin else Role.CONSTANT
+    given = column.role_given or bool(twin and twin.role_given)
     edges = twin.edges if twin else ()
     column = replace(column, stray_paths=bool(twin and twin.stray_paths))
-    return replace(column, kind=kind, kind_given=given, edges=edges, in_document=True)
+    return replace(column, role=role, role_given=given, edges=edges, in_document=True)
 
 
 def _put_in_place(tree: Tree, keys: Sequence[Column]) -> None:

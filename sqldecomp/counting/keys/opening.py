@@ -48,7 +48,7 @@ class Opener:
             else candidates.named(table, self.expand)
         )
         if self.expand is None:
-            whole = {pattern.casefold() for pattern in (*self.named, *asked.kinds)}
+            whole = {pattern.casefold() for pattern in (*self.named, *asked.roles)}
             bases = [base for base in bases if base.name.casefold() not in whole]
 
         def inside(pattern: str) -> list[str]:
@@ -94,7 +94,7 @@ class Opener:
         opened = [d for d in documents if found and self._holds_documents(found, d, filled)]
         table = self._with_keys(found, opened)
         used = self._used(table, found)
-        self._check_kinds(table)
+        self._check_roles(table)
         if first and not documents and len(used) == len(columns):
             return first, table
         return self._with_documents(found.drawn if found else drawn, found, opened, used), table
@@ -102,7 +102,7 @@ class Opener:
     def _keys(self, drawn: Drawn, documents: Sequence[Column]) -> Provisional:
         found = find_keys(drawn, documents, key_floor(drawn.size.rows), Settled())
         table = self._with_keys(found, documents)
-        patterns = [*self.asked.include, *self.asked.exclude, *self.asked.kinds, *self.named]
+        patterns = [*self.asked.include, *self.asked.exclude, *self.asked.roles, *self.named]
         lacking = [p for p in patterns if not (matched(table, [p]) or self._in_items(p, found))]
         inside = {p for p in self.named for d in documents if matched(table, [f"{d.base}.{p}"])}
         lacking = [pattern for pattern in lacking if pattern not in inside]
@@ -184,15 +184,15 @@ class Opener:
             notes=[*(notes if filled and not self.expand else ()), *surveyed.notes],
         )
 
-    def _check_kinds(self, table: Described) -> None:
-        for pattern in self.asked.kinds:
+    def _check_roles(self, table: Described) -> None:
+        for pattern in self.asked.roles:
             matching(pattern, [column.name for column in table.columns])
 
     def _survey(self, drawn: Drawn, columns: Sequence[Column]) -> SurveyedTable:
-        return survey_drawn(drawn, columns, kinds_for(columns, self.asked.kinds))
+        return survey_drawn(drawn, columns, roles_for(columns, self.asked.roles))
 
 
-def kinds_for(columns: Sequence[Column], kinds: Mapping[str, str]) -> dict[str, str]:
+def roles_for(columns: Sequence[Column], roles: Mapping[str, str]) -> dict[str, str]:
     """Keep the patterns of --as that match one of these columns."""
     names = [column.name for column in columns]
-    return {pattern: kind for pattern, kind in kinds.items() if matches(pattern, names)}
+    return {pattern: role for pattern, role in roles.items() if matches(pattern, names)}

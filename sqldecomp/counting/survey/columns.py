@@ -1,4 +1,4 @@
-"""Telling a column's kind from its counts. docs/methods.md states the same rules in words."""
+"""Telling a column's role from its counts. docs/methods.md states the same rules in words."""
 
 import math
 import re
@@ -15,7 +15,7 @@ from sqldecomp.counting.survey.values import MAX_LABEL_LENGTH, MAX_TYPES, values
 from sqldecomp.documents import casts
 from sqldecomp.documents.choosing import Meaning
 from sqldecomp.errors import InputError, unsteady
-from sqldecomp.model.columns import Column, Kind, by_column
+from sqldecomp.model.columns import Column, Role, by_column
 from sqldecomp.model.limits import QUOTE_MIN_SHARE
 from sqldecomp.model.names import name_words
 from sqldecomp.model.paths import WRAPPERS, flagged, last_steps, plain_name
@@ -59,36 +59,36 @@ class Survey:
     """Texts that start as a JSON object or array does."""
     cuts: tuple[Cut, ...] = ()
     personal: bool = False
-    """By its name or its values, whatever kind --as gave it."""
+    """By its name or its values, whatever role --as gave it."""
     names_kinds: Callable[[], bool] = field(default=lambda: False, compare=False)
     """Tells whether its values could name kinds, once the odd ones are left out. That is slow."""
     stray_paths: bool = False
 
 
-def kind_of(column: Column, survey: Survey) -> Kind:
-    """Tell the kind from the counts and the name, before the values themselves are judged."""
+def role_of(column: Column, survey: Survey) -> Role:
+    """Tell the role from the counts and the name, before the values themselves are judged."""
     if column.type is Type.TEXT and survey.characters > MAX_LABEL_LENGTH * survey.present:
-        return Kind.FREE_TEXT
+        return Role.FREE_TEXT
     if survey.distinct <= 1:
-        return Kind.CONSTANT
+        return Role.CONSTANT
     if column.type in TIMES:
-        return Kind.TIME
+        return Role.TIME
     if column.type is Type.BOOLEAN:
-        return Kind.CATEGORY
+        return Role.CATEGORY
     all_distinct = survey.distinct == survey.present
     if _may_be_code(column) and holds_types(column, survey):
-        return Kind.CATEGORY
+        return Role.CATEGORY
     keyed = _is_keyed(column)
     if keyed and (all_distinct or survey.distinct > MAX_CODES):
-        return Kind.IDENTIFIER
+        return Role.IDENTIFIER
     if column.type in NUMBERS:
         # Values drawn at random from the span would have repeated about n² / 2·span times.
         if all_distinct and survey.present**2 >= 10 * survey.span > 0:
-            return Kind.IDENTIFIER
-        return Kind.CATEGORY if keyed or survey.distinct == 2 else Kind.NUMBER
+            return Role.IDENTIFIER
+        return Role.CATEGORY if keyed or survey.distinct == 2 else Role.NUMBER
     if not all_distinct and _repeats_enough(column, survey):
-        return Kind.CATEGORY
-    return Kind.FREE_TEXT if 2 * survey.with_space > survey.present else Kind.IDENTIFIER
+        return Role.CATEGORY
+    return Role.FREE_TEXT if 2 * survey.with_space > survey.present else Role.IDENTIFIER
 
 
 def _holds_epochs(column: Column, seen: Iterable[Value]) -> bool:
@@ -123,23 +123,23 @@ def holds_types(column: Column, survey: Survey) -> bool:
     return (before if last in ("code", "name") else last) in _TYPE_WORDS | _HAPPENINGS
 
 
-def asked_kinds(columns: Sequence[Column], given: Mapping[str, str]) -> dict[str, Kind]:
-    """The kinds that --as gives to these columns."""
+def asked_roles(columns: Sequence[Column], given: Mapping[str, str]) -> dict[str, Role]:
+    """The roles that --as gives to these columns."""
     asked = by_column(given, [column.name for column in columns])
-    return {c.name: _asked_kind(c, asked[c.name]) for c in columns if c.name in asked}
+    return {c.name: _asked_role(c, asked[c.name]) for c in columns if c.name in asked}
 
 
-def _asked_kind(column: Column, asked: str) -> Kind:
-    if asked not in (Kind.CATEGORY, Kind.NUMBER, Kind.TIME, Kind.IDENTIFIER):
+def _asked_role(column: Column, asked: str) -> Role:
+    if asked not in (Role.CATEGORY, Role.NUMBER, Role.TIME, Role.IDENTIFIER):
         raise InputError(
             f"bad --as {column.name}={asked}; write time, identifier, category or number"
         )
-    if asked == Kind.NUMBER and column.type not in ORDERED:
+    if asked == Role.NUMBER and column.type not in ORDERED:
         raise InputError(
             f"--as can't make a number of {column.name}, whose type is {column.engine_type}; "
             "cast it in a --query"
         )
-    return Kind(asked)
+    return Role(asked)
 
 
 def confirmed(column: Column, root: Node) -> Column:
@@ -147,11 +147,11 @@ def confirmed(column: Column, root: Node) -> Column:
     tally = root.tallies[column.name]
     constant = tally.present in (0, 1, tally.top, *tally.values.values())
     # Too few rows to have their value named can't show that it is one; a flag's always is.
-    if column.kind is not Kind.CONSTANT or constant or flagged(column):
+    if column.role is not Role.CONSTANT or constant or flagged(column):
         return column
     if holds_personal_values(column, tally.values, distinct=tally.present):
-        return replace(column, kind=Kind.IDENTIFIER)
-    return replace(column, kind=Kind.TIME if column.type in TIMES else Kind.CATEGORY)
+        return replace(column, role=Role.IDENTIFIER)
+    return replace(column, role=Role.TIME if column.type in TIMES else Role.CATEGORY)
 
 
 def _repeats_enough(column: Column, survey: Survey) -> bool:
@@ -162,9 +162,9 @@ def _repeats_enough(column: Column, survey: Survey) -> bool:
 
 
 def survey(
-    counter: SqlCounter, forced: Mapping[str, Kind], *, drawn: bool = False
+    counter: SqlCounter, forced: Mapping[str, Role], *, drawn: bool = False
 ) -> tuple[dict[Column, Survey], int]:
-    """Return the columns with their kinds and bins, what was found of each, and the rows.
+    """Return the columns with their roles and bins, what was found of each, and the rows.
 
     If the rows were `drawn`, the counter knows their number only roughly.
     """
@@ -216,20 +216,20 @@ def _may_be_tag(column: Column) -> bool:
 
 def as_tag(column: Column, found: Survey) -> tuple[Column, Survey]:
     """Judge a column that names kinds value by value, so that odd ones don't cost it the others."""
-    if column.kind_given or not found.names_kinds():
+    if column.role_given or not found.names_kinds():
         return column, found
-    column = replace(column, kind=Kind.CATEGORY, stray_paths=found.stray_paths)
+    column = replace(column, role=Role.CATEGORY, stray_paths=found.stray_paths)
     common = {value: rows for value, rows in found.common.items() if may_quote(column, value)}
     return column, replace(found, common=common, personal=False)
 
 
-def _labels_of_key(column: Column, forced: Mapping[str, Kind]) -> int | None:
+def _labels_of_key(column: Column, forced: Mapping[str, Role]) -> int | None:
     """For a column that is known as a key: up to how many values it may yet be a category.
 
     Past that, its rare values are of no use, and stay in the database.
     """
-    if kind := forced.get(column.name):
-        return 0 if kind in (Kind.IDENTIFIER, Kind.FREE_TEXT) else None
+    if role := forced.get(column.name):
+        return 0 if role in (Role.IDENTIFIER, Role.FREE_TEXT) else None
     if not _is_keyed(column):
         return None
     return (
@@ -244,7 +244,7 @@ def common_floor(rows: int) -> int:
 
 
 def _surveyed(
-    column: Column, rows: Sequence[_Row], size: int, asked: Kind | None, counter: SqlCounter
+    column: Column, rows: Sequence[_Row], size: int, asked: Role | None, counter: SqlCounter
 ) -> tuple[Column, Survey]:
     floor, value = common_floor(size), partial(counter.value, column)
     shown = sorted((row for row in rows if row.below is not None), key=lambda row: row.below or 0)
@@ -259,10 +259,10 @@ def _surveyed(
         with_address=sum(int(row.with_address) for row in rows),
         with_bracket=sum(int(row.with_bracket) for row in rows),
     )
-    epochs = Kind.TIME if _holds_epochs(column, (value(row.text) for row in shown)) else None
-    kind = asked or epochs or kind_of(column, found)
-    column = replace(column, kind=kind, kind_given=asked is not None)
-    if column.kind in (Kind.NUMBER, Kind.TIME):
+    epochs = Role.TIME if _holds_epochs(column, (value(row.text) for row in shown)) else None
+    role = asked or epochs or role_of(column, found)
+    column = replace(column, role=role, role_given=asked is not None)
+    if column.role in (Role.NUMBER, Role.TIME):
         cuts = (Cut(r.below or 0, value(r.text), value(r.next_text)) for r in shown if r.cut)
         found = replace(found, cuts=tuple(cuts))
     # Labels that are too rare to be common are judged too, since a kind's name may quote them.
@@ -272,7 +272,7 @@ def _surveyed(
         found = replace(found, names_kinds=names, stray_paths=has_stray_paths(labels))
     if not asked and (_may_be_tag(column) or are_class_names(labels)) and found.names_kinds():
         return as_tag(column, found)
-    return _judged(column, found, labels if column.kind is Kind.CATEGORY else {})
+    return _judged(column, found, labels if column.role is Role.CATEGORY else {})
 
 
 def _judged(column: Column, found: Survey, repeated: Mapping[Value, int]) -> tuple[Column, Survey]:
@@ -283,8 +283,8 @@ def _judged(column: Column, found: Survey, repeated: Mapping[Value, int]) -> tup
         found.present > 0 and holds_personal_values(column, seen, found.distinct)
     )
     withheld = personal or _are_serials(column, found, seen)
-    if withheld and not column.kind_given:
-        column, found = replace(column, kind=Kind.IDENTIFIER), replace(found, cuts=())
+    if withheld and not column.role_given:
+        column, found = replace(column, role=Role.IDENTIFIER), replace(found, cuts=())
     common = {v: n for v, n in found.common.items() if not column.quotable or may_quote(column, v)}
     edges = tuple(e for e in histogram_edges(found.cuts, found.present) if may_be_edge(column, e))
     return replace(column, edges=edges), replace(found, common=common, personal=personal)

@@ -6,7 +6,7 @@ from itertools import accumulate, product
 from sqldecomp.documents import casts
 from sqldecomp.maintain.drift import Bounds, Shift, homogeneity_error
 from sqldecomp.maintain.finding import Finding
-from sqldecomp.model.columns import Column, Kind
+from sqldecomp.model.columns import Column, Role
 from sqldecomp.model.conditions import Condition
 from sqldecomp.model.facts import facts_of
 from sqldecomp.model.limits import quote_floor
@@ -69,7 +69,7 @@ class DriftFinder:
         suspects = []
         for column in self._steady:
             before = saved.root.tallies[column.name]
-            if column.kind in (Kind.CATEGORY, Kind.CONSTANT) and self._portable(column):
+            if column.role in (Role.CATEGORY, Role.CONSTANT) and self._portable(column):
                 unknown = Condition.present(column, but=before.values)
                 counts = today.root.tallies[column.name].values
                 fresh = [value for value in counts if value not in before.values]

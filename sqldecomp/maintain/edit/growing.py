@@ -9,7 +9,7 @@ from sqldecomp.engines.describe import chosen_columns
 from sqldecomp.errors import InputError
 from sqldecomp.maintain.edit.draft import Draft
 from sqldecomp.maintain.reopening import Reopened
-from sqldecomp.model.columns import Column, Kind
+from sqldecomp.model.columns import Column, Role
 from sqldecomp.model.limits import QUOTE_MIN_ROWS
 from sqldecomp.model.names import slug
 from sqldecomp.model.rules import narrowed
@@ -27,7 +27,7 @@ class Growth:
     request: SplitRequest
     include: Sequence[str] = ()
     exclude: Sequence[str] = ()
-    kinds: Mapping[str, str] = field(default_factory=dict)
+    roles: Mapping[str, str] = field(default_factory=dict)
 
 
 def grow(opened: Reopened, columns: Sequence[Column], node: Node, growth: Growth) -> Tree:
@@ -44,16 +44,16 @@ def grow(opened: Reopened, columns: Sequence[Column], node: Node, growth: Growth
     part = replace(table, relation=relation, columns=tuple(columns))
     chosen, _ = chosen_columns(part, growth.include, growth.exclude)
     # What may not be quoted in the table may not in a part of it, however few its values there.
-    kinds: dict[str, str] = {
-        c.name: c.kind if c.quotable else Kind.IDENTIFIER
+    roles: dict[str, str] = {
+        c.name: c.role if c.quotable else Role.IDENTIFIER
         for c in chosen
-        if c.kind_given or not c.quotable
+        if c.role_given or not c.quotable
     }
     surveyed = survey_table(
         session,
         part,
         [replace(column, edges=()) for column in chosen],
-        kinds={k: v for k, v in kinds.items() if k not in growth.kinds} | dict(growth.kinds),
+        roles={k: v for k, v in roles.items() if k not in growth.roles} | dict(growth.roles),
         exact=request.exact,
         progress=opened.progress,
     )

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from sqldecomp.counting.labels import Labels, Path, labels_within
 from sqldecomp.counting.sql_counter import SqlCounter
 from sqldecomp.counting.tag_census import take_census
-from sqldecomp.model.columns import Column, Kind
+from sqldecomp.model.columns import Column, Role
 from sqldecomp.model.conditions import Condition
 from sqldecomp.model.rules import Rule, all_conditions, narrowed, none_of
 from sqldecomp.model.tree import Basis, Node
@@ -97,7 +97,7 @@ def _tags(node: Node, columns: Sequence[Column]) -> list[Column]:
         column
         for column in columns
         if column.name in listed and node.basis is not Basis.SHAPES
-        if column.kind in (Kind.CATEGORY, Kind.CONSTANT) and column.type not in INSTANTS
+        if column.role in (Role.CATEGORY, Role.CONSTANT) and column.type not in INSTANTS
     ]
 
 

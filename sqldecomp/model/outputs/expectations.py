@@ -7,7 +7,7 @@ contradicts it. So a model keeps its columns, and its files stay the same while 
 from dataclasses import replace
 from functools import cached_property
 
-from sqldecomp.model.columns import Column, Kind
+from sqldecomp.model.columns import Column, Role
 from sqldecomp.model.names import name_words
 from sqldecomp.model.outputs.typed import Form, Output
 from sqldecomp.model.placeholders import is_blank, placeholders_among
@@ -125,7 +125,7 @@ class Expectations:
 
     def _is_key(self, node: Node, column: Column) -> bool:
         """Tell a key from an id that has not happened to repeat among a few rows."""
-        if column.kind is not Kind.IDENTIFIER or node.tallies[column.name].top > 1:
+        if column.role is not Role.IDENTIFIER or node.tallies[column.name].top > 1:
             return False
         named = is_named_like_a_key(column)
         if self._tree.root.tallies[column.name].top == 1:
@@ -183,7 +183,7 @@ def _filled(tally: Tally, node: Node) -> int | None:
 def _usual(node: Node, column: Column, output: Output | None) -> tuple[Value, ...]:
     tally = node.tallies[column.name]
     is_text = column.type is Type.TEXT and (not output or output.form is Form.TEXT)
-    if not is_text or column.kind not in (Kind.CATEGORY, Kind.CONSTANT):
+    if not is_text or column.role not in (Role.CATEGORY, Role.CONSTANT):
         return ()
     common = [value for value, rows in tally.values.items() if rows >= _ROWS_FOR_A_VALUE]
     common.sort(key=lambda value: (-tally.values[value], value.text))

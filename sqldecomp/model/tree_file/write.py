@@ -142,7 +142,7 @@ def _column_to_dict(column: Column) -> Json:
         "path": list(column.path),
         "reading": column.reading.value,
         "nulls": [null.text for null in column.nulls],
-        "kind": column.kind.value,
+        "kind": column.role.value,
         "edges": [edge.text for edge in column.edges],
     }
 

@@ -70,7 +70,7 @@ def _column(tree: Tree, column: Column) -> dict[str, Any]:
     return {
         "name": full_name(tree, column.name),
         "stored": column.name,
-        "kind": column.kind.value,
+        "kind": column.role.value,
         "edges": [value_words(column, edge) for edge in column.edges],
         "places": _places(column),
         "points": [value is not None for value in alone],

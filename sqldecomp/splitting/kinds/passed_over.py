@@ -4,7 +4,7 @@ import shlex
 from collections.abc import Mapping
 
 from sqldecomp.counting.survey.columns import Survey
-from sqldecomp.model.columns import Column, Kind
+from sqldecomp.model.columns import Column, Role
 from sqldecomp.model.personal.kind_names import is_named_for_kinds
 from sqldecomp.model.values import NUMBERS, Type
 from sqldecomp.prose import percent, plural
@@ -28,7 +28,7 @@ def passed_over(
 
     def is_likely(column: Column, survey: Survey) -> bool:
         if declares_kinds(column):
-            return column.kind is Kind.CATEGORY or not is_reference(column)
+            return column.role is Role.CATEGORY or not is_reference(column)
         if tag or filled_rows(survey) < FILLED_SHARE * rows:
             return False
         return is_named_for_kinds(column) or (not column.quotable and survey.names_kinds())
@@ -42,7 +42,7 @@ def passed_over(
         if survey.personal and not column.quotable:
             return f"its name or its values look personal. {release}"
         if not column.quotable:
-            what = "free text" if column.kind is Kind.FREE_TEXT else "ids"
+            what = "free text" if column.role is Role.FREE_TEXT else "ids"
             return f"its values look like {what}. {release}"
         large = [n for n in survey.common.values() if n * table_rows >= settings.kind_size * rows]
         if len(large) < min(2, len(survey.common)):
@@ -60,7 +60,7 @@ def passed_over(
         for column, survey in surveys.items()
         if column != tag and column.type in (Type.TEXT, *NUMBERS) and survey.distinct > 1
         if settings.may_split(column) and settings.weights.get(column.name, 1)
-        if (column.quotable or not column.kind_given) and is_likely(column, survey)
+        if (column.quotable or not column.role_given) and is_likely(column, survey)
     ]
     likely.sort(key=lambda column: not declares_kinds(column))
     return [f"Passed over {c.name}: {reason(c, surveys[c])}." for c in likely[:_MOST_NOTES]]

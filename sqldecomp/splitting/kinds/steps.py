@@ -11,7 +11,7 @@ from sqldecomp.counting.sql_counter import SqlCounter
 from sqldecomp.counting.survey.columns import Survey
 from sqldecomp.counting.tag_census import take_census
 from sqldecomp.errors import InputError
-from sqldecomp.model.columns import Column, Kind
+from sqldecomp.model.columns import Column, Role
 from sqldecomp.model.limits import MAX_KINDS, QUOTE_MIN_ROWS
 from sqldecomp.model.rules import Rule, any_of
 from sqldecomp.model.tree import Basis, Node
@@ -82,7 +82,7 @@ class _Steps:
     def by_named_column(self, column: Column, *further: Column) -> Grown:
         for key in (column, *further):
             if not key.quotable:
-                what = "free text" if key.kind is Kind.FREE_TEXT else "an identifier"
+                what = "free text" if key.role is Role.FREE_TEXT else "an identifier"
                 raise InputError(
                     f"--by {key.name} would quote {what}, whose values stand for people or things "
                     f"and not for kinds; name another column, or add --as {key.name}=category"
@@ -254,9 +254,9 @@ class _Steps:
     def _ignored(self) -> list[str]:
         # A constant, such as a #present flag, has nothing but its presence to use.
         ignored = [
-            f"{c.name} ({Kind.IDENTIFIER if self.settings.is_entity(c) else c.kind})"
+            f"{c.name} ({Role.IDENTIFIER if self.settings.is_entity(c) else c.role})"
             for c in self.surveys
-            if c.kind is not Kind.CONSTANT and by_presence_alone(c, self.settings)
+            if c.role is not Role.CONSTANT and by_presence_alone(c, self.settings)
         ]
         return [f"Used by presence alone: {listing(ignored)}. --as changes that."] * bool(ignored)
 

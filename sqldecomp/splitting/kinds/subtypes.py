@@ -68,8 +68,8 @@ def _search(
     columns = [replace(column, edges=()) for column in counter.columns if column.name != tag]
     if not columns:
         return None
-    kinds = {c.name: c.kind for c in columns if c.kind_given or not c.quotable}
-    surveys, _ = survey(replace(counter, columns=columns), kinds)
+    roles = {c.name: c.role for c in columns if c.role_given or not c.quotable}
+    surveys, _ = survey(replace(counter, columns=columns), roles)
     quoted = min(QUOTE_MIN_ROWS, settings.kind_size)
     problem = kinds_problem(surveys, counter.rows, quoted, settings, partial(SqlTabulator, counter))
     return explore(problem, Goal(size, more + 1, False)) if problem else None

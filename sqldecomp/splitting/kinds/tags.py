@@ -9,7 +9,7 @@ import numpy as np
 from sqldecomp.counting.shapes import Fillings, Slot, count_by_values
 from sqldecomp.counting.sql_counter import SqlCounter
 from sqldecomp.counting.survey.columns import Survey
-from sqldecomp.model.columns import Column, Kind
+from sqldecomp.model.columns import Column, Role
 from sqldecomp.model.limits import MAX_KINDS, QUOTE_MIN_ROWS
 from sqldecomp.model.personal.kind_names import is_named_for_kinds
 from sqldecomp.model.placeholders import is_blank
@@ -63,7 +63,7 @@ def candidates(surveys: Mapping[Column, Survey], rows: int, settings: Settings) 
         for column, survey in surveys.items()
         if settings.may_name(column)
         and settings.weights.get(column.name, 1) > 0
-        and (column.kind is Kind.CATEGORY or _is_code(column, survey))
+        and (column.role is Role.CATEGORY or _is_code(column, survey))
         and filled_rows(survey) >= FILLED_SHARE * rows
         and survey.distinct > 1
         and (survey.distinct <= _MAX_VALUES or is_named_for_kinds(column))
@@ -84,7 +84,7 @@ def filled_rows(survey: Survey) -> int:
 def _is_code(column: Column, survey: Survey) -> bool:
     whole = column.type is Type.INTEGER or (column.type is Type.DECIMAL and bool(column.path))
     few = survey.distinct <= MAX_KINDS or suggests_kinds(column)
-    return column.kind is Kind.NUMBER and whole and few
+    return column.role is Role.NUMBER and whole and few
 
 
 class TagFinder:

@@ -10,7 +10,7 @@ from sqldecomp.counting.counter import Counter
 from sqldecomp.counting.sql_counter import SqlCounter
 from sqldecomp.counting.survey.columns import Survey
 from sqldecomp.counting.survey.rounding import roundest
-from sqldecomp.model.columns import Column, Kind
+from sqldecomp.model.columns import Column, Role
 from sqldecomp.model.conditions import Condition
 from sqldecomp.model.limits import QUOTE_MIN_ROWS, QUOTE_MIN_SHARE
 from sqldecomp.model.privacy import may_quote
@@ -116,7 +116,7 @@ def with_rarer_values(
     wider = dict(surveys)
     for column, survey in surveys.items():
         pooled = survey.present - sum(survey.common.values())
-        if column.kind is Kind.CATEGORY and settings.may_split(column) and pooled >= floor:
+        if column.role is Role.CATEGORY and settings.may_split(column) and pooled >= floor:
             labels = sample.commonest(column, floor, _RARER_VALUES)
             rarer = {value: rows for value, rows in labels.items() if may_quote(column, value)}
             wider[column] = replace(survey, common={**survey.common, **rarer})

@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from sqldecomp.counting.survey.columns import Survey
-from sqldecomp.model.columns import Column, Kind
+from sqldecomp.model.columns import Column, Role
 from sqldecomp.prose import listing
 from sqldecomp.splitting.search.crosstab import (
     EVERY_ROW,
@@ -94,7 +94,7 @@ def kinds_problem(
 
 
 def by_presence_alone(column: Column, settings: Settings) -> bool:
-    return column.kind not in (Kind.CATEGORY, Kind.NUMBER) or settings.is_entity(column)
+    return column.role not in (Role.CATEGORY, Role.NUMBER) or settings.is_entity(column)
 
 
 def _axis(
