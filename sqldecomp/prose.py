@@ -1,6 +1,7 @@
 """Numbers and lists as they stand in a sentence."""
 
 from collections.abc import Iterable
+from datetime import datetime
 
 
 def plural(count: int, noun: str) -> str:
@@ -13,6 +14,11 @@ def percent(part: int, whole: int) -> str:
     if 0 < part < whole and not 0.05 < share < 99.95:
         return "<0.1%" if share < 1 else ">99.9%"
     return f"{share:.1f}%"
+
+
+def moment(time: datetime) -> str:
+    """Write a time to the minute, and a midnight as its day."""
+    return f"{time:%Y-%m-%d %H:%M}".removesuffix(" 00:00")
 
 
 def listing(names: Iterable[str], most: int = 8) -> str:

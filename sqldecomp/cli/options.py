@@ -10,7 +10,7 @@ from typer import Argument, Option
 
 from sqldecomp.counting.opening import TableOptions
 from sqldecomp.engines.logs import log_file
-from sqldecomp.errors import InputError
+from sqldecomp.errors import InputError, unknown
 from sqldecomp.ingest.options import FileOptions
 from sqldecomp.ingest.sources import files_of
 from sqldecomp.overwriting import Sort, check_outputs
@@ -31,6 +31,10 @@ Where = Annotated[str | None, Option(metavar="SQL", help="Use only the rows that
 Window = Annotated[
     str | None,
     Option(metavar="SQL", help="Count these rows, not the saved window. Rules stay whole."),
+]
+Time = Annotated[
+    str | None,
+    Option(metavar="COL", help="The column that orders the rows. Default: the obvious one."),
 ]
 Query = Annotated[
     Path | None, Option(metavar="FILE.sql", help="A SELECT that stands in for TABLE.")
@@ -273,3 +277,10 @@ def assignments(option: str, given: Sequence[str] | None, bare: str = "") -> dic
             raise InputError(f"bad {option} {value!r}; write COL=VALUE")
     # What is said of all columns comes first, so that the rest can override it.
     return {column or bare: value for column, _, value in sorted(pairs, key=lambda p: bool(p[0]))}
+
+
+def check_format(format: str, known: Sequence[str], json: bool) -> None:
+    if format not in known:
+        raise unknown("format", format, known)
+    if json and format != "text":
+        raise InputError("--json and --format both choose the output; leave out one")

@@ -9,6 +9,7 @@ from sqldecomp.batches import batched, fitted, halves
 from sqldecomp.counting import counts
 from sqldecomp.counting.cells.leaves import Leaves
 from sqldecomp.counting.cells.scans import Estimates, Planner, Scan
+from sqldecomp.counting.history.days import Calendar
 from sqldecomp.counting.tally.keys import KeySums, add_up_keys
 from sqldecomp.counting.tally.statement import pools_early, tally
 from sqldecomp.counting.tally.sums import Sums, add_up, tallies_of
@@ -71,6 +72,8 @@ class SqlCounter:
     nulls: Sequence[str] = field(default=(), init=False)
     typed: Sequence[Address] = field(default=(), init=False)
     """The keys that a saved tree's typed columns read, which are counted however rare they are."""
+    calendar: Calendar | None = field(default=None, init=False)
+    """If given, each tally also sets the nodes' `days`."""
     _keys: Mapping[Node, KeySums] = field(default_factory=dict, init=False)
 
     def fetch(self, statement: Expr) -> list[tuple[Any, ...]]:
@@ -138,7 +141,9 @@ class SqlCounter:
             proving = replace(leaves, prove=not sizes)
             return tally(relation, scan, proving, nodes, self.floor, self.key_floor)
 
-        scans = self.planner(leaves).scans(self.columns, self.documents if whole else ())
+        calendar = self.calendar
+        columns = [*map(calendar.binned, self.columns)] if calendar else self.columns
+        scans = self.planner(leaves).scans(columns, self.documents if whole else ())
         scans = [
             scan.for_all_keys(self.nulls, self.typed, bool(self.columns))
             if scan.documents
@@ -160,6 +165,9 @@ class SqlCounter:
                 for all_sums, part in zip(found, sums, strict=True):
                     all_sums |= part
         for node, size, filled in zip(nodes, sizes, found, strict=True):
+            if calendar:
+                [time] = (c for c in self.columns if c.name == calendar.clock.column.name)
+                node.days = calendar.take_days(time, filled.get(time.name))
             node.rows, node.tallies = size, tallies_of(self.columns, size, filled)
         return found
 

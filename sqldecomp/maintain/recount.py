@@ -5,11 +5,13 @@ from dataclasses import replace
 
 from sqldecomp.counting import counts
 from sqldecomp.counting.drawn import Drawn
+from sqldecomp.counting.finishing import finish
+from sqldecomp.counting.history.recording import count_by_day, record_history
+from sqldecomp.counting.history.repeats import count_repeats
 from sqldecomp.counting.keys.candidates import can_open
 from sqldecomp.counting.keys.final import Asked, Documents, take_in_keys
 from sqldecomp.counting.keys.provisional import key_floor
 from sqldecomp.counting.keys.strings import decoded_by, to_walk
-from sqldecomp.counting.measures.figures import count_measures
 from sqldecomp.counting.sql_counter import SqlCounter
 from sqldecomp.counting.survey.columns import Survey, confirmed
 from sqldecomp.counting.surveyed import SurveyedTable, survey_drawn
@@ -21,15 +23,11 @@ from sqldecomp.maintain.reopening import Reopened
 from sqldecomp.maintain.table_changes import table_changes
 from sqldecomp.model import tree as core
 from sqldecomp.model.columns import Column, Reading, Role, as_list
-from sqldecomp.model.outputs.expectations import settle_expectations
-from sqldecomp.model.privacy import may_be_edge, withhold_values
+from sqldecomp.model.privacy import may_be_edge
 from sqldecomp.model.rules import all_conditions, all_written, columns_read
 from sqldecomp.model.tree import Node
 from sqldecomp.prose import plural
 from sqldecomp.publish.tree import Tree
-from sqldecomp.sqlgen.dialect import get_dialect
-from sqldecomp.sqlgen.relation import Relation
-from sqldecomp.sqlgen.render import render
 
 
 class BrokenRulesError(InputError):
@@ -124,7 +122,7 @@ def resurvey(opened: Reopened) -> SurveyedTable:
 
 def recount(opened: Reopened, surveyed: SurveyedTable, root: Node) -> Tree:
     """Count a root's nodes, prove the partition, and return a tree that is ready to be saved."""
-    return finished(opened, counted(opened, surveyed, root))
+    return finished(opened, surveyed, counted(opened, surveyed, root))
 
 
 def counted(opened: Reopened, surveyed: SurveyedTable, root: Node) -> Tree:
@@ -132,6 +130,7 @@ def counted(opened: Reopened, surveyed: SurveyedTable, root: Node) -> Tree:
     saved, counter = opened.saved, surveyed.table
     root = root.copy()
     root.derive_rules()
+    count_by_day(surveyed, opened.asked.time, saved.history)
     opened.progress.start("Counting the segments", len(counter.columns))
     try:
         # A row that meets no rule, or several, is missing from the tally's sum.
@@ -162,6 +161,7 @@ def counted(opened: Reopened, surveyed: SurveyedTable, root: Node) -> Tree:
     )
     if surveyed.documents:
         take_in_keys(tree, counter, surveyed.documents, saved.columns)
+    count_repeats(tree, surveyed)
     return tree
 
 
@@ -175,17 +175,10 @@ def _blame_rules(counter: SqlCounter, root: Node) -> None:
             )
 
 
-def finished(opened: Reopened, tree: Tree) -> Tree:
-    """Count the measures, withhold what may not be quoted, and write each new rule's `where`."""
-    count_measures(opened.session, opened.table, tree)
-    written = {node.rule: node.where for node in opened.saved.nodes}
-    wheres = {node: written.get(node.rule) for node in tree.nodes}
-    tree.revise_columns(tree.columns)
-    relation = Relation.of(tree.source, get_dialect(tree.source.dialect))
-    for node, where in wheres.items():
-        node.where = where or render(relation.where(node.rule), relation.dialect)
-    withhold_values(tree)
-    settle_expectations(tree)
+def finished(opened: Reopened, surveyed: SurveyedTable, tree: Tree, *, swings: bool = True) -> Tree:
+    """Make a counted tree ready to be saved. Without `swings`, it keeps those that it had."""
+    record_history(tree, surveyed, opened.saved, swings=swings)
+    finish(tree, opened.session, opened.table, {n.rule: n.where for n in opened.saved.nodes})
     tree.sources = opened.sources
     return tree
 
@@ -208,5 +201,6 @@ def _as_saved(today: Column, saved: Column, survey: Survey) -> Column:
     # An older tree took an epoch for a number.
     is_epoch = today.role is Role.TIME and saved.role is Role.NUMBER and not saved.role_given
     column = column if is_epoch else replace(column, role=saved.role)
-    edges = saved.edges if today.type is saved.type else today.edges
+    keeps_bins = today.type is saved.type and (saved.edges or not saved.role_given)
+    edges = saved.edges if keeps_bins else today.edges
     return replace(column, edges=tuple(edge for edge in edges if may_be_edge(column, edge)))

@@ -16,6 +16,7 @@ from sqldecomp.files import PathLike
 from sqldecomp.ingest.options import FileOptions, read_options, resources_of
 from sqldecomp.ingest.sources import Opened, files_of, open_log, open_to_read
 from sqldecomp.maintain.empty_columns import with_empty_columns_as_saved
+from sqldecomp.maintain.periods.window import Window
 from sqldecomp.model.tree import Tree
 from sqldecomp.overwriting import Sources
 from sqldecomp.progress import Progress
@@ -25,7 +26,7 @@ from sqldecomp.sqlgen import build, usersql
 from sqldecomp.sqlgen.dialect import get_dialect
 from sqldecomp.sqlgen.relation import Relation
 from sqldecomp.sqlgen.render import render
-from sqldecomp.sqlgen.spelling import spellings_in
+from sqldecomp.sqlgen.spelling import respelled, spellings_in
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,8 @@ class Reopened:
     """The rows to count, under the tree's names: its scope, or the window in it."""
     window: str | None
     """The condition that narrows `table`, if there is one."""
+    asked: Window
+    """That condition, as it was given."""
     progress: Progress
     sources: Sources
 
@@ -63,19 +66,20 @@ def reopen(
     table: str | None,
     options: FileOptions,
     *,
-    where: str | None = None,
+    window: Window,
     keep_window: bool = False,
     log_sql: PathLike | None = None,
     progress: Progress | None = None,
 ) -> Iterator[Reopened]:
     """Open the tree's table, or one that stands in for it, inside one reading transaction.
 
-    With `keep_window`, the window that the tree has saved stands in for a missing `where`.
+    With `keep_window`, the window that the tree has saved stands in where none is given.
     """
     saved, reading = as_tree(tree), read_options(options)
+    where = window.where
     kept = saved.source.learn_where if keep_window and where is None else None
     if where and (where.strip().lower() == "true" or where == saved.source.where):
-        where = None
+        window = replace(window, where=None)
     with (
         open_log(log_sql, source, tree, force=options.get("force", False)) as log,
         open_to_read(
@@ -88,6 +92,9 @@ def reopen(
             reopen_table(session, catalog, saved.source, data.file_table or table)
         )
         spellings = spellings_in(stored.source.columns, saved, session.dialect)
+        where = window.where
+        if window.has_range:
+            where = window.sql(session, stored, with_types_of(respelled(saved, spellings), stored))
         part = _in_saved_window(session, stored, kept) if kept else within(session, stored, where)
         part = _under_saved_names(at_one_version(session, part), spellings)
         if data.file_table:
@@ -104,6 +111,7 @@ def reopen(
             spellings,
             part,
             kept or where,
+            replace(window, where=kept or window.where),
             progress,
             files_of(source),
         )

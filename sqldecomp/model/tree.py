@@ -5,6 +5,7 @@ import json
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import InitVar, dataclass, field
+from datetime import date
 from decimal import Decimal
 from enum import StrEnum
 from typing import Any
@@ -12,6 +13,7 @@ from typing import Any
 from sqldecomp.errors import unknown
 from sqldecomp.model.columns import Column
 from sqldecomp.model.conditions import Condition
+from sqldecomp.model.history import History, Repeats
 from sqldecomp.model.names import REST_NAME, digest
 from sqldecomp.model.outputs.typed import Misfit, Output, Unread, all_outputs
 from sqldecomp.model.paths import bookkeeping
@@ -153,6 +155,15 @@ class Node:
     """For a segment: the values that none of them reads."""
     misfits: tuple[Misfit, ...] = ()
     """Right after a count: the values for which it had to widen or add some. They are not saved."""
+    key_counts: Mapping[str, int] = field(default_factory=dict)
+    """What no tally has: the values of each key in its arrays and maps, their `ITEMS`, and the
+    `STRAYS` of any key."""
+    days: Mapping[date, int] = field(default_factory=dict)
+    """Its rows on each day that is known."""
+    swings: Mapping[str, float] = field(default_factory=dict)
+    """For some columns: how far their shares stray from day to day. See counting/history."""
+    retired: bool = False
+    """Its rows had stopped coming when it was last counted."""
 
     def __post_init__(self, above: "Node | None", own_test: Rule, whole_rule: Rule) -> None:
         # These are no fields, since pandas copies a dataclass's fields and all that they link to.
@@ -336,6 +347,10 @@ class Tree:
     """The columns of --measure, which need not be among those in use."""
     waiting: tuple[str, ...] = ()
     """The new kinds that `check --accept` left in `other`, for `update` to name."""
+    history: History | None = None
+    repeats: Repeats | None = None
+    repeats_by_day: Mapping[date, int] = field(default_factory=dict)
+    """Right after a count. They are not saved."""
     checksum: str | None = None
     """What `editable_digest` was when split made the tree. None once it has been counted anew."""
 

@@ -10,6 +10,7 @@ from sqldecomp.model import paths
 from sqldecomp.model.columns import Column
 from sqldecomp.model.conditions import Condition
 from sqldecomp.model.facts import Trait, facts_of
+from sqldecomp.model.history import MOVES_ON, tells_time
 from sqldecomp.model.phrases import values_words
 from sqldecomp.model.rules import plain_conditions
 from sqldecomp.model.tree import Node, Tree
@@ -21,6 +22,7 @@ from sqldecomp.sqlgen.dialect import get_dialect
 from sqldecomp.sqlgen.predicates import predicate
 from sqldecomp.sqlgen.relation import Relation
 from sqldecomp.sqlgen.render import render
+from sqldecomp.sqlgen.usersql import columns_in
 
 USUAL = Fraction(98, 100)
 _MOST_VALUES = 20
@@ -41,8 +43,10 @@ def expectations_of(tree: Tree, node: Node) -> list[Expectation]:
         for condition in plain_conditions(node.rule)
         if not condition.folded
     }
+    # What was seen of the columns that chose the counted rows says nothing of other rows.
+    chose = columns_in(tree.source.learn_where, tree, get_dialect(tree.source.dialect))
     found = []
-    for column in tree.columns:
+    for column in (column for column in tree.columns if column.name not in chose):
         expected = (
             _expectation(node, column, traits.get(column)) if node.rows and not node.rest else None
         )
@@ -63,7 +67,8 @@ def _expectation(node: Node, column: Column, trait: Trait | None) -> Expectation
     options = [(listed, sum(usual.values()))] if telling else []
     if trait:
         options.append((trait.condition, trait.rows))
-    if column.moves_on and tally.present:
+    is_counter = node.swings.get(column.name, 0) >= MOVES_ON
+    if (is_counter or tells_time(column.name, [column])) and tally.present:
         options = []  # Tomorrow's dates are no errors.
     options.append((Condition.present(column), tally.present))
     met = ((condition, rows) for condition, rows in options if rows >= USUAL * node.rows)

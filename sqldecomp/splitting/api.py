@@ -6,8 +6,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import fields, replace
 from typing import Any, Unpack, cast
 
+from sqldecomp.counting.finishing import finish
+from sqldecomp.counting.history.recording import count_by_day, history_notes, record_history
+from sqldecomp.counting.history.repeats import count_repeats, repeats_notes
 from sqldecomp.counting.keys.final import take_in_keys
-from sqldecomp.counting.measures.figures import count_measures
 from sqldecomp.counting.opening import TableOptions, open_surveyed, query_file
 from sqldecomp.counting.sql_counter import SqlCounter
 from sqldecomp.counting.survey.columns import confirmed
@@ -16,18 +18,13 @@ from sqldecomp.errors import unknown
 from sqldecomp.ingest.sources import files_of
 from sqldecomp.model import limits
 from sqldecomp.model.columns import as_list
-from sqldecomp.model.outputs.expectations import settle_expectations
-from sqldecomp.model.privacy import withhold_values
 from sqldecomp.model.tree import Basis, Cost, Sample
 from sqldecomp.publish.tree import Tree
 from sqldecomp.splitting.estimates import scale_up
 from sqldecomp.splitting.naming import name_nodes
-from sqldecomp.splitting.repeats import repeated_key_notes
 from sqldecomp.splitting.second_keys import advice, second_keys
 from sqldecomp.splitting.settings import Grown, Method, Settings, SplitRequest
 from sqldecomp.splitting.treegrow import treegrow
-from sqldecomp.sqlgen.relation import Relation
-from sqldecomp.sqlgen.render import render
 
 
 class SplitOptions(TableOptions, total=False):
@@ -45,6 +42,7 @@ class SplitOptions(TableOptions, total=False):
     row_weight: str | None
     measure: Sequence[str]
     learn_where: str | None
+    time: str | None
 
 
 def read_request(options: SplitOptions) -> tuple[SplitRequest, TableOptions]:
@@ -66,6 +64,8 @@ def split(source: object, table: str | None = None, **options: Unpack[SplitOptio
     request, opening = read_request(options)
     with open_surveyed(source, table, opening, request.counted) as surveyed:
         settings = request.for_table([*surveyed.surveys], surveyed.table.rows)
+        if not (request.estimate and surveyed.sampled):
+            count_by_day(surveyed, request.time)
         tree = grow_tree(surveyed, settings, estimate=request.estimate)
     tree.options = _saved_options(options)
     session = surveyed.table.session
@@ -143,18 +143,14 @@ def grow_tree(surveyed: SurveyedTable, settings: Settings, *, estimate: bool = F
     if estimated:
         scale_up(root, surveyed.table.rows)
     tree.notes = [*surveyed.notes, *of_keys, *grown.notes, *_notes(tree, settings)]
-    tree.notes += repeated_key_notes(tree, surveyed)
+    count_repeats(tree, surveyed)
+    record_history(tree, surveyed)
+    tree.notes += [*repeats_notes(tree), *history_notes(tree)]
     finer = {} if settings.segments else second_keys(tree, surveyed.surveys)
-    withhold_values(tree)
+    finish(tree, table.session, described)
     name_nodes(tree)
     tree.notes += advice(tree, finer)
     tree.second_keys = tuple(finer)
-    settle_expectations(tree)
-    count_measures(table.session, described, tree)
-    # The rules are for all rows in scope, and not only for those that were counted.
-    scope = Relation.of(described.source, table.session.dialect)
-    for node in tree.nodes:
-        node.where = render(scope.where(node.rule), scope.dialect)
     return tree
 
 

@@ -83,6 +83,7 @@ class SplitRequest:
     row_weight: str | None = None
     measure: Sequence[str] = ()
     learn_where: str | None = None
+    time: str | None = None
 
     def __post_init__(self) -> None:
         if self.method not in list(Method):
@@ -111,6 +112,7 @@ class SplitRequest:
     def counted(self) -> Counted:
         overall, structure = self._weights()
         named = [*as_list(self.by), *as_list(self.split_on), *as_list([*overall, *structure])]
+        named += as_list(self.time)
         return Counted(self.row_weight, self.learn_where, as_list(self.measure), named)
 
     def size(self) -> int | Fraction | None:

@@ -4,6 +4,7 @@ In its own dialect it stays text, because parsing and regenerating can change it
 (XMLTABLE loses FOR ORDINALITY). It is parsed only to carry it to another dialect.
 """
 
+import re
 from collections.abc import Sequence
 from itertools import product
 
@@ -12,6 +13,7 @@ from sqlglot import exp
 from sqlglot.tokenizer_core import TokenType
 
 from sqldecomp.errors import InputError
+from sqldecomp.model.tree import Tree
 from sqldecomp.sqlgen.build import Expr
 from sqldecomp.sqlgen.dialect import Dialect
 from sqldecomp.sqlgen.render import render
@@ -122,3 +124,14 @@ def names_in(text: str | None, dialect: Dialect) -> set[str]:
     """The names and keywords in clean SQL, in lower case."""
     tokens = sqlglot.tokenize(f"({text or ''})", dialect=dialect.syntax)
     return {token.text.casefold() for token in tokens if token.token_type is not TokenType.STRING}
+
+
+def columns_in(text: str | None, tree: Tree, dialect: Dialect) -> set[str]:
+    """Name the table's columns that clean SQL reads: of a document, the keys that it spells."""
+    names, spelled = names_in(text, dialect), (text or "").casefold()
+    read = {name for name in tree.source.columns if name.casefold() in names}
+    keys = [c for c in tree.columns if c.base in read and c.steps]
+    keys = [
+        c for c in keys if re.search(rf"(?<!\w){re.escape(c.steps[-1].casefold())}(?!\w)", spelled)
+    ]
+    return (read - {key.base for key in keys}) | {key.name for key in keys}

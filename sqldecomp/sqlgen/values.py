@@ -66,10 +66,10 @@ def as_seconds(expression: Expr, column: Column, dialect: Dialect) -> Expr:
     return fill(of_day or dialect.seconds, dialect, value=expression)
 
 
-def literal(value: Value, column: Column, dialect: Dialect) -> Expr:
+def literal(value: Value, column: Column, dialect: Dialect, *, shown: bool = False) -> Expr:
     """The value as SQL, with a mark if it may not be shown in a log."""
     spelled = _literal(value, column, dialect)
-    harmless = value in column.edges or value in column.nulls or value.is_nan
+    harmless = shown or value in column.edges or value in column.nulls or value.is_nan
     return spelled if harmless or may_show(column, value) else withheld(spelled)
 
 

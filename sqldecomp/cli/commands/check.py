@@ -7,7 +7,7 @@ from typer import Exit, Option
 from sqldecomp.cli import console, options
 from sqldecomp.cli.options import with_file_options
 from sqldecomp.ingest.options import FileOptions
-from sqldecomp.maintain.check import api, terminal
+from sqldecomp.maintain.check import api, wording
 
 
 @with_file_options
@@ -16,15 +16,34 @@ def check(
     source: options.Source,
     table: options.Table = None,
     where: options.Where = None,
+    since: Annotated[
+        str | None, Option(metavar="TIME", help="Check the rows from this time on, in UTC.")
+    ] = None,
+    until: Annotated[
+        str | None, Option(metavar="TIME", help="Check the rows before this time.")
+    ] = None,
+    last: Annotated[
+        str | None, Option(metavar="LENGTH", help="Check the rows of the last 24h, 7d and so on.")
+    ] = None,
+    time: Annotated[
+        str | None, Option(metavar="COL", help="The column of those times. Default: the tree's.")
+    ] = None,
+    fail_on: Annotated[
+        list[str] | None,
+        Option(metavar="FINDING", help="Only these findings fail, as in new-kind. Repeatable."),
+    ] = None,
     max_growth: Annotated[
-        str, Option(metavar="SHARE", help="How far a segment may grow or shrink against the rest.")
-    ] = "25%",
+        str | None,
+        Option(metavar="SHARE", help="Fail if a segment grows or shrinks so far against the rest."),
+    ] = None,
     max_exceptions: Annotated[
-        str, Option(metavar="SHARE", help="How much of one may break a constant or NULL column.")
-    ] = "2%",
+        str | None,
+        Option(metavar="SHARE", help="How much of one may break a constant or NULL column: 2%."),
+    ] = None,
     max_change: Annotated[
-        str, Option(metavar="SHARE", help="How far homogeneity, traits and presence may move.")
-    ] = "10%",
+        str | None,
+        Option(metavar="SHARE", help="Fail if a trait, a presence or a distribution moves so far."),
+    ] = None,
     views: Annotated[bool, Option("--views", help="Check the created views too.")] = False,
     schema: options.Schema = None,
     prefix: options.Prefix = None,
@@ -34,6 +53,9 @@ def check(
     accept: Annotated[
         bool, Option("--accept", help="Save today's figures to TREE. Rules and names stay.")
     ] = False,
+    format: Annotated[
+        str, Option(metavar="NAME", help="text, markdown for a pull request or a chat, or junit.")
+    ] = "text",
     json: options.Json = False,
     log_sql: options.LogSql = None,
     *,
@@ -43,15 +65,22 @@ def check(
 
     \b
     Examples:
-      sqldecomp check tree.json env:DATABASE_URL --views
+      sqldecomp check tree.json env:DATABASE_URL --last 24h
+      sqldecomp check tree.json env:DATABASE_URL --views --format junit
       sqldecomp check tree.json shop.duckdb --where "day = '2025-04-01'" --json
     """
+    options.check_format(format, ("text", "markdown", "junit"), json)
     with console.progress_bar() as progress:
         result = api.check(
             tree,
             source,
             table,
             where=where,
+            since=since,
+            until=until,
+            last=last,
+            time=time,
+            fail_on=fail_on or (),
             max_growth=max_growth,
             max_exceptions=max_exceptions,
             max_change=max_change,
@@ -68,13 +97,19 @@ def check(
         )
     if json:
         console.write_json(result.to_dict())
+    elif format == "markdown":
+        console.write(f"{result.to_markdown()}\n")
+    elif format == "junit":
+        console.write(f"{result.to_junit()}\n")
+    elif console.results().is_terminal:
+        console.show(wording.view(result))
     else:
-        console.show(terminal.view(result.saved, result.today, result.findings, result.bounds))
+        print(result, flush=True)
     console.say_all(result.notes)
-    if accept:
+    if accept and not (result.passed and result.today is None):
         saved = f"Saved today's figures to {tree}."
         console.say(saved if result.accepted else "Nothing was saved; run split again.")
-    if any(finding.kind == "new kind" for finding in result.findings):
+    if any(finding.kind == "new kind" and not finding.ignored for finding in result.findings):
         # update would otherwise look only in the saved window.
         same = " with this --where" if where else " --where true"
         same *= bool(result.saved.source.learn_where)

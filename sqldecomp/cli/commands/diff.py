@@ -5,10 +5,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from sqldecomp.cli import console, options
-from sqldecomp.errors import InputError, unknown
 from sqldecomp.maintain.diff import api
-
-_FORMATS = ("text", "markdown")
 
 
 def diff(
@@ -30,10 +27,7 @@ def diff(
       sqldecomp diff tree.json edited.json
       sqldecomp diff <(git show main:tree.json) tree.json --format markdown
     """
-    if format not in _FORMATS:
-        raise unknown("format", format, _FORMATS)
-    if json and format != "text":
-        raise InputError("--json and --format both choose the output; leave out one")
+    options.check_format(format, ("text", "markdown"), json)
     found = api.diff(old, new, prefix=prefix, children=children)
     if json:
         console.write_json(found.to_dict())

@@ -45,6 +45,7 @@ def split(
     learn_where: Annotated[
         str | None, Option(metavar="SQL", help="Learn from these rows; the rules are for all.")
     ] = None,
+    time: options.Time = None,
     estimate: Annotated[
         bool, Option("--estimate", help="Stop at the sample, for a first look at a huge table.")
     ] = False,
@@ -78,6 +79,7 @@ def split(
         row_weight=row_weight,
         measure=measure or (),
         learn_where=learn_where,
+        time=time,
         **shared,
     )
     reading = read_options(shared, TableOptions.__annotations__)

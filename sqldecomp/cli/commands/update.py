@@ -9,6 +9,7 @@ from typer import Option
 from sqldecomp.cli import console, options
 from sqldecomp.cli.options import with_file_options
 from sqldecomp.ingest.options import FileOptions
+from sqldecomp.maintain.periods.window import Window
 from sqldecomp.maintain.update.api import run_update
 from sqldecomp.prose import plural
 from sqldecomp.publish.text import printable
@@ -20,6 +21,7 @@ def update(
     source: options.Source,
     table: options.Table = None,
     where: options.Window = None,
+    time: options.Time = None,
     output: Annotated[
         Path | None,
         Option("--output", "-o", metavar="FILE", help="Save the tree here, and not to TREE."),
@@ -37,7 +39,9 @@ def update(
       sqldecomp update tree.json shop.duckdb --where "day >= '2025-04-01'"
     """
     with console.progress_bar() as progress:
-        done = run_update(tree, source, table, where, output, log_sql, progress, shared)
+        done = run_update(
+            tree, source, table, Window(where, time=time), output, log_sql, progress, shared
+        )
     today = done.tree
     if json:
         console.write(today.to_json())

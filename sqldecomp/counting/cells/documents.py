@@ -20,7 +20,7 @@ KEY = (*ADDRESS, "kind", "known")
 """What tells a cell's key and JSON type in a scan for all keys, and whether a column has it."""
 _WANTED = [f"wanted_{name}" for name in ADDRESS]
 _ANY = {"text": string(""), "decimal": build.double(0), "boolean": exp.true()}
-_BINNED = ("number", "array", "object")
+_BINNED = ("number", "array", "object", "string")
 
 
 def base_name(documents: Mapping[int, Column]) -> Expr:

@@ -1,78 +1,52 @@
 """Checking a saved tree against today's data."""
 
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
-from typing import Any, Unpack
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from datetime import timedelta
+from typing import Unpack
 
 from sqldecomp.engines.describe import with_types_of
 from sqldecomp.errors import InputError
 from sqldecomp.files import PathLike
 from sqldecomp.ingest.options import FileOptions
 from sqldecomp.ingest.sources import no_database
-from sqldecomp.maintain.check import comparison
-from sqldecomp.maintain.check import terminal as check_report
-from sqldecomp.maintain.check.findings import homogeneity_as_saved
+from sqldecomp.maintain.check import wording
+from sqldecomp.maintain.check.causes import by_cause
+from sqldecomp.maintain.check.comparison import compare
+from sqldecomp.maintain.check.policy import Policy
+from sqldecomp.maintain.check.result import Outcome
+from sqldecomp.maintain.check.tracing import Tracer
 from sqldecomp.maintain.check.views import view_findings
-from sqldecomp.maintain.drift import Bounds
 from sqldecomp.maintain.finding import Finding
-from sqldecomp.maintain.reopening import reopen
-from sqldecomp.model.limits import parse_bound
+from sqldecomp.maintain.news.api import News
+from sqldecomp.maintain.periods.window import Moment, Window
+from sqldecomp.maintain.recount import finished
+from sqldecomp.maintain.reopening import Reopened, reopen
+from sqldecomp.model import tree as core
+from sqldecomp.model.history import ENOUGH_DAYS
 from sqldecomp.progress import Progress
-from sqldecomp.publish import terminal
+from sqldecomp.prose import moment, plural
 from sqldecomp.publish.models.names import ModelNames
 from sqldecomp.publish.models.options import Options, Request
 from sqldecomp.publish.models.plan import Plan
 from sqldecomp.publish.tree import Tree
 from sqldecomp.sqlgen.spelling import respelled
 
-_PERMANENT = ("partition", "view")
-"""The kinds of finding that new figures do not mend."""
+_JUDGED_BY_HISTORY = ("share", "trait", "presence", "distribution", "homogeneity")
 
 
 @dataclass(frozen=True, repr=False)
-class Check:
-    saved: Tree
-    today: Tree | None
-    """The same rules and names with today's figures. None if the rules no longer work."""
-    findings: list[Finding]
-    bounds: Bounds
-    accepted: bool = False
-    notes: Sequence[str] = ()
+class Check(Outcome):
+    """The result of `check`."""
 
-    @property
-    def passed(self) -> bool:
-        standing = (f for f in self.findings if not self.accepted or f.kind in _PERMANENT)
-        return not any(finding.failed for finding in standing)
+    def to_markdown(self) -> str:
+        return wording.as_markdown(self)
 
-    def to_dict(self) -> dict[str, Any]:
-        pairs = zip(self.saved.segments, self.today.segments, strict=True) if self.today else ()
-        rows = self.today.rows if self.today else None
-        return {
-            "passed": self.passed,
-            "accepted": self.accepted,
-            "partition": self.today is not None,
-            "rows": rows,
-            "saved_rows": self.saved.rows,
-            "bounds": asdict(self.bounds),
-            "segments": [
-                {
-                    "name": old.name,
-                    "rows": new.rows,
-                    "saved_rows": old.rows,
-                    "share": new.rows / (rows or 1),
-                    "saved_share": old.rows / self.saved.rows,
-                    "homogeneity": homogeneity_as_saved(old, new),
-                    "saved_homogeneity": old.homogeneity,
-                }
-                for old, new in pairs
-            ],
-            "findings": [asdict(finding) for finding in self.findings],
-        }
+    def to_junit(self) -> str:
+        return wording.as_junit(self)
 
     def __repr__(self) -> str:
-        return terminal.as_text(
-            check_report.view(self.saved, self.today, self.findings, self.bounds)
-        )
+        return wording.as_text(self)
 
 
 def check(
@@ -81,9 +55,14 @@ def check(
     table: str | None = None,
     *,
     where: str | None = None,
-    max_growth: float | str = Bounds.growth,
-    max_exceptions: float | str = Bounds.exceptions,
-    max_change: float | str = Bounds.change,
+    since: Moment | None = None,
+    until: Moment | None = None,
+    last: str | timedelta | None = None,
+    time: str | None = None,
+    fail_on: str | Sequence[str] = (),
+    max_growth: float | str | None = None,
+    max_exceptions: float | str | None = None,
+    max_change: float | str | None = None,
     views: bool = False,
     schema: str | None = None,
     prefix: str | None = None,
@@ -99,13 +78,9 @@ def check(
     """Prove that the segments still partition the table, and look for drift.
 
     With `accept`, `tree` must be a path, and today's figures are saved to it: those of
-    `where`, if that is given.
+    the window, if one is given.
     """
-    bounds = Bounds(
-        parse_bound("--max-growth", max_growth),
-        parse_bound("--max-exceptions", max_exceptions),
-        parse_bound("--max-change", max_change),
-    )
+    window = Window.of(where, since, until, last, time)
     if accept and isinstance(tree, Tree):
         raise InputError("accept needs the tree's path; or save the result's `today` yourself")
     if not views and (schema or prefix):
@@ -115,42 +90,77 @@ def check(
             "--unique-key, --loaded-at and --shared-children say how the views were made; "
             "add --views"
         )
-    made = Options()
-    if views:
-        made = Request.of(
-            tree,
-            settings,
-            prefix=prefix,
-            unique_key=unique_key,
-            loaded_at=loaded_at,
-            shared_children=shared_children,
-        ).options
+    made = Request.of(
+        tree,
+        settings,
+        prefix=prefix,
+        unique_key=unique_key,
+        loaded_at=loaded_at,
+        shared_children=shared_children,
+    ).options
+    bounds = {"growth": max_growth, "exceptions": max_exceptions, "change": max_change}
+    policy = Policy.of(made.settings, fail_on, **bounds)
     with reopen(
-        tree, source, table, options, where=where, log_sql=log_sql, progress=progress
+        tree, source, table, options, window=window, log_sql=log_sql, progress=progress
     ) as opened:
-        saved, session, whole = opened.as_saved, opened.session, opened.stored
         if views and opened.data.file_table:
             raise no_database()
-        found = comparison.check(opened, bounds)
-        if views and found.today:
-            here = with_types_of(respelled(saved, opened.spellings), whole)
-            words = made.settings.model_words
-            names = ModelNames.of(here, session.dialect, made.prefix, table, words)
-            # The views show whether they were made with children, and with branches.
-            made = replace(
-                made, children=not here.estimated, segments_only=False, labels_only=False
-            )
-            plan = Plan(
-                tree=here,
-                dialect=session.dialect,
-                names=names,
-                options=made,
-                columns=whole.source.columns,
-            )
-            found.findings += view_findings(session, opened.catalog, plan, whole, schema)
+        found, today = compare(opened, policy.bounds), None
+        findings = found.findings
+        if news := found.news:
+            today = finished(opened, news.surveyed, replace(news.counted), swings=accept)
+            findings += _of_views(opened, made, table, schema) if views else ()
+        findings = by_cause([policy.applied(f, today or opened.saved) for f in findings])
+        if news and today and findings:
+            findings = _tracer(opened, news, today, made, table).traced(findings)
 
-    today = found.today
     if accept and today and not isinstance(tree, Tree):
         today.save(tree)
-    accepted = accept and today is not None
-    return Check(saved, today, found.findings, bounds, accepted, opened.data.read.notes)
+    saved, accepted = opened.as_saved, accept and today is not None
+    notes = [*opened.data.read.notes, *policy.notes(saved), *_why_notes(news, findings)]
+    return Check(saved, today, findings, policy.bounds, accepted, notes, opened.window)
+
+
+def _plan(
+    opened: Reopened, tree: core.Tree, columns: Sequence[str], made: Options, table: str | None
+) -> Plan:
+    dialect = opened.session.dialect
+    names = ModelNames.of(tree, dialect, made.prefix, table, made.settings.model_words)
+    made = replace(made, children=not tree.estimated, segments_only=False, labels_only=False)
+    return Plan(tree=tree, dialect=dialect, names=names, options=made, columns=columns)
+
+
+def _of_views(
+    opened: Reopened, made: Options, table: str | None, schema: str | None
+) -> Iterator[Finding]:
+    """The views themselves show whether they were made with children, and with branches."""
+    whole = opened.stored
+    here = with_types_of(respelled(opened.as_saved, opened.spellings), whole)
+    plan = _plan(opened, here, whole.source.columns, made, table)
+    return view_findings(opened.session, opened.catalog, plan, whole, schema)
+
+
+def _tracer(opened: Reopened, news: News, today: Tree, made: Options, table: str | None) -> Tracer:
+    # Which row of a key is kept changes no name, and its column may be what has vanished.
+    made = replace(made, unique_key=(), loaded_at=None, shared_children=False)
+    plan = _plan(opened, today, today.source.columns, made, table)
+    calendar, span = news.surveyed.table.calendar, news.past.span
+    start = moment(span.start) if span and opened.window else None
+    clock = calendar.clock if calendar else None
+    return Tracer(opened.session, opened.table.relation, opened.saved, plan, clock, start)
+
+
+def _why_notes(news: News | None, findings: Sequence[Finding]) -> Iterator[str]:
+    """Say why a share that has moved does not fail."""
+    is_noted = any(f.kind in _JUDGED_BY_HISTORY and not (f.failed or f.ignored) for f in findings)
+    if not (news and is_noted) or news.past.is_enough:
+        return
+    days = len(news.past.saved.root.days)
+    reason = (
+        f"the tree knows {plural(days, 'day')}, and needs {ENOUGH_DAYS} to tell ordinary swings"
+    )
+    if not days:
+        reason = "the tree has no history by a time column, which update --time COL gives it"
+    elif days > ENOUGH_DAYS:
+        reason = "the tree's history is of whole days"
+    yield f"Shares that moved are notes: {reason}. --max-growth and --max-change make them fail."

@@ -7,74 +7,86 @@ from sqldecomp.counting.collations import collation_changes
 from sqldecomp.counting.sql_counter import count_rules
 from sqldecomp.errors import NoRowsError
 from sqldecomp.maintain.check.findings import DriftFinder
+from sqldecomp.maintain.check.losses import repeats_findings, unread_findings
+from sqldecomp.maintain.check.shares import share_findings
 from sqldecomp.maintain.drift import Bounds
 from sqldecomp.maintain.finding import Finding
 from sqldecomp.maintain.news.api import News, find_news
-from sqldecomp.maintain.recount import BrokenRulesError, finished
+from sqldecomp.maintain.periods.past import Past
+from sqldecomp.maintain.periods.stretches import due
+from sqldecomp.maintain.recount import BrokenRulesError
 from sqldecomp.maintain.reopening import Reopened
 from sqldecomp.maintain.table_changes import table_changes
-from sqldecomp.model.conditions import Condition
-from sqldecomp.publish.tree import Tree
+from sqldecomp.model.history import now
 from sqldecomp.sqlgen.dialect import get_dialect
-from sqldecomp.sqlgen.predicates import predicate
-from sqldecomp.sqlgen.render import render
-from sqldecomp.sqlgen.usersql import names_in
+from sqldecomp.sqlgen.usersql import columns_in
 
 
 @dataclass
-class Checked:
+class Compared:
     findings: list[Finding]
-    today: Tree | None = None
-    """The tree with today's figures, if its rules could be run and still partition the rows."""
+    news: News | None = None
+    """With today's figures, if the rules could be run and still partition the rows."""
 
 
-def check(opened: Reopened, bounds: Bounds) -> Checked:
+def compare(opened: Reopened, bounds: Bounds) -> Compared:
     session, saved, table = opened.session, opened.saved, opened.table
     findings = list(table_changes(saved, table))
     try:
         news = find_news(opened, saved.root, bounds.exceptions)
     except NoRowsError:
-        return Checked([*findings, Finding("partition", "there are no rows to check", True)])
+        return Compared([*findings, _no_rows(opened)])
     except BrokenRulesError as error:
-        return Checked([*findings, Finding("partition", error.cause, True)])
+        return Compared([*findings, Finding("partition", error.cause, True)])
 
     lost = {finding.column for finding in findings if finding.failed}
     compared = {column.name for column in saved.columns} - lost
-    tree = replace(
-        news.counted, columns=tuple(c for c in news.counted.columns if c.name in compared)
-    )
+    today = news.counted
+    tree = replace(today, columns=tuple(c for c in today.columns if c.name in compared))
     count = partial(count_rules, session, table.relation)
-    dialect = session.dialect
-    named = (
-        names_in(table.source.where, dialect) if table.source.where != saved.source.where else set()
-    )
-    window = names_in(saved.source.learn_where, get_dialect(saved.source.dialect))
-    chose = [column.name for column in tree.columns if column.base.casefold() in window]
-    sliced_by = [column.name for column in tree.columns if column.base.casefold() in named | window]
-
-    def sql(condition: Condition) -> str:
-        return render(predicate(condition.by_name(), dialect), dialect)
-
-    same_engine = saved.source.dialect == dialect.name
-    drift = DriftFinder(saved, tree, bounds, count, sql, sliced_by, same_engine).findings()
+    chose = columns_in(saved.source.learn_where, saved, get_dialect(saved.source.dialect))
+    sliced_by = chose | columns_in(opened.asked.where, saved, session.dialect)
+    drift = DriftFinder(news.past, tree, bounds, count, session.dialect, sliced_by).findings()
     # What was seen of the columns that chose the saved figures' rows says nothing of other rows.
     drift = [f for f in drift if f.column not in chose or f.kind == "always null"]
-    findings += [*news.findings, *_unexplained(drift, news)]
+    explained = {finding.segment for finding in (*news.kinds, *news.retired)}
+    findings += [
+        *news.past.volume_findings(today.root.days),
+        *news.findings,
+        *repeats_findings(saved, today, table.relation),
+        *(f for f in unread_findings(saved, today, table.relation) if f.segment not in explained),
+        *share_findings(news.past, tree, bounds, explained),
+        *_unexplained(drift, news),
+    ]
     for name, message in collation_changes(session, saved, table):
         findings.append(Finding("collation", message, True, column=name))
-    return Checked(findings, finished(opened, replace(news.counted)))
+    return Compared(findings, news)
+
+
+def _no_rows(opened: Reopened) -> Finding:
+    """Fail, unless the saved days show that such a window is often empty."""
+    window, past = opened.asked, Past(opened.saved)
+    span = window.since and due(window, window.since, window.until or now())
+    if span and not window.where and past.is_often_empty(span):
+        return Finding(
+            "volume", "there are no rows to check, as on earlier such days", False, rows=0
+        )
+    return Finding("partition", "there are no rows to check", True, rows=0)
 
 
 def _unexplained(drift: list[Finding], news: News) -> list[Finding]:
     """Leave out what merely follows from a new kind, or from a key that has changed."""
     keys = {column.name: column.group for column in news.counted.columns}
-    explained = {(c.finding.segment, key) for c in news.keys for key in c.keys if c.finding.failed}
-    noted = {(c.finding.segment, key) for c in news.keys for key in c.keys}
+    explained = {(f.segment, key) for f in news.keys for key in f.subjects if f.failed}
+    noted = {(f.segment, key) for f in news.keys for key in f.subjects}
+    # A key that a column reads hides nothing, and one that is gone has been judged by its swings.
+    settled = ("always null", "presence", "constant")
     homes = {finding.segment for finding in news.kinds if finding.failed}
-    tags = {finding.column for finding in news.kinds}
+    tags = {(finding.segment, finding.column) for finding in news.kinds}
     return [
         f
         for f in drift
-        if (f.segment, keys.get(f.column or "")) not in (explained if f.failed else noted)
-        if f.segment not in homes or (f.failed and f.column in tags)
+        for key in [(f.segment, keys.get(f.column or ""))]
+        if key not in (explained if f.failed and f.kind not in settled else noted)
+        if f.segment not in homes and (f.segment, f.column) not in tags
     ]

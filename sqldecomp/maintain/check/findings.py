@@ -1,21 +1,29 @@
 """Comparing a saved tree with the same tree counted today."""
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import accumulate, product
 
 from sqldecomp.documents import casts
 from sqldecomp.maintain.drift import Bounds, Shift, homogeneity_error
 from sqldecomp.maintain.finding import Finding
+from sqldecomp.maintain.periods.past import Past
 from sqldecomp.model.columns import Column, Role
 from sqldecomp.model.conditions import Condition
 from sqldecomp.model.facts import facts_of
+from sqldecomp.model.history import MOVES_ON, tells_time, time_in
 from sqldecomp.model.limits import quote_floor
 from sqldecomp.model.privacy import shown_in
 from sqldecomp.model.rules import Rule, plain_conditions
 from sqldecomp.model.tree import Node, Tree
 from sqldecomp.model.values import Type, Value
 from sqldecomp.prose import listing, percent, plural
+from sqldecomp.sqlgen.dialect import Dialect
+from sqldecomp.sqlgen.predicates import predicate
+from sqldecomp.sqlgen.render import render
 
+_ALWAYS = 0.98
+"""A column that is filled this often has no ordinary swings."""
 CountRules = Callable[[Sequence[Rule]], list[int]]
 
 
@@ -24,16 +32,16 @@ class DriftFinder:
 
     def __init__(
         self,
-        saved: Tree,
+        past: Past,
         today: Tree,
         bounds: Bounds,
         count: CountRules,
-        sql: Callable[[Condition], str],
+        dialect: Dialect,
         sliced_by: Collection[str],
-        same_engine: bool,
     ) -> None:
-        self._saved, self._today, self._bounds = saved, today, bounds
-        self._count, self._sql, self._same_engine = count, sql, same_engine
+        saved = past.saved
+        self._past, self._saved, self._today, self._bounds = past, saved, today, bounds
+        self._count, self._dialect = count, dialect
         self._pairs = list(zip(saved.segments, today.segments, strict=True))
         self._filled = [
             (old, new) for old, new in self._pairs if old.rows and new.rows and not old.rest
@@ -47,21 +55,38 @@ class DriftFinder:
         self._cells = len(self._pairs) * len(today.columns)
 
     def findings(self) -> list[Finding]:
-        families = (
-            self._shares,
-            self._new_values,
-            self._facts,
-            self._presence,
-            self._numbers,
-            self._homogeneity,
-        )
-        return [finding for family in families for finding in family()]
+        families = (self._new_values, self._facts, self._presence, self._numbers, self._labels)
+        found = [finding for family in families for finding in family()]
+        told = {finding.segment for finding in found}
+        return [*found, *(f for f in self._homogeneity() if f.segment not in told)]
 
-    def _shares(self) -> Iterator[Finding]:
-        for old, new in self._pairs:
-            shift = Shift(old.rows, self._saved.rows, new.rows, self._today.rows)
-            if shift.growth > self._bounds.growth and shift.is_sure(len(self._pairs)):
-                yield Finding("share", f"its share of the rows {_went(shift)}", True, old.name)
+    def _sql(self, condition: Condition) -> str:
+        return render(predicate(condition.by_name(), self._dialect), self._dialect)
+
+    def _moved(
+        self, kind: str, old: Node, what: str, shift: Shift, condition: Condition, among: int = 1
+    ) -> Iterator[Finding]:
+        """Report the share that meets a condition, if it has moved and that is no ordinary swing.
+
+        It is the one that moved most `among` some. Where the swings are unknown, it is a note.
+        """
+        name, comparisons = condition.column.name, self._cells * among
+        swing = old.swings.get(name)
+        if abs(shift.change) <= self._bounds.change or not shift.is_sure(comparisons):
+            return
+        is_filled = kind == "presence" and shift.saved >= _ALWAYS * shift.saved_of
+        if swing is not None and swing >= MOVES_ON and not is_filled:
+            return
+        failed = is_filled or "change" in self._bounds.given
+        if not failed and swing is not None and self._past.is_enough:
+            failed = shift.exceeds(swing, comparisons)
+            if not failed:
+                return
+        rose = shift.change > 0
+        marks = condition if rose else condition.complement()
+        marks = marks.with_null(False) if kind == "distribution" else marks
+        rows = shift.today if rose else shift.today_of - shift.today
+        yield Finding(kind, f"{what} {went(shift)}", failed, old.name, name, rows, marks=(marks,))
 
     def _new_values(self) -> Iterator[Finding]:
         """Values that are common today and were not, which fall silently into some segment."""
@@ -91,8 +116,8 @@ class DriftFinder:
         for (unknown, value), rule, rows in zip(suspects, rules, found, strict=True):
             name = unknown.column.name
             at_most = max([self._rare_rows(name, 1), *saved.root.tallies[name].withheld])
-            failed = self._has_grown(at_most, rows)
-            if rows and (failed or at_most == 0):
+            failed = self._is_too_common(name, at_most, rows)
+            if rows and failed is not None:
                 homes = {new.name: new.tallies[name].values.get(value, 0) for _, new in self._pairs}
                 ranked = sorted(filter(homes.get, homes), key=lambda home: -homes[home])
                 message = (
@@ -100,7 +125,10 @@ class DriftFinder:
                     f"and now has {plural(rows, 'row')} ({percent(rows, today.rows)}), "
                     f"in {listing(ranked, 3)}"
                 )
-                yield Finding("new value", message, failed, ranked[0], name)
+                finding = Finding(
+                    "new value", message, failed, ranked[0], name, rows, marks=rule[1:]
+                )
+                yield replace(finding, segments=tuple(ranked))
 
     def _more_values(self, column: Column, counts: Mapping[Value, int]) -> Iterator[Finding]:
         """Withheld values can't be matched with the saved ones, but there may be more of them."""
@@ -108,8 +136,8 @@ class DriftFinder:
         had = len(self._saved.root.tallies[column.name].withheld)
         new = sorted(counts.values(), reverse=True)[had:]
         rows, at_most = sum(new), self._rare_rows(column.name, len(new))
-        failed = bool(new) and self._has_grown(at_most, rows)
-        if new and (failed or at_most == 0):
+        failed = self._is_too_common(column.name, at_most, rows) if new else None
+        if failed is not None:
             message = (
                 f"{column.name} has {plural(len(new), 'withheld value')} more than it had, in at "
                 f"least {plural(rows, 'row')} ({percent(rows, self._today.rows)})"
@@ -122,7 +150,7 @@ class DriftFinder:
                 if leaf.rest or leaf.then_by
                 if sum(strays.get(value) == n for value, n in counts.items()) >= len(new)
             )
-            yield Finding("new value", message, failed, next(homes, None), column.name)
+            yield Finding("new value", message, failed, next(homes, None), column.name, rows)
 
     def _rare_rows(self, name: str, values: int) -> int:
         """Give the most rows that so many values can have had, and been too rare to count."""
@@ -130,10 +158,23 @@ class DriftFinder:
         uncounted = before.present - sum(before.values.values()) - sum(before.withheld)
         return min(uncounted, values * (quote_floor(self._saved.rows) - 1))
 
-    def _has_grown(self, before: int, now: int) -> bool:
-        shift = Shift(before, self._saved.rows, now, self._today.rows)
+    def _is_too_common(self, name: str, at_most: int, rows: int) -> bool | None:
+        """Judge values that had `at_most` so many rows. None means that they are no news."""
+        shift = Shift(at_most, self._saved.rows, rows, self._today.rows)
         grown = shift.change > 0 and shift.growth > self._bounds.growth
-        return grown and shift.is_sure(len(self._today.columns))
+        grown = grown and shift.is_sure(len(self._today.columns))
+        swing = max((leaf.swings.get(name, 0) for leaf in self._saved.segments), default=0)
+        if swing >= MOVES_ON or (at_most and not grown):
+            return None
+        if "growth" in self._bounds.given:
+            return grown
+        is_unusual = not swing or shift.exceeds(swing, len(self._today.columns))
+        if not at_most:
+            return grown and is_unusual
+        # Of a column's many rare values, some have their day.
+        if not (is_unusual and shift.change > self._bounds.change):
+            return None
+        return bool(swing) and self._past.is_enough
 
     def _facts(self) -> Iterator[Finding]:
         claims: list[tuple[Node, Node, Condition, int]] = []
@@ -146,7 +187,10 @@ class DriftFinder:
                         f"({percent(rows, new.rows)}), which a narrow view would hide"
                     )
                     failed = self._too_many(old, new, rows)
-                    yield Finding("always null", message, failed, old.name, column.name)
+                    filled = (Condition.present(column),)
+                    yield Finding(
+                        "always null", message, failed, old.name, column.name, rows, marks=filled
+                    )
             for column, value in facts.lasting.items():
                 if column.name in self._times:
                     continue
@@ -155,7 +199,7 @@ class DriftFinder:
                 elif column.name in self._columns:
                     tally = new.tallies[column.name]
                     kept = min(tally.top, tally.present)
-                    yield from self._constant(old, new, column, f"{column.name} was constant", kept)
+                    yield from self._constant(old, new, Condition(column), kept)
             # Traits of presence and of range are compared for every column anyway.
             claims += [
                 (old, new, trait.condition, trait.rows)
@@ -170,12 +214,12 @@ class DriftFinder:
             [self._tallied(new, condition) for _, new, condition, _ in claims],
         )
         for (old, new, condition, held), rows in zip(claims, counts, strict=True):
-            column, shift = condition.column, Shift(held, old.rows, rows, new.rows)
+            shift = Shift(held, old.rows, rows, new.rows)
             if held == old.rows and condition.listed:
-                yield from self._constant(old, new, column, f"{self._sql(condition)} held", rows)
-            elif -shift.change > self._bounds.change and shift.is_sure(self._cells):
-                message = f"the share with {self._sql(condition)} {_went(shift)}"
-                yield Finding("trait", message, True, old.name, column.name)
+                yield from self._constant(old, new, condition, rows)
+            elif shift.change < 0:
+                what = f"the share with {self._sql(condition)}"
+                yield from self._moved("trait", old, what, shift, condition)
 
     def _counted(self, rules: Sequence[Rule], known: Sequence[int | None]) -> list[int]:
         """Read the table again only for the rules whose rows are not known."""
@@ -192,15 +236,24 @@ class DriftFinder:
             return None
         return sum(node.tallies[name].values.get(value, 0) for value in condition.listed)
 
-    def _constant(
-        self, old: Node, new: Node, column: Column, claim: str, kept: int
-    ) -> Iterator[Finding]:
+    def _constant(self, old: Node, new: Node, held: Condition, kept: int) -> Iterator[Finding]:
+        """Report the rows that break a constant. A withheld one is `held` as mere presence."""
         if broken := new.rows - kept:
+            name = held.column.name
+            claim = f"{self._sql(held)} held" if held.listed else f"{name} was constant"
             message = (
                 f"{claim} in every row, and now fails in {broken:,} ({percent(broken, new.rows)})"
             )
+            failed, marks = self._too_many(old, new, broken), (held.complement(),)
+            marks_rows = held.listed or new.tallies[name].present == kept
             yield Finding(
-                "constant", message, self._too_many(old, new, broken), old.name, column.name
+                "constant",
+                message,
+                failed,
+                old.name,
+                name,
+                broken,
+                marks=marks if marks_rows else None,
             )
 
     def _too_many(self, old: Node, new: Node, exceptions: int) -> bool:
@@ -208,15 +261,11 @@ class DriftFinder:
         return shift.change > self._bounds.exceptions and shift.is_sure(self._cells)
 
     def _presence(self) -> Iterator[Finding]:
-        for old, new in self._filled:
-            for name in self._columns:
-                shift = Shift(
-                    old.tallies[name].present, old.rows, new.tallies[name].present, new.rows
-                )
-                moved = shift.saved and abs(shift.change) > self._bounds.change
-                if moved and shift.is_sure(self._cells):
-                    message = f"the share with {name} filled {_went(shift)}"
-                    yield Finding("presence", message, True, old.name, name)
+        for (old, new), (name, column) in product(self._filled, self._columns.items()):
+            shift = Shift(old.tallies[name].present, old.rows, new.tallies[name].present, new.rows)
+            if shift.saved:
+                what = f"the share with {name} filled"
+                yield from self._moved("presence", old, what, shift, Condition.present(column))
 
     def _numbers(self) -> Iterator[Finding]:
         """The edge of each histogram at which the share below has moved the most."""
@@ -236,13 +285,33 @@ class DriftFinder:
                 )
             }
             edge, shift = max(shifts.items(), key=lambda item: abs(item[1].change))
-            if abs(shift.change) > self._bounds.change and shift.is_sure(self._cells * len(shifts)):
-                below = self._sql(Condition.between(column, None, edge))
-                message = f"the share of its values with {below} {_went(shift)}"
-                yield Finding("distribution", message, True, old.name, column.name)
+            if abs(shift.change) > self._bounds.change:
+                below = Condition.between(column, None, edge)
+                what = f"the share of its values with {self._sql(below)}"
+                yield from self._moved("distribution", old, what, shift, below, len(shifts))
+
+    def _labels(self) -> Iterator[Finding]:
+        """The value of each category whose share has moved the most, where its swings are known."""
+        labelled = [c for c in self._steady if c.role is Role.CATEGORY and not c.loose]
+        for (old, new), column in product(self._filled, labelled if self._past.is_enough else ()):
+            before, now = old.tallies[column.name], new.tallies[column.name]
+            shifts = {
+                value: Shift(rows, before.present, now.values.get(value, 0), now.present)
+                for value, rows in before.values.items()
+                if now.present and column.name in old.swings and self._portable(column, value)
+            }
+            if shifts:
+                value, shift = max(shifts.items(), key=lambda item: abs(item[1].change))
+                equal = Condition.equal_to(column, value)
+                what = f"the share of its values with {self._sql(equal)}"
+                yield from self._moved("distribution", old, what, shift, equal, len(shifts))
 
     def _homogeneity(self) -> Iterator[Finding]:
-        for old, new in self._filled if self._steady else ():
+        """It sums up all columns, and so stands in where their own swings are unknown."""
+        failed = "change" in self._bounds.given
+        for old, new in (
+            self._filled if self._steady and (failed or not self._past.is_enough) else ()
+        ):
             before, now = (
                 sum(node.tallies[c.name].agreeing for c in self._steady)
                 / node.rows
@@ -254,14 +323,16 @@ class DriftFinder:
                 message = (
                     f"the homogeneity of its steady columns went from {before:.3f} to {now:.3f}"
                 )
-                yield Finding("homogeneity", message, True, old.name)
+                yield Finding("homogeneity", message, failed, old.name, rows=new.rows)
 
     def _portable(self, column: Column, *values: Value) -> bool:
         """Whether the column's saved values can be looked for today, and these be shown."""
         today = self._columns.get(column.name)
         if today is None or not all(self._shown(today, value) for value in values):
             return False
-        return today.quotable and (self._same_engine or not column.nested)
+        return today.quotable and (
+            self._saved.source.dialect == self._dialect.name or not column.nested
+        )
 
 
 def _times_of(tree: Tree) -> set[str]:
@@ -269,7 +340,14 @@ def _times_of(tree: Tree) -> set[str]:
     typed = [output for leaf in tree.segments for output in leaf.outputs if output.counted]
     others = {output.counted for output in typed if output.form not in casts.INSTANTS}
     keys = {output.counted for output in typed} - others
-    return {column.name for column in tree.columns if column.moves_on or column.name in keys}
+
+    def holds_times(column: Column) -> bool:
+        values = tree.root.tallies[column.name].values
+        return bool(values) and column.role is not Role.NUMBER and all(map(time_in, values))
+
+    return {
+        c.name for c in tree.columns if c.name in keys or tells_time(c.name, [c]) or holds_times(c)
+    } | {history.column for history in [tree.history] if history}
 
 
 def homogeneity_as_saved(old: Node, new: Node) -> float:
@@ -278,6 +356,6 @@ def homogeneity_as_saved(old: Node, new: Node) -> float:
     return sum(agreeing) / (new.rows * len(agreeing)) if new.rows else 0.0
 
 
-def _went(shift: Shift) -> str:
+def went(shift: Shift) -> str:
     before, now = percent(shift.saved, shift.saved_of), percent(shift.today, shift.today_of)
     return f"went from {before} to {now}"

@@ -1,7 +1,11 @@
 """Holding the views in a database against their tree."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
+from itertools import chain
+
+from sqlglot import exp
 
 from sqldecomp.counting import counts
 from sqldecomp.counting.sql_counter import count_rules
@@ -18,6 +22,7 @@ from sqldecomp.model.tree import Node, Tree
 from sqldecomp.prose import listing, plural
 from sqldecomp.publish.models.plan import Plan
 from sqldecomp.publish.views.ownership import marked_views, marker_for
+from sqldecomp.sqlgen import build
 from sqldecomp.sqlgen.relation import Relation
 
 _FIX = "run views --replace"
@@ -52,9 +57,7 @@ def view_findings(
     if present.isdisjoint(map(folded, branches)):  # They were made with --segments-only.
         wanted = {name: node for name, node in wanted.items() if name not in branches}
     if not present.isdisjoint(map(folded, children)):
-        for name, (parent, _) in children.items():
-            if folded(name) not in present:
-                yield Finding("view", f"view {name} is missing; {_FIX}", True, parent.name)
+        wanted |= {name: parent for name, (parent, _) in children.items()}
 
     for name, node in wanted.items():
         view = Relation(session.dialect, catalog.table(name, schema))
@@ -64,8 +67,18 @@ def view_findings(
             faults = _label_faults(
                 session, view, plan.label, {n.name: rows[n] for n in tree.segments}
             )
+        elif name in children:
+            query = plan.child_query(name, partial(table.relation.select, rule=node.rule))
+            items = [item.name for item in children[name][1].output.shown_items]
+            faults = _column_faults(session, view, query, items, may_lack_all=False)
         else:
-            faults = _node_faults(session, view, counted, tree, node, rows[node], layouts.get(node))
+            layout = layouts.get(node)
+            query = plan.node_query(node, partial(table.relation.select, rule=node.rule))
+            keys = [field.name for field in layout.keys] if layout else []
+            faults = chain(
+                _node_faults(session, view, counted, tree, node, rows[node], layout),
+                _column_faults(session, view, query, keys, may_lack_all=True),
+            )
         segment = node.name if node else None
         try:
             found = list(faults)
@@ -118,10 +131,37 @@ def _node_faults(
     for column, values in zip(left_out, count_rules(session, table.relation, filled), strict=True):
         if values:
             yield f"hides {plural(values, 'value')} of {column.name}; {_FIX_HIDDEN}"
-    keys = [field.name for field in layout.keys] if layout else []
-    lacked = [name for name in keys if folded(session.dialect.stored(name)) not in shown]
-    if 0 < len(lacked) < len(keys):
+
+
+def _column_faults(
+    session: Session, view: Relation, query: exp.Select, typed: Sequence[str], *, may_lack_all: bool
+) -> Iterator[str]:
+    """Set a view's typed columns against those of the query that it should have today."""
+    if not typed:
+        return
+    dialect, folded = session.dialect, session.dialect.folded
+    shown = {folded(column.name): column for column in columns_of(session, view)}
+    names = [folded(dialect.stored(name)) for name in typed]
+    lacked = [name for name in names if name not in shown]
+    if may_lack_all and lacked == names:
+        return  # It was made without --narrow.
+    if lacked:
         yield f"has no column for {listing(lacked)}; {_FIX}"
+    model = Relation(dialect, build.subquery(query, "model"))
+    wanted = {folded(column.name): column for column in columns_of(session, model)}
+    pairs = [(shown[name], wanted[name]) for name in names if name in shown]
+    stale = [(has, needs) for has, needs in pairs if has.engine_type != needs.engine_type]
+    if dialect.dynamic_types:
+        # Here a column has no type, but one that is too narrow has fewer values.
+        has, needs = (
+            count_rules(session, rows, [(Condition.present(pair[side]),) for pair in pairs])
+            for side, rows in enumerate((view, model))
+        )
+        if short := [pair[0].name for pair, a, b in zip(pairs, has, needs, strict=True) if a < b]:
+            yield f"lacks values of {listing(short)}; {_FIX}"
+    elif stale:
+        types = (f"{a.name} as {a.engine_type} and not {b.engine_type}" for a, b in stale)
+        yield f"has {listing(types)}; {_FIX}"
 
 
 def _label_faults(

@@ -10,12 +10,14 @@ from sqldecomp.files import PathLike
 from sqldecomp.ingest.options import FileOptions
 from sqldecomp.ingest.sources import files_of
 from sqldecomp.maintain.edit import request
+from sqldecomp.maintain.edit.columns import with_columns_changed
 from sqldecomp.maintain.edit.draft import Draft
 from sqldecomp.maintain.edit.growing import Growth, graft, grow
 from sqldecomp.maintain.edit.own_rules import own_rule
 from sqldecomp.maintain.edit.thresholds import move_threshold
 from sqldecomp.maintain.news.kinds import with_new_kinds
 from sqldecomp.maintain.news.places import count_unnamed
+from sqldecomp.maintain.periods.window import Window
 from sqldecomp.maintain.recount import recount, resurvey
 from sqldecomp.maintain.reopening import Reopened, reopen
 from sqldecomp.model import limits
@@ -57,16 +59,17 @@ def edit(
 ) -> Tree:
     """Return the tree with these edits, in the order of the keywords, and with today's figures.
 
-    The options from `method` to `exact` steer `split`. The result is saved to `output`, or else
-    to `tree` if that is a path.
+    The options from `method` to `exact` steer `split`. Without that, `exclude` and `kinds` are
+    for the whole tree. The result is saved to `output`, or else to `tree` if that is a path.
     """
     drop, split, merges = as_list(drop), as_list(split), request.merges(merge)
     renames = request.pairs("--rename", "OLD=NEW", rename)
     moves = request.pairs("--threshold", "COL=VALUE", threshold)
     rules = request.pairs("--add", "NAME=SQL", add)
-    if not (drop or merges or renames or moves or rules or split):
+    if not (drop or merges or renames or moves or rules or split or as_list(exclude) or kinds):
         raise InputError(
-            "nothing to edit; give --rename, --merge, --split, --add, --drop or --threshold"
+            "nothing to edit; give --rename, --merge, --split, --add, --drop, --threshold, --as or "
+            "--exclude"
         )
     saved = as_tree(tree)
     target = output or (None if isinstance(tree, Tree) else tree)
@@ -85,7 +88,7 @@ def edit(
     )
     growth = Growth(asked, as_list(include), as_list(exclude), kinds or {})
     steered = (method, min_size, segments, for_kinds, asked.split_on, growth.include)
-    if not split and any((*steered, growth.exclude, kinds, exact)):
+    if not split and any((*steered, exact)):
         raise InputError("--by, --segments and the like steer --split; name a segment with it")
 
     with reopen(
@@ -93,11 +96,13 @@ def edit(
         source,
         table,
         options,
-        where=where,
+        window=Window(where),
         keep_window=True,
         log_sql=log_sql,
         progress=progress,
     ) as opened:
+        if not split:
+            opened = with_columns_changed(opened, growth.exclude, growth.roles)
         draft = Draft(opened.saved.root.copy())
         draft.drop([draft.node(name) for name in drop])
         for names, name in merges:

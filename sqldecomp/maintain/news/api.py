@@ -3,38 +3,39 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from sqldecomp.counting.surveyed import SurveyedTable
 from sqldecomp.maintain.drift import Bounds
 from sqldecomp.maintain.finding import Finding
 from sqldecomp.maintain.news.columns import survey_with_news
-from sqldecomp.maintain.news.keys import KeyChange, KeyFinder, segment_pairs
+from sqldecomp.maintain.news.keys import KeyFinder, segment_pairs
 from sqldecomp.maintain.news.kinds import NewKind, with_new_kinds
 from sqldecomp.maintain.news.strings import rebound
+from sqldecomp.maintain.periods.past import Past
+from sqldecomp.maintain.periods.stretches import span_of
 from sqldecomp.maintain.recount import counted
 from sqldecomp.maintain.reopening import Reopened
 from sqldecomp.model import tree as core
 from sqldecomp.model.limits import QUOTE_MIN_ROWS
 from sqldecomp.model.rules import plain_conditions
 from sqldecomp.model.tree import Node
-from sqldecomp.prose import listing, percent, plural
+from sqldecomp.prose import listing, moment, percent, plural
 from sqldecomp.publish.tree import Tree
-
-_SURELY_MISSED = 10
-"""So many rows that a segment should have gained do not stay away by chance."""
 
 
 @dataclass(frozen=True)
 class News:
     counted: Tree
     """With today's columns and figures, and not yet `finished`."""
+    surveyed: SurveyedTable
+    past: Past
     kinds: list[Finding]
     retired: list[Finding]
-    keys: list[KeyChange]
+    keys: list[Finding]
     strings: list[Finding]
 
     @property
     def findings(self) -> list[Finding]:
-        keys = (change.finding for change in self.keys)
-        return [*self.strings, *self.kinds, *self.retired, *keys]
+        return [*self.strings, *self.kinds, *self.retired, *self.keys]
 
 
 def find_news(
@@ -52,9 +53,12 @@ def find_news(
     found = with_new_kinds(saved, root, surveyed)
     today = counted(opened, surveyed, found.grown if grow else found.as_given)
     today.waiting = () if grow else tuple(kind.label for kind in found.kinds)
+    calendar = surveyed.table.calendar
+    span = span_of(opened.asked, today, calendar, opened.session.dialect)
+    past = Past.of(saved, span, calendar)
     keys = KeyFinder(saved, today, surveyed.table, exceptions).changes()
     findings = [_finding(kind, saved, today) for kind in found.kinds]
-    return News(today, findings, list(_retired(saved, today)), keys, strings)
+    return News(today, surveyed, past, findings, [*_retired(past, today)], keys, strings)
 
 
 def _finding(kind: NewKind, saved: core.Tree, today: Tree) -> Finding:
@@ -65,22 +69,27 @@ def _finding(kind: NewKind, saved: core.Tree, today: Tree) -> Finding:
     if within := [leaf.name for leaf in kind.node.named_leaves() if leaf is not kind.node]:
         message += f", in {listing(within)}"
     column = plain_conditions(kind.node.test)[0].column.name
-    return Finding("new kind", message, kind.label not in saved.waiting, kind.holder, column)
+    is_new = kind.label not in saved.waiting
+    return Finding("new kind", message, is_new, kind.holder, column, kind.rows, marks=kind.mark)
 
 
-def _retired(saved: core.Tree, today: Tree) -> Iterator[Finding]:
-    """Find the segments that are empty, or that stood still while the table grew."""
-    gained = today.rows - saved.rows
+def _retired(past: Past, today: Tree) -> Iterator[Finding]:
+    """Find the segments whose rows have stopped coming, and mark them."""
+    saved = past.saved
     pairs = segment_pairs(saved, today)
-    # A load of a new kind says nothing of the old ones, nor do the counts of two windows.
-    same_rows = saved.source.learn_where == today.source.learn_where
-    gained_by_old = sum(new.rows - old.rows for old, new in pairs) if same_rows else 0
     for old, new in pairs:
-        share = old.rows / saved.rows
-        if not new.rows and old.rows and (gained >= 0 or share * today.rows >= QUOTE_MIN_ROWS):
-            message = f"seems retired: it has no rows, and had {percent(old.rows, saved.rows)}"
-        elif new.rows == old.rows and share * gained_by_old >= _SURELY_MISSED:
-            message = f"seems retired: it gained no row, while the table gained {gained:,}"
-        else:
+        silence = past.silence(old, new, today) if old.rows else None
+        is_sure = bool(silence and silence.is_sure(len(pairs)))
+        new.retired = is_sure or (old.retired and new.rows in (0, old.rows))
+        # Without a history, an empty segment is worth a note once a few rows were due.
+        is_due = old.rows * today.rows >= min(old.rows, QUOTE_MIN_ROWS) * saved.rows
+        if not silence or not (is_sure or (is_due and not new.rows and not past.is_enough)):
             continue
-        yield Finding("retired", message, False, old.name)
+        had = percent(old.rows, saved.rows)
+        message = f"seems retired: it has no rows, and had {had}"
+        if new.rows:
+            message = f"seems retired: it has none of the last {silence.rows:,} rows, and had {had}"
+        since = moment(silence.since) if silence.since else None
+        yield Finding(
+            "retired", message, is_sure and not old.retired, old.name, rows=0, since=since
+        )

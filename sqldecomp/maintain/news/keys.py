@@ -1,6 +1,6 @@
 """The keys that came, went, were renamed or changed their type, segment by segment."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from functools import cached_property
@@ -8,11 +8,12 @@ from functools import cached_property
 from sqldecomp.counting.sql_counter import SqlCounter, count_rules
 from sqldecomp.maintain.drift import Shift
 from sqldecomp.maintain.finding import Finding
+from sqldecomp.maintain.news.typed import lies_in, typed_in
 from sqldecomp.model import paths
 from sqldecomp.model.columns import Column, Reading
 from sqldecomp.model.conditions import Condition
 from sqldecomp.model.limits import QUOTE_MIN_ROWS
-from sqldecomp.model.outputs.typed import Cause, Form
+from sqldecomp.model.outputs.typed import ITEMS, STRAYS, Cause, Form
 from sqldecomp.model.tree import Node, Tree
 from sqldecomp.model.values import NUMBERS
 from sqldecomp.prose import listing, percent, plural
@@ -20,13 +21,36 @@ from sqldecomp.prose import listing, percent, plural
 _NAMED = 3
 _RENAMED_SHARE = 0.5
 """What one key loses and another gains must be this near to equal."""
+_USUAL = 0.5
+"""A key of fewer of an array's items may stay away for a while, and no history tells how long."""
 
 
 @dataclass(frozen=True)
-class KeyChange:
-    finding: Finding
-    keys: tuple[str, ...]
-    """The groups of the columns whose figures it explains."""
+class _Key:
+    """A key of one segment, with the rows or items that had it, and that have it."""
+
+    name: str
+    shift: Shift
+    family: object
+    """Equal for keys of one type in one array, of which one may be the other renamed."""
+    columns: Sequence[Column] = ()
+    """Those that count it. A key of an array's items has none."""
+    is_unread: bool = False
+    """It has values, and the saved tree has no column for them."""
+
+    @property
+    def unit(self) -> str:
+        return "row" if self.columns else "item"
+
+    @property
+    def counts(self) -> str:
+        shift = self.shift
+        return f"{plural(shift.today, self.unit)} ({percent(shift.today, shift.today_of)})"
+
+    def lies_in(self, outer: "_Key") -> bool:
+        if self.columns:
+            return paths.lies_in(self.columns[0], outer.name)
+        return lies_in(self.name, outer.name)
 
 
 def segment_pairs(saved: Tree, today: Tree) -> list[tuple[Node, Node]]:
@@ -42,15 +66,30 @@ class KeyFinder:
     """With the saved tree's segments, and today's columns as well as its own."""
     counter: SqlCounter
     exceptions: float
-    """The share of a segment in which a key may come or go without a failure."""
+    """The share of a segment from which a key may go without a failure."""
 
-    def changes(self) -> list[KeyChange]:
+    def changes(self) -> list[Finding]:
         pairs = segment_pairs(self.saved, self.today)
-        filled = [(old, new) for old, new in pairs if old.rows and new.rows]
-        return [*(change for pair in filled for change in self._moved(*pair)), *self._retyped()]
+        found = [f for old, new in pairs if new.rows for f in self._in(old, new)]
+        # The rows of a branch's `other` have the branch's columns.
+        for old in self.saved.nodes[1:]:
+            new = self.today.node(old.name)
+            if old.outputs and (rest := new.rest_below) and old.rest_below and rest.rows:
+                below = {node.name for node in old.walk()}
+                told = [key for f in found if f.segment in below for key in f.subjects]
+                own = (f for f in self._in(old, new) if f.failed and f.column not in told)
+                found += (f for f in own if f.kind in ("new key", "changed type"))
+        return found
+
+    def _in(self, old: Node, new: Node) -> Iterator[Finding]:
+        retyped = [*self._retyped(old, new)]
+        told = [finding.column or "" for finding in retyped]
+        keys = [k for k in self._keys(old, new) if not any(lies_in(k.name, t) for t in told)]
+        yield from self._moved(old, new, keys)
+        yield from retyped
 
     @cached_property
-    def _keys(self) -> dict[str, list[Column]]:
+    def _groups(self) -> dict[str, list[Column]]:
         from_records = self.saved.earlier.from_records
         found: dict[str, list[Column]] = {}
         for column in self.today.columns:
@@ -58,114 +97,174 @@ class KeyFinder:
                 found.setdefault(column.group, []).append(column)
         return found
 
-    def _rows(self, node: Node, key: str) -> int:
-        """Count the rows that have the key, in whatever type."""
-        columns = [column for column in self._keys[key] if column.name in node.tallies]
-        present = [node.tallies[column.name].present for column in columns]
-        # In a database, each of a key's JSON types has a column of its own.
-        by_type = all(c.path and c.reading is not Reading.PRESENCE for c in columns)
-        return sum(present) if by_type else max(present)
+    def _keys(self, old: Node, new: Node) -> Iterator[_Key]:
+        had, typed = {own.key for own in typed_in(old.outputs)}, typed_in(new.outputs)
+        # An older tree lacks some columns, which says nothing of today's data.
+        is_whole = self.saved.knows_its_keys and all(u.values is not None for u in old.unread)
+        gained = [own for own in typed if own.key not in had and is_whole]
+        unread = {own.output.counted for own in gained}
+        for group, columns in self._groups.items():
+            shift = Shift(_rows(old, columns), old.rows or 1, _rows(new, columns), new.rows)
+            is_unread = any(column.name in unread for column in columns)
+            yield _Key(group, shift, _family(columns[0]), columns, is_unread)
+        inner = {own.key: own for own in reversed(typed) if own.within and own.output.key}
+        for name, own in sorted(inner.items()) if is_whole else ():
+            (before, of), (now, today_of) = (
+                (min(items, node.key_counts.get(name, 0)), items)
+                for node in (old, new)
+                for items in [node.key_counts.get(f"{own.holder}{ITEMS}", 0)]
+            )
+            if today_of:
+                family = own.holder, own.output.form.json_type
+                yield _Key(name, Shift(before, of or 1, now, today_of), family, (), name not in had)
 
-    def _moved(self, old: Node, new: Node) -> Iterator[KeyChange]:
-        shifts = {
-            key: Shift(self._rows(old, key), old.rows, self._rows(new, key), new.rows)
-            for key in self._keys
-        }
-        came = self._outermost([key for key, s in shifts.items() if s.today and not s.saved])
-        fell = [key for key, s in shifts.items() if s.change < 0]
-        added: dict[str, tuple[str, ...]] = {}
-        for key, inside in came.items():
-            if former := self._former_name(new, key, {other: shifts[other] for other in fell}):
-                gone = self._outermost([former, *(k for k in fell if self._lies_in(k, former))])
-                fell = [other for other in fell if other not in gone[former]]
-                counts, failed = _counts(shifts[key], new), self._fails(old, key, shifts[key])
-                message = f"key {former} seems to be renamed: {counts} have {key} in its place"
-                finding = Finding("renamed key", message, failed, old.name, key)
-                yield KeyChange(finding, (*inside, *gone[former]))
+    def _moved(self, old: Node, new: Node, keys: Sequence[_Key]) -> Iterator[Finding]:
+        def finding(kind: str, message: str, failed: bool, key: _Key, about: list[_Key]) -> Finding:
+            rows = key.shift.today or key.shift.today_of
+            names = tuple(own.name for own in about)
+            return Finding(kind, message, failed, old.name, key.name, rows, keys=names)
+
+        came = [
+            k for k in keys if k.is_unread or (k.shift.today and not k.shift.saved and old.rows)
+        ]
+        fell = [key for key in keys if key.shift.change < 0]
+        added: list[list[_Key]] = []
+        for inside in _outermost(came):
+            key = inside[0]
+            if former := self._former_name(new, key, fell):
+                gone = [other for other in fell if other.lies_in(former)]
+                fell = [other for other in fell if other not in gone]
+                message = (
+                    f"key {former.name} seems to be renamed: {key.counts} have {key.name} in its "
+                    "place"
+                )
+                failed = self._loses(old, inside) or self._is_missed(old, former)
+                yield finding("renamed key", message, failed, key, [*inside, *gone])
             else:
-                added[key] = inside
-        for keys, inside in _together(added, shifts):
-            shift = shifts[keys[0]]
-            subject = f"keys {listing(keys, _NAMED)} are" if keys[1:] else f"key {keys[0]} is"
-            message = f"{subject} new here, in {_counts(shift, new)}"
-            failed = any(self._fails(old, key, shift) for key in keys)
-            yield KeyChange(Finding("new key", message, failed, old.name, keys[0]), inside)
+                added.append(inside)
+        for outer, inside in _together(added):
+            names = listing((key.name for key in outer), _NAMED)
+            subject = f"keys {names} are" if outer[1:] else f"key {names} is"
+            message = f"{subject} new here, in {outer[0].counts}"
+            yield finding("new key", message, self._loses(old, inside), outer[0], inside)
         went = [
             key
             for key in fell
-            if not shifts[key].today and -shifts[key].change * new.rows >= QUOTE_MIN_ROWS
+            if not key.shift.today and -key.shift.change * key.shift.today_of >= QUOTE_MIN_ROWS
         ]
-        for keys, inside in _together(self._outermost(went), shifts):
-            shift = shifts[keys[0]]
-            one = f"key {keys[0]} is gone, and was"
-            gone_from = f"keys {listing(keys, _NAMED)} are gone, and were" if keys[1:] else one
-            message = f"{gone_from} in {percent(shift.saved, old.rows)} of its rows"
-            finding = Finding("vanished key", message, self._matters(shift), old.name, keys[0])
-            yield KeyChange(finding, inside)
+        for outer, inside in _together(_outermost(went)):
+            key, names = outer[0], listing((key.name for key in outer), _NAMED)
+            subject = (
+                f"keys {names} are gone, and were" if outer[1:] else f"key {names} is gone, and was"
+            )
+            message = (
+                f"{subject} in {percent(key.shift.saved, key.shift.saved_of)} of its {key.unit}s"
+            )
+            yield finding("vanished key", message, self._is_missed(old, key), key, inside)
 
-    def _fails(self, old: Node, new_key: str, shift: Shift) -> bool:
-        known = self.saved.knows_its_keys or self._keys[new_key][0].name in old.tallies
-        return known and self._matters(shift)
+    def _loses(self, old: Node, keys: Sequence[_Key]) -> bool:
+        """Tell new keys that no column reads or, in a tree without typed ones, that are common."""
+        if old.outputs and all(unread.values is not None for unread in old.unread):
+            return any(key.is_unread for key in keys)
+        known = self.saved.knows_its_keys or keys[0].columns[0].name in old.tallies
+        return known and (keys[0].is_unread or self._matters(keys[0].shift))
+
+    def _is_missed(self, old: Node, key: _Key) -> bool:
+        """Tell a key whose absence is no ordinary swing."""
+        shift = key.shift
+        if not key.columns:
+            return shift.saved >= _USUAL * shift.saved_of and self._matters(shift)
+        swings = [old.swings[column.name] for column in key.columns if column.name in old.swings]
+        is_optional = bool(swings) and shift.saved < shift.saved_of
+        return self._matters(shift) and not (is_optional and not shift.exceeds(max(swings), 1))
 
     def _matters(self, shift: Shift) -> bool:
-        cells = len(self.saved.segments) * len(self._keys)
+        cells = len(self.saved.segments) * len(self._groups)
         return abs(shift.change) > self.exceptions and shift.is_sure(cells)
 
-    def _lies_in(self, key: str, outer: str) -> bool:
-        return paths.lies_in(self._keys[key][0], outer)
-
-    def _outermost(self, keys: Sequence[str]) -> dict[str, tuple[str, ...]]:
-        """Let an object stand for itself and the keys inside it."""
-        inside = {outer: tuple(key for key in keys if self._lies_in(key, outer)) for outer in keys}
-        covered = {key for outer in keys for key in inside[outer] if key != outer}
-        return {outer: found for outer, found in inside.items() if outer not in covered}
-
-    def _former_name(self, node: Node, key: str, fell: Mapping[str, Shift]) -> str | None:
+    def _former_name(self, node: Node, key: _Key, fell: Sequence[_Key]) -> _Key | None:
         """Find a key of the same type that lost the rows which this one has, and shares none."""
-        gained = self._rows(node, key) / node.rows
-        if self._rows(node, key) < QUOTE_MIN_ROWS:
+        if key.shift.today < QUOTE_MIN_ROWS or key.shift.saved:
             return None
+        gained = key.shift.change
         rivals = [
             other
-            for other, shift in fell.items()
-            if min(gained, -shift.change) >= _RENAMED_SHARE * max(gained, -shift.change)
-            and _family(self._keys[other][0]) == _family(self._keys[key][0])
+            for other in fell
+            for lost in [-other.shift.change]
+            if min(gained, lost) >= _RENAMED_SHARE * max(gained, lost)
+            and other.family == key.family
+            and other.shift.is_sure(1)
         ]
-        rules = [
-            (*node.rule, *(Condition.present(self._keys[k][0]) for k in (key, other)))
-            for other in rivals
+        if key.columns:
+            rules = [
+                (*node.rule, *(Condition.present(own.columns[0]) for own in (key, other)))
+                for other in rivals
+            ]
+            both = count_rules(self.counter.session, self.counter.relation, rules)
+            rivals = [other for other, rows in zip(rivals, both, strict=True) if not rows]
+        return max(
+            rivals, key=lambda k: SequenceMatcher(None, key.name, k.name).ratio(), default=None
+        )
+
+    def _retyped(self, old: Node, new: Node) -> Iterator[Finding]:
+        """Report the values of known keys that no saved column reads, or only that of strays."""
+        uncounted = {unread.key for unread in old.unread if unread.cause is Cause.TYPE}
+        for key, had, form, values in new.misfits:
+            retyped = f"was {listing(map(_worded, had))}, and is {_worded(form)}"
+            change = "is written in a new way" if form in had else retyped
+            message = f"key {key} {change} in {plural(values, 'value')}"
+            failed = key not in uncounted or self._has_more_strays(old, new, key, values)
+            yield Finding("changed type", message, failed, old.name, key, values)
+        for counted, values in new.key_counts.items():
+            key, before = counted.removesuffix(STRAYS), old.key_counts.get(counted)
+            is_told = any(misfit.key == key for misfit in new.misfits)
+            if key == counted or before is None or is_told:
+                continue
+            was, has = (max(n.rows, n.key_counts.get(key, 0), 1) for n in (old, new))
+            if self._has_risen(Shift(min(before, was), was, min(values, has), has)):
+                message = (
+                    f"key {key} has {plural(values, 'value')} ({percent(values, has)}) of another "
+                    f"type than its column, and had {percent(before, was)}"
+                )
+                yield Finding("changed type", message, True, old.name, key, values)
+
+    def _has_more_strays(self, old: Node, new: Node, key: str, values: int) -> bool:
+        """Judge a key by the rows of its rarer JSON types, which an older tree did count."""
+        counts = [
+            old.tallies[c.name].present for c in self._groups.get(key, ()) if c.name in old.tallies
         ]
-        both = count_rules(self.counter.session, self.counter.relation, rules)
-        apart = [other for other, rows in zip(rivals, both, strict=True) if not rows]
-        return max(apart, key=lambda other: SequenceMatcher(None, key, other).ratio(), default=None)
+        strays = sum(sorted(counts)[:-1])
+        shift = Shift(min(strays, old.rows), old.rows, min(values, new.rows), new.rows)
+        return bool(strays) and self._has_risen(shift)
 
-    def _retyped(self) -> Iterator[KeyChange]:
-        """Report the values of known keys that no saved column reads."""
-        for old, new in segment_pairs(self.saved, self.today):
-            known = {unread.key for unread in old.unread if unread.cause is Cause.TYPE}
-            for key, had, form, values in new.misfits:
-                retyped = f"was {listing(map(_worded, had))}, and is {_worded(form)}"
-                change = "is written in a new way" if form in had else retyped
-                message = f"key {key} {change} in {plural(values, 'value')}"
-                finding = Finding("changed type", message, key not in known, old.name, key)
-                yield KeyChange(finding, (key,))
+    def _has_risen(self, shift: Shift) -> bool:
+        return shift.has_risen(grown=self.saved.source.learn_where == self.today.source.learn_where)
 
 
-def _together(
-    outermost: Mapping[str, tuple[str, ...]], shifts: Mapping[str, Shift]
-) -> Iterator[tuple[list[str], tuple[str, ...]]]:
+def _rows(node: Node, columns: Sequence[Column]) -> int:
+    """Count the rows that have a key, in whatever type."""
+    columns = [column for column in columns if column.name in node.tallies]
+    present = [node.tallies[column.name].present for column in columns]
+    # In a database, each of a key's JSON types has a column of its own.
+    by_type = all(c.path and c.reading is not Reading.PRESENCE for c in columns)
+    return sum(present) if by_type else max(present)
+
+
+def _outermost(keys: Sequence[_Key]) -> list[list[_Key]]:
+    """Let an object stand for itself and the keys inside it, which follow it."""
+    inside = [[outer, *(k for k in keys if k is not outer and k.lies_in(outer))] for outer in keys]
+    covered = {key.name for found in inside for key in found[1:]}
+    return [found for found in inside if found[0].name not in covered]
+
+
+def _together(outermost: Sequence[list[_Key]]) -> Iterator[tuple[list[_Key], list[_Key]]]:
     """Join one object's keys, with all inside them, if many came or went in equally many rows."""
-    alike: dict[tuple[str, int, int], list[str]] = {}
-    for key in outermost:
-        cause = key.rpartition(".")[0], shifts[key].saved, shifts[key].today
-        alike.setdefault(cause, []).append(key)
-    for keys in alike.values():
-        for part in [keys] if len(keys) > _NAMED else ([key] for key in keys):
-            yield part, tuple(inner for key in part for inner in outermost[key])
-
-
-def _counts(shift: Shift, node: Node) -> str:
-    return f"{plural(shift.today, 'row')} ({percent(shift.today, node.rows)})"
+    alike: dict[tuple[str, Shift], list[list[_Key]]] = {}
+    for inside in outermost:
+        alike.setdefault((inside[0].name.rpartition(".")[0], inside[0].shift), []).append(inside)
+    for found in alike.values():
+        for part in [found] if len(found) > _NAMED else ([own] for own in found):
+            yield [own[0] for own in part], [key for own in part for key in own]
 
 
 def _family(column: Column) -> object:

@@ -4,12 +4,14 @@ from dataclasses import dataclass
 from typing import Any, Unpack
 
 from sqldecomp import overwriting
+from sqldecomp.counting.history.recording import history_notes
 from sqldecomp.engines.logs import log_file
 from sqldecomp.files import PathLike
 from sqldecomp.ingest.options import FileOptions
 from sqldecomp.ingest.sources import files_of
 from sqldecomp.maintain.finding import Finding
 from sqldecomp.maintain.news.api import find_news
+from sqldecomp.maintain.periods.window import Window
 from sqldecomp.maintain.recount import finished, require_ruled_columns
 from sqldecomp.maintain.reopening import reopen
 from sqldecomp.maintain.table_changes import table_changes
@@ -37,6 +39,7 @@ def update(
     table: str | None = None,
     *,
     where: str | None = None,
+    time: str | None = None,
     output: PathLike | None = None,
     log_sql: PathLike | None = None,
     progress: Progress | None = None,
@@ -47,14 +50,15 @@ def update(
     The result is saved to `output`, or else to `tree` if that is a path. Its `notes` say what
     changed. If nothing did, it is the saved tree.
     """
-    return run_update(tree, source, table, where, output, log_sql, progress, options).tree
+    window = Window(where, time=time)
+    return run_update(tree, source, table, window, output, log_sql, progress, options).tree
 
 
 def run_update(
     tree: Tree | PathLike,
     source: object,
     table: str | None,
-    where: str | None,
+    window: Window,
     output: PathLike | None,
     log_sql: PathLike | None,
     progress: Progress | None,
@@ -70,7 +74,7 @@ def run_update(
         source,
         table,
         options,
-        where=where,
+        window=window,
         keep_window=True,
         log_sql=log_sql,
         progress=progress,
@@ -80,10 +84,11 @@ def run_update(
         require_ruled_columns(opened)
         root, changes = with_other(opened) if lacks_other(saved) else (saved.root, [])
         news = find_news(opened, root, grow=True)
-        today = finished(opened, news.counted)
+        today = finished(opened, news.surveyed, news.counted)
     findings = [*news.findings, *table_changes(saved, opened.table)]
     changes += [*map(_sentence, findings), *column_changes(saved, today)]
     notes = [*opened.data.read.notes, *parted_keys(today)]
+    notes += history_notes(today) if today.history != saved.history else ()
     changed = _content(today) != _content(opened.as_saved)
     if changed:
         notes += today.notes

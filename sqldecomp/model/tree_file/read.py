@@ -2,12 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from datetime import date
 from typing import Annotated, Any
 
 from msgspec import Meta, Struct, convert, field, structs
 
 from sqldecomp.model.columns import Column
 from sqldecomp.model.conditions import Condition
+from sqldecomp.model.history import DAY, LAYOUTS, MAX_DAYS, History, Repeats
 from sqldecomp.model.read_options import ReadOptions
 from sqldecomp.model.rules import AnyOf, Clause, NoneOf, Written
 from sqldecomp.model.tree import (
@@ -27,6 +29,7 @@ from sqldecomp.model.tree_file.typed import SavedOutput, SavedUnread, read_outpu
 from sqldecomp.model.values import ORDERED, Type, Value, parse
 
 Json = dict[str, Any]
+_Count = Annotated[int, Meta(ge=0)]
 _AS_WRITTEN = (
     "method",
     "min_size",
@@ -37,6 +40,7 @@ _AS_WRITTEN = (
     "estimated",
     "options",
     "waiting",
+    "repeats",
     "checksum",
 )
 
@@ -139,6 +143,10 @@ class _Figures(Struct):
     expected: dict[str, _Expectation] = field(default_factory=dict)
     measures: dict[str, Measure] = field(default_factory=dict)
     unread: tuple[SavedUnread, ...] = ()
+    days: Annotated[tuple[_Count | None, ...], Meta(max_length=MAX_DAYS)] = ()
+    swings: dict[str, float] = field(default_factory=dict)
+    keys: dict[str, _Count] = field(default_factory=dict)
+    retired: bool = False
 
 
 class _File(Struct):
@@ -155,6 +163,10 @@ class _File(Struct):
     sample: Sample | None = None
     cost: Cost | None = None
     waiting: tuple[str, ...] = ()
+    time: History | None = None
+    first_day: date | None = None
+    sliced: bool = False
+    repeats: Repeats | None = None
     checksum: str | None = None
     options: Json = field(default_factory=dict)
     measured: list[Json] = field(default_factory=list)
@@ -174,6 +186,11 @@ def from_dict(data: Json) -> Tree:
         raise ValueError("its segments and branches are not those of its rules")
     for entry in file.segments + file.branches:
         _fill(nodes[entry.id], entry, columns, source.dialect)
+        if first := file.first_day:
+            days = enumerate(entry.days)
+            nodes[entry.id].days = {first + n * DAY: rows for n, rows in days if rows is not None}
+    if file.time and (file.time.column not in columns or file.time.layout not in LAYOUTS):
+        raise ValueError("its time column is none of its columns, or has an unknown layout")
     _check_shape(root)
     _check_names([node.name for node in root.walk()])
     root.derive_rules()
@@ -182,6 +199,7 @@ def from_dict(data: Json) -> Tree:
         columns=tuple(columns.values()),
         root=root,
         measured=tuple(map(_column, file.measured)),
+        history=file.time and replace(file.time, sliced=file.sliced),
         **{name: getattr(file, name) for name in _AS_WRITTEN},
     )
     # Before there were checksums, only split saved a cost, and a name stayed equal to its id.
@@ -225,6 +243,7 @@ def _fill(node: Node, entry: _Figures, columns: Mapping[str, Column], dialect: s
     node.expected = {name: expectation.read() for name, expectation in entry.expected.items()}
     node.rows, node.order, node.measures = entry.rows, entry.order, entry.measures
     node.unread, node.unnamed = tuple(own.read() for own in entry.unread), entry.unnamed
+    node.swings, node.key_counts, node.retired = entry.swings, entry.keys, entry.retired
     if not entry.columns.keys() <= columns.keys():
         raise ValueError(f"{node.name!r} counts a column that the tree lacks")
     node.tallies = {

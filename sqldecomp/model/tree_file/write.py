@@ -3,12 +3,14 @@
 import json
 from collections.abc import Callable
 from dataclasses import asdict
+from datetime import date
 from decimal import Decimal
 from typing import Any
 
 from sqldecomp.model.columns import Column
 from sqldecomp.model.conditions import Condition
 from sqldecomp.model.facts import Facts, facts_of
+from sqldecomp.model.history import DAY
 from sqldecomp.model.outputs.expectations import Expectations
 from sqldecomp.model.rules import AnyOf, Clause, Rule, Written
 from sqldecomp.model.tree import Expectation, Node, Tally, Tree
@@ -23,8 +25,10 @@ _ON_ONE_LINE = ("columns", "measured", "typed", "items", "segments", "branches")
 
 def to_dict(tree: Tree, sql: Callable[[Condition], str]) -> Json:
     figures = {node: _figures(tree, node, facts_of(tree, node), sql) for node in tree.nodes}
-    expectations = Expectations(tree)
+    expectations, history = Expectations(tree), tree.history
+    first_day = min(tree.root.days, default=None)
     for node, entry in figures.items():
+        entry |= _past(node, first_day)
         if expected := expectations.of(node):
             entry["expected"] = {name: _expectation_to_dict(e) for name, e in expected.items()}
     return {
@@ -37,6 +41,7 @@ def to_dict(tree: Tree, sql: Callable[[Condition], str]) -> Json:
         | {"columns": list(tree.source.columns), "reading": tree.source.reading.to_dict()},
         "basis": tree.basis and tree.basis.value,
         "kind_column": tree.kind_column,
+        **({"time": {"column": history.column, "layout": history.layout}} if history else {}),
         "rules": [_rule(node) for node in tree.nodes],
         "set_aside": dict(tree.set_aside),
         # From here on, each count may change any line.
@@ -48,6 +53,9 @@ def to_dict(tree: Tree, sql: Callable[[Condition], str]) -> Json:
         "checksum": tree.checksum,
         "notes": list(tree.notes),
         **({"waiting": list(tree.waiting)} if tree.waiting else {}),
+        **({"first_day": first_day.isoformat()} if first_day else {}),
+        **({"sliced": True} if history and history.sliced else {}),
+        **({"repeats": asdict(tree.repeats)} if tree.repeats else {}),
         "segments": [entry for node, entry in figures.items() if not node.children],
         "branches": [entry for node, entry in figures.items() if node.children],
         "columns": [_column_to_dict(column) for column in tree.columns],
@@ -111,6 +119,17 @@ def _figures(tree: Tree, node: Node, facts: Facts, sql: Callable[[Condition], st
         "facts": facts_to_dict(facts, sql),
         "columns": {name: _tally_to_dict(t) for name, t in node.tallies.items() if t.present},
     }
+
+
+def _past(node: Node, first_day: date | None) -> Json:
+    """Write what only `check` compares."""
+    days = []
+    if node.days and first_day:
+        length = (max(node.days) - first_day).days + 1
+        days = [node.days.get(first_day + n * DAY) for n in range(length)]
+    swings = {name: swing for name, swing in node.swings.items() if name in node.tallies}
+    data = {"days": days, "swings": swings, "keys": dict(node.key_counts), "retired": node.retired}
+    return {key: value for key, value in data.items() if value}
 
 
 def facts_to_dict(facts: Facts, sql: Callable[[Condition], str]) -> Json:

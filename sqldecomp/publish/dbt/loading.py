@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from sqlglot import exp
 
 from sqldecomp.errors import InputError
+from sqldecomp.model.history import SECONDS, parse_seconds
 from sqldecomp.model.outputs.keywords import KEYWORDS
 from sqldecomp.model.values import INSTANTS, NUMBERS, Type
 from sqldecomp.publish.dbt import jinja
@@ -15,8 +16,7 @@ from sqldecomp.sqlgen.build import Expr
 from sqldecomp.sqlgen.dialect import Dialect
 from sqldecomp.sqlgen.render import fill, render
 
-DAY = 86_400
-_SECONDS = {"day": DAY, "hour": 3600, "minute": 60, "second": 1}
+DAY = SECONDS["day"]
 _DEFAULT_LOOKBACK = "6h"
 
 
@@ -37,7 +37,9 @@ class LoadColumn:
         types = (c.type for c in plan.tree.columns if c.name == name)
         type = next(types, Type.OTHER if name in plan.tree.source.documents else Type.TIMESTAMP)
         if type in INSTANTS:
-            return LoadColumn(name, type, _seconds(asked or _DEFAULT_LOOKBACK), plan.dialect)
+            return LoadColumn(
+                name, type, parse_seconds("--lookback", asked or _DEFAULT_LOOKBACK), plan.dialect
+            )
         if type not in NUMBERS:
             raise InputError(
                 f"--loaded-at needs a time, a date or a number, and {name} is {type}; "
@@ -66,7 +68,7 @@ class LoadColumn:
             if self.type is Type.DATE:
                 value = build.call("DATE", value)
         elif reach:
-            unit, size = next((u, size) for u, size in _SECONDS.items() if reach % size == 0)
+            unit, size = next((u, size) for u, size in SECONDS.items() if reach % size == 0)
             span = exp.Interval(this=build.string(str(reach // size)), unit=exp.var(unit.upper()))
             value = exp.Sub(this=value, expression=span)
             if self.type is Type.DATE:
@@ -86,13 +88,3 @@ def spelled(name: str, dialect: Dialect) -> str:
     plain = re.fullmatch(r"[a-z_][a-z0-9_]*", name.lower()) and name.lower() not in KEYWORDS
     bare = plain and name == dialect.stored(name.lower())
     return name if bare else render(build.column(name), dialect)
-
-
-def _seconds(lookback: str) -> int:
-    found = re.fullmatch(r"([0-9]{1,6}) ?([a-z]*)", lookback.strip().lower())
-    if found and not int(found[1]):
-        return 0
-    for unit, size in _SECONDS.items():
-        if found and found[2] and f"{unit}s".startswith(found[2]):
-            return int(found[1]) * size
-    raise InputError(f"--lookback {lookback!r} is no length of time; write it as in 30m, 6h or 3d")

@@ -58,7 +58,7 @@ def child_query(child: Child, rows: Rows, dialect: Dialect) -> exp.Select:
     """Build a row for each item of the array, or each key of the map."""
     entries, items = entries_query(child, rows, dialect), child.output.shown_items
     values = item_values(child.output, items, entries, dialect)
-    outputs: list[Expr] = [*map(_by_name, entries.expressions[:-1])]
+    outputs: list[Expr] = [*map(by_name, entries.expressions[:-1])]
     outputs += [build.alias(values.value(item), item.name) for item in items]
     return values.parsed.over(entries, outputs, "entries")
 
@@ -74,7 +74,7 @@ def entries_query(child: Child, rows: Rows, dialect: Dialect) -> exp.Select:
         entries = unnested(parent, holder.form, place, dialect)
         if own:
             values = item_values(holder, [own], entries, dialect)
-            outputs: list[Expr] = [*map(_by_name, entries.expressions[:-1])]
+            outputs: list[Expr] = [*map(by_name, entries.expressions[:-1])]
             outputs.append(build.alias(values.value(own), _PARTS))
             parent = values.parsed.over(entries, outputs, "entries")
     return entries
@@ -82,7 +82,7 @@ def entries_query(child: Child, rows: Rows, dialect: Dialect) -> exp.Select:
 
 def unnested(parent: exp.Select, form: Form, place: str, dialect: Dialect) -> exp.Select:
     """Make a row of each part of the rows' last column, with their others, its place and ITEM."""
-    *carried, parts = map(_by_name, parent.expressions)
+    *carried, parts = map(by_name, parent.expressions)
     template: Literal["items", "members"] = "items" if form is Form.ARRAY else "members"
     query = json_paths.listed(template, build.subquery(parent, "parent"), parts.this, dialect)
     turn, item = query.expressions
@@ -121,7 +121,7 @@ def item_values(
     return TypedValues(holder.items, wanted, {ITEM: build.ref(ITEM)}, taken, dialect, start=(ITEM,))
 
 
-def _by_name(output: Expr) -> exp.Column:
+def by_name(output: Expr) -> exp.Column:
     """Refer to an output of a SELECT, quoted as it was."""
     name = output.args["alias"] if isinstance(output, exp.Alias) else output.this
     return exp.Column(this=name.copy())

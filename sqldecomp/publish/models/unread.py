@@ -49,30 +49,30 @@ def summary(tree: Tree) -> list[str]:
 
 def unread_values(tree: Tree, node: Node) -> list[dict[str, object]]:
     """Describe a segment's unread values, the most first, each with the query for its rows."""
+    table = Relation.of(tree.source, get_dialect(tree.source.dialect))
     return [
         {
             "key": unread.key,
             "cause": unread.cause.value,
             "values": unread.values,
-            "text": _in_words(unread),
-            "query": query and render(query, get_dialect(tree.source.dialect), pretty=True),
+            "text": in_words(unread),
+            "query": query and render(query, table.dialect, pretty=True),
         }
         for unread in sorted(node.unread, key=lambda unread: -(unread.values or 0))
-        for query in [_rows_with(tree, node, unread)]
+        for query in [rows_with(tree, node, unread, table)]
     ]
 
 
-def _in_words(unread: Unread) -> str:
+def in_words(unread: Unread) -> str:
     if unread.values is None:
         return f"{unread.key}: perhaps some, which update will count or give a column"
     values = f"{plural(unread.values, 'value')} {_WHERE[unread.cause]}"
     return f"{unread.key}: {values}" if unread.key else values
 
 
-def _rows_with(tree: Tree, node: Node, unread: Unread) -> exp.Select | None:
+def rows_with(tree: Tree, node: Node, unread: Unread, relation: Relation) -> exp.Select | None:
     """Build the query for each such value, with its key and its row's document."""
-    dialect = get_dialect(tree.source.dialect)
-    relation = Relation.of(tree.source, dialect)
+    dialect = relation.dialect
     if not unread.way:
         return relation.select([exp.Star()], node.rule) if node.rest else None
     base = str(unread.way[0][0])

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from datetime import date
 from pathlib import Path
 from typing import Any
 
@@ -48,6 +49,7 @@ _TYPE_WORDS = {
     str: "a text",
     int: "a whole number",
     bool: "true or false",
+    date: "a day, as in 2025-01-31",
 }
 
 
@@ -61,6 +63,7 @@ class Settings:
     max_depth: int | None = None
     models: Mapping[str, Entry] = field(default_factory=dict)
     """By name or glob."""
+    check: Entry = field(default_factory=dict)
 
     @property
     def exists(self) -> bool:
@@ -133,6 +136,7 @@ def _settings(path: Path, content: object) -> Settings:
         words.get("columns", ()),
         sections.get("max_depth"),
         models,
+        sections.get("check", {}),
     )
 
 

@@ -1,0 +1,87 @@
+"""Giving a counted tree its history, joined with that of the tree which it replaces."""
+
+from collections.abc import Iterator
+from datetime import date
+from functools import partial
+
+from sqldecomp.counting.history.clock import calendar_of, named_calendar, obvious_calendar
+from sqldecomp.counting.history.days import Calendar
+from sqldecomp.counting.history.swings import measure_swings
+from sqldecomp.counting.surveyed import SurveyedTable
+from sqldecomp.documents.columns import identity
+from sqldecomp.model.history import DAY, ENOUGH_DAYS, MAX_DAYS, History, now, tells_time
+from sqldecomp.model.limits import QUOTE_MIN_ROWS
+from sqldecomp.model.tree import Tree
+from sqldecomp.prose import plural
+from sqldecomp.sqlgen.dialect import get_dialect
+from sqldecomp.sqlgen.usersql import columns_in
+
+
+def count_by_day(surveyed: SurveyedTable, time: str | None, saved: History | None = None) -> None:
+    """Have the table's tallies count days: by `time`, by the saved column, or by an obvious one."""
+    sample = surveyed.sample
+    read = partial(calendar_of, sample.session, sample.relation)
+    kept = [column for column in sample.columns if saved and column.name == saved.column]
+    if time is not None:
+        calendar: Calendar | None = named_calendar(time, sample.columns, read)
+    elif kept:
+        calendar = read(kept[0])
+    else:
+        calendar = obvious_calendar(sample.session, sample.relation, sample.rows, surveyed.surveys)
+    surveyed.table.calendar = calendar
+
+
+def history_of(tree: Tree, calendar: Calendar) -> History:
+    """Name the time column as the counted tree does."""
+    time = calendar.clock.column
+    if time.path:
+        time = next((c for c in tree.columns if c.path and identity(c) == identity(time)), time)
+    window = columns_in(tree.source.learn_where, tree, get_dialect(tree.source.dialect))
+    sliced = any(name != time.name and not tells_time(name, tree.columns) for name in window)
+    return History(time.name, calendar.clock.layout, sliced)
+
+
+def record_history(
+    tree: Tree, surveyed: SurveyedTable, saved: Tree | None = None, *, swings: bool = True
+) -> None:
+    """Keep the nodes' latest days and, with `swings`, measure those. No value is withheld yet."""
+    calendar, before = surveyed.table.calendar, saved.history if saved else None
+    counted = _counted_days(tree, calendar) if calendar else []
+    tree.history = history_of(tree, calendar) if calendar else before
+    if tree.history and all(column.name != tree.history.column for column in tree.columns):
+        tree.history = None
+    continues = bool(before and tree.history and before.column == tree.history.column)
+    if continues and before and tree.history and tree.history.sliced and not before.sliced:
+        tree.history, counted = before, []
+    earlier = saved.root.days if saved and continues and before == tree.history else {}
+    # A window may have only a part of its first and last days.
+    is_window = bool(tree.source.learn_where)
+    taken = {d for d in counted if not is_window or tree.root.days[d] >= earlier.get(d, 0)}
+    last = max([*earlier, *taken], default=date.min)
+    kept = sorted(day for day in {*earlier, *taken} if last - day < MAX_DAYS * DAY)
+    by_rule = {node.rule: node.days for node in saved.nodes} if saved and earlier else {}
+    for node in tree.nodes:
+        old = by_rule.get(node.rule, {})
+        known = ((day, (node.days if day in taken else old).get(day)) for day in kept)
+        node.days = {day: rows for day, rows in known if rows is not None}
+        node.days = {} if node.parent and node.children else node.days
+    is_new = tree.root.days != earlier or any(leaf.rule not in by_rule for leaf in tree.segments)
+    if swings and calendar and is_new and len(counted) > 1:
+        measure_swings(tree, surveyed.sample, calendar, len(counted) >= ENOUGH_DAYS)
+
+
+def _counted_days(tree: Tree, calendar: Calendar) -> list[date]:
+    """List the days from the first with several rows to the last, if they have several each."""
+    rows, latest = tree.root.days, max(calendar.end, now()).date()
+    filled = [day for day in rows if rows[day] and day <= latest]
+    first = min((day for day in filled if rows[day] >= QUOTE_MIN_ROWS), default=date.max)
+    days = [day for day in rows if filled and first <= day <= filled[-1]]
+    return days if sum(rows[day] for day in days) >= QUOTE_MIN_ROWS * len(days) else []
+
+
+def history_notes(tree: Tree) -> Iterator[str]:
+    if tree.history and tree.root.days:
+        yield (
+            f"Counted {plural(len(tree.root.days), 'day')} by {tree.history.column}, for check. "
+            "--time names another column."
+        )

@@ -1,0 +1,1 @@
+"""Windows on the time column, and judging one against the table's earlier days."""
