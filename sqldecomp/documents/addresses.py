@@ -1,6 +1,6 @@
 """Where an element lies in its document, written alike in SQL and in Python."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from sqlglot import exp
@@ -103,19 +103,30 @@ def address_at(route: Route, start: Address | None = None) -> Address:
     return address
 
 
-def addresses_read(outputs: Iterable[Output], item: Address | None = None) -> list[Address]:
-    """List where these typed columns, and those of their children, find their values."""
-    found = []
+def _passed(route: Route, start: Address | None = None) -> Iterator[Address]:
+    """Yield each element on a route, and the key's field of each pair."""
+    for end, step in enumerate(route, start=1):
+        yield (address := address_at(route[:end], start))
+        if isinstance(step, Pair):
+            yield address.key(step.field)
+
+
+def _addresses_read(outputs: Iterable[Output], item: Address | None = None) -> Iterator[Address]:
     for output in outputs:
-        for address in (address_at(route, item) for route in output.routes):
-            found.append(address)
+        for route in output.routes:
+            yield from _passed(route, item)
             if output.items and output.form is Form.ARRAY:
-                found += addresses_read(output.items, address.item())
-    return found
+                yield from _addresses_read(output.items, address_at(route, item).item())
 
 
-def typed_addresses(nodes: Iterable[Node]) -> list[Address]:
-    return sorted({address for node in nodes for address in addresses_read(node.outputs)})
+def known_addresses(nodes: Iterable[Node], columns: Iterable[Column]) -> list[Address]:
+    """List what typed columns read or pass through, and what tells the columns' pairs."""
+    found = {address for node in nodes for address in _addresses_read(node.outputs)}
+    for column in columns:
+        if (at := column.pair_at) is not None:
+            pair = Pair(*column.path[at : at + 2])
+            found.update(_passed((column.base, *column.path[:at], pair)))
+    return sorted(found)
 
 
 def kind_read_by(column: Column) -> str | None:

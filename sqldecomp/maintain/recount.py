@@ -15,7 +15,7 @@ from sqldecomp.counting.keys.strings import decoded_by, to_walk
 from sqldecomp.counting.sql_counter import SqlCounter
 from sqldecomp.counting.survey.columns import Survey, confirmed
 from sqldecomp.counting.surveyed import SurveyedTable, survey_drawn
-from sqldecomp.documents.addresses import typed_addresses
+from sqldecomp.documents.addresses import known_addresses
 from sqldecomp.documents.columns import whole_document
 from sqldecomp.documents.elements import Settled
 from sqldecomp.errors import InputError, UnsteadyError
@@ -111,7 +111,7 @@ class Resurvey:
             documents = documents or Documents(settled, self.asked, only_saved=True)
             walked = to_walk(opened, documents.settled.decoded, documents.settled.rounded)
             found.table.open(walked, self.key_floor(drawn), self.asked.nulls)
-            found.table.typed = typed_addresses(self._opened.saved.nodes)
+            found.table.typed = known_addresses(self._opened.saved.nodes, self._before.values())
         return replace(found, surveys=surveys, documents=documents)
 
 

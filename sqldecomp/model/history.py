@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
+from typing import NamedTuple
 
 from sqldecomp.errors import InputError
 from sqldecomp.model.columns import Column
@@ -15,8 +16,7 @@ MAX_DAYS = 91
 """So many of the latest days are saved."""
 ENOUGH_DAYS = 14
 """Two weeks show each weekday twice, and so what is ordinary."""
-MOVES_ON = 0.35
-"""A column with such a swing is a counter, whose values on one day say nothing of the next."""
+_MOVES_ON = 0.35
 SECONDS = {"day": 86_400, "hour": 3600, "minute": 60, "second": 1}
 
 NATIVE = "native"
@@ -105,6 +105,19 @@ class History:
     layout: str
     sliced: bool = False
     """A condition on other columns chose the rows, so they are not all that their days had."""
+
+
+class Swing(NamedTuple):
+    """How far two shares of a segment's column stray from day to day. See counting/history."""
+
+    filled: float
+    values: float | None = None
+    """Of those below its median, or equal to its most frequent."""
+
+    @property
+    def is_counter(self) -> bool:
+        """Tell a column whose values on one day say nothing of the next."""
+        return (self.values or 0) >= _MOVES_ON
 
 
 @dataclass(frozen=True)

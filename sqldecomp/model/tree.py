@@ -13,7 +13,7 @@ from typing import Any
 from sqldecomp.errors import unknown
 from sqldecomp.model.columns import Column
 from sqldecomp.model.conditions import Condition
-from sqldecomp.model.history import History, Repeats
+from sqldecomp.model.history import History, Repeats, Swing
 from sqldecomp.model.names import REST_NAME, digest
 from sqldecomp.model.outputs.typed import Misfit, Output, Unread, all_outputs
 from sqldecomp.model.paths import bookkeeping
@@ -160,8 +160,8 @@ class Node:
     `STRAYS` of any key."""
     days: Mapping[date, int] = field(default_factory=dict)
     """Its rows on each day that is known."""
-    swings: Mapping[str, float] = field(default_factory=dict)
-    """For some columns: how far their shares stray from day to day. See counting/history."""
+    swings: Mapping[str, Swing] = field(default_factory=dict)
+    """For the columns of which a sample showed enough."""
     retired: bool = False
     """Its rows had stopped coming when it was last counted."""
 
@@ -420,6 +420,14 @@ class Tree:
         """Put these in place of the columns of the same names, in the conditions too."""
         self.columns = tuple(columns)
         self.root.rebind({column.name: column for column in self.columns})
+
+    def swing(self, leaf: Node | None, column: str) -> Swing | None:
+        """Give a segment's own swing or, where that is not known, the widest of any segment."""
+        if leaf and column in leaf.swings:
+            return leaf.swings[column]
+        known = [other.swings[column] for other in self.segments if column in other.swings]
+        values = [swing.values for swing in known if swing.values is not None]
+        return Swing(max(s.filled for s in known), max(values, default=None)) if known else None
 
     def node(self, name: str) -> Node:
         """The segment or branch of that name."""

@@ -10,7 +10,7 @@ from sqldecomp.model import paths
 from sqldecomp.model.columns import Column
 from sqldecomp.model.conditions import Condition
 from sqldecomp.model.facts import Trait, facts_of
-from sqldecomp.model.history import MOVES_ON, tells_time
+from sqldecomp.model.history import tells_time
 from sqldecomp.model.phrases import values_words
 from sqldecomp.model.rules import plain_conditions
 from sqldecomp.model.tree import Node, Tree
@@ -67,7 +67,7 @@ def _expectation(node: Node, column: Column, trait: Trait | None) -> Expectation
     options = [(listed, sum(usual.values()))] if telling else []
     if trait:
         options.append((trait.condition, trait.rows))
-    is_counter = node.swings.get(column.name, 0) >= MOVES_ON
+    is_counter = column.name in node.swings and node.swings[column.name].is_counter
     if (is_counter or tells_time(column.name, [column])) and tally.present:
         options = []  # Tomorrow's dates are no errors.
     options.append((Condition.present(column), tally.present))

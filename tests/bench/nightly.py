@@ -53,7 +53,8 @@ def github(folder, options):
     with duckdb.connect(source) as database:
         database.execute(
             "CREATE TABLE events AS SELECT json ->> 'id' AS id, "
-            "(json ->> 'created_at')::TIMESTAMP AS created_at, json AS doc FROM read_ndjson_objects(?)",
+            "(json ->> 'created_at')::TIMESTAMP AS created_at, json AS doc "
+            "FROM read_ndjson_objects(?)",
             [str(data / "github" / "*")],
         )
     tree = sqldecomp.split(source, learn_where="created_at < '2015-01-01 01:00:00'")
@@ -87,9 +88,9 @@ def cost(folder, options):
         source = write(folder / f"days_{days}.duckdb", history(0, 1, rows=20_000))
         with duckdb.connect(source) as database:
             database.execute(
-                "CREATE OR REPLACE TABLE events AS SELECT events.* REPLACE (created_at - to_days(n::INT) AS "
-                "created_at, event_id || '-' || n AS event_id) FROM events, range(?) AS r(n) "
-                "ORDER BY created_at",
+                "CREATE OR REPLACE TABLE events AS SELECT events.* REPLACE ("
+                "created_at - to_days(n::INT) AS created_at, event_id || '-' || n AS event_id) "
+                "FROM events, range(?) AS r(n) ORDER BY created_at",
                 [days],
             )
         tree = sqldecomp.split(source, learn_where="created_at >= '2024-12-20'")
@@ -99,9 +100,7 @@ def cost(folder, options):
             sqldecomp.check(tree, source, since="2025-01-06", until="2025-01-07")
             times.append(time.perf_counter() - started)
         seconds.append(min(times))
-    print(
-        f"one day of 30: {seconds[0]:.2f} s; of 300: {seconds[1]:.2f} s, {seconds[1] / seconds[0]:.2f} x"
-    )
+    print(f"one day of 30 takes {seconds[0]:.2f} s, and one of 300 takes {seconds[1]:.2f} s")
     return seconds[1] <= 1.5 * seconds[0]
 
 

@@ -82,7 +82,8 @@ def write(path, days):
     with duckdb.connect(str(path)) as database:
         database.register("made", pa.Table.from_pylist(rows))
         database.execute(
-            "CREATE OR REPLACE TABLE events AS SELECT * REPLACE (payload::JSON AS payload) FROM made"
+            "CREATE OR REPLACE TABLE events AS "
+            "SELECT * REPLACE (payload::JSON AS payload) FROM made"
         )
     return str(path)
 

@@ -15,7 +15,7 @@ from sqlglot import exp
 from sqldecomp.counting.history.days import Calendar
 from sqldecomp.counting.sql_counter import SqlCounter
 from sqldecomp.model.columns import Column, Role
-from sqldecomp.model.history import MOVES_ON
+from sqldecomp.model.history import Swing
 from sqldecomp.model.privacy import may_show
 from sqldecomp.model.tree import Node, Tree
 from sqldecomp.model.values import Value
@@ -32,7 +32,6 @@ _SEGMENTS = 32
 _COLUMNS = 48
 """The largest segments and their fullest columns are measured. Of others a sample shows little."""
 _LEAST_ROWS = 60
-_ALWAYS = 0.98
 _DOUBT = 2
 """An estimate is raised by so many of its standard errors."""
 _MOST_DOUBT = 0.25
@@ -65,15 +64,13 @@ def measure_swings(tree: Tree, sample: SqlCounter, calendar: Calendar, enough: b
     days: dict[Node, list[Sequence[int]]] = {leaf: [] for leaf in leaves}
     for place, _, *counts in sample.fetch(_statement(sample, calendar, leaves, probes, [*places])):
         days[leaves[place]].append([*map(int, counts)])
-    found: dict[Node, dict[str, float]] = {leaf: {} for leaf in leaves}
+    found: dict[Node, dict[str, Swing]] = {leaf: {} for leaf in leaves}
     for probe in probes:
         at, own = 1 + 2 * places[probe.column], days[probe.leaf]
         of_presence = _swing([(day[at], day[0]) for day in own])
-        of_values = _swing([(day[at + 1], day[at]) for day in own]) if probe.test else 0.0
-        if of_presence is None or of_values is None:
-            continue
-        if (swing := max(of_presence, of_values)) >= MOVES_ON or enough:
-            found[probe.leaf][probe.column.name] = round(swing, 3)
+        of_values = _swing([(day[at + 1], day[at]) for day in own]) if probe.test else None
+        if of_presence is not None and (enough or Swing(of_presence, of_values).is_counter):
+            found[probe.leaf][probe.column.name] = Swing(of_presence, of_values)
     for leaf, swings in found.items():
         leaf.swings = {**leaf.swings, **swings}
 
@@ -96,7 +93,7 @@ def _probes(leaf: Node, columns: Sequence[Column], dialect: Dialect) -> Iterator
             top = max(tally.values, key=tally.values.__getitem__)
             varies = tally.values[top] < tally.present
             test = equal(top, column) if varies and may_show(column, top) else None
-        if test or 1 - _ALWAYS < tally.present / leaf.rows < _ALWAYS:
+        if test or 0 < tally.present < leaf.rows:
             yield _Probe(leaf, column, test)
 
 
@@ -142,4 +139,4 @@ def _swing(days: Sequence[tuple[int, int]]) -> float | None:
     if share in (0, 1):
         return 0.0
     squares = sum((hits - rows * share) ** 2 / rows for hits, rows in days) / (share * (1 - share))
-    return math.sqrt(min(1, (max(0, squares - freedom) + doubt) / room)) / 2
+    return round(math.sqrt(min(1, (max(0, squares - freedom) + doubt) / room)) / 2, 3)

@@ -11,7 +11,7 @@ from sqldecomp.maintain.periods.past import Past
 from sqldecomp.model.columns import Column, Role
 from sqldecomp.model.conditions import Condition
 from sqldecomp.model.facts import facts_of
-from sqldecomp.model.history import MOVES_ON, tells_time, time_in
+from sqldecomp.model.history import tells_time, time_in
 from sqldecomp.model.limits import quote_floor
 from sqldecomp.model.privacy import shown_in
 from sqldecomp.model.rules import Rule, plain_conditions
@@ -22,8 +22,6 @@ from sqldecomp.sqlgen.dialect import Dialect
 from sqldecomp.sqlgen.predicates import predicate
 from sqldecomp.sqlgen.render import render
 
-_ALWAYS = 0.98
-"""A column that is filled this often has no ordinary swings."""
 CountRules = Callable[[Sequence[Rule]], list[int]]
 
 
@@ -71,17 +69,23 @@ class DriftFinder:
         It is the one that moved most `among` some. Where the swings are unknown, it is a note.
         """
         name, comparisons = condition.column.name, self._cells * among
-        swing = old.swings.get(name)
         if abs(shift.change) <= self._bounds.change or not shift.is_sure(comparisons):
             return
-        is_filled = kind == "presence" and shift.saved >= _ALWAYS * shift.saved_of
-        if swing is not None and swing >= MOVES_ON and not is_filled:
+        known = self._saved.swing(old, name)
+        if known and known.is_counter and kind != "presence":
             return
-        failed = is_filled or "change" in self._bounds.given
-        if not failed and swing is not None and self._past.is_enough:
-            failed = shift.exceeds(swing, comparisons)
-            if not failed:
-                return
+        if "change" in self._bounds.given:
+            failed: bool | None = True
+        elif kind == "presence":
+            failed = self._past.is_odd_presence(old, name, shift, comparisons)
+        elif known and known.values is not None and self._past.is_enough:
+            # A trait's share is of all rows, and so moves with the column's presence too.
+            swing = max(known.values, known.filled if kind == "trait" else 0)
+            failed = shift.exceeds(swing, comparisons) or None
+        else:
+            failed = False
+        if failed is None:
+            return
         rose = shift.change > 0
         marks = condition if rose else condition.complement()
         marks = marks.with_null(False) if kind == "distribution" else marks
@@ -163,8 +167,9 @@ class DriftFinder:
         shift = Shift(at_most, self._saved.rows, rows, self._today.rows)
         grown = shift.change > 0 and shift.growth > self._bounds.growth
         grown = grown and shift.is_sure(len(self._today.columns))
-        swing = max((leaf.swings.get(name, 0) for leaf in self._saved.segments), default=0)
-        if swing >= MOVES_ON or (at_most and not grown):
+        known = self._saved.swing(None, name)
+        swing = known.values if known else None
+        if (known and known.is_counter) or (at_most and not grown):
             return None
         if "growth" in self._bounds.given:
             return grown

@@ -179,7 +179,7 @@ class Tracer:
 
     def _touched(self, node: Node, finding: Finding) -> Iterator[tuple[str, str]]:
         """Yield the models of a node that have the finding's columns, each with one of those."""
-        plan, keys = self.plan, self._keys(finding.subjects)
+        plan, keys = self.plan, self._keys(() if finding.kind == "unread" else finding.subjects)
         layout = plan.layouts.get(node) or plan.whole_layout()
         shown: dict[Output | None, str] = {field.output: field.name for field in layout.keys}
         for field in layout.fields:

@@ -147,10 +147,12 @@ class KeyFinder:
             subject = f"keys {names} are" if outer[1:] else f"key {names} is"
             message = f"{subject} new here, in {outer[0].counts}"
             yield finding("new key", message, self._loses(old, inside), outer[0], inside)
+        # The items of one row come and go together.
         went = [
             key
             for key in fell
-            if not key.shift.today and -key.shift.change * key.shift.today_of >= QUOTE_MIN_ROWS
+            if not key.shift.today
+            and -key.shift.change * min(new.rows, key.shift.today_of) >= QUOTE_MIN_ROWS
         ]
         for outer, inside in _together(_outermost(went)):
             key, names = outer[0], listing((key.name for key in outer), _NAMED)
@@ -174,13 +176,16 @@ class KeyFinder:
         shift = key.shift
         if not key.columns:
             return shift.saved >= _USUAL * shift.saved_of and self._matters(shift)
-        swings = [old.swings[column.name] for column in key.columns if column.name in old.swings]
-        is_optional = bool(swings) and shift.saved < shift.saved_of
-        return self._matters(shift) and not (is_optional and not shift.exceeds(max(swings), 1))
+        swings = [own.filled for c in key.columns if (own := self.saved.swing(old, c.name))]
+        may_swing = bool(swings) and shift.saved < shift.saved_of
+        return self._matters(shift) and (not may_swing or shift.exceeds(max(swings), self._cells))
+
+    @property
+    def _cells(self) -> int:
+        return len(self.saved.segments) * len(self._groups)
 
     def _matters(self, shift: Shift) -> bool:
-        cells = len(self.saved.segments) * len(self._groups)
-        return abs(shift.change) > self.exceptions and shift.is_sure(cells)
+        return abs(shift.change) > self.exceptions and shift.is_sure(self._cells)
 
     def _former_name(self, node: Node, key: _Key, fell: Sequence[_Key]) -> _Key | None:
         """Find a key of the same type that lost the rows which this one has, and shares none."""

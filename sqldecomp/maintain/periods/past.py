@@ -9,11 +9,12 @@ from itertools import dropwhile, groupby, takewhile
 from statistics import median
 
 from sqldecomp.counting.history.days import Calendar
-from sqldecomp.maintain.drift import surprise_needed
+from sqldecomp.maintain.drift import Shift, surprise_needed
 from sqldecomp.maintain.finding import Finding
 from sqldecomp.maintain.periods.series import Series
 from sqldecomp.maintain.periods.stretches import HALF_A_DAY, Stretch
 from sqldecomp.model.history import DAY
+from sqldecomp.model.limits import QUOTE_MIN_ROWS
 from sqldecomp.model.tree import Node, Tree
 from sqldecomp.prose import moment, plural
 
@@ -23,6 +24,8 @@ _COLLAPSE = math.log(20)
 """Such a fall fails however little is known, unless there were several before."""
 _DAYS_FOR_A_COLLAPSE = 3
 _ROWS_FOR_A_MIX = 20
+_ALWAYS = 0.98
+"""A column that is filled this often is taken to have no swings, until some are measured."""
 _UNKNOWN_SWING = 1.0
 """Without a history, a kind's share is taken to vary by a factor of e."""
 
@@ -146,6 +149,15 @@ class Past:
         chance = 1 / (0.5 + min(rows, of - rows, of * share, of * (1 - share)))
         chance = min(chance, 1 / (0.5 + of * share * (1 - share)))
         return share, abs(deviation) <= mix.reach(chance, len(pool))
+
+    def is_odd_presence(self, leaf: Node, column: str, shift: Shift, cells: int) -> bool | None:
+        """Judge a change in the share that fills a column. None is ordinary, and False unknown."""
+        known = self.saved.swing(leaf, column)
+        if shift.today_of < QUOTE_MIN_ROWS:
+            return None
+        if known and self._volume.is_enough and shift.saved < shift.saved_of:
+            return (not self.is_brief) if shift.exceeds(known.filled, cells) else None
+        return shift.saved >= _ALWAYS * shift.saved_of
 
     def silence(self, old: Node, new: Node, today: Tree) -> Silence | None:
         """Find the latest days, or else all new rows, among which a segment has none."""

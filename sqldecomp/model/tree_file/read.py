@@ -9,7 +9,7 @@ from msgspec import Meta, Struct, convert, field, structs
 
 from sqldecomp.model.columns import Column
 from sqldecomp.model.conditions import Condition
-from sqldecomp.model.history import DAY, LAYOUTS, MAX_DAYS, History, Repeats
+from sqldecomp.model.history import DAY, LAYOUTS, MAX_DAYS, History, Repeats, Swing
 from sqldecomp.model.read_options import ReadOptions
 from sqldecomp.model.rules import AnyOf, Clause, NoneOf, Written
 from sqldecomp.model.tree import (
@@ -144,7 +144,7 @@ class _Figures(Struct):
     measures: dict[str, Measure] = field(default_factory=dict)
     unread: tuple[SavedUnread, ...] = ()
     days: Annotated[tuple[_Count | None, ...], Meta(max_length=MAX_DAYS)] = ()
-    swings: dict[str, float] = field(default_factory=dict)
+    swings: dict[str, Swing] = field(default_factory=dict)
     keys: dict[str, _Count] = field(default_factory=dict)
     retired: bool = False
 

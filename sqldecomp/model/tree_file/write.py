@@ -127,7 +127,7 @@ def _past(node: Node, first_day: date | None) -> Json:
     if node.days and first_day:
         length = (max(node.days) - first_day).days + 1
         days = [node.days.get(first_day + n * DAY) for n in range(length)]
-    swings = {name: swing for name, swing in node.swings.items() if name in node.tallies}
+    swings = {name: list(swing) for name, swing in node.swings.items() if name in node.tallies}
     data = {"days": days, "swings": swings, "keys": dict(node.key_counts), "retired": node.retired}
     return {key: value for key, value in data.items() if value}
 
