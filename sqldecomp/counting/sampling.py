@@ -52,14 +52,14 @@ def _has_tablesample(table: Described) -> bool:
 
 
 def _share_of_blocks(session: Session, table: Described, size: int, rows: int) -> float | None:
-    """Return the share that a huge table is thinned to first, if it can be."""
+    """Return the share of the table's blocks to draw from, if it has any: all, unless it is huge."""
     block_rows = session.dialect.block_rows
-    if not (block_rows and table.entry and table.is_stored and rows > _HUGE):
+    if not (block_rows and table.entry and table.is_stored):
+        return None
+    if session.catalog("lacks_row_ids", **table.entry.as_literals()):
         return None
     blocks = size / _ROWS_PER_BLOCK * block_rows / rows
-    if blocks > 0.5 or session.catalog("lacks_row_ids", **table.entry.as_literals()):
-        return None
-    return blocks
+    return blocks if rows > _HUGE and blocks <= 0.5 else 1
 
 
 def draw(

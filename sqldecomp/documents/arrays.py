@@ -5,6 +5,7 @@ counted, with its value, as part of that pair. Whether the array is a list of pa
 """
 
 from collections.abc import Sequence
+from functools import partial
 
 from sqlglot import exp
 
@@ -19,6 +20,9 @@ CELL = (*ADDRESS, "kind", "look", "width", *VALUES.values())
 COUNTS = ("times", "instances")
 REPEAT = 2**31 - 1
 """The place of an item that is known to repeat an earlier one's key."""
+LONE_KEY = "lone_key"
+"""A walk may carry this: the key of a pair that was grouped with its equals, apart from its list.
+Such an item holds no array, and has no `array_id`, since it need not be set against others."""
 _ANY_ITEM, _PAIR, _ROWS_OF_INNER_PAIR = range(3)
 """The roles in which an element is counted. A row can have a pair of an inner list many times."""
 
@@ -38,11 +42,25 @@ def cells(walk: Walk, rows: Expr, spread: Sequence[Expr]) -> exp.Select:
     own = {"pair_key": build.cast(string(""), exp.DType.TEXT), "instances": ref("times")}
     names = [*walk.carried, *CELL, *COUNTS]
     outside = [alias(own[name], name) if name in own else ref(name) for name in names]
-    return only_where(inside, typed, "elements", lambda part: _by_rows(walk, part, []), outside)
+    return only_where(inside, typed, "elements", partial(_inside, walk), outside)
+
+
+def _inside(walk: Walk, rows: exp.Select) -> Expr:
+    if LONE_KEY not in walk.carried:
+        return _by_rows(walk, rows, [])
+    lone = build.select(
+        [exp.Star(), alias(ref(LONE_KEY), "item_key"), alias(number(1), "valued")],
+        build.subquery(rows.where(build.is_null(ref("array_id"))), "lone_items"),
+    )
+    in_lists = _by_rows(walk, rows.where(build.not_null(ref("array_id"))), [])
+    return build.union_all([in_lists, _counted(walk, _in_roles(walk, lone, None))])
 
 
 def _by_rows(walk: Walk, rows: Expr, spread: Sequence[Expr]) -> exp.Select:
-    ranked = _in_roles(walk, _with_item_keys(walk, rows, spread), spread)
+    return _counted(walk, _in_roles(walk, _with_item_keys(walk, rows, spread), spread))
+
+
+def _counted(walk: Walk, ranked: Expr) -> exp.Select:
     is_first, inner = build.equals(ref("is_first"), 1), build.not_null(ref("nest"))
     repeats = build.all_of([_has_role(_PAIR), build.equals(ref("is_first"), 0)])
     for_rows = exp.Not(this=exp.Paren(this=build.all_of([_has_role(_PAIR), inner])))
@@ -80,8 +98,11 @@ def _with_item_keys(walk: Walk, rows: Expr, spread: Sequence[Expr]) -> exp.Selec
     return build.select([*own, *of_item], build.subquery(rows, "elements_of_items"))
 
 
-def _in_roles(walk: Walk, items: Expr, spread: Sequence[Expr]) -> exp.Select:
-    """Make a row of each element for each of its roles, and say whether it `is_first` there."""
+def _in_roles(walk: Walk, items: Expr, spread: Sequence[Expr] | None) -> exp.Select:
+    """Make a row of each element for each of its roles, and say whether it `is_first` there.
+
+    Without a `spread` the items are lone ones, whose place alone tells that.
+    """
     roles = [_ANY_ITEM, _PAIR, _ROWS_OF_INNER_PAIR] if "pair" in walk.dialect.json else [_ANY_ITEM]
     inner = build.not_null(ref("nest"))
     needs_key = build.any_of([_has_role(_ANY_ITEM), build.not_null(ref("item_key"))])
@@ -89,16 +110,9 @@ def _in_roles(walk: Walk, items: Expr, spread: Sequence[Expr]) -> exp.Select:
         [exp.LT(this=ref("role"), expression=number(_ROWS_OF_INNER_PAIR)), inner]
     )
     pair_key = build.when(_has_role(_ANY_ITEM), string(""), joined([string(PAIR), ref("item_key")]))
-    # A pair is the first item of its list that has its key. Any other element counts for its row
-    # at its first place.
-    in_list = exp.Coalesce(this=ref("nest"), expressions=[string("")])
-    element = joined([ref("above"), ref("member"), ref("kind")])
-    rival = joined([build.when(_has_role(_PAIR), in_list, element), pair_key.copy()])
-    # A rank, since MariaDB goes through a whole partition again for each row's MIN.
-    turn = _over(build.call("DENSE_RANK"), [ref("role"), rival, *spread])
-    order = [build.ascending(ref("place")), build.ascending(in_list.copy())]
-    turn.set("order", exp.Order(expressions=order))
-    is_first = [build.equals(turn, 1), exp.NEQ(this=_place(), expression=number(REPEAT))]
+    is_first: list[Expr] = [exp.NEQ(this=_place(), expression=number(REPEAT))]
+    if spread is not None:
+        is_first.append(build.equals(_turn(pair_key.copy(), spread), 1))
     # Only what a rule can read keeps its value.
     outermost_pair = build.all_of([_has_role(_PAIR), build.is_null(ref("nest"))])
     has_value = build.any_of([exp.Paren(this=outermost_pair), build.is_null(ref("place"))])
@@ -111,6 +125,19 @@ def _in_roles(walk: Walk, items: Expr, spread: Sequence[Expr]) -> exp.Select:
     return build.select(
         outputs, build.subquery(items, "items"), where=build.all_of([needs_key, needs_nest])
     ).join(build.constants(([r] for r in roles), "roles", ["role"]), join_type="cross", copy=False)
+
+
+def _turn(pair_key: Expr, spread: Sequence[Expr]) -> Expr:
+    # A pair is the first item of its list that has its key. Any other element counts for its row
+    # at its first place.
+    in_list = exp.Coalesce(this=ref("nest"), expressions=[string("")])
+    element = joined([ref("above"), ref("member"), ref("kind")])
+    rival = joined([build.when(_has_role(_PAIR), in_list, element), pair_key])
+    # A rank, since MariaDB goes through a whole partition again for each row's MIN.
+    turn = _over(build.call("DENSE_RANK"), [ref("role"), rival, *spread])
+    order = [build.ascending(ref("place")), build.ascending(in_list.copy())]
+    turn.set("order", exp.Order(expressions=order))
+    return turn
 
 
 def _kept(walk: Walk) -> list[str]:

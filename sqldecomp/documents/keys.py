@@ -1,7 +1,7 @@
 """Keys as a person means them: without the wrappers, slots and pairs in which values are stored."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -41,15 +41,17 @@ class Place:
         base = root.address.member
         return Place(root, ((),), (), base)._at(root, base, base)
 
+    @cached_property
+    def looks(self) -> list[tuple[tuple[str, Look], int]]:
+        """List the counts of the values that are meant, by their type and look."""
+        return [
+            ((kind, look), count)
+            for (kind, look), count in self.element.counts.looks.items()
+            if look is not Look.REPEATED and not (self.only_single and kind == "array")
+        ]
+
     def values(self, *kinds: str) -> Counter[tuple[str, Look]]:
-        return Counter(
-            {
-                (kind, look): count
-                for (kind, look), count in self.element.counts.looks.items()
-                if kind in kinds and look is not Look.REPEATED
-                if not (self.only_single and kind == "array")
-            }
-        )
+        return _values([self], kinds)
 
     def has_parts(self, kind: str) -> bool:
         return bool(self.values(kind)[kind, Look.FILLED])
@@ -61,6 +63,8 @@ class Place:
 
     def members(self) -> Iterator[tuple[str, "Place"]]:
         """Yield the keys and pairs inside, but not those that wrap its own value."""
+        if not self.element.children:
+            return
         wrappers = [wrapper.element.address for wrapper in self.wrappers]
         last = self.route[-1] if self.route else None
         for child in self.element.children:
@@ -70,12 +74,14 @@ class Place:
             # A column with the first of several lines would be short, and the child has them all.
             is_line = child.counts.repeats > _OFTEN * child.counts.values
             if child.address not in wrappers and not (is_pairs_key or in_array or is_line):
-                place = self._at(child, step, path_name(self.label, (key,)))
-                yield key, replace(place, in_pair=isinstance(step, Pair))
+                label = path_name(self.label, (key,))
+                yield key, self._at(child, step, label, in_pair=isinstance(step, Pair))
 
     @cached_property
     def wrappers(self) -> list["Place"]:
         """List the members that only tell its value's type, of which each object fills one."""
+        if not self.element.children:
+            return []
         filled = {c.path[-1]: c for c in self.element.children if _step_to(c) == c.path[-1]}
         filled = {key: child for key, child in filled.items() if child.counts.values}
         found = []
@@ -92,7 +98,7 @@ class Place:
         if len(found) < len(filled) and not self.in_pair:
             return []
         return [
-            replace(self._at(c, c.path[-1], self.label), means=means, in_pair=self.in_pair)
+            self._at(c, c.path[-1], self.label, means, in_pair=self.in_pair)
             for c, means in found
         ]
 
@@ -102,10 +108,19 @@ class Place:
             if wrapper.means != "null":
                 yield from wrapper.unwrapped()
 
-    def _at(self, element: Element, step: Step, label: str) -> "Place":
+    def _at(self, element: Element, step: Step, label: str, means: str = "", *, in_pair: bool = False) -> "Place":
         steps = (step, Turn.DECODE) if element.decoded else (step,)
         way = (*self.way[:-1], (*self.way[-1], *steps))
-        return Place(element, way, (*self.route, *steps), label)
+        return Place(element, way, (*self.route, *steps), label, means, in_pair)
+
+
+def _values(places: Iterable[Place], kinds: Collection[str]) -> Counter[tuple[str, Look]]:
+    found: Counter[tuple[str, Look]] = Counter()
+    for place in places:
+        for both, count in place.looks:
+            if both[0] in kinds:
+                found[both] = found.get(both, 0) + count
+    return found
 
 
 def _step_to(child: Element) -> Step:
@@ -128,20 +143,24 @@ class Key:
     def label(self) -> str:
         return self.places[0].label
 
-    @property
+    @cached_property
     def meaning(self) -> Meaning:
-        wrappers = {place.means for place in self.places if place.values(*SCALAR_TYPES)}
+        wrappers = {place.means for place in self.holding(*SCALAR_TYPES)}
         timed = {"time" for place in self.places if place.means == "time" or place.element.is_time}
         name = self.steps[-1] if self.steps else self.label.rpartition(".")[2]
         return Meaning.of(name, wrappers | timed)
 
     def holding(self, *kinds: str) -> list[Place]:
-        return [place for place in self.places if place.values(*kinds)]
+        return [p for p in self.places if any(kind in kinds for (kind, _), _ in p.looks)]
 
     def values(self, *kinds: str) -> Counter[tuple[str, Look]]:
-        return sum((place.values(*kinds) for place in self.places), Counter())
+        return _values(self.places, kinds)
 
     def members(self) -> list["Key"]:
+        return self._members
+
+    @cached_property
+    def _members(self) -> list["Key"]:
         found: dict[str, list[Place]] = {}
         for name, member in (named for place in self.places for named in place.members()):
             found.setdefault(name, []).append(member)

@@ -6,11 +6,11 @@ from typing import NamedTuple
 from sqlglot import exp
 
 from sqldecomp.documents.addresses import Address
-from sqldecomp.documents.arrays import REPEAT
+from sqldecomp.documents.arrays import LONE_KEY, REPEAT
 from sqldecomp.documents.walk import Walk, no_nest
-from sqldecomp.documents.wrappers import KEY_FIELDS
+from sqldecomp.documents.wrappers import KEY_FIELDS, VALUE_FIELDS
 from sqldecomp.model.columns import Column
-from sqldecomp.sqlgen import build
+from sqldecomp.sqlgen import build, json_paths
 from sqldecomp.sqlgen.build import Expr, ref
 from sqldecomp.sqlgen.dialect import Dialect
 from sqldecomp.sqlgen.render import fill
@@ -22,10 +22,21 @@ class Native(NamedTuple):
     """What a column's type says of all its documents."""
 
     is_list: bool
-    key_field: str | None
-    """The field that would be the key, if its items are pairs."""
     depth: int
     """The steps from a struct, or from a list's item, to its deepest value."""
+    is_flat_list: bool = False
+    """It is a list that holds no other."""
+    fields: tuple[str, ...] = ()
+    """Those of a list's items."""
+
+    @property
+    def key_fields(self) -> list[str]:
+        return [field for field in self.fields if field.lower() in KEY_FIELDS]
+
+    @property
+    def is_valued(self) -> bool:
+        """Tell whether an item with a key is a pair."""
+        return len(self.fields) == 1 or any(f.lower() in VALUE_FIELDS for f in self.fields)
 
 
 @functools.cache
@@ -37,13 +48,11 @@ def native(document: Column, dialect: Dialect) -> Native | None:
     if any(part.is_type(*_OPEN_ENDED) for part in type.find_all(exp.DataType)):
         return None
     if not type.is_type(exp.DType.ARRAY):
-        return Native(False, None, _depth(type)) if type.is_type(exp.DType.STRUCT) else None
-    keys = [
-        field.name
-        for field in type.expressions[0].expressions
-        if isinstance(field, exp.ColumnDef) and field.name.lower() in KEY_FIELDS
-    ]
-    return Native(True, keys[0] if keys else None, _depth(type) - 1)
+        return Native(False, _depth(type)) if type.is_type(exp.DType.STRUCT) else None
+    item = type.expressions[0]
+    is_flat = not any(part.is_type(exp.DType.ARRAY) for part in item.find_all(exp.DataType))
+    fields = tuple(field.name for field in item.expressions if isinstance(field, exp.ColumnDef))
+    return Native(True, _depth(item), is_flat, fields)
 
 
 def _depth(type: exp.DataType) -> int:
@@ -59,7 +68,7 @@ def started(walk: Walk, document: Column, place: int, rows: Expr) -> list[Expr]:
     carried = {name: known.get(name, exp.Null()) for name in walk.carried}
     whole = Address.of_document(document.base)
 
-    def grouped(template: str, address: Address, **holes: Expr) -> Expr:
+    def grouped(template: str, address: Address, given: dict[str, Expr], **holes: Expr) -> Expr:
         found = fill(dialect.json[template], dialect, rows=build.subquery(rows, "stored"), **holes)
         named: dict[str, Expr] = {
             "above": build.string(address.above),
@@ -69,13 +78,22 @@ def started(walk: Walk, document: Column, place: int, rows: Expr) -> list[Expr]:
         kind = fill(dialect.json["type"], dialect, node=ref("node"))
         named["kind"] = build.when(build.is_null(ref("width")), kind, build.string("array"))
         own = {name: value.copy() for name, value in carried.items()}
-        return walk.select(own | named, build.subquery(found, "groups"))
+        return walk.select(own | named | given, build.subquery(found, "groups"))
 
     if not type.is_list:
-        return [grouped("grouped_structs", whole)]
-    key = exp.Dot(this=ref("item"), expression=build.name(type.key_field or ""))
-    firsts = fill(dialect.json["first_items"], dialect, key=key) if type.key_field else exp.Null()
+        return [grouped("grouped_structs", whole, {})]
+    key: Expr = build.cast(exp.Null(), exp.DType.TEXT)
+    if type.key_fields:
+        key = exp.Dot(this=ref("item"), expression=build.name(type.key_fields[0]))
+    lone = {"array_id": exp.Null(), LONE_KEY: _pair_key(type, dialect)} if type.is_flat_list else {}
     return [
-        grouped("grouped_lengths", whole),
-        grouped("grouped_items", whole.item(), firsts=firsts, repeat=build.number(REPEAT)),
+        grouped("grouped_lengths", whole, {}),
+        grouped("grouped_items", whole.item(), lone, key=key, repeat=build.number(REPEAT)),
     ]
+
+
+def _pair_key(type: Native, dialect: Dialect) -> Expr:
+    """Build the key of the item in `node`, if it is a pair. Of several, the walk takes the last."""
+    fields = type.key_fields if type.is_valued else []
+    keys = [json_paths.read_as("text", ref("node"), (field,), dialect) for field in fields]
+    return build.call("GREATEST", *keys) if keys else exp.Null()

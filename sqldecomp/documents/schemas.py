@@ -35,8 +35,9 @@ class Schemas:
         )
         # A branch's `other` has the branch's columns, and only adds to those.
         models = {node: Model(table, node.outputs) for node in tree.nodes if not node.rest}
+        documents = {node: self._documents(node) for node in tree.nodes}
         for node, model in models.items():
-            for document in self._documents(node):
+            for document in documents[node]:
                 model.add(document)
         outputs = {node: model.outputs for node, model in models.items()}
         if tree.root.children:
@@ -48,7 +49,7 @@ class Schemas:
             node.outputs, node.misfits = own, tuple(models[node].misfits)
             node.key_counts = {} if node.children else dict(models[node].counts)
         for node in tree.nodes:
-            node.unread = () if node.children else tuple(self._unread(node))
+            node.unread = () if node.children else tuple(self._unread(node, documents[node]))
 
     def _documents(self, node: Node) -> list[Key]:
         roots = [self.explored[leaf] for leaf in node.leaves() if leaf in self.explored]
@@ -57,11 +58,11 @@ class Schemas:
             for own in zip(*roots, strict=True)
         ]
 
-    def _unread(self, leaf: Node) -> Iterable[Unread]:
+    def _unread(self, leaf: Node, documents: Sequence[Key]) -> Iterable[Unread]:
         seen = self.seen[leaf]
         if leaf in self.explored:
             return (
-                u for key in self._documents(leaf) for u in unread_in(key, seen, self.is_left_out)
+                u for key in documents for u in unread_in(key, seen, self.is_left_out)
             )
         return unread_in_other(seen, self.decoded)
 

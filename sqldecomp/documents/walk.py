@@ -237,7 +237,7 @@ def only_where(
     test: Expr,
     rows: Expr,
     name: str,
-    stage: Callable[[Expr], Expr],
+    stage: Callable[[exp.Select], Expr],
     others: Sequence[Expr],
 ) -> exp.Select:
     """Put the rows that meet a test through a stage, and select `others` from the rest."""

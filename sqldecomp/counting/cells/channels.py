@@ -97,3 +97,7 @@ def channels_of(keys: Mapping[int, Hashable], columns: Sequence[Column]) -> list
     for place, key in keys.items():
         alike.setdefault(key, {})[place] = columns[place]
     return [Channel(f"v{min(found)}", found) for found in alike.values()]
+
+
+def loose(channels: Sequence[Channel]) -> list[Channel]:
+    return [channel for channel in channels if channel.like.loose]

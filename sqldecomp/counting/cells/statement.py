@@ -1,24 +1,21 @@
 """The first stage of a survey or a tally, and the only one that reads the table."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
 
 from sqlglot import exp
 
-from sqldecomp.counting.cells import documents
-from sqldecomp.counting.cells.channels import Channel, value_at
+from sqldecomp.counting.cells.channels import Channel, loose, value_at
 from sqldecomp.counting.cells.leaves import Leaves, PackedLeaves
+from sqldecomp.counting.cells.rows import labelled, spread
 from sqldecomp.counting.cells.scans import Scan, Way
 from sqldecomp.counting.cells.unpivot import unpivot
-from sqldecomp.documents import arrays, native, structures
-from sqldecomp.documents.walk import MAX_DEPTH, Walk
-from sqldecomp.model.columns import Column, Reading
-from sqldecomp.model.tree import Node
+from sqldecomp.counting.cells.walked import walked
+from sqldecomp.model.columns import Column
 from sqldecomp.sqlgen import build
 from sqldecomp.sqlgen.build import Expr, alias, number, ref
 from sqldecomp.sqlgen.columns import is_present, read_to_group
 from sqldecomp.sqlgen.projection import project
-from sqldecomp.sqlgen.relation import Relation, computed_once
+from sqldecomp.sqlgen.relation import Relation
 from sqldecomp.sqlgen.values import as_binary_text
 
 
@@ -29,49 +26,9 @@ def cells(relation: Relation, scan: Scan, leaves: Leaves) -> Expr:
     and those of the others may be. A scan for all keys adds what documents.of_all_keys says.
     """
     if scan.documents:
-        return _walked(relation, scan, leaves)
+        return walked(relation, scan, leaves)
     ways = {Way.GROUPED: _grouped, Way.UNPIVOTED: _unpivoted, Way.FILTERED: _filtered}
     return ways[scan.way](relation, scan, leaves)
-
-
-def loose(channels: Sequence[Channel]) -> list[Channel]:
-    return [channel for channel in channels if channel.like.loose]
-
-
-def _labelled(
-    relation: Relation,
-    columns: Mapping[int, Column],
-    leaves: Leaves,
-    labels: Callable[[Leaves], Sequence[exp.Alias]],
-    *,
-    lists_once: bool = False,
-) -> exp.Select:
-    """Build each row as its labels, its weight and its values."""
-    selected = {value_at(place).name: column for place, column in columns.items()}
-    # Each rule would search the document again, or test a list again.
-    if not any(column.path for column in leaves.ruled or ()):
-        direct = labels(leaves)
-        if not (lists_once and leaves.ruled and any(label.find(exp.In) for label in direct)):
-            return project(relation, selected, direct)
-    keyed, keys = leaves.by_keys(relation.dialect)
-    rows = computed_once(project(relation, selected | keys), "keyed", relation.dialect)
-    weight, outputs = relation.weight.carried.outputs(), labels(keyed)
-    if lists_once:
-        rows = _with_lists_tested(outputs, rows)
-    return build.select([*outputs, *weight, *map(ref, selected)], rows)
-
-
-def _with_lists_tested(labels: Sequence[Expr], rows: Expr) -> Expr:
-    """Move each IN out of the labels, and into a column of the rows.
-
-    There it is tested once for each entry of a column's dictionary. Inside a CASE it is tested for
-    each row.
-    """
-    names: dict[Expr, str] = {}
-    for test in [test for label in labels for test in label.find_all(exp.In)]:
-        test.replace(ref(names.setdefault(test.copy(), f"listed{len(names)}")))
-    tests = [alias(test, name) for test, name in names.items()]
-    return build.subquery(build.select([exp.Star(), *tests], rows), "tested")
 
 
 def _spellings(channels: Sequence[Channel], relation: Relation) -> list[Expr]:
@@ -87,66 +44,9 @@ def _unpivoted(relation: Relation, scan: Scan, leaves: Leaves) -> Expr:
     weight = relation.weight.carried
     return build.select(
         [*map(ref, keys), alias(weight.count(), "n"), *_spellings(scan.channels, relation)],
-        build.subquery(_spread(relation, scan.channels, leaves), "filled"),
+        build.subquery(spread(relation, scan.channels, leaves), "filled"),
         group=[*map(ref, keys)],
     )
-
-
-def _spread(relation: Relation, channels: Sequence[Channel], leaves: Leaves) -> exp.Select:
-    dialect = relation.dialect
-    selected = {place: column for channel in channels for place, column in channel.columns.items()}
-    rows = _labelled(relation, selected, leaves, lambda leaves: [leaves.label(dialect)])
-    return unpivot(rows, ["leaf", *relation.weight.names], channels, dialect)
-
-
-def _walked(relation: Relation, scan: Scan, leaves: Leaves) -> Expr:
-    """Walk the documents. The values of the other columns pass through as rows of their own."""
-    dialect, direct = relation.dialect, scan.direct_channels
-    carried = ["leaf", *(c.name for c in direct), *(c.spelling for c in loose(direct))]
-    placed = dict(enumerate(scan.documents, start=len(scan.columns)))
-    walk = Walk(dialect, ["col", *carried], documents.base_name(placed))
-    times = alias(build.big_integer(relation.weight.carried.value or number(1)), "times")
-    # Each is read by itself, which is cheap only if telling a row's leaf is.
-    apart = leaves.ruled is not None and not any(column.path for column in leaves.ruled)
-    types = {p: t for p, d in placed.items() if apart and (t := native.native(d, dialect))}
-    natives = {place: placed[place] for place in types}
-    others = {place: document for place, document in placed.items() if place not in natives}
-    outputs = [
-        *map(ref, ["col", "leaf", *(channel.name for channel in direct)]),
-        *(alias(as_binary_text(ref(c.name), c.like, dialect), c.spelling) for c in loose(direct)),
-        ref("node") if others else alias(build.cast(exp.Null(), exp.DType.JSON), "node"),
-        times,
-    ]
-    spread = _spread(relation, [*direct, Channel("node", others)] if others else direct, leaves)
-    rows = build.select(outputs, build.subquery(spread, "filled"))
-    opened = scan.structures.opened(walk, rows) if scan.structures and others else None
-    starts: list[Expr] = [opened or walk.started(rows)]
-    if natives and not opened:
-        starts = [walk.grouped(starts[0])]
-    for place, document in natives.items():
-        stored = replace(document, path=(), reading=Reading.VALUE)
-        own = _labelled(relation, {0: stored}, leaves, lambda leaves: [leaves.label(dialect)])
-        kept = [ref("leaf"), times.copy(), alias(value_at(0), "stored")]
-        starts += native.started(
-            walk, document, place, build.select(kept, build.subquery(own, "labelled"))
-        )
-    # Each level takes time to plan, even if no row gets there.
-    levels = MAX_DEPTH if others else min(MAX_DEPTH, max(type.depth for type in types.values()))
-    finished = walk.finished(build.union_all(starts), levels, grouped=bool(opened or natives))
-    finished = documents.with_strings_replaced(walk, finished, placed)
-    keys = [ref("col"), *(channel.partition_key(dialect) for channel in direct)]
-    as_cells = documents.of_known_columns if scan.known is None else documents.of_all_keys
-    counted = documents.with_long_numbers(walk, arrays.cells(walk, finished, keys), placed)
-    return as_cells(counted, scan, carried)
-
-
-def common_structures(relation: Relation, whole: Sequence[Column], floor: int) -> Expr:
-    """Build the statement of structures.commonest, for these documents."""
-    placed, root = dict(enumerate(whole)), Node()
-    rows = _spread(relation, [Channel("node", placed)], Leaves.under(root, [root]))
-    named = [alias(documents.base_name(placed), "member"), ref("node")]
-    rows = build.select(named, build.subquery(rows, "filled"))
-    return structures.commonest(rows, floor, relation.dialect)
 
 
 def _filtered(relation: Relation, scan: Scan, leaves: Leaves) -> Expr:
@@ -175,7 +75,7 @@ def _grouped(relation: Relation, scan: Scan, leaves: Leaves) -> Expr:
     dialect, weight = relation.dialect, relation.weight.carried
     selected = [value_at(place).name for place in range(len(scan.columns))]
     lanes = PackedLeaves(leaves, scan.lanes) if scan.lanes else None
-    rows = _labelled(
+    rows = labelled(
         relation,
         dict(enumerate(scan.columns)),
         leaves,

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from sqldecomp.counting import sampling
-from sqldecomp.counting.cells.statement import common_structures
+from sqldecomp.counting.cells.walked import common_structures
 from sqldecomp.counting.drawn import Drawn
 from sqldecomp.counting.keys.strings import decoding, may_hold_json, to_walk
 from sqldecomp.counting.sql_counter import SqlCounter

@@ -4,10 +4,10 @@ from collections.abc import Collection, Mapping, Sequence
 
 from sqlglot import exp
 
-from sqldecomp.counting.cells.channels import Channel, by_place, is_filled
+from sqldecomp.counting.cells.channels import Channel, by_place, is_filled, loose
 from sqldecomp.counting.cells.leaves import Leaves
 from sqldecomp.counting.cells.scans import Scan
-from sqldecomp.counting.cells.statement import cells, loose
+from sqldecomp.counting.cells.statement import cells
 from sqldecomp.counting.survey.bins import CUTS
 from sqldecomp.model.columns import Column
 from sqldecomp.model.values import ORDERED, TIMES, Type

@@ -9,11 +9,11 @@ from dataclasses import dataclass
 
 from sqlglot import exp
 
-from sqldecomp.counting.cells.channels import Channel
+from sqldecomp.counting.cells.channels import Channel, loose
 from sqldecomp.counting.cells.documents import KEY
 from sqldecomp.counting.cells.leaves import Leaves
 from sqldecomp.counting.cells.scans import Scan
-from sqldecomp.counting.cells.statement import cells, loose
+from sqldecomp.counting.cells.statement import cells
 from sqldecomp.counting.tally import keys
 from sqldecomp.counting.tally.bins import bin_of
 from sqldecomp.model.tree import Node
