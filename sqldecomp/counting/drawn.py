@@ -10,6 +10,7 @@ from sqldecomp.counting.size import Size, size_of
 from sqldecomp.counting.sql_counter import SqlCounter
 from sqldecomp.counting.survey.groupable import groupable_columns, require_some
 from sqldecomp.counting.weights import weighted
+from sqldecomp.documents.native import native
 from sqldecomp.documents.structures import Structures
 from sqldecomp.engines.describe import Described
 from sqldecomp.engines.session import Session
@@ -65,7 +66,11 @@ class Drawn:
             cells = size.stored * len(columns)
             progress.expect(max(cells / speed, 3 * (time.monotonic() - started)))
         drawn = Drawn(session, table, size, columns, set_aside, exact, progress, relation)
-        return drawn.for_width(len(columns))
+        if not sampling.sample_size(min(size.rows, size.stored), len(columns)):
+            return drawn
+        # The fields of a struct will be columns too.
+        types = (native(c, session.dialect) if c.path else None for c in columns)
+        return drawn.for_width(sum(type.width if type else 1 for type in types))
 
     @property
     def relation(self) -> Relation:

@@ -5,7 +5,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
 from sqldecomp.counting.keys.final import Asked
-from sqldecomp.counting.keys.opening import Opener, roles_for
+from sqldecomp.counting.keys.opening import Opener
+from sqldecomp.counting.keys.patterns import roles_for
 from sqldecomp.counting.measures.columns import fit_to_measure, named_columns
 from sqldecomp.counting.surveyed import SurveyedTable, survey_table
 from sqldecomp.counting.weights import weight_column, weighted

@@ -52,7 +52,7 @@ def _has_tablesample(table: Described) -> bool:
 
 
 def _share_of_blocks(session: Session, table: Described, size: int, rows: int) -> float | None:
-    """Return the share of the table's blocks to draw from, if it has any: all, unless it is huge."""
+    """Return the share of its blocks to draw from, if a table has any: all, unless it is huge."""
     block_rows = session.dialect.block_rows
     if not (block_rows and table.entry and table.is_stored):
         return None

@@ -98,8 +98,7 @@ class Place:
         if len(found) < len(filled) and not self.in_pair:
             return []
         return [
-            self._at(c, c.path[-1], self.label, means, in_pair=self.in_pair)
-            for c, means in found
+            self._at(c, c.path[-1], self.label, means, in_pair=self.in_pair) for c, means in found
         ]
 
     def unwrapped(self) -> Iterator["Place"]:
@@ -108,7 +107,9 @@ class Place:
             if wrapper.means != "null":
                 yield from wrapper.unwrapped()
 
-    def _at(self, element: Element, step: Step, label: str, means: str = "", *, in_pair: bool = False) -> "Place":
+    def _at(
+        self, element: Element, step: Step, label: str, means: str = "", *, in_pair: bool = False
+    ) -> "Place":
         steps = (step, Turn.DECODE) if element.decoded else (step,)
         way = (*self.way[:-1], (*self.way[-1], *steps))
         return Place(element, way, (*self.route, *steps), label, means, in_pair)

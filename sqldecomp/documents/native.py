@@ -24,6 +24,8 @@ class Native(NamedTuple):
     is_list: bool
     depth: int
     """The steps from a struct, or from a list's item, to its deepest value."""
+    width: int
+    """Its values, where those of a list's items count once."""
     is_flat_list: bool = False
     """It is a list that holds no other."""
     fields: tuple[str, ...] = ()
@@ -47,17 +49,27 @@ def native(document: Column, dialect: Dialect) -> Native | None:
     type = exp.DataType.build(document.engine_type, dialect=dialect.syntax, udt=True)
     if any(part.is_type(*_OPEN_ENDED) for part in type.find_all(exp.DataType)):
         return None
+    if type.is_type(exp.DType.STRUCT):
+        return Native(False, _depth(type), _width(type))
     if not type.is_type(exp.DType.ARRAY):
-        return Native(False, _depth(type)) if type.is_type(exp.DType.STRUCT) else None
+        return None
     item = type.expressions[0]
     is_flat = not any(part.is_type(exp.DType.ARRAY) for part in item.find_all(exp.DataType))
     fields = tuple(field.name for field in item.expressions if isinstance(field, exp.ColumnDef))
-    return Native(True, _depth(item), is_flat, fields)
+    return Native(True, _depth(item), _width(item), is_flat, fields)
+
+
+def _parts(type: exp.DataType) -> list[exp.DataType]:
+    parts = (p.kind if isinstance(p, exp.ColumnDef) else p for p in type.expressions)
+    return [part for part in parts if isinstance(part, exp.DataType)]
 
 
 def _depth(type: exp.DataType) -> int:
-    parts = (p.kind if isinstance(p, exp.ColumnDef) else p for p in type.expressions)
-    return max((1 + _depth(part) for part in parts if isinstance(part, exp.DataType)), default=0)
+    return max((1 + _depth(part) for part in _parts(type)), default=0)
+
+
+def _width(type: exp.DataType) -> int:
+    return sum(map(_width, _parts(type))) or 1
 
 
 def started(walk: Walk, document: Column, place: int, rows: Expr) -> list[Expr]:

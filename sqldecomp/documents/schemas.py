@@ -61,9 +61,7 @@ class Schemas:
     def _unread(self, leaf: Node, documents: Sequence[Key]) -> Iterable[Unread]:
         seen = self.seen[leaf]
         if leaf in self.explored:
-            return (
-                u for key in documents for u in unread_in(key, seen, self.is_left_out)
-            )
+            return (u for key in documents for u in unread_in(key, seen, self.is_left_out))
         return unread_in_other(seen, self.decoded)
 
 

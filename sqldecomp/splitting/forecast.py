@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from typing import Unpack
 
 from sqldecomp.counting.cells.scans import Planner
-from sqldecomp.counting.keys import candidates
-from sqldecomp.counting.keys.opening import roles_for
+from sqldecomp.counting.keys import candidates, glance
+from sqldecomp.counting.keys.patterns import roles_for
 from sqldecomp.counting.opening import Counted, opened, opener
 from sqldecomp.counting.sampling import counts_copies, sample_size
 from sqldecomp.counting.survey.columns import asked_roles
@@ -67,13 +67,15 @@ def forecast(
     scans: int,
     estimate: bool,
     documents: int,
+    searches: bool,
 ) -> Forecast:
     """`scans` is how many statements one pass over all the columns may take.
 
-    So many of the columns hold `documents`, whose keys no catalog tells.
+    So many of the columns hold `documents`, whose keys no catalog tells. A run `searches`
+    unless --by alone gives its segments.
     """
     width = len(columns)
-    searched = limits.MAX_COLUMNS if documents else width
+    searched = limits.MAX_COLUMNS if documents and searches else width
     depth = min(most_segments, MAX_SEGMENTS)
     ordered = sum(column.type in ORDERED for column in columns)
     # Each scan reads its own columns, at most twice, and those that the rules name.
@@ -81,7 +83,7 @@ def forecast(
     survey = 3 * width + ordered
     # treeGrow, which `homogeneity` runs too, may have to count each level by itself.
     passes = {Method.KINDS: 2, Method.HOMOGENEITY: depth + 2, Method.TREEGROW: depth}[method]
-    searching = _SEARCH_ROUNDS[method] * depth * math.ceil(searched / 100) ** 2
+    searching = _SEARCH_ROUNDS[method] * depth * math.ceil(searched / 100) ** 2 if searches else 0
     guessing = 0 if method is Method.KINDS else depth * depth * scans
     most = _SET_UP[1] + scans * (passes + 3) + searched + 2 * searching + guessing
     most += _KEY_STATEMENTS if documents else 0
@@ -119,14 +121,10 @@ def dry_run(source: object, table: str | None = None, **options: Unpack[SplitOpt
         found = _costs(described, request, method, columns, rows, len(documents), exact=exact)
         return replace(found, bytes_per_read=billed, opens=tuple(documents))
 
-    dialect = session.dialect
     sure = [base.name for base in bases if opens_them.is_sure_of(base)]
-    # Where only values have types, a declared type is still a good guess.
-    texts = (Type.TEXT, Type.OTHER) if dialect.dynamic_types else (Type.TEXT,)
-    unsure = [base.name for base in bases if base.name not in sure and base.type in texts]
+    unsure = [base.name for base in bases if opens_them.may_be_text(base)]
     if_opened = costs([*sure, *unsure]) if unsure else None
-    # The first read takes them for plain text, to find their types or to look for equal rows.
-    read_first = dialect.dynamic_types or counts_copies(described)
+    read_first = glance.reads_all_text(described) and not glance.is_worth_a_glance(described)
     if if_opened and if_opened.document_reads and read_first:
         if_opened = replace(if_opened, document_reads=if_opened.document_reads + 1)
     return replace(costs(sure), looks_into=tuple(unsure), if_opened=if_opened)
@@ -177,7 +175,10 @@ def _costs(
     # Besides the shared scans, a column may need its own.
     shared = Planner(dialect, rows or 0, most).scans(columns)
     scans = min(len(columns), len(shared) + sum(c.type is not Type.BOOLEAN for c in columns))
-    costs = forecast(columns, rows, sampled, method, most, scans, request.estimate, documents)
+    searches = not request.by or request.segments is not None
+    costs = forecast(
+        columns, rows, sampled, method, most, scans, request.estimate, documents, searches
+    )
     if counts_copies(table) and not exact:
         least, most_reads = costs.column_reads
         costs = replace(costs, column_reads=(least, most_reads + len(columns)))

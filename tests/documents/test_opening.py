@@ -6,7 +6,7 @@ import random
 import pytest
 
 import sqldecomp
-from sqldecomp.counting.cells import statement
+from sqldecomp.counting.cells import walked
 from tests.documents.test_keys import create
 from tests.documents.test_schemas import kinds, typed
 from tests.support.checks import assert_counts_exact
@@ -89,10 +89,23 @@ def test_a_document_without_keys_so_far_gets_them_from_update(duckdb):
     assert typed(sqldecomp.update(tree, duckdb.source), "buy").keys() >= {"app_later", "extra_n"}
 
 
-def test_structs_and_lists_count_as_their_json_does(duckdb, monkeypatch):
-    duckdb.run(SHOP)
+LISTS = """
+CREATE TABLE t AS SELECT ['buy', 'view'][1 + i % 2] AS event_name,
+  [{'key': 'a', 'value': i % 3}, {'key': NULL, 'value': 1}, {'key': NULL, 'value': 2}] AS keyless,
+  [{'k': 'a', 'name': ['b', NULL][1 + i % 2], 'v': i % 3}] AS two_keys,
+  [{'name': 'a'}, {'name': ['a', 'b', 'c'][1 + i % 3]}] AS only_keys,
+  [{'name': 'a', 'qty': i % 3}] AS no_value, [{'key': i % 2, 'value': 'x'}] AS numbered,
+  [{'key': 'a', 'value': [{'key': 'b', 'value': i % 3}]}, {'key': 'c', 'value': []}] AS nested,
+  [{'key': 'k' || n % (69 + i % 2), 'value': n} FOR n IN range(70)] AS long
+FROM range(60) r(i)
+"""
+
+
+@pytest.mark.parametrize("table", [SHOP, LISTS], ids=["shop", "lists"])
+def test_structs_and_lists_count_as_their_json_does(duckdb, monkeypatch, table):
+    duckdb.run(table)
     stored = sqldecomp.split(duckdb.source)
-    monkeypatch.setattr(statement.native, "native", lambda *_: None)
+    monkeypatch.setattr(walked.native, "native", lambda *_: None)
     as_json = sqldecomp.split(duckdb.source)
     assert stored.to_dict() | {"cost": None} == as_json.to_dict() | {"cost": None}
     assert_counts_exact(duckdb, "t", stored)

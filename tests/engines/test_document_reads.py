@@ -12,6 +12,7 @@ import sqlalchemy
 
 import sqldecomp
 from sqldecomp.counting import sampling
+from sqldecomp.counting.keys import glance
 from sqldecomp.splitting.forecast import forecast_text
 from tests.engines.test_json_everywhere import NATIVE
 from tests.support import engine_cases, slow_on
@@ -48,8 +49,8 @@ def draw_half(monkeypatch):
 
 
 def reads_of_documents():
-    """List the logged statements that name the documents and their table, and read any row."""
-    lines = Path("log.sql").read_text().lower().splitlines()
+    """List the logged statements that name the documents and their table, and read all rows."""
+    lines = [s for s in Path("log.sql").read_text().lower().splitlines() if "first_rows" not in s]
     reading = (re.sub(r"select (?:(?!select ).)*?(where|and) false", "", line) for line in lines)
     return [s for s in reading if re.search(r'["`]payload["`].* from \S*["`]landed["`]', s)]
 
@@ -60,7 +61,7 @@ def assert_brackets(costs, paid):
 
 
 @pytest.mark.parametrize(("other", "sampled"), CASES, indirect=["other"])
-def test_text_is_read_three_or_four_times_however_deep_its_json_is(other, sampled, monkeypatch):
+def test_text_is_read_three_times_however_deep_its_json_is(other, sampled, monkeypatch):
     create(other)
     if sampled:
         draw_half(monkeypatch)
@@ -70,9 +71,9 @@ def test_text_is_read_three_or_four_times_however_deep_its_json_is(other, sample
     assert (tree.sample is not None) == sampled
     present = {name.lower(): tally.present for name, tally in tree.root.tallies.items()}
     assert present[DEEPEST] == ROWS / 2
-    # These first read all text, to find its type or to look for equal rows.
-    reads = 3 + (other.dialect in ("sqlite", "clickhouse", "snowflake"))
-    assert len(reads_of_documents()) == costs.if_opened.document_reads == reads
+    # SQLite's glance spares a small table the survey of its text.
+    assert len(reads_of_documents()) == 3 - (not sampled and other.dialect == "sqlite")
+    assert costs.if_opened.document_reads == 3
     assert "payload" in [name.lower() for name in costs.looks_into]
     assert_brackets(costs.if_opened, tree.cost)
     assert bool(costs.bytes_per_read) == (other.dialect == "bigquery")
@@ -99,6 +100,34 @@ def test_known_documents_are_read_two_or_three_times(other, sampled, monkeypatch
     assert len(reads_of_documents()) == 2 + sampled
     assert (costs.opens, costs.document_reads) == (("payload",), 3)
     assert_brackets(costs, tree.cost)
+
+
+@pytest.mark.parametrize("documents", [range(20), range(20, ROWS)])
+def test_the_first_rows_do_not_decide_what_is_opened(sqlite, documents, monkeypatch):
+    monkeypatch.setattr(glance, "_ROWS", 10)
+    texts = [json.dumps({"n": i % 2}) if i in documents else f"{i % 3}" for i in range(ROWS)]
+    sqlite.create("t", {"payload": "TEXT"}, [(text,) for text in texts])
+    tree = sqldecomp.split(sqlite.source, "t")
+    assert tree.source.documents == (("payload",) if len(documents) > ROWS / 2 else ())
+    monkeypatch.setattr(glance, "is_worth_a_glance", lambda _: False)
+    unaided = sqldecomp.split(sqlite.source, "t")
+    assert tree.to_dict() | {"cost": None} == unaided.to_dict() | {"cost": None}
+
+
+@pytest.mark.parametrize("other", engine_cases(["mariadb", "mysql", "trino"]), indirect=True)
+def test_text_is_read_five_times_where_nothing_keeps_the_sample(other, monkeypatch):
+    create(other)
+    draw_half(monkeypatch)
+    tree = sqldecomp.split(other.source, "landed", log_sql="log.sql")
+    assert (tree.kind_column, len(reads_of_documents())) == ("payload.type", 5)
+
+
+def test_a_dry_run_allows_for_no_search_where_by_gives_the_kinds(duckdb):
+    create(duckdb)
+    options = {"by": "payload.type", "expand": "payload"}
+    costs = sqldecomp.dry_run(duckdb.source, **options)
+    assert_brackets(costs, sqldecomp.split(duckdb.source, **options).cost)
+    assert costs.statements[1] < 100
 
 
 def test_an_estimate_finds_the_keys_in_the_sample(duckdb, monkeypatch):

@@ -77,7 +77,8 @@ def _with_documents(
 def _as_stored(relation: Relation, document: Column, leaves: Leaves) -> Expr:
     """Build the rows that native.started takes."""
     stored = replace(document, path=(), reading=Reading.VALUE)
-    rows = labelled(relation, {0: stored}, leaves, lambda own: [own.label(relation.dialect)])
+    routed = replace(leaves, prove=False)  # The rows of the plain values prove the counts.
+    rows = labelled(relation, {0: stored}, routed, lambda own: [own.label(relation.dialect)])
     outputs = [ref("leaf"), _times(relation), alias(value_at(0), "stored")]
     return build.select(outputs, build.subquery(rows, "labelled"))
 
