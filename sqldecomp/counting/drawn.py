@@ -70,7 +70,7 @@ class Drawn:
             return drawn
         # The fields of a struct will be columns too.
         types = (native(c, session.dialect) if c.path else None for c in columns)
-        return drawn.for_width(sum(type.width if type else 1 for type in types))
+        return drawn.for_width(sum(type.values if type else 1 for type in types))
 
     @property
     def relation(self) -> Relation:

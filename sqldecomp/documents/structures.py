@@ -45,6 +45,14 @@ def commonest(documents: Expr, floor: int, dialect: Dialect) -> Expr:
     )
 
 
+def pointer(path: _Path) -> str:
+    return "".join(f"/{escaped(key)}" for key in path)
+
+
+def as_json(data: object) -> Expr:
+    return build.string(json.dumps(data, ensure_ascii=False, separators=(",", ":")))
+
+
 def _id_of(member: Expr, structure: Expr, dialect: Dialect) -> Expr:
     return fill(dialect.json["structure_id"], dialect, member=member, structure=structure)
 
@@ -90,7 +98,7 @@ class Structures:
                 shapes.append((outline.id, index, first, own := -1 - len(shapes)))
                 slots += [(own, *placed(base, p), n) for p, n in outline.objects.items()]
             # The first of a row's nodes is always NULL, and stands for all its objects.
-            pointers = [_NO_SUCH_PATH, *("".join(f"/{escaped(k)}" for k in p) for p in paths)]
+            pointers = [_NO_SUCH_PATH, *map(pointer, paths)]
             nodes = fill(dialect.json["nodes_at"], dialect, paths=self._text(pointers))
             branches.append((number(index), nodes))
         structure = fill(dialect.json["structure"], dialect, node=ref("node"))
@@ -107,8 +115,7 @@ class Structures:
         return walk.started(rows, placed=True)
 
     def _text(self, data: object) -> Expr:
-        text = build.string(json.dumps(data, ensure_ascii=False, separators=(",", ":")))
-        return withheld(text) if self.fields is None else text
+        return withheld(as_json(data)) if self.fields is None else as_json(data)
 
     @cached_property
     def _bundles(self) -> list[_Bundle]:

@@ -96,6 +96,9 @@ CREATE TABLE t AS SELECT ['buy', 'view'][1 + i % 2] AS event_name,
   [{'name': 'a'}, {'name': ['a', 'b', 'c'][1 + i % 3]}] AS only_keys,
   [{'name': 'a', 'qty': i % 3}] AS no_value, [{'key': i % 2, 'value': 'x'}] AS numbered,
   [{'key': 'a', 'value': [{'key': 'b', 'value': i % 3}]}, {'key': 'c', 'value': []}] AS nested,
+  {'a/b': {'~': i % 2, '0': 'x', '*': 1.5, 'In': CASE WHEN i % 3 = 0 THEN {'it''s': i % 4} END}}
+    AS odd,
+  {'n': 1, 'own': [i % 3]} AS holder,
   [{'key': 'k' || n % (69 + i % 2), 'value': n} FOR n IN range(70)] AS long
 FROM range(60) r(i)
 """

@@ -35,15 +35,20 @@ def walked(relation: Relation, scan: Scan, leaves: Leaves) -> Expr:
     rows = _with_documents(relation, direct, others, leaves, lone)
     opened = scan.structures.opened(walk, rows) if scan.structures and others else None
     starts: list[Expr] = [opened or walk.started(rows)]
+    # Each level takes time to plan, even if no row gets there.
+    depths = (type.depth for type in natives.values() if not type.is_flat)
+    levels = MAX_DEPTH if others else min(MAX_DEPTH, max(depths, default=0))
     if natives and not opened:
         starts = [walk.grouped(starts[0])]
     for place in natives:
         document = placed[place]
         starts += native.started(walk, document, place, _as_stored(relation, document, leaves))
 
-    # Each level takes time to plan, even if no row gets there.
-    levels = MAX_DEPTH if others else min(MAX_DEPTH, max(type.depth for type in natives.values()))
-    finished = walk.finished(build.union_all(starts), levels, grouped=bool(opened or natives))
+    grouped = bool(levels and (opened or natives))
+    united = (
+        walk.select({}, build.subquery(build.union_all(starts), "starts")) if natives else starts[0]
+    )
+    finished = walk.finished(united, levels, grouped=grouped)
     finished = documents.with_strings_replaced(walk, finished, placed)
     keys = [ref("col"), *(channel.partition_key(dialect) for channel in direct)]
     counted = documents.with_long_numbers(walk, arrays.cells(walk, finished, keys), placed)
