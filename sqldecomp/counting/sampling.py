@@ -2,7 +2,8 @@
 
 Each row is drawn by itself, so sorted tables and repeated rows cause no bias, as they would in
 a sample of a few blocks or by a hash of the row alone. A huge table is first thinned to
-hundreds or thousands of blocks, each of which then gives a few rows.
+hundreds or thousands of blocks, each of which then gives a few rows. Where rows have
+places, a hash of the place draws them, since a repeatable TABLESAMPLE runs on one thread.
 """
 
 from collections.abc import Sequence

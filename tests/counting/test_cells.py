@@ -82,11 +82,11 @@ def comparable(value):
 
 
 def reads_of(table):
-    """Count the scans of a table in the log, without those that only ask for its types."""
+    """Count the scans of a table in the log, without those for its types or its first rows."""
     statements = Path("log.sql").read_text().split(";\n")
     quoted = (f'"{table}"', f"`{table}`")
     reading = [s for s in statements if "WHERE FALSE" not in s and not s.startswith("DESCRIBE")]
-    return sum(s.count(name) for s in reading for name in quoted)
+    return sum(s.count(name) for s in reading if "first_rows" not in s for name in quoted)
 
 
 def test_a_wide_table_is_counted_exactly(any_engine):

@@ -112,7 +112,7 @@ def test_a_row_that_the_sample_missed_ends_a_constant(events):
     events.run("ALTER TABLE t ADD COLUMN shop TEXT DEFAULT 'main'")
     events.insert("t", [("view", "home", None, "stray", "other")])
     tree = sqldecomp.split(events.source, "t")
-    assert tree.columns[-1].kind == "category"
+    assert tree.columns[-1].role == "category"
     assert_facts_exact(events, "t", tree)
 
 
