@@ -12,6 +12,7 @@ from sqldecomp.maintain.edit.api import edit
 from sqldecomp.maintain.update.api import update
 from sqldecomp.model.tree import Node
 from sqldecomp.publish.dbt.api import dbt
+from sqldecomp.publish.fields.api import schema
 from sqldecomp.publish.report.api import Report, report
 from sqldecomp.publish.tree import Tree, show
 from sqldecomp.publish.views.api import sql, views
@@ -43,6 +44,7 @@ __all__ = [
     "omega_distance",
     "profile",
     "report",
+    "schema",
     "show",
     "split",
     "sql",

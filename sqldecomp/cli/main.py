@@ -15,6 +15,7 @@ COMMANDS = (
     "split",
     "show",
     "report",
+    "schema",
     "profile",
     "cluster",
     "compare",

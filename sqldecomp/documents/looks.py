@@ -51,8 +51,13 @@ class Look(IntEnum):
     MAIL = auto()
     HUGE_IN_QUOTES = auto()
     """A HUGE once more, from a document whose long numbers were put in quotes."""
+    RFC_3339 = auto()
+    """A TIMESTAMPTZ that is written as JSON Schema's `date-time` must be."""
+    YEAR_0 = auto()
+    """A DATE that JSON Schema's validators refuse."""
 
 
+_DATES = frozenset({Look.DATE, Look.YEAR_0})
 _SHORT = frozenset({Look.INTEGER, Look.EPOCH_INTEGER, Look.POINT_ZERO})
 _WHOLE = _SHORT | {Look.LONG_INTEGER, Look.EPOCH_LONG_INTEGER}
 _DECIMALS = frozenset({Look.DECIMAL, Look.EPOCH_DECIMAL})
@@ -63,7 +68,7 @@ LONG_DOUBLES = (Look.FLOAT, Look.EPOCH_FLOAT, Look.DOUBLE)
 ROUNDED_TO = (*LONG_DOUBLES, Look.DECIMAL, Look.EPOCH_DECIMAL, Look.POINT_ZERO)
 """What a parser may make of a very long decimal, the likeliest first."""
 SPELLED = {
-    Spelling.DATE: frozenset({Look.DATE}),
+    Spelling.DATE: _DATES,
     Spelling.ZONE_APART: frozenset({Look.ZONE_APART}),
     Spelling.MAIL: frozenset({Look.MAIL}),
     Spelling.EPOCH: frozenset(look for look in Look if look.name.startswith("EPOCH")),
@@ -78,9 +83,9 @@ _READ = {
     Form.LONG_DECIMAL: _WHOLE | FRACTIONS,
     Form.NUMBER: _DOUBLES,
     Form.ROUNDED: _DOUBLES,
-    Form.DATE: frozenset({Look.DATE}),
+    Form.DATE: _DATES,
     Form.TIMESTAMP: frozenset({Look.TIMESTAMP}),
-    Form.TIMESTAMPTZ: frozenset({Look.TIMESTAMPTZ}),
+    Form.TIMESTAMPTZ: frozenset({Look.TIMESTAMPTZ, Look.RFC_3339}),
 }
 
 _FEW_CHARACTERS = 9
@@ -162,10 +167,15 @@ def look_of(kind: Expr, text: Expr, width: Expr, dialect: Dialect) -> Expr:
         (build.any_of([is_double.copy(), like("NaN", "%Infinity")]), Look.DOUBLE),
         otherwise=Look.HUGE,
     )
+    is_strict = like("__________T%Z", "__________T%:%:%:__")
     instant = first(
-        (matches(f"{_MOMENT}(Z|{_OFFSET})"), Look.TIMESTAMPTZ),
+        (
+            matches(f"{_MOMENT}(Z|{_OFFSET})"),
+            first((is_strict, Look.RFC_3339), otherwise=Look.TIMESTAMPTZ),
+        ),
         (build.among(text.copy(), casts.BLANKS), Look.BLANK),
         (matches(f"{_MOMENT} (UTC|GMT|{_OFFSET})"), Look.ZONE_APART),
+        (build.all_of([like("0000%"), reads_as(Form.DATE)]), Look.YEAR_0),
         *((reads_as(form), Look[form.name]) for form in casts.INSTANTS),
         otherwise=Look.TEXT,
     )

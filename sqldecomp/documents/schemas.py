@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from sqldecomp.documents.addresses import Address, address_of, kind_read_by
 from sqldecomp.documents.elements import Element, Seen
+from sqldecomp.documents.held import Places
 from sqldecomp.documents.keys import Key, Place
 from sqldecomp.documents.models import Model, Table
 from sqldecomp.documents.unread import unread_in, unread_in_other
@@ -47,8 +48,10 @@ class Schemas:
         for node, own in zip(outputs, named, strict=True):
             node.outputs, node.misfits = own, tuple(models[node].misfits)
             node.key_counts = {} if node.children else dict(models[node].counts)
+        places = Places(tree)
         for node in tree.nodes:
             node.unread = () if node.children else tuple(self._unread(node))
+            node.held = {} if node.children or tree.estimated else places.held(self.seen[node])
 
     def _documents(self, node: Node) -> list[Key]:
         roots = [self.explored[leaf] for leaf in node.leaves() if leaf in self.explored]

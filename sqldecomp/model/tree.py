@@ -21,6 +21,9 @@ from sqldecomp.model.read_options import NO_OPTIONS, Earlier, ReadOptions
 from sqldecomp.model.rules import Rule, all_conditions, any_of, narrowed, none_of, rewritten
 from sqldecomp.model.values import Value
 
+Held = Mapping[str, Mapping[str, Mapping[str, int]]]
+"""Values in documents, by what holds them, their key and their JSON type. See documents/held.py."""
+
 
 @dataclass(frozen=True)
 class Source:
@@ -153,6 +156,8 @@ class Node:
     share."""
     unread: tuple[Unread, ...] = ()
     """For a segment: the values that none of them reads."""
+    held: Held = field(default_factory=dict)
+    """For a segment, at each place that the tree names. An older tree has none."""
     misfits: tuple[Misfit, ...] = ()
     """Right after a count: the values for which it had to widen or add some. They are not saved."""
     key_counts: Mapping[str, int] = field(default_factory=dict)

@@ -147,6 +147,7 @@ class _Figures(Struct):
     swings: dict[str, Swing] = field(default_factory=dict)
     keys: dict[str, _Count] = field(default_factory=dict)
     retired: bool = False
+    held: dict[str, dict[str, dict[str, int]]] = field(default_factory=dict)
 
 
 class _File(Struct):
@@ -244,6 +245,7 @@ def _fill(node: Node, entry: _Figures, columns: Mapping[str, Column], dialect: s
     node.rows, node.order, node.measures = entry.rows, entry.order, entry.measures
     node.unread, node.unnamed = tuple(own.read() for own in entry.unread), entry.unnamed
     node.swings, node.key_counts, node.retired = entry.swings, entry.keys, entry.retired
+    node.held = entry.held
     if not entry.columns.keys() <= columns.keys():
         raise ValueError(f"{node.name!r} counts a column that the tree lacks")
     node.tallies = {

@@ -116,6 +116,7 @@ def _figures(tree: Tree, node: Node, facts: Facts, sql: Callable[[Condition], st
         **({"unnamed": asdict(node.unnamed)} if node.unnamed else {}),
         **({"measures": _measures(node)} if node.measures else {}),
         **({"unread": [*map(unread_to_dict, node.unread)]} if node.unread else {}),
+        **({"held": node.held} if node.held else {}),
         "facts": facts_to_dict(facts, sql),
         "columns": {name: _tally_to_dict(t) for name, t in node.tallies.items() if t.present},
     }

@@ -1,0 +1,135 @@
+"""The JSON types that a segment has at each place that its tree names."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from enum import Enum
+
+from sqldecomp.documents.addresses import MEMBERS, Address
+from sqldecomp.documents.elements import Seen
+from sqldecomp.documents.looks import Look
+from sqldecomp.model.columns import Column
+from sqldecomp.model.outputs.typed import Form, Output, Pair, Route, Turn
+from sqldecomp.model.tree import Held, Tree
+
+NARROWER = {"integer": "number", "date": "string", "date-time": "string"}
+"""JSON Schema's words for some values of a JSON type."""
+REPEATED = "repeated"
+"""Pairs whose key an earlier one of their list has. What lies in them is not counted by it."""
+_LOOKS = {
+    "integer": {look for look in Look if look.name.endswith("INTEGER")},
+    "date": {Look.DATE},
+    "date-time": {Look.RFC_3339},
+}
+
+
+class Each(Enum):
+    ITEM = "[]"
+    ENTRY = ".*"
+    """Each key of a map that the tree does not name."""
+
+
+Move = str | Pair | Each
+
+
+def moved(address: Address, move: Move) -> Address:
+    if move is Each.ENTRY:
+        return Address(f"{address.path}{MEMBERS}~*", "", address.pair)
+    if move is Each.ITEM:
+        return address.item()
+    return address.item(move.key) if isinstance(move, Pair) else address.key(move)
+
+
+def route_of(column: Column) -> Route:
+    steps, at = column.steps, column.pair_at
+    if at is None:
+        return column.base, *steps
+    return column.base, *steps[:at], Pair(*steps[at : at + 2]), *steps[at + 2 :]
+
+
+def along(route: Route, start: Address | None) -> Iterator[tuple[Address | None, Move, Address]]:
+    """Yield each move of a route from an item or else from its row, between its two addresses."""
+    for step in route:
+        if not isinstance(step, Turn):
+            end = moved(start, step) if start else Address.of_document(str(step))
+            yield start, step, end
+            start = end
+
+
+def parts_of(output: Output, address: Address) -> list[Address]:
+    """Give the addresses at which the rows of an array's or a map's child start."""
+    each = Each.ITEM if output.form is Form.ARRAY else Each.ENTRY
+    return [moved(address, each), *([address] if output.single else [])]
+
+
+class Places:
+    """All that a tree's columns and typed columns read, and what lies on the way."""
+
+    def __init__(self, tree: Tree) -> None:
+        self.moves: dict[Address, dict[Move, Address]] = {}
+        """For each place: those directly inside it."""
+        self.decoded: set[Address] = set()
+        for outputs in {node.outputs: None for node in tree.nodes}:
+            self._add_outputs(outputs, None)
+        for column in (column for column in tree.columns if column.path):
+            self._add(route_of(column), None)
+            way = [end for _, _, end in along(route_of(column), None)]
+            self.decoded.update(way[depth] for depth in column.decodes)
+
+    def _add_outputs(self, outputs: Iterable[Output], start: Address | None) -> None:
+        for output in outputs:
+            for address in (self._add(route, start) for route in output.routes):
+                if output.items:
+                    self._link(address, Each.ITEM if output.form is Form.ARRAY else Each.ENTRY)
+                    for part in parts_of(output, address):
+                        self._add_outputs(output.items, part)
+
+    def _add(self, route: Route, at: Address | None) -> Address:
+        for step in route:
+            if at is None:
+                at = Address.of_document(str(step))
+                self.moves.setdefault(at, {})
+            elif isinstance(step, Turn):
+                self.decoded.add(at)
+            else:
+                if isinstance(step, Pair):
+                    self._link(self._link(at, Each.ITEM), step.field)
+                at = self._link(at, step)
+        assert at, "a route from a row starts with a column"
+        return at
+
+    def _link(self, address: Address, move: Move) -> Address:
+        end = self.moves[address][move] = moved(address, move)
+        self.moves.setdefault(end, {})
+        return end
+
+    def held(self, seen: Seen) -> Held:
+        """Count one segment's values at these places by their types."""
+        looks = {a: counts.looks for a, counts in seen.counts.items() if a in self.moves}
+        for address, moves in self.moves.items():
+            if entry := moves.get(Each.ENTRY):
+                unnamed = (a for a in seen.members(address) if a not in self.moves)
+                own = (seen.counts[member].looks for member in unnamed)
+                looks[entry] = sum(own, seen.rare_in(address).looks)
+        held: dict[str, dict[str, dict[str, int]]] = {}
+        for address in sorted(address for address, own in looks.items() if own):
+            held.setdefault(_holder(address), {})[address.member] = _types(looks[address])
+        return held
+
+
+def held_at(held: Held, address: Address) -> Counter[str]:
+    return Counter(held.get(_holder(address), {}).get(address.member, {}))
+
+
+def _holder(address: Address) -> str:
+    return f"{address.above}~{address.pair}" if address.pair else address.above
+
+
+def _types(looks: Counter[tuple[str, Look]]) -> dict[str, int]:
+    """Count by JSON type, under the narrower word if that fits all values of the type."""
+    types = Counter[str]()
+    for (kind, look), count in looks.items():
+        types[REPEATED if look is Look.REPEATED else kind] += count
+    for word, kind in NARROWER.items():
+        if kind in types and all(look in _LOOKS[word] for own, look in looks if own == kind):
+            types[word] = types.pop(kind)
+    return dict(sorted(types.items()))
