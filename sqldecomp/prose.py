@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from datetime import datetime
+from fractions import Fraction
 
 
 def plural(count: int, noun: str) -> str:
@@ -13,7 +14,8 @@ def percent(part: int, whole: int) -> str:
     share = 100 * part / whole if whole else 0.0
     if 0 < part < whole and not 0.05 < share < 99.95:
         return "<0.1%" if share < 1 else ">99.9%"
-    return f"{share:.1f}%"
+    # Rounded exactly, and ties to the even digit, a share and its rest add up to 100.
+    return f"{round(1000 * Fraction(part) / Fraction(whole)) / 10 if whole else 0:.1f}%"
 
 
 def moment(time: datetime) -> str:

@@ -15,7 +15,8 @@ from sqldecomp.clustering.request import (
     Sizes,
     parse_sizes,
 )
-from sqldecomp.comparing.result import Comparison, Run, Segment, Weighing, adjusted_rand
+from sqldecomp.comparing.result import Comparison
+from sqldecomp.comparing.runs import Run, Segment, Weighing, adjusted_rand
 from sqldecomp.counting.opening import TableOptions, open_surveyed, query_file
 from sqldecomp.counting.sql_counter import count_rules
 from sqldecomp.counting.surveyed import SurveyedTable

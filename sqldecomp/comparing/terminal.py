@@ -1,29 +1,23 @@
 """A comparison of the methods, for the terminal."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
 
 from rich.console import Group, RenderableType
 from rich.text import Text
 
 from sqldecomp.clustering.terminal import figures, score
+from sqldecomp.comparing.runs import Run, Weighing
+from sqldecomp.model.tree import Source
 from sqldecomp.prose import plural
 from sqldecomp.publish.text import printable
 
-if TYPE_CHECKING:
-    from sqldecomp.comparing.result import Comparison, Run, Weighing
 
-
-def view(found: Comparison) -> RenderableType:
-    title = Text.assemble(
-        (printable(found.table), "bold"),
-        f": {plural(found.rows, 'row')}, {plural(len(found.columns), 'column')}, ",
-        f"homogeneity {found.homogeneity:.3f} unsplit",
-    )
-    blocks = [*_runs(found.runs), *_weighings(found.structure_weights)]
-    scope = [Text(f"where {printable(found.source.where)}", "dim")] if found.source.where else []
+def view(
+    source: Source, summary: str, runs: Sequence[Run], weighings: Sequence[Weighing]
+) -> RenderableType:
+    title = Text.assemble((printable(source.table), "bold"), f": {summary}")
+    blocks = [*_runs(runs), *_weighings(weighings)]
+    scope = [Text(f"where {printable(source.where)}", "dim")] if source.where else []
     return Group(title, *scope, *(part for block in blocks for part in (Text(), block)))
 
 

@@ -29,7 +29,7 @@ def measure_texts(measure: Measure) -> dict[str, str]:
     median = "" if measure.median is None else "~" * measure.rounded + _number(measure.median)
     return {
         "sum": "withheld" if measure.sum is None else _number(_cut(measure.sum)),
-        "share": "" if measure.share is None else f"{measure.share:.1%}",
+        "share": "" if measure.share is None else f"{Decimal(repr(measure.share)):.1%}",
         "mean": "" if measure.mean is None else _number(_cut(Decimal(repr(measure.mean)))),
         "median": median,
     }

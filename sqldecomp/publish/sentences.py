@@ -1,7 +1,7 @@
 """Segments in plain words, the same in the report, in dbt's descriptions and in `show`."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from sqldecomp.model import paths
 from sqldecomp.model.columns import Column, Role
@@ -79,7 +79,8 @@ def _own_columns(tree: Tree, node: Node, facts: Facts, ruled: set[str]) -> str:
     own = [column for column in facts.own if column.group not in ruled]
     sole = [column for column in own if only_in(tree, node, column)]
     usual = [column for column in own if 2 * node.tallies[column.name].present > node.rows]
-    names = series([_column_words(tree, c) for c in sole or usual], "and", _LISTED_COLUMNS)
+    # Who has the number of an array's items has the array.
+    names = series((_column_words(tree, c, {}) for c in sole or usual), "and", _LISTED_COLUMNS)
     always = all(node.tallies[column.name].present == node.rows for column in usual)
     if sole:
         return f"Only these have {names}."
@@ -152,14 +153,14 @@ def full_name(tree: Tree, name: str) -> str:
     return (tree.source.reading.paths or {}).get(stem, stem) + part
 
 
-def _column_words(tree: Tree, column: Column) -> str:
+def _column_words(tree: Tree, column: Column, parts: Mapping[paths.Part, str] = _PARTS) -> str:
     """Read `interest_rate` as two words. A path stays as it is, so that it can be found."""
     path, part = paths.parts_of(name := full_name(tree, column.name))
     if part in _PARTS or paths.flagged(column):
         name = path
     if _PLAIN_NAME.fullmatch(name):
         name = " ".join(name_words(name))
-    return _PARTS.get(part, "") + name
+    return parts.get(part, "") + name
 
 
 def told_apart_by(tree: Tree) -> str:

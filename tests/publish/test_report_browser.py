@@ -1,16 +1,21 @@
 """The HTML pages in Chromium, with a mouse and a keyboard."""
 
 import dataclasses
+import json
 import random
 import re
+import shlex
 import shutil
 import subprocess
 from dataclasses import replace
 from pathlib import Path
 
+import duckdb as embedded
 import pytest
 
 import sqldecomp
+from sqldecomp.model.conditions import Condition
+from sqldecomp.model.values import parse
 from sqldecomp.publish.text import printable
 from tests.conftest import required
 from tests.support import SAMPLE
@@ -161,8 +166,11 @@ def test_forty_long_names_and_two_hundred_columns(browser, duckdb):
         browser.click("canvas", across=0.99, down=0.99)
         assert chosen(browser) == browser.each(".row-names button")[-1]
         assert browser.each(".column b")[0] in browser.each(".column-names span")[-6:]
-        browser.click("button", "Show all 200")
-        assert len(browser.each(".column")) == 200
+        browser.click("button", "Show all")
+        filled = {
+            c.name for c in tree.columns if tree.node(chosen(browser)).tallies[c.name].present
+        }
+        assert set(browser.each(".column b")[1:]) <= filled <= set(browser.each(".column b"))
         browser.click("button", "Close")
         browser.click("button", "Column names")
         assert browser.each(".column-names span", "e.offsetWidth > 12") == [True] * 200
@@ -452,10 +460,15 @@ def test_compare_explains_itself(browser, duckdb):
     assert len(set(keys)) == 4
 
 
-def test_the_methods_have_room_on_a_phone(browser, duckdb):
+def test_on_a_phone_the_methods_have_room_and_a_tap_reads_a_point(browser, duckdb):
     create_pets(duckdb)
-    opened(browser, sqldecomp.compare(duckdb.source, segments=2, exclude=["id"]), width=390)
+    opened(browser, sqldecomp.compare(duckdb.source, segments=[2, 3], exclude=["id"]), width=390)
     assert min(browser.each(".methods dd", "e.clientWidth")) > 300
+    assert browser.each(".readout b")[0] == "segments asked for: 3"
+    browser.each(".methods + .plot", "e.scrollIntoView()")
+    point = browser.each("circle", "e.getBoundingClientRect().toJSON()")[0]
+    browser.tap_at(point["x"] + 3, point["y"] + 3)
+    assert browser.each(".readout b")[0] == "segments asked for: 2"
 
 
 def test_a_filter_of_several_lines_stays_sql(browser, duckdb):
@@ -481,6 +494,160 @@ def test_the_most_common_value_is_not_passed_over_for_a_quoted_one(browser, duck
     create_counted(duckdb, {"k": "TEXT", "v": "TEXT"}, counts)
     opened(browser, sqldecomp.split(duckdb.source, by="k", exclude=["id"], min_size=5))
     assert browser.each(".sides tbody tr:last-child td div:not(.strip)") == [
-        "a value not quoted 66.7%",
-        "“x” 33.3%",
+        "a value not quoted (66.7%)",
+        "“x” (33.3%)",
     ]
+
+
+LONG = ["derivative", "option", "reference", "instrument"]
+
+
+@pytest.fixture(scope="module")
+def events(tmp_path_factory):
+    """The page of a JSON column that is shaped like GitHub's events."""
+
+    def pull(n):
+        merged = None if n % 4 else "2024-03-01T10:00:00Z"
+        request = {"merged_at_first": True, "merged_at": merged, "user": {"id": n, "name": "x"}}
+        return {"action": "opened", "pull": request}
+
+    def push(n):
+        return {
+            "commits": [{"sha": "a1", "note": None}, {"sha": "b2", "note": "hi"}],
+            "size": n % 2,
+        }
+
+    def swap(n):
+        legs = {"rate": n, "days": 3}
+        for key in reversed(LONG):
+            legs = {key: legs}
+        return legs | {"action": None if n % 2 else "fixed"}
+
+    kinds = [pull, push, swap]
+    documents = [{"type": kind.__name__, "payload": kind(n)} for kind in kinds for n in range(20)]
+    documents += [{"type": "watch", "payload": {"action": "started", "actions": 1}}] * 10
+    documents += [{"type": "fork", "payload": {"actions": 2}}] * 10
+    folder = tmp_path_factory.mktemp("events")
+    with embedded.connect() as connection:
+        texts = [*map(json.dumps, documents)]
+        connection.execute("CREATE TABLE events AS SELECT UNNEST(?)::JSON AS doc", [texts])
+        sqldecomp.split(connection, "events", by="doc.type").save(folder / "tree.json")
+    (folder / "tree.yml").write_text("models: {pull: {columns: {payload_action: {name: verb}}}}")
+    sqldecomp.report(folder / "tree.json", folder / "page.html")
+    return folder / "page.html"
+
+
+def compared(browser):
+    """The column, and each row's name and how often it is filled."""
+    rows = browser.each(".sides tbody tr", "[...e.cells].slice(0, 2).map(c => c.textContent)")
+    return browser.each(".sides .legend b")[0], dict(rows)
+
+
+def test_a_segments_fields_are_a_tree_with_types_and_no_helpers(browser, events):
+    browser.open(events, "#pull")
+    lines = "[...e.children].map(part => part.textContent)"
+    assert browser.each(".field > .line", lines) == [
+        ["doc", "object (9)", "100.0%"],
+        ["payload", "object (7)", "100.0%"],
+        ["action", "text", "100.0%", "verb"],
+        ["pull", "object (5)", "100.0%"],
+        ["merged_at", "timestamptz", "25.0%", "payload_pull_merged_at"],
+        ["merged_at_first", "boolean", "100.0%", "payload_pull_merged_at_first"],
+        ["user", "object (2)", "100.0%"],
+        ["id", "integer", "100.0%", "payload_pull_user_id"],
+        ["name", "text", "100.0%", "payload_pull_user_name"],
+        ["type", "text", "100.0%"],
+    ]
+    assert not re.search("#present|#count", browser.each(".detail")[0])
+    assert not any("size" in name for name in browser.each(".column b"))
+    browser.type(".detail input", "note")
+    assert browser.each(".fields") == ["No field here has that in its name."]
+    browser.click(".segments a", "push")
+    assert browser.each(".field > .line", lines)[-2:] == [
+        ["commits", "array (2)", "100.0%", "payload_commits"],
+        ["note", "text", "50.0%", "of items"],
+    ]
+
+
+def test_an_exact_name_wins_the_comparison_and_no_match_says_so(browser, events):
+    browser.open(events)
+    browser.type(".sides input", "payload.pull.merged_at")
+    column, filled = compared(browser)
+    assert (column, filled["pull"]) == ("doc.payload.pull.merged_at", "25.0%")
+    browser.type(".sides input", "payload.pull")
+    assert compared(browser)[0] == "doc.payload.pull#present"
+    browser.type(".sides input", "merged_on")
+    said = browser.each(".sides", "e.innerText")[0]
+    assert "No column has “merged_on” in its name." in said
+    assert "%" not in said
+
+
+def test_one_search_finds_all_kinds_with_a_field_and_the_comparison_stays_whole(browser, events):
+    browser.open(events)
+    shown = ".segments tbody tr:not([hidden])"
+    browser.type(".segments input", "payload.action")
+    assert browser.each(f"{shown} a") == ["pull", "swap", "watch"]
+    assert browser.each(f"{shown} .has")[1] == "Has doc.payload.action (text, 50.0% filled)"
+    assert compared(browser)[1].keys() == {"all rows", "pull", "push", "swap", "watch", "fork"}
+    for typed, kinds in (("commits.sha", ["push"]), ("option", ["swap"]), ("fork", ["fork", "other"])):
+        browser.type(".segments input", typed)
+        assert browser.each(f"{shown} a") == kinds
+
+
+def test_not_quoted_is_explained_and_long_paths_are_grouped(browser, events):
+    browser.open(events, "#swap/doc.payload.action")
+    assert "not quoted" in browser.each(".sides td")
+    assert "--as COL=category" in browser.each(".sides .unquoted")[0]
+    prefix = ".".join(LONG)
+    assert browser.each(".sole details:last-child bdi") == [
+        "swap",
+        f"doc.payload.{prefix}",
+        "days",
+        "rate",
+    ]
+    assert browser.each(".key")[3:6] == [prefix, "days", "rate"]
+
+
+def test_on_a_phone_the_comparison_shows_and_back_and_reload_keep_the_place(browser, events):
+    def place():
+        return browser.run("[scrollY, document.querySelector('.detail').scrollTop]")
+
+    browser.open(events, width=390, height=700)
+    browser.click(".segments a", "pull")
+    browser.click("summary.line", "merged_at_first")
+    browser.each(".fields button", "e.scrollIntoView({block: 'center'})")
+    in_the_sheet = place()
+    assert in_the_sheet[1] > 100
+    browser.click(".fields button", "Compare")
+    middle = "(r => document.elementFromPoint(r.x + r.width / 2, r.y + r.height / 2))"
+    uncovered = f"e.contains({middle}(e.getBoundingClientRect()))"
+    assert browser.each(".sides tbody tr", uncovered) == [True] * 6
+    at_the_result = place()
+    browser.reload()
+    assert (compared(browser)[0], place()) == ("doc.payload.pull.merged_at_first", at_the_result)
+    browser.go(-1)
+    assert (chosen(browser), place()) == ("pull", in_the_sheet)
+    assert browser.each(".fields .column", ON_SCREEN) == [True]
+
+
+def test_figures_stand_apart_add_up_and_keep_to_the_rule(browser, duckdb):
+    duckdb.run("""CREATE TABLE t AS SELECT (range < 299)::INT AS flag,
+        IF(range < 299, 17.6 + range / 9000, 19 + range % 500) AS x FROM range(2000)""")
+    duckdb.run("COPY t TO 'my rows.csv'")
+    tree = sqldecomp.split("my rows.csv", by="flag")
+    low = min(tree.root.named_leaves(), key=lambda leaf: leaf.rows)
+    limit = Condition.between(tree.columns[1], None, parse(tree.columns[1].type, "17.7"))
+    low.rule += (limit,)
+    opened(browser, tree, fragment=f"#{low.name}/flag")
+    assert browser.each(".segments td[data-label=share]")[:2] == ["85.0%", "15.0%"]
+    assert browser.each(".detail .figures dd")[1] == "15.0%"
+    assert browser.each(".sides tbody tr:first-child td div:not(.strip)") == [
+        "0 (85.0%)",
+        "1 (15.0%)",
+    ]
+    [median] = (text for text in browser.each(".column p") if text.startswith("Median"))
+    assert median.endswith("up to 17.7")
+    *_, table = shlex.split(browser.each(".load code")[0])
+    sqldecomp.load("my rows.csv", duckdb.source, table)
+    browser.click("button", "Copy query")
+    assert len(duckdb.fetch(browser.clipboard())) == low.rows

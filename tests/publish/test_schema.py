@@ -4,16 +4,21 @@ import copy
 import gzip
 import json
 import random
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
 from jsonschema import Draft202012Validator
+from markdown_it import MarkdownIt
 
 import sqldecomp
+from sqldecomp.publish.text import printable
 from tests.support import engine_cases, seeds
+from tests.support.awkward_text import COLUMN, awkward_tree
 from tests.support.random_documents import Documents
 
 RELEASED = Path(__file__).parents[1] / "released"
+EMPHASIS = ("em_open", "em_close")
 
 
 def validator(tree, column=None):
@@ -248,3 +253,61 @@ def test_the_command(duckdb, cli):
     assert "one.x" not in cli(*markdown, "--column", "two").ok().out
     sqldecomp.split(duckdb.source, by="kind", no_expand=True).save("plain.json")
     cli("schema", "plain.json").assert_error(2, "--format markdown")
+
+
+def cells(markdown):
+    """Each table's rows, under its heading, as the text that a reader sees."""
+    tables, heading, row = {}, None, None
+    tokens = MarkdownIt("commonmark").enable(["table", "strikethrough"]).parse(markdown)
+    for before, token in pairwise(tokens):
+        assert {part.type for part in token.children or ()} <= {"text", "code_inline", *EMPHASIS}
+        text = "".join(part.content for part in token.children or ())
+        if before.type == "heading_open":
+            heading = text
+        elif token.type == "tr_open":
+            tables.setdefault(heading, []).append(row := [])
+        elif before.type in ("td_open", "th_open"):
+            row.append(text)
+    return tables
+
+
+def test_the_dictionary_has_the_columns_that_the_settings_shape(duckdb, cli):
+    wrapped = [document | {"id": {"$oid": f"{n:024x}"}} for n, document in enumerate(shop())]
+    create(duckdb, wrapped)
+    sqldecomp.split(duckdb.source, by="doc.type", exclude="kind").save("tree.json")
+    Path("tree.yml").write_text("""models:
+      order:
+        columns: {total: {name: revenue, description: "<b>Net</b> | *gross*"}, code: {drop: true}}
+      order__doc_lines: {columns: {qty: {name: quantity, type: text}}}""")
+    rows = cells(cli("schema", "tree.json", "--format", "markdown").ok().out)["order"]
+    listed = {path: rest for path, *rest in rows}
+    assert listed["doc.total"] == ["decimal", "revenue", "100.0%", "<b>Net</b> | *gross*"]
+    assert {path: rest[:3] for path, rest in listed.items() if path != "doc.total"} == {
+        "Field": ["Type", "Column", "Filled"],
+        "id": ["integer", "id", "100.0%"],
+        "doc": ["object", "", "100.0%"],
+        "doc.at": ["timestamptz", "doc_at", "100.0%"],
+        "doc.code": ["text", "", "100.0%"],
+        "doc.coupon": ["text", "coupon", "65.0%"],
+        "doc.due": ["date", "due", "50.0%"],
+        "doc.id": ["text", "doc_id", "100.0%"],
+        "doc.lines": ["array", "doc_lines", "100.0%"],
+        "doc.lines[].gift": ["boolean", "gift", "75.0% of items"],
+        "doc.lines[].qty": ["text", "quantity", "100.0% of items"],
+        "doc.lines[].sku": ["text", "sku", "100.0% of items"],
+        "doc.params": ["list of pairs", "params", "100.0%"],
+        "doc.params.depth": ["integer", "params_depth", "100.0%"],
+        "doc.params.page": ["text", "params_page", "100.0%"],
+        "doc.scores": ["map", "scores", "100.0%"],
+        "doc.scores.*": ["integer", "value", "100.0% of items"],
+        "doc.type": ["text", "type", "100.0%"],
+    }
+
+
+def test_the_dictionary_of_a_plain_table_keeps_text_text(duckdb):
+    tree = awkward_tree(duckdb)
+    tree.segments[0].name = "a|b\\|`c`"
+    tables = cells(sqldecomp.schema(tree, format="markdown"))
+    summary, *sections = tables.values()
+    assert [row[0] for row in summary[1:]] == [printable(leaf.name) for leaf in tree.segments]
+    assert sections[0][1] == [printable(COLUMN), "varchar", printable(COLUMN), "100.0%"]

@@ -68,9 +68,9 @@ class Tab:
         self.click_at(box["x"] + across * box["width"], box["y"] + down * box["height"])
 
     def go(self, steps):
-        """Go back or forward, to another address in the same page."""
+        """Go back or forward, to another entry of the same page."""
         self.run(f"""new Promise(done => {{
-          addEventListener("hashchange", () => setTimeout(done), {{once: true}});
+          addEventListener("popstate", () => setTimeout(done), {{once: true}});
           history.go({steps});
         }})""")
 
@@ -116,6 +116,24 @@ class Browser(Tab):
             self.send("Page.navigate", url=url)
             if not self.happened("Page.loadEventFired"):
                 self._until(lambda found: found.get("method") == "Page.loadEventFired")
+        self.run(SETTLED)
+
+    def reload(self):
+        self.events = []
+        self.send("Page.reload")
+        if not self.happened("Page.loadEventFired"):
+            self._until(lambda found: found.get("method") == "Page.loadEventFired")
+        self.run(SETTLED)
+
+    def type(self, selector, text):
+        """In place of what the box holds."""
+        self.click(selector)
+        self.run("document.activeElement.select()")
+        self.send("Input.insertText", text=text)
+
+    def tap_at(self, x, y):
+        for type, points in (("touchStart", [{"x": x, "y": y}]), ("touchEnd", [])):
+            self.send("Input.dispatchTouchEvent", type=type, touchPoints=points)
         self.run(SETTLED)
 
     def happened(self, *methods):

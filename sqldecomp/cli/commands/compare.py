@@ -9,7 +9,7 @@ from sqldecomp.cli import console, options
 from sqldecomp.cli.commands.report import write_page
 from sqldecomp.cli.commands.show import print_notes
 from sqldecomp.cli.options import with_table_options
-from sqldecomp.comparing import api, terminal
+from sqldecomp.comparing import api
 from sqldecomp.counting.opening import TableOptions
 from sqldecomp.publish.report.page import page_sort
 
@@ -63,7 +63,7 @@ def compare(
     if json:
         console.write_json(found.to_dict())
     else:
-        console.show(terminal.view(found))
+        console.show(found.view())
     print_notes(found)
     if output:
         write_page(found, output, shared["force"])

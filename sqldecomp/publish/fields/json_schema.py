@@ -29,12 +29,12 @@ def json_schema(tree: Tree, column: str) -> Json:
     cases = _Cases(tree, column)
     whole = cases.of(tree.root, None, closed=False)
     top = {"$schema": DIALECT, "$comment": MADE_BY, "title": f"{tree.source.table}.{column}"}
-    if remarks := caveats(tree):
-        top["description"] = " ".join(remarks)
+    if remarks := _caveats(tree):
+        top["description"] = whole["description"] = " ".join(remarks)
     return top | whole | {"$defs": cases.definitions}
 
 
-def caveats(tree: Tree) -> list[str]:
+def _caveats(tree: Tree) -> list[str]:
     """Say where the schema covers less, or asserts less, than one would think."""
     said = []
     if tree.source.where or tree.source.learn_where:
@@ -85,7 +85,9 @@ class _Cases:
             return {"anyOf": others} if others else {"not": {}} if closed else {}
         key = next(iter(tags.values())).column
         values = {kind: _spellings(kind, tag) for kind, tag in tags.items()}
-        parts = [{"if": _tagged(key, values[kind]), "then": cases[kind]} for kind in tags]
+        parts: list[Json] = [
+            {"if": _tagged(key, values[kind]), "then": cases[kind]} for kind in tags
+        ]
         if closed:
             known = _tagged(key, [value for own in values.values() for value in own])
             parts.append({"anyOf": [known, *others]})
@@ -158,7 +160,7 @@ class _Cases:
         if self._counts.is_decoded(address):
             types["string"], more = None, {"contentMediaType": "application/json"}
         elif len(strings := [w for w in words if NARROWER.get(w, w) == "string"]) == 1:
-            more = {"format": word for word in strings if word in _FORMATS}
+            more = {"format": strings[0]} if strings[0] in _FORMATS else {}
         if "number" in types:
             types.pop("integer", None)
         first, *others = sorted(types, key=lambda word: (word == "null", word))

@@ -177,13 +177,11 @@ class Fields:
         columns = tuple(shaped.get(key.trail, ())) if key.forms else ()
         seen = (word for found, types in places for word in found.types if _is_among(word, types))
         types = _words(columns) or tuple(dict.fromkeys(seen))
-        types = (
-            types or tuple(form.words for form in key.forms) or ("object" if members else "null",)
-        )
+        types = types or tuple(map(_word, key.forms)) or ("object" if members else "null",)
         if Each.ENTRY in key.members:
             types = tuple("map" if word in (Form.JSON.words, "object") else word for word in types)
         elif key.has_pairs:
-            types = tuple("list of pairs" if "array" in word else word for word in types)
+            types = tuple("list of pairs" if word == "array" else word for word in types)
         yield Field(
             name,
             path,
@@ -213,5 +211,9 @@ def _is_among(word: str, json_types: Iterable[str]) -> bool:
     return NARROWER.get(word, word) in json_types
 
 
+def _word(form: Form) -> str:
+    return form.value if form in (Form.TIMESTAMPTZ, Form.ARRAY) else form.words
+
+
 def _words(columns: Iterable[Shaped]) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(column.form.words for column in columns if column.form))
+    return tuple(dict.fromkeys(_word(column.form) for column in columns if column.form))

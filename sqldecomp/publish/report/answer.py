@@ -1,13 +1,15 @@
 """The part of a page that needs no script: what was split, and into what."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from sqldecomp.model.tree import Basis, Node, Source, Tree
 from sqldecomp.prose import percent, plural
+from sqldecomp.publish.fields.listing import Field, folded, walk
 from sqldecomp.publish.figures import counted_rows, measure_remarks, measure_texts
 from sqldecomp.publish.overview import headline
+from sqldecomp.publish.report.holdings import Holdings
 from sqldecomp.publish.report.markup import Markup, joined, tag
-from sqldecomp.publish.sentences import description, full_name, only_in, told_apart_by
+from sqldecomp.publish.sentences import description, full_name, told_apart_by
 from sqldecomp.publish.text import condition_text, one_line
 
 _NO_KINDS = "No kinds found"
@@ -34,10 +36,11 @@ def whole_name(source: Source) -> str:
     return "the filtered rows" if source.where else "all rows"
 
 
-def overview(tree: Tree) -> Markup:
+def overview(tree: Tree, holdings: Holdings) -> Markup:
     remarks = ["Estimated. Figures marked ~, and all that is drawn, are scaled up from a sample."]
     top = header(tree.source, _answer(tree), *remarks * tree.estimated)
-    return joined(top, tag("main.report", tag("div.views", _segments(tree), _sole_columns(tree))))
+    views = tag("div.views", _segments(tree), _sole_fields(tree, holdings))
+    return joined(top, tag("main.report", views))
 
 
 def _answer(tree: Tree) -> str:
@@ -116,15 +119,24 @@ def rule_lines(tree: Tree, node: Node) -> list[str]:
     return scope + [f"({part})" if " OR " in part and not alone else part for part in parts]
 
 
-def _sole_columns(tree: Tree) -> str:
+def _sole_fields(tree: Tree, holdings: Holdings) -> str:
     lists = []
     for leaf in tree.segments:
-        if names := [full_name(tree, c.name) for c in tree.columns if only_in(tree, leaf, c)]:
-            title = tag(
-                "summary", tag("b", tag("bdi", leaf.name)), f" {plural(len(names), 'column')}"
-            )
-            items = tag("ul.names", *(tag("li", name) for name in names))
-            opened = {"open": ""} if len(names) <= _OPEN_UP_TO else {}
-            lists.append(tag("details", title, items, **opened))
-    heading = "Columns that only one segment has"
+        if fields := holdings.sole(leaf):
+            count = sum(not one.members for one in walk(fields))
+            title = tag("summary", tag("b", tag("bdi", leaf.name)), f" {plural(count, 'field')}")
+            opened = {"open": ""} if count <= _OPEN_UP_TO else {}
+            lists.append(tag("details", title, _names(folded(fields)), **opened))
+    heading = "Fields that only one segment has"
     return tag("section.card.sole", tag("h2", heading), *lists, aria_label=heading) if lists else ""
+
+
+def _names(fields: Iterable[Field]) -> Markup:
+    """Name each object once, above its keys."""
+    items = (
+        tag("li.holder", tag("bdi", one.name), _names(one.members))
+        if one.members
+        else tag("li", tag("bdi", one.name))
+        for one in sorted(fields, key=lambda one: bool(one.members))
+    )
+    return tag("ul.names", *items)

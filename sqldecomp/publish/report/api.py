@@ -7,6 +7,7 @@ from typing import Protocol, runtime_checkable
 
 from sqldecomp import overwriting
 from sqldecomp.files import PathLike
+from sqldecomp.publish.models.options import Request
 from sqldecomp.publish.report.page import framed, page_sort
 from sqldecomp.publish.report.tree_page import tree_page
 from sqldecomp.publish.tree import Tree, as_tree
@@ -38,14 +39,21 @@ class Report:
 
 
 def report(
-    subject: Tree | HasPage | PathLike, output: PathLike | None = None, *, force: bool = False
+    subject: Tree | HasPage | PathLike,
+    output: PathLike | None = None,
+    *,
+    settings: PathLike | None = None,
+    force: bool = False,
 ) -> Report:
     """A page that works offline, for a tree, a tree file or the result of `compare`."""
     if isinstance(subject, str | os.PathLike):
         sources = overwriting.Sources((Path(subject).absolute(),))
     else:
         sources = subject.sources
-    html = subject.page() if isinstance(subject, HasPage) else tree_page(as_tree(subject))
+    if isinstance(subject, HasPage):
+        html = subject.page()
+    else:
+        html = tree_page(as_tree(subject), Request.of(subject, settings).options)
     made = Report(html, sources)
     if output:
         made.save(output, force=force)

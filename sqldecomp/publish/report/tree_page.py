@@ -1,36 +1,44 @@
 """What the report knows of a tree. Every value in it comes from the tree's own counts and rules."""
 
+import shlex
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
+from itertools import accumulate
 from typing import Any
 
 from sqlglot import exp
 
 from sqldecomp.model import paths
-from sqldecomp.model.columns import Column
+from sqldecomp.model.columns import Column, Reading
+from sqldecomp.model.conditions import Condition
 from sqldecomp.model.facts import facts_of
-from sqldecomp.model.phrases import span_words, value_words
+from sqldecomp.model.phrases import series, span_words, value_words
+from sqldecomp.model.rules import plain_conditions
 from sqldecomp.model.tree import Node, Tree
 from sqldecomp.model.values import Type, Value
 from sqldecomp.prose import percent
 from sqldecomp.publish.exceptions import USUAL, exceptions
 from sqldecomp.publish.figures import measure_lines, measure_texts
 from sqldecomp.publish.labels import bin_values, split_label
+from sqldecomp.publish.models.options import Options
 from sqldecomp.publish.report.answer import overview, rule_lines, whole_name
 from sqldecomp.publish.report.blocks import block_order
+from sqldecomp.publish.report.holdings import Holdings
 from sqldecomp.publish.report.page import Sql, page
-from sqldecomp.publish.sentences import (
-    condition_words,
-    description,
-    full_name,
-    only_in,
-)
+from sqldecomp.publish.sentences import condition_words, description, full_name
 from sqldecomp.sqlgen.dialect import get_dialect
 from sqldecomp.sqlgen.relation import Relation
 from sqldecomp.sqlgen.render import render
 
+_FILES_DIALECT = "duckdb"
+"""That of every tree over files. A tree holds no path, so it looks like one over a table."""
+_LISTED_VALUES = 3
 _ASSETS = (
     "tree.css",
+    "fields.css",
+    "place.js",
+    "fields.js",
     "segments.js",
     "icicle.js",
     "heatmap.js",
@@ -41,12 +49,14 @@ _ASSETS = (
 )
 
 
-def tree_page(tree: Tree) -> str:
+def tree_page(tree: Tree, options: Options) -> str:
+    holdings = Holdings(tree, options)
     ids = {node: number for number, node in enumerate(tree.nodes)}
     segments = [ids[leaf] for leaf in tree.segments]
     rows, columns = block_order(tree)
     data = {
         "engine": get_dialect(tree.source.dialect).title,
+        "load": _load_command(tree),
         "method": tree.method,
         "whole": whole_name(tree.source),
         "minSize": tree.min_size,
@@ -56,11 +66,27 @@ def tree_page(tree: Tree) -> str:
         "notes": tree.notes,
         "setAside": list(tree.set_aside.items()),
         "columns": [_column(tree, column) for column in tree.columns],
-        "nodes": [_node(tree, node) | {"parent": node.parent and ids[node.parent]} for node in ids],
+        "nodes": [
+            _node(tree, node) | holdings.data(node) | {"parent": node.parent and ids[node.parent]}
+            for node in ids
+        ],
         "blocks": {"segments": [segments[row] for row in rows], "columns": columns},
         "growth": _growth(tree, ids),
     }
-    return page(f"{tree.source.table}: segments", overview(tree), data, _ASSETS)
+    return page(f"{tree.source.table}: segments", overview(tree, holdings), data, _ASSETS)
+
+
+def _load_command(tree: Tree) -> str | None:
+    """Give the command that makes the queries' table, if a file may have stood in for that."""
+    source = tree.source
+    if source.dialect != _FILES_DIALECT or source.schema or source.catalog or source.query:
+        return None
+    return f"sqldecomp load FILE data.duckdb --table {shlex.quote(source.table)}"
+
+
+def _is_helper(column: Column) -> bool:
+    """Tell a column that only says whether an element exists, or how many parts it has."""
+    return column.reading is not Reading.VALUE or bool(paths.flagged(column))
 
 
 def _column(tree: Tree, column: Column) -> dict[str, Any]:
@@ -70,7 +96,8 @@ def _column(tree: Tree, column: Column) -> dict[str, Any]:
     return {
         "name": full_name(tree, column.name),
         "stored": column.name,
-        "kind": column.role.value,
+        "helps": full_name(tree, column.group) if _is_helper(column) else None,
+        "isKey": bool(column.path),
         "edges": [value_words(column, edge) for edge in column.edges],
         "places": _places(column),
         "points": [value is not None for value in alone],
@@ -116,12 +143,36 @@ def _node(tree: Tree, node: Node) -> dict[str, Any]:
         "query": Sql(render(query, dialect, pretty=True)),
         **_facts(tree, node),
         "measures": measure_lines(node),
-        "medians": [(name, measure_texts(m)["median"]) for name, m in node.measures.items()],
+        "medians": [
+            *((name, measure_texts(m)["median"]) for name, m in node.measures.items()),
+            *_ruled_medians(tree, node),
+        ],
         "expected": len(found["expectations"]),
         "broken": [e["text"] for e in found["expectations"] if e["exceptions"]],
         "exceptions": Sql(found["query"]),
         "tallies": [_tally(tree, node, column) for column in tree.columns],
     }
+
+
+def _ruled_medians(tree: Tree, node: Node) -> Iterator[tuple[str, str]]:
+    """Narrow the bin that holds a column's median to what the node's rule allows."""
+    for rule in plain_conditions(node.rule):
+        column, tally = rule.column, node.tallies[rule.column.name]
+        if not (column.edges and tally.present):
+            continue
+        place = bisect_left([*accumulate(tally.histogram)], tally.present / 2)
+        bounds = (None, *column.edges, None)
+        whole = Condition.between(column, *bounds[place : place + 2])
+        within = rule & whole
+        if bin_values(column, tree.root.tallies[column.name])[place]:
+            continue
+        if within.listed:
+            words = series((value_words(column, v) for v in within.listed), "or", _LISTED_VALUES)
+        elif (within.above, within.at_most) != (whole.above, whole.at_most):
+            words = span_words(column, within.above, within.at_most).removeprefix("from ")
+        else:
+            continue
+        yield column.name, "~" * tree.estimated + words
 
 
 def _facts(tree: Tree, node: Node) -> dict[str, Any]:
@@ -135,9 +186,8 @@ def _facts(tree: Tree, node: Node) -> dict[str, Any]:
         "constant": [
             full_name(tree, column.name) + (f": {value_words(column, value)}" if value else "")
             for column, value in facts.constant.items()
-            if not paths.flagged(column)
+            if not _is_helper(column)
         ],
-        "sole": [place for place, c in enumerate(tree.columns) if only_in(tree, node, c)],
     }
 
 

@@ -47,13 +47,16 @@ function lineChart({ title, xName, series, format, fromZero, remark = () => [] }
       remark(xs[at]));
   }
 
+  function pointAt(event) {
+    const gaps = xs.map((x) => Math.abs(toX(x) - event.clientX + plot.getBoundingClientRect().x));
+    point(gaps.indexOf(Math.min(...gaps)));
+  }
+
   const plot = svg("svg", {
     class: "chart", role: "img", tabindex: 0, "aria-label": `${title}, against ${xName}`,
     onkeydown: onKeys({ ArrowLeft: () => point(at - 1), ArrowRight: () => point(at + 1) }),
-    onpointermove: (event) => {
-      const gaps = xs.map((x) => Math.abs(toX(x) - event.clientX + plot.getBoundingClientRect().x));
-      point(gaps.indexOf(Math.min(...gaps)));
-    },
+    // A finger that taps does not move.
+    onpointermove: pointAt, onpointerdown: pointAt,
   });
 
   function draw() {

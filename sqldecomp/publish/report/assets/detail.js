@@ -31,13 +31,15 @@ const counted = (title, items, most = OPEN_UP_TO) => items.length &&
     html("summary", {}, `${title}${data.estimated ? " in the sample" : ""} (${count(items.length)})`),
     html("ul", {}, items.map((item) => html("li", {}, item))));
 
+const loadNote = () => data.load && html("p.soft.load", {},
+  "The queries read a table. If these rows came from a file, make that table first: ", html("code", {}, data.load));
+
 function factsPart(node) {
-  const empty = node.rows ? data.columns.filter((_, column) => !node.tallies[column][0]) : [];
   const lists = [
     counted("Typical", node.typical),
-    counted("Columns found only here", node.sole.map((column) => data.columns[column].name)),
+    counted("Found only here", node.sole),
     counted("The same in every row", node.constant),
-    counted("Always empty", empty.map((column) => column.name)),
+    counted("Always empty", node.lacks),
   ];
   return lists.some(Boolean) && part("What stands out", [], lists);
 }
@@ -48,18 +50,30 @@ function exceptionsPart(node) {
     node.broken.length ? html("div.broken", {}, counted(`Breaks in patterns that ${usual}`, node.broken, OPEN_EXCEPTIONS))
       : html("p.soft", {}, `${data.estimated ? "No sampled row" : "No row"} breaks a pattern that ${usual}.`),
     html("details", {}, html("summary", {}, `The query tests ${plural(node.expected, "column")}`),
-      sqlBlock(node.exceptions)));
+      sqlBlock(node.exceptions)),
+    !node.parent && loadNote());
 }
 
 const rulePart = (node) =>
   part("In SQL", [copyButton("Copy WHERE", node.where), copyButton("Copy query", node.query)],
     html("pre.rule", { tabindex: 0 }, node.rule.join("\nAND ")),
-    html("details", {}, html("summary", {}, `The query, for ${data.engine}`), sqlBlock(node.query)));
+    html("details", {}, html("summary", {}, `The query, for ${data.engine}`), sqlBlock(node.query)),
+    loadNote());
 
 function detail(nodes, select, compare) {
   const [root] = nodes;
-  const columns = distributions(root, compare);
-  let opener;
+  // The search, and which fields are open, last from node to node.
+  const search = searchBox("Find a field", () => find());
+  const columns = distributions(root, search, compare);
+  const fields = html("div.fields");
+  let [chosen, opened, opener] = [root, Object.create(null)];
+
+  function find(first, most) {
+    const values = (index) => [distribution(chosen, index, partsOf(chosen, root, index), compare),
+      !data.columns[index].labels.length && notQuoted()];
+    fill(fields, fieldTree(chosen, search, opened, values));
+    columns.show(chosen, first, most);
+  }
 
   function close() {
     select(root);
@@ -76,7 +90,10 @@ function detail(nodes, select, compare) {
 
   function show(node, column) {
     const above = node.path.slice(1, -1);
-    columns.show(node, column);
+    chosen = node;
+    if (column !== undefined) search.value = "";
+    find(column);
+    element.classList.toggle("alone", node === root);
     element.classList.toggle("open", Boolean(node.parent));
     fill(element,
       html("div.bar.title", {},
@@ -86,7 +103,7 @@ function detail(nodes, select, compare) {
         html("p", {}, node.parent ? node.sentence : root.leaves > 1 && "Choose a segment to see what sets it apart."),
         figures([
           [node.rows === 1 ? "row" : "rows", (node.parent ? about : "") + count(node.rows)],
-          node.parent ? [`of ${data.whole}`, percent(node.rows / root.rows)] : ["columns", count(data.columns.length)],
+          node.parent ? [`of ${data.whole}`, percent(node.rows / root.rows)] : ["fields", count(everyField(root.fields).length)],
           node.rows && ["homogeneity", score(node.homogeneity)],
         ].filter(Boolean)),
         above.length && html("nav.soft", { "aria-label": "Branches above" }, "Part of ",
@@ -94,12 +111,25 @@ function detail(nodes, select, compare) {
           above.slice(-LISTED_ANCESTORS).map((branch, i) => [i && " › ", link(branch)]))),
       node.measures.length && part("Measures", [], node.measures.map((line) => html("p", {}, line))),
       factsPart(node),
+      node.rows && part("Fields", search, fields),
       node.parent && rulePart(node),
       node.expected && exceptionsPart(node),
       node.rows && columns.element);
     element.scrollTop = 0;
-    if (column !== undefined) element.querySelector(".column")?.scrollIntoView({ block: "nearest" });
+    if (column !== undefined) columns.element.querySelector(".column")?.scrollIntoView({ block: "nearest" });
   }
 
-  return { element, show };
+  const save = () => ({ text: search.value, opened: { ...opened }, columns: columns.save(), top: element.scrollTop });
+
+  function restore(saved) {
+    search.value = saved.text;
+    opened = Object.assign(Object.create(null), saved.opened);
+    find(...saved.columns);
+    element.scrollTop = saved.top;
+  }
+
+  /** On a narrow screen it lies over the page. */
+  const isSheet = () => getComputedStyle(element).position === "fixed";
+
+  return { element, show, save, restore, isSheet };
 }

@@ -12,7 +12,7 @@ function sharesOf(node, column) {
 
 function partsOf(node, root, column) {
   const { labels } = data.columns[column];
-  const names = [...labels, labels.length ? "other values" : "any value", "missing"];
+  const names = [...labels, labels.length ? "other values" : "values not quoted", "missing"];
   const whole = sharesOf(root, column);
   return sharesOf(node, column).map((here, i) => ({ name: names[i], here, whole: whole[i] }));
 }
@@ -106,43 +106,51 @@ function distribution(node, index, parts, compare) {
       .map((part) => shareRow(part, "div.share.unnamed")));
 }
 
-const columnMatches = (box, { name, stored }) => matches(box, `${name} ${stored}`);
+/** A column that only tells of an element's presence or size is offered once its mark is typed. */
+const columnMatches = (box, { name, stored, helps }) =>
+  matches(box, `${name} ${stored}`) && (!helps || box.value.includes("#"));
 
-/** The search lasts from node to node. */
-function distributions(root, compare) {
-  let [node, columns] = [root, []];
+const notQuoted = () => html("p.soft.unquoted", {}, html("b", {}, "Not quoted: "),
+  "the rows are counted, but their value is kept out of this report. That is so for rare values, ids, free text, ",
+  "and values inside documents. ", html("code", {}, "split --as COL=category"), " quotes a column's common ones.");
+
+/** The columns that the node fills, and that the `search` finds. */
+function distributions(root, search, compare) {
+  let [node, columns, leading, most] = [root, []];
   const list = html("div");
-  const search = searchBox("Find a column", () => draw(LISTED_COLUMNS));
   const title = html("h3");
   const legend = html("div.legend", {}, swatch("var(--accent)", "here"), swatch("var(--whole)", data.whole));
-  const element = html("section.stack.columns", {}, title, html("div.bar", {}, search, legend), list);
+  const element = html("section.stack.columns", {}, html("div.bar", {}, title, legend), list);
 
-  function draw(most) {
-    const found = columns.filter(({ index }) => columnMatches(search, data.columns[index]));
+  function draw(upTo = LISTED_COLUMNS) {
+    most = upTo;
+    // Of a key whose values are not quoted, the list of fields has said all.
+    const isWanted = (column) => columnMatches(search, column) && (column.labels.length || !column.isKey || search.value);
+    const found = columns.filter(({ index }) =>
+      index === leading || (node.tallies[index][0] && isWanted(data.columns[index])));
     const showAll = () => {
-      draw(Infinity);
-      list.children[most].tabIndex = -1;
-      list.children[most].focus();
+      draw(found.length);
+      list.children[upTo].tabIndex = -1;
+      list.children[upTo].focus();
     };
-    fill(list, found.slice(0, most).map((c) => distribution(node, c.index, c.parts, compare)),
+    const shown = found.slice(0, most);
+    fill(list, shown.map((c) => distribution(node, c.index, c.parts, compare)),
       found.length > most && button(`Show all ${count(found.length)} columns`, showAll),
-      !found.length && html("p.soft", {}, "No column has that in its name."));
+      shown.some(({ index }) => !data.columns[index].labels.length) && notQuoted());
+    element.hidden = !found.length;
   }
 
   /** With `first`, that column leads. */
-  function show(chosen, first) {
-    node = chosen;
-    if (first !== undefined) search.value = "";
+  function show(chosen, first, upTo) {
+    [node, leading] = [chosen, first];
     columns = data.columns.map((_, index) => {
       const parts = partsOf(node, root, index);
-      // An empty column is already among the facts.
-      const difference = node.tallies[index][0] ? sum(parts.map((p) => Math.abs(p.here - p.whole))) : -1;
-      return { index, parts, rank: index === first ? 9 : difference };
+      return { index, parts, rank: index === first ? 9 : sum(parts.map((p) => Math.abs(p.here - p.whole))) };
     }).sort((a, b) => b.rank - a.rank);
-    fill(title, node === root ? "Columns" : "Columns, the most distinctive first");
-    legend.hidden = element.classList.toggle("alone", node === root);
-    draw(LISTED_COLUMNS);
+    fill(title, node === root ? "Values" : "Values, the most distinctive first");
+    legend.hidden = node === root;
+    draw(upTo);
   }
 
-  return { element, show };
+  return { element, show, save: () => [leading, most] };
 }

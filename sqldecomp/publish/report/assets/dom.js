@@ -45,7 +45,10 @@ const score = (value) => about + value.toFixed(3);
 function percent(share) {
   if (share > 0 && share <= 0.0005) return `${about}<0.1%`;
   if (share < 1 && share >= 0.9995) return `${about}>99.9%`;
-  return `${about}${(100 * share).toFixed(1)}%`;
+  // With ties to the even digit, a share and its rest add up to 100.
+  const tenths = 1000 * share;
+  const isTie = Math.abs((tenths % 1) - 0.5) < 1e-9;
+  return `${about}${((isTie ? 2 * Math.round(tenths / 2) : Math.round(tenths)) / 10).toFixed(1)}%`;
 }
 
 function onKeys(actions) {
@@ -91,7 +94,8 @@ const pageFooter = (setAside, ...lines) =>
     setAside.map(([name, why]) => html("p", {}, "Set aside ", isolated(name), `: ${why}.`)),
     data.notes.map((note) => html("p", {}, note)),
     html("p", {}, "A column's homogeneity is the share of rows that hold its most frequent value, ",
-      "which may be NULL. A segment's is the mean over its columns. Made by sqldecomp."));
+      "which may be NULL. A segment's is the mean over its columns. Each share is rounded by itself. ",
+      "Made by sqldecomp."));
 
 const table = (headings, rows) =>
   html("div.scroll", {}, html("table", {},

@@ -28,7 +28,8 @@ function commonest(node, column) {
   // The labels are the whole table's common values, and a segment's own may be none of them.
   const top = node.tallies[column][1] / node.rows;
   if (labelled.length && top > Math.max(labelled[0][1], shares.at(-1))) labelled.unshift(["a value not quoted", top]);
-  const named = labelled.slice(0, 3).map(([label, share]) => html("div", {}, isolated(label), ` ${percent(share)}`));
+  const named = labelled.slice(0, 3).map(([label, share]) =>
+    html("div", {}, isolated(label), html("span.soft", {}, ` (${percent(share)})`)));
   return named.length ? named : html("span.soft", {}, node.tallies[column][0] ? "not quoted" : "–");
 }
 
@@ -37,7 +38,7 @@ function firstCompared(root, segments) {
   const measured = data.columns.findIndex(({ stored }) => stored === root.medians[0]?.[0]);
   if (measured >= 0) return measured;
   const shared = (column) => segments.filter((node) => node.tallies[column][0]).length > 1;
-  const spread = data.columns.map(({ labels }, column) => labels.length && shared(column) && sum(segments.map((node) => {
+  const spread = data.columns.map(({ labels, helps }, column) => labels.length && !helps && shared(column) && sum(segments.map((node) => {
     const [present, agreeing] = node.tallies[column];
     const difference = sum(partsOf(node, root, column).map((p) => Math.abs(p.here - p.whole)));
     return Math.min(present, node.rows - agreeing) * difference;
@@ -45,29 +46,53 @@ function firstCompared(root, segments) {
   return spread.map(Number).indexOf(Math.max(...spread));
 }
 
-function sideBySide(nodes, select) {
+/** The columns that a search finds, the nearest first. An element's own comes before its helpers. */
+function columnsFound(search) {
+  const typed = search.value.trim();
+  const rank = (column) => {
+    const { name, stored, helps } = column;
+    if (name === typed || stored === typed) return -1;
+    const own = columnMatches(search, column) ? Math.min(distance(search, name), distance(search, stored), BY_WORDS) : NOT_FOUND;
+    const named = helps ? distance(search, helps) : NOT_FOUND;
+    return Math.min(own, named < BY_WORDS && named % 2 === 0 ? named + 0.5 : NOT_FOUND);
+  };
+  return data.columns.map((column, index) => [typed ? rank(column) : column.helps ? NOT_FOUND : 0, index])
+    .filter(([near]) => near < NOT_FOUND).sort(([a], [b]) => a - b).map(([, index]) => index);
+}
+
+/** `picked` is told when the reader chooses a column. */
+function sideBySide(nodes, select, picked) {
   const [root] = nodes;
-  let [segments, rows, chosen] = [[], new Map(), root];
+  let [segments, rows, chosen, isPicked] = [[], new Map(), root, false];
   let column = firstCompared(root, nodes.filter((node) => !node.children.length));
-  const choice = html("select", { "aria-label": "Column to compare", onchange: () => pick(Number(choice.value)) });
+  const choice = html("select", { "aria-label": "Column to compare", onchange: () => pick(Number(choice.value), picked) });
   const search = searchBox("Find a column", () => {
-    offer();
-    if (choice.value) pick(Number(choice.value));
+    const [nearest] = search.value.trim() ? columnsFound(search) : [];
+    if (nearest === undefined) offer();
+    else pick(nearest, picked);
   });
-  const [frame, legend] = [html("div.scroll.tall"), html("div.legend")];
-  const element = card("sides", "Compare on a column", html("div.buttons", {}, search, choice), legend, frame);
+  const [frame, legend, note] = [html("div.scroll.tall"), html("div.legend"), html("div")];
+  const result = html("div.stack", {}, legend, frame, note);
+  const none = html("p.none", { role: "status" });
+  const element = card("sides", "Compare on a column", html("div.buttons", {}, search, choice), none, result);
 
   function offer() {
-    fill(choice, data.columns.map((one, index) =>
-      columnMatches(search, one) && new Option(one.name, index, false, index === column)));
-    choice.disabled = !choice.length;
-    if (choice.disabled) choice.append(new Option("No column has that in its name", ""));
+    const found = columnsFound(search);
+    const offered = found.includes(column) || !found.length ? found : [column, ...found];
+    fill(choice, offered.map((index) => new Option(data.columns[index].name, index, false, index === column)));
+    choice.disabled = result.hidden = !found.length;
+    none.hidden = !result.hidden;
+    fill(none, result.hidden && ["No column has “", isolated(search.value.trim()), "” in its name.",
+      fieldsFound(search, [root.fields]).found[0].some((field) => field.inItems) &&
+        " That field lies in an array. “Find a segment or a field” shows who has it."]);
   }
 
-  function pick(index) {
+  function pick(index, then) {
     column = index;
-    element.classList.add("picked");
+    isPicked = element.classList.toggle("picked", true);
+    offer();
     draw();
+    then?.();
   }
 
   function draw() {
@@ -75,7 +100,9 @@ function sideBySide(nodes, select) {
     const ordered = shown.edges.length > 0;
     const spread = shown.places.length > 0;
     const title = ordered ? "median" : "most common";
-    rows = new Map([...new Set([root, ...segments])].filter((node) => node.rows).map((node) => [node, html("tr", {},
+    const isEmpty = (node) => !node.tallies[column][0];
+    rows = new Map([...new Set([root, ...[...segments].sort((a, b) => isEmpty(a) - isEmpty(b))])]
+      .filter((node) => node.rows).map((node) => [node, html("tr", {},
       html("th", { scope: "row" }, node.parent ? nodeLink(node, select) : html("b", {}, data.whole)),
       html("td", { "data-label": "filled" }, percent(node.tallies[column][0] / node.rows)),
       html("td", ordered ? { "data-label": title } : {}, ordered ? medianOf(node, column) || "–" : commonest(node, column)),
@@ -88,7 +115,8 @@ function sideBySide(nodes, select) {
       ? [swatch("var(--accent)", "the range that holds the median"),
         swatch("color-mix(in srgb, var(--accent) 35%, transparent)", "the middle half of the values")]
       : [shown.labels.slice(0, COLOURED_VALUES).map((label, place) => swatch(valueColour(place), isolated(label))),
-        swatch(valueColour(COLOURED_VALUES), shown.labels.length ? "other values" : "any value")]);
+        swatch(valueColour(COLOURED_VALUES), shown.labels.length ? "other values" : "values not quoted")]);
+    fill(note, `${legend.textContent}${frame.textContent}`.includes("not quoted") && notQuoted());
     show(chosen);
   }
 
@@ -100,9 +128,18 @@ function sideBySide(nodes, select) {
   function open(index) {
     search.value = "";
     pick(index);
-    offer();
     choice.focus({ preventScroll: true });
     element.scrollIntoView();
+  }
+
+  function showNamed(name) {
+    const index = data.columns.findIndex(({ stored }) => stored === name);
+    if (index >= 0) pick(index);
+  }
+
+  function restore(text) {
+    search.value = text;
+    offer();
   }
 
   function list(listed) {
@@ -111,5 +148,6 @@ function sideBySide(nodes, select) {
   }
 
   offer();
-  return { element, show, open, list };
+  const named = () => isPicked && data.columns[column].stored;
+  return { element, show, open, list, named, showNamed, restore, save: () => search.value };
 }

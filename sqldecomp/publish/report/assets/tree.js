@@ -32,16 +32,6 @@ function growthCard(nodes) {
     lineChart({ title, xName: "segments", series, format: score, remark }));
 }
 
-const addressOf = (node) => `#${encodeURIComponent(node.name)}`;
-
-function addressedName() {
-  try {
-    return decodeURIComponent(location.hash.slice(1));
-  } catch {
-    return location.hash.slice(1);
-  }
-}
-
 function jumps(sections) {
   return html("nav.buttons.jumps", { "aria-label": "Parts of this page" }, sections.map((section) =>
     button(section.ariaLabel, () => {
@@ -53,31 +43,47 @@ function jumps(sections) {
 
 function start(nodes) {
   const [root] = nodes;
-  const sides = sideBySide(nodes, select);
+  const sides = sideBySide(nodes, select, () => place.save(address(chosen)));
   const segments = segmentTable(nodes, select, sides.list);
-  const details = detail(nodes, select, sides.open);
+  const details = detail(nodes, select, compare);
   const pictures = root.leaves > 1 ? [icicle(nodes, select), heatMap(nodes, select)] : [];
   const notice = html("p.caution.unknown", { role: "alert", hidden: "" });
+  const place = bookmarks([segments, sides, details]);
+  const address = (node) => addressOf(node, sides.named());
+  let chosen = root;
 
   function show(node, column) {
+    chosen = node;
     notice.hidden = true;
     for (const view of [segments, sides, details, ...pictures]) view.show(node, column);
   }
 
   /** A choice made in `passing`, with an arrow key, is no stop for the Back button. */
   function select(node, { column, passing, enter } = {}) {
+    const isStop = addressed(nodes).node !== node && !(passing && location.hash);
+    if (isStop) place.save();
     show(node, column);
     if (enter) details.element.focus({ preventScroll: true });
-    // A notebook's frame has no address to keep the choice in.
-    if (location.protocol === "about:" || addressedName() === node.name) return;
-    history[passing && location.hash ? "replaceState" : "pushState"](null, "", addressOf(node));
+    if (isStop) place.add(address(node));
+    else place.save(address(node));
+  }
+
+  /** A sheet would cover the result, so it closes, and Back returns to it. */
+  function compare(column) {
+    place.save();
+    if (details.isSheet()) show(root);
+    sides.open(column);
+    place.add(address(chosen));
   }
 
   function showAddressed() {
-    const name = addressedName();
-    const node = nodes.find((other) => other.name === name);
+    const { name, node, column } = addressed(nodes);
     show(node ?? root);
-    if (node?.parent) segments.reveal(node);
+    sides.showNamed(column);
+    if (!place.restore()) {
+      if (node?.parent) segments.reveal(node, details.isSheet());
+      else if (node && column) sides.element.scrollIntoView();
+    }
     if (node || !name) return;
     fill(notice, "This report has no segment named “", isolated(name), "”. All segments are listed below.");
     notice.hidden = false;
@@ -93,8 +99,7 @@ function start(nodes) {
   document.body.append(pageFooter(data.setAside,
     `The method ${data.method} read ${plural(data.columns.length, "column")}, and made segments of at least ` +
     `${about}${plural(data.minSize, "row")}. Homogeneity went from ${score(unsplit)} to ${score(weighted)}.`));
-  history.scrollRestoration = "manual";
-  addEventListener("hashchange", showAddressed);
+  addEventListener("popstate", showAddressed);
   addEventListener("beforeprint", () => {
     for (const list of document.querySelectorAll(".sole details, header details")) list.open = true;
   });
