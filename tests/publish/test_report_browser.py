@@ -589,7 +589,11 @@ def test_one_search_finds_all_kinds_with_a_field_and_the_comparison_stays_whole(
     assert browser.each(f"{shown} a") == ["pull", "swap", "watch"]
     assert browser.each(f"{shown} .has")[1] == "Has doc.payload.action (text, 50.0% filled)"
     assert compared(browser)[1].keys() == {"all rows", "pull", "push", "swap", "watch", "fork"}
-    for typed, kinds in (("commits.sha", ["push"]), ("option", ["swap"]), ("fork", ["fork", "other"])):
+    for typed, kinds in (
+        ("commits.sha", ["push"]),
+        ("option", ["swap"]),
+        ("fork", ["fork", "other"]),
+    ):
         browser.type(".segments input", typed)
         assert browser.each(f"{shown} a") == kinds
 

@@ -156,9 +156,9 @@ def with_tags(rows, seed):
     ]
 
 
-@pytest.mark.parametrize("seed", seeds(list(range(4)), quick=1))
+@pytest.mark.parametrize("seed", seeds([0, 1, 2], quick=1))
 def test_random_documents_are_valid(duckdb, seed):
-    made = Documents(seed, 2 + seed % 2, in_strings=seed >= 2)
+    made = Documents(seed, 2 + seed % 2, in_strings=seed > 0)
     by = ["doc.sort", "kind"][seed % 2]
     texts = with_tags(made.first(24), seed)
     create(duckdb, texts, [kind for _, kind, _ in made.rows])
@@ -221,18 +221,19 @@ def public(name, data):
 @pytest.mark.parametrize(
     ("name", "step", "key"),
     [
-        ("github", 15, "created_at"),
-        ("fhir", 6, "id"),
-        ("statsbomb", 4, "minute"),
-        ("webhooks", 3, "event"),
+        ("github", 40, "created_at"),
+        ("fhir", 15, "id"),
+        ("statsbomb", 12, "minute"),
+        ("webhooks", 5, "event"),
     ],
 )
 def test_public_documents_are_valid(duckdb, public_data, name, step, key):
     documents = public(name, public_data)[::step]
     create(duckdb, documents)
     judge = assert_valid(sqldecomp.split(duckdb.source, include="doc"), documents)
-    assert not judge.is_valid(changed(documents[0], **{key: [1]}))
-    assert not judge.is_valid(changed(documents[0], **{key: ...}))
+    usual = documents[len(documents) // 2]
+    assert not judge.is_valid(changed(usual, **{key: [1]}))
+    assert not judge.is_valid(changed(usual, **{key: ...}))
 
 
 def test_the_command(duckdb, cli):

@@ -2,7 +2,6 @@
 
 import copy
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 from sqldecomp.model.outputs.typed import Form, Output
@@ -35,7 +34,9 @@ class Models:
             tree=tree,
             dialect=dialect,
             names=ModelNames.of(tree, dialect, options.prefix, None, options.settings.model_words),
-            options=replace(options, children=True, segments_only=False, labels_only=False),
+            options=Options(
+                children=True, shared_children=options.shared_children, settings=options.settings
+            ),
             columns=tree.source.columns,
         )
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from sqldecomp.documents.addresses import Address
+from sqldecomp.documents.addresses import MEMBERS, Address
 from sqldecomp.documents.columns import path_name
 from sqldecomp.documents.held import NARROWER, Each, along, parts_of, route_of
 from sqldecomp.model.columns import Column
@@ -69,6 +69,17 @@ class _Key:
 
     def lies_at(self, address: Address, types: Iterable[str]) -> None:
         self.places.setdefault(address, set()).update(types)
+
+    def worded(self, types: Iterable[str], *, has_objects: bool) -> tuple[str, ...]:
+        """Complete the types of its columns, and tell maps and pairs from objects and arrays."""
+        words = [*types]
+        if has_objects and not {Form.ARRAY, Form.JSON} & {*self.forms}:
+            words.append("object")
+        special = {"array": "list of pairs"} if self.has_pairs else {}
+        if Each.ENTRY in self.members:
+            special |= dict.fromkeys([Form.JSON.words, "object"], "map")
+        unseen = "object" if self.members else "null"
+        return tuple(dict.fromkeys(special.get(word, word) for word in words)) or (unseen,)
 
     def add(self, output: Output, start: Address | None) -> None:
         """Take in a typed column of the row or item that this stands for."""
@@ -175,17 +186,13 @@ class Fields:
         of = self._items(segments, key.items) if key.items else node.rows
         filled = sum(found.of(*types) for found, types in places)
         columns = tuple(shaped.get(key.trail, ())) if key.forms else ()
-        seen = (word for found, types in places for word in found.types if _is_among(word, types))
-        types = _words(columns) or tuple(dict.fromkeys(seen))
-        types = types or tuple(map(_word, key.forms)) or ("object" if members else "null",)
-        if Each.ENTRY in key.members:
-            types = tuple("map" if word in (Form.JSON.words, "object") else word for word in types)
-        elif key.has_pairs:
-            types = tuple("list of pairs" if word == "array" else word for word in types)
+        seen = [word for found, types in places for word in found.types if _is_among(word, types)]
+        # The rows of `other` need not fit their neighbours' types.
+        types = _words(columns) or (seen if node.rest else [*map(_word, key.forms)] or seen)
         yield Field(
             name,
             path,
-            types,
+            key.worded(types, has_objects="object" in seen),
             columns,
             min(filled, of) if is_known else None,
             of,
@@ -197,7 +204,7 @@ class Fields:
     def _items(self, segments: Sequence[Node], starts: Sequence[Address]) -> int:
         """Count the rows of a child. Where one value stands for an array, an array is no item."""
         return sum(
-            found.least if not start.member else found.of(*SCALAR_TYPES, "object")
+            found.of(*SCALAR_TYPES, "object") if start.above.endswith(MEMBERS) else found.least
             for start in starts
             for found in [self._counts.at(segments, start)]
         )
