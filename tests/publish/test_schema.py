@@ -208,6 +208,14 @@ def test_a_tree_of_format_2_asserts_what_its_tallies_prove(name):
     assert not judge.is_valid({key: [[]] for key in first})
 
 
+def test_a_tree_of_format_1_does_too(duckdb):
+    duckdb.run((RELEASED / "format_1" / "tables.sql").read_text(encoding="utf-8"))
+    judge = validator(RELEASED / "format_1" / "trees" / "expand.json")
+    for [text] in duckdb.fetch("SELECT payload FROM events WHERE payload IS NOT NULL"):
+        judge.validate(json.loads(text))
+    assert not judge.is_valid([])
+
+
 def public(name, data):
     if name == "statsbomb":
         return json.loads(gzip.decompress((data / "statsbomb.json.gz").read_bytes()))

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from sqldecomp.model.paths import bookkeeping
 from sqldecomp.model.tree import Node, Tree
 from sqldecomp.prose import percent, plural
 from sqldecomp.publish.fields.listing import Field, Fields, walk
@@ -17,7 +18,7 @@ _MARKUP = re.compile(r"[\\`*\[\]<>|&~#$!@]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=
 def dictionary(tree: Tree, fields: Fields, column: str | None) -> str:
     """Describe all of the table's columns, or only the documents of one."""
     listed = {
-        leaf: [one for one in fields.of(leaf) if column in (None, one.name)]
+        leaf: fields.of(leaf, column)
         for leaf in sorted(tree.segments, key=lambda leaf: (leaf.rest, -leaf.rows))
         if leaf.rows
     }
@@ -25,7 +26,6 @@ def dictionary(tree: Tree, fields: Fields, column: str | None) -> str:
     rows = (
         [code_span(leaf.name), f"{about}{leaf.rows:,}", f"{sum(1 for _ in walk(own)):,}"]
         for leaf, own in listed.items()
-        for own in [list(_without_documents(own))]
     )
     blocks = [
         f"{MARK}\n# Data dictionary of {code_span(tree.source.table)}",
@@ -35,10 +35,6 @@ def dictionary(tree: Tree, fields: Fields, column: str | None) -> str:
     for leaf, own in listed.items():
         blocks += _section(tree, leaf, fields.models.description(leaf), own)
     return "\n\n".join(filter(None, blocks)) + "\n"
-
-
-def _without_documents(fields: Sequence[Field]) -> Iterator[Field]:
-    return (part for one in fields for part in one.members or [one])
 
 
 def _introduction(tree: Tree, has_items: bool) -> Iterator[str]:
@@ -58,6 +54,7 @@ def _introduction(tree: Tree, has_items: bool) -> Iterator[str]:
     if tree.estimated:
         yield "Figures marked \\~ are scaled up from a sample, which may lack rare fields."
     counted = {*tree.source.documents, *(column.base for column in tree.columns)}
+    counted.update(bookkeeping(tree.source.columns))
     if unused := [code_span(name) for name in tree.source.columns if name not in counted]:
         yield f"The tree has not counted {', '.join(unused)}."
 

@@ -135,14 +135,17 @@ class Fields:
         self.models = Models(tree, options)
         self._keys = [(c, _addresses(route_of(c))[-1]) for c in tree.columns if c.path]
 
-    def of(self, node: Node) -> list[Field]:
-        """List those that some of its rows have, in the order of the table's columns."""
+    def of(self, node: Node, only: str | None = None) -> list[Field]:
+        """List those that some of its rows have, in all of the table's columns or in `only` one."""
         shaped, documents = self.models.columns(node), self._gathered(node).members
         plain = {column.base: column for column in self._tree.columns if not column.path}
         found: list[Field] = []
-        for name in self._tree.source.columns:
+        for name in self._tree.source.columns if only is None else [only]:
             if name in documents:
-                found += self._listed(node, shaped, name, name, documents[name])
+                for whole in self._listed(node, shaped, name, name, documents[name]):
+                    # A column that is no part of its keys' names is no field either.
+                    is_named = all(one.path.startswith(name) for one in whole.members)
+                    found += [whole] if is_named else whole.members
             elif (column := plain.get(name)) and (filled := node.tallies[column.name].present):
                 own, path = tuple(shaped.get(((name,),), ())), full_name(self._tree, name)
                 types = _words(own) or (column.engine_type.lower() or column.type.value,)
@@ -175,8 +178,8 @@ class Fields:
         members: list[Field] = []
         for step, member in sorted(key.members.items(), key=lambda both: str(both[0])):
             if isinstance(step, str):
-                own = path_name("", (step,))
-                members += self._listed(node, shaped, own[1:], path + own, member)
+                own = path_name("", (step,)).removeprefix(".")
+                members += self._listed(node, shaped, own, path_name(path, (step,)), member)
             else:
                 # An item that is only an object is no field, but its keys are the array's.
                 own = step.value.lstrip(".")

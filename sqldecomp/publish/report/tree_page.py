@@ -57,6 +57,7 @@ def tree_page(tree: Tree, options: Options) -> str:
     data = {
         "engine": get_dialect(tree.source.dialect).title,
         "load": _load_command(tree),
+        "documents": tree.source.documents,
         "method": tree.method,
         "whole": whole_name(tree.source),
         "minSize": tree.min_size,

@@ -10,9 +10,9 @@ const bare = (name) => `${name.trim().toLowerCase().replaceAll("[]", "")}.`;
     words. Each is one worse where the path goes on. */
 function distance(box, path) {
   const [typed, name] = [bare(box.value), bare(path)];
-  const at = `.${name}`.indexOf(`.${typed}`);
-  if (at < 0) return matches(box, path) ? BY_WORDS : NOT_FOUND;
-  return (at ? (at === name.indexOf(".") + 1 ? 2 : 4) : 0) + !`.${name}`.endsWith(`.${typed}`);
+  if (!`.${name}`.includes(`.${typed}`)) return matches(box, path) ? BY_WORDS : NOT_FOUND;
+  const afterColumn = data.documents.some((column) => name.startsWith(bare(column) + typed));
+  return (name.startsWith(typed) ? 0 : afterColumn ? 2 : 4) + !`.${name}`.endsWith(`.${typed}`);
 }
 
 /** Of each list of fields, the outermost that match. A whole name leaves out those that only contain it. */
