@@ -166,6 +166,7 @@ def test_forty_long_names_and_two_hundred_columns(browser, duckdb):
         browser.click("canvas", across=0.99, down=0.99)
         assert chosen(browser) == browser.each(".row-names button")[-1]
         assert browser.each(".column b")[0] in browser.each(".column-names span")[-6:]
+        assert len(browser.each(".fields > .field")) <= 41
         browser.click("button", "Show all")
         filled = {
             c.name for c in tree.columns if tree.node(chosen(browser)).tallies[c.name].present

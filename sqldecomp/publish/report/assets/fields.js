@@ -63,6 +63,12 @@ function fieldTree(node, search, opened, values) {
 
   const rows = (fields, depth) => fields.filter(leadsToHit).map((field) => row(field, depth));
   const found = rows(node.fields, 0);
+  // A wide table's list would push all else out of sight.
+  if (found.length > UNFOLDED_UP_TO + 1) {
+    const rest = found.splice(UNFOLDED_UP_TO);
+    found.push(html("details.more", { ...(opened[""] && { open: "" }), ontoggle: (event) => { opened[""] = event.target.open; } },
+      html("summary", {}, `${count(rest.length)} more`), rest));
+  }
   return found.length
     ? [html("div.line.heads", {}, html("span", {}, "Field, and its column"), html("span.type", {}, "Type"),
       html("span.filled", {}, "Filled")), found]
