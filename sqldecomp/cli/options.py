@@ -208,9 +208,15 @@ def writing_options(force: Force = False) -> FileOptions:
 
 def gathering(*groups: Callable[..., Any]) -> Callable[[Command], Command]:
     """Give a command the options of these functions, and their results as its `shared`."""
-    declared = {group: inspect.signature(group).parameters for group in groups}
 
     def decorate(command: Command) -> Command:
+        # A command may declare one of them in its own way.
+        taken = inspect.signature(command).parameters
+        declared = {
+            group: {n: p for n, p in inspect.signature(group).parameters.items() if n not in taken}
+            for group in groups
+        }
+
         @functools.wraps(command)
         def wrapper(**given: Any) -> None:
             shared: dict[str, object] = {}

@@ -9,16 +9,7 @@ from sqldecomp.documents.addresses import Address
 from sqldecomp.documents.choosing import EXACT_NUMBERS, Choice, Values
 from sqldecomp.documents.keys import Key, Place, routes_of
 from sqldecomp.documents.looks import LONG_DOUBLES, Look
-from sqldecomp.model.outputs.typed import (
-    ITEMS,
-    SCALAR_TYPES,
-    STRAYS,
-    Form,
-    Misfit,
-    Output,
-    Route,
-    Turn,
-)
+from sqldecomp.model.outputs.typed import SCALAR_TYPES, Form, Misfit, Output, Route, Turn
 
 Trail = tuple[tuple[str, ...], ...]
 """A key's steps, after those of the arrays and maps that it lies in."""
@@ -49,8 +40,7 @@ class Model:
         self.outputs = list(self._saved)
         self.misfits: list[Misfit] = []
         """The values that the saved columns of their keys did not read."""
-        self.counts = Counter[str]()
-        """The node's `key_counts`."""
+        self.strays: dict[str, int] = {}
         self._at: dict[Route, list[int]] = {}
         self._known: set[Route] = set()
         for index, output in enumerate(self._saved):
@@ -134,11 +124,9 @@ class Model:
             new = Output(form=form, key=key.steps, routes=(), spellings=spellings, stray=stray)
             owners.append(len(self.outputs))
             self.outputs.append(_reaching(new, key))
-        if self._trail and key.steps:
-            self.counts[key.label] = values.total()
         if any(self.outputs[index].stray for index in owners):
             own = [self.outputs[index] for index in owners if not self.outputs[index].stray]
-            self.counts[key.label + STRAYS] = _left_by(own, places).total()
+            self.strays[key.label] = _left_by(own, places).total()
         has_text = any(self.outputs[index].form is Form.TEXT for index in owners)
         exact = has_text and any(("number", look) in values for look in (Look.HUGE, *LONG_DOUBLES))
         exact |= len(owners) > 1 and ("string", Look.HUGE) in values
@@ -186,13 +174,7 @@ class Model:
         if parts.places:
             child.add(parts)
         self.misfits += child.misfits
-        self.counts += child.counts
-        if self._trail and key.steps:
-            self.counts[key.label] += key.values(
-                "array" if form is Form.ARRAY else "object"
-            ).total()
-        if child.counts:
-            self.counts[key.label + ITEMS] = parts.values("object").total()
+        self.strays |= child.strays
         output = replace(
             output, routes=_joined(output.routes, routes), items=tuple(child.outputs), single=single
         )

@@ -48,7 +48,7 @@ class Schemas:
         named = with_names(list(outputs.values()), tree.source.columns, several_documents=several)
         for node, own in zip(outputs, named, strict=True):
             node.outputs, node.misfits = own, tuple(models[node].misfits)
-            node.key_counts = {} if node.children else dict(models[node].counts)
+            node.strays = {} if node.children else dict(models[node].strays)
         places = Places(tree)
         for node in tree.nodes:
             node.unread = () if node.children else tuple(self._unread(node, documents[node]))

@@ -160,9 +160,8 @@ class Node:
     """For a segment, at each place that the tree names. An older tree has none."""
     misfits: tuple[Misfit, ...] = ()
     """Right after a count: the values for which it had to widen or add some. They are not saved."""
-    key_counts: Mapping[str, int] = field(default_factory=dict)
-    """What no tally has: the values of each key in its arrays and maps, their `ITEMS`, and the
-    `STRAYS` of any key."""
+    strays: Mapping[str, int] = field(default_factory=dict)
+    """For a segment's keys that have columns of strays: the values that their first one leaves."""
     days: Mapping[date, int] = field(default_factory=dict)
     """Its rows on each day that is known."""
     swings: Mapping[str, Swing] = field(default_factory=dict)

@@ -3,8 +3,6 @@
 import json
 from datetime import UTC, date, datetime, timedelta
 
-import pytest
-
 import sqldecomp
 
 TIMES = [datetime(2025, 3, 1) + timedelta(hours=hours) for hours in range(0, 96, 2)] * 3
@@ -15,14 +13,18 @@ FORMS = {
     "compact": lambda time: f"{time:%Y%m%d}",
     "p": lambda time: json.dumps({"at": f"{time.isoformat()}Z", "n": [time.hour % 4]}),
 }
+HOME = ("duckdb", "postgres", "sqlite")
 TYPES = {"stamp": "TIMESTAMP", "dated": "DATE", "epoch": "BIGINT", "compact": "TEXT", "p": "TEXT"}
 
 
-@pytest.mark.parametrize("time", ["stamp", "dated", "epoch", "compact", "p.at"])
-def test_each_form_gives_the_same_days_and_window(engine, time):
+def test_each_form_gives_the_same_days_and_window(any_engine):
     rows = [("ab"[n % 2], *(form(at) for form in FORMS.values())) for n, at in enumerate(TIMES)]
-    engine.create("t", {"type": "TEXT", **TYPES}, rows)
-    tree = sqldecomp.split(engine.source, by="type", time=time)
-    assert tree.node("a").days == {date(2025, 3, day): 18 for day in range(1, 5)}
-    result = sqldecomp.check(tree, engine.source, since="2025-03-02", until="2025-03-04")
-    assert (result.today.rows, result.passed) == (72, True)
+    any_engine.create("t", {"type": "TEXT", **TYPES}, rows)
+    source = any_engine.source
+    tree = sqldecomp.split(source, "t", by="type", time="p.at")
+    assert tree.segments[0].days == {date(2025, 3, day): 18 for day in range(1, 5)}
+    others = ("dated", "epoch", "compact", None) if any_engine.dialect in HOME else ()
+    for time in ("stamp", *others):
+        result = sqldecomp.check(tree, source, since="2025-03-02", until="2025-03-04", time=time)
+        assert (result.today.rows, result.passed) == (72, True)
+        assert result.today.root.days[date(2025, 3, 3)] == 36

@@ -24,7 +24,7 @@ def test_a_column_without_values_has_not_changed_type(note, empty):
     tree = split(write("first.parquet", note), min_size=5)
     result = sqldecomp.check(tree, write("next.parquet", None, empty))
     kinds = {finding.kind for finding in result.findings}
-    assert "share" in kinds
+    assert "retired" in kinds
     assert not kinds & {"changed type", "partition"}
     assert [c.type for c in result.today.columns] == [c.type for c in tree.columns]
 

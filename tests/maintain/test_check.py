@@ -66,11 +66,11 @@ def test_a_kind_that_doubles_fails_by_name(tree, workdir, cli, kind):
 def test_a_new_kind_is_named_with_the_segment_that_it_falls_into(shop, tree):
     shop.run(
         "INSERT INTO shop_events (event_id, event_type, country) "
-        "SELECT event_id, 'signup', country FROM shop_events LIMIT 100"
+        "SELECT -event_id, 'signup', country FROM shop_events LIMIT 100"
     )
     result = sqldecomp.check(tree, shop.source)
     finding = result.findings[0]
-    assert failures(result) == {(kind, "other", "event_type") for kind in ("new kind", "new value")}
+    assert failures(result) == {("new kind", "other", "event_type")}
     assert finding.message == "new kind signup (event_type = 'signup'), with 100 rows (2.0%)"
 
 

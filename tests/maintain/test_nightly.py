@@ -234,7 +234,7 @@ def test_views_fail_once_update_has_widened_a_column(engine):
     engine.insert("t", rows(2.5))
     tree = sqldecomp.update(tree, engine.source)
     stale = failures(sqldecomp.check(tree, engine.source, views=True))
-    assert sorted(f.message.split()[1] for f in stale) == ["t_a", "t_a__items"]
+    assert sorted(f.message.split()[1] for f in stale) == ["t_type_a", "t_type_a__items"]
     sqldecomp.views(tree, engine.source, children=True, replace=True)
     assert sqldecomp.check(tree, engine.source, views=True).passed
 

@@ -9,6 +9,8 @@ from sqldecomp.cli.options import with_file_options
 from sqldecomp.ingest.options import FileOptions
 from sqldecomp.maintain.check import api, wording
 
+_OUTPUTS = ("text", "markdown", "junit")
+
 
 @with_file_options
 def check(
@@ -53,9 +55,14 @@ def check(
     accept: Annotated[
         bool, Option("--accept", help="Save today's figures to TREE. Rules and names stay.")
     ] = False,
-    format: Annotated[
-        str, Option(metavar="NAME", help="text, markdown for a pull request or a chat, or junit.")
-    ] = "text",
+    file_format: Annotated[
+        list[str] | None,
+        Option(
+            "--format",
+            metavar="NAME",
+            help="Print markdown or junit. Or read a file as csv, jsonl and so on. Repeatable.",
+        ),
+    ] = None,
     json: options.Json = False,
     log_sql: options.LogSql = None,
     *,
@@ -69,7 +76,13 @@ def check(
       sqldecomp check tree.json env:DATABASE_URL --views --format junit
       sqldecomp check tree.json shop.duckdb --where "day = '2025-04-01'" --json
     """
-    options.check_format(format, ("text", "markdown", "junit"), json)
+    format = "text"
+    for name in file_format or ():
+        if name in _OUTPUTS:
+            format = name
+        else:
+            shared["format"] = name
+    options.check_format(format, _OUTPUTS, json)
     with console.progress_bar() as progress:
         result = api.check(
             tree,

@@ -18,8 +18,7 @@ _OF_MANY_SEGMENTS = (
 
 def by_cause(findings: Sequence[Finding]) -> list[Finding]:
     """Keep one finding for a column, then join those of like columns, and of like segments."""
-    ranked = sorted(findings, key=lambda finding: not finding.failed)
-    own = _joined(ranked, _column_of_a_segment, lambda first, _: first)
+    own = _joined(findings, _column_of_a_segment, _gravest)
     return _joined(_joined(own, _rows_of_a_segment, _with_columns), _column, _with_segments)
 
 
@@ -32,6 +31,10 @@ def _joined(
     for number, finding in enumerate(findings):
         alike.setdefault(cause(finding) or number, []).append(finding)
     return [join(first, others) if others else first for first, *others in alike.values()]
+
+
+def _gravest(first: Finding, others: list[Finding]) -> Finding:
+    return max(first, *others, key=lambda finding: finding.failed)
 
 
 def _column_of_a_segment(f: Finding) -> Hashable | None:

@@ -13,7 +13,7 @@ from sqldecomp.model import paths
 from sqldecomp.model.columns import Column, Reading
 from sqldecomp.model.conditions import Condition
 from sqldecomp.model.limits import QUOTE_MIN_ROWS
-from sqldecomp.model.outputs.typed import ITEMS, STRAYS, Cause, Form
+from sqldecomp.model.outputs.typed import Cause, Form
 from sqldecomp.model.tree import Node, Tree
 from sqldecomp.model.values import NUMBERS
 from sqldecomp.prose import listing, percent, plural
@@ -109,11 +109,7 @@ class KeyFinder:
             yield _Key(group, shift, _family(columns[0]), columns, is_unread)
         inner = {own.key: own for own in reversed(typed) if own.within and own.output.key}
         for name, own in sorted(inner.items()) if is_whole else ():
-            (before, of), (now, today_of) = (
-                (min(items, node.key_counts.get(name, 0)), items)
-                for node in (old, new)
-                for items in [node.key_counts.get(f"{own.holder}{ITEMS}", 0)]
-            )
+            (before, of), (now, today_of) = own.counts(old), own.counts(new)
             if today_of:
                 family = own.holder, own.output.form.json_type
                 yield _Key(name, Shift(before, of or 1, now, today_of), family, (), name not in had)
@@ -220,12 +216,14 @@ class KeyFinder:
             message = f"key {key} {change} in {plural(values, 'value')}"
             failed = key not in uncounted or self._has_more_strays(old, new, key, values)
             yield Finding("changed type", message, failed, old.name, key, values)
-        for counted, values in new.key_counts.items():
-            key, before = counted.removesuffix(STRAYS), old.key_counts.get(counted)
-            is_told = any(misfit.key == key for misfit in new.misfits)
-            if key == counted or before is None or is_told:
+        inner = {own.key: own for own in typed_in(new.outputs) if own.within}
+        for key, values in new.strays.items():
+            before = old.strays.get(key)
+            if before is None or any(misfit.key == key for misfit in new.misfits):
                 continue
-            was, has = (max(n.rows, n.key_counts.get(key, 0), 1) for n in (old, new))
+            was, has = (
+                max(1, inner[key].counts(n)[1] if key in inner else n.rows) for n in (old, new)
+            )
             if self._has_risen(Shift(min(before, was), was, min(values, has), has)):
                 message = (
                     f"key {key} has {plural(values, 'value')} ({percent(values, has)}) of another "

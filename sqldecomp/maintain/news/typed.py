@@ -3,8 +3,11 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
+from sqldecomp.documents.addresses import Address, address_at
 from sqldecomp.documents.columns import path_name
+from sqldecomp.documents.held import held_at, parts_of
 from sqldecomp.model.outputs.typed import Output, all_outputs
+from sqldecomp.model.tree import Node
 
 
 @dataclass(frozen=True)
@@ -24,6 +27,16 @@ class Typed:
     def holder(self) -> str | None:
         """Name the key of the array or the map that it lies in."""
         return Typed(self.within[:-1], self.within[-1]).key if self.within else None
+
+    def counts(self, node: Node) -> tuple[int, int]:
+        """Count a segment's items that have the key of a child's column, and all its items."""
+        starts: list[Address | None] = [None]
+        for holder in self.within:
+            ends = [address_at(route, start) for start in starts for route in holder.routes]
+            starts = [part for end in ends for part in parts_of(holder, end)]
+        items = sum(held_at(node.held, start)["object"] for start in starts if start)
+        own = (held_at(node.held, address_at(r, s)) for s in starts for r in self.output.routes)
+        return min(items, sum(types.total() - types["null"] for types in own)), items
 
 
 def typed_in(outputs: Iterable[Output]) -> list[Typed]:

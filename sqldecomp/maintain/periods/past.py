@@ -6,14 +6,15 @@ from dataclasses import dataclass
 from datetime import date, datetime
 from functools import cached_property
 from itertools import dropwhile, groupby, takewhile
-from statistics import median
+from statistics import mean, median, variance
 
+from sqldecomp.batches import batched
 from sqldecomp.counting.history.days import Calendar
 from sqldecomp.maintain.drift import Shift, surprise_needed
 from sqldecomp.maintain.finding import Finding
-from sqldecomp.maintain.periods.series import Series
+from sqldecomp.maintain.periods.series import Series, errors
 from sqldecomp.maintain.periods.stretches import HALF_A_DAY, Stretch
-from sqldecomp.model.history import DAY
+from sqldecomp.model.history import DAY, ENOUGH_DAYS
 from sqldecomp.model.limits import QUOTE_MIN_ROWS
 from sqldecomp.model.tree import Node, Tree
 from sqldecomp.prose import moment, plural
@@ -26,8 +27,8 @@ _DAYS_FOR_A_COLLAPSE = 3
 _ROWS_FOR_A_MIX = 20
 _ALWAYS = 0.98
 """A column that is filled this often is taken to have no swings, until some are measured."""
-_UNKNOWN_SWING = 1.0
-"""Without a history, a kind's share is taken to vary by a factor of e."""
+_UNKNOWN_SWING = math.log(2)
+"""Without a history, a kind's share is taken to halve and to double with ease."""
 
 
 @dataclass(frozen=True)
@@ -148,7 +149,17 @@ class Past:
         deviation = mix.deviation(_log_odds(rows, of), math.log(share / (1 - share)))
         chance = 1 / (0.5 + min(rows, of - rows, of * share, of * (1 - share)))
         chance = min(chance, 1 / (0.5 + of * share * (1 - share)))
-        return share, abs(deviation) <= mix.reach(chance, len(pool))
+        is_ordinary = abs(deviation) <= mix.reach(chance, len(pool))
+        weeks = sum(map(bool, today.values())) / 7
+        if is_ordinary and weeks >= 2 and len(mix.values) >= ENOUGH_DAYS:
+            # Over many days their swings cancel out, and a smaller change shows.
+            full = (week for week in batched([*mix.values], 7) if len(week) == 7)
+            sums = [(sum(leaf.days[d] for d in w), sum(_rows_on(d, pool) for d in w)) for w in full]
+            odds = [_log_odds(*week) for week in sums]
+            error = math.sqrt(variance(odds) * (1 / len(odds) + 1 / weeks) + chance)
+            if abs(_log_odds(rows, of) - mean(odds)) > error * errors(len(odds) - 1, len(pool)):
+                return _share(mean(odds)), False
+        return share, is_ordinary
 
     def is_odd_presence(self, leaf: Node, column: str, shift: Shift, cells: int) -> bool | None:
         """Judge a change in the share that fills a column. None is ordinary, and False unknown."""
@@ -172,8 +183,8 @@ class Past:
         if rows and mix.is_enough and not self.is_brief:
             shares = ((totals.get(d, 0), _share(mix.expected(d) + min(0, mix.shift))) for d in days)
             usual = median(old.days[day] for day in mix.values)
-            variance = mix.swing() ** 2 / 2 - 1 / (1 + usual)
-            return Silence(rows, since, sum(n * s for n, s in shares), math.sqrt(max(0, variance)))
+            excess = mix.swing() ** 2 / 2 - 1 / (1 + usual)
+            return Silence(rows, since, sum(n * s for n, s in shares), math.sqrt(max(0, excess)))
         # A load of a new kind says nothing of the old ones, nor do the counts of two windows.
         if (
             not rows

@@ -65,12 +65,15 @@ class Series:
         # A tree may be weeks old, and a figure may wander.
         swing = max(self.swing(weeks) for weeks in range(1, _WEEKS + 1))
         freedom = _FREEDOM * len(self._differences(1))
-        # Student's tail, since the swing is itself an estimate.
-        errors = math.sqrt(freedom * math.expm1(2 * surprise_needed(comparisons) / freedom))
-        return errors * math.sqrt(swing**2 + chance)
+        return errors(freedom, comparisons) * math.sqrt(swing**2 + chance)
 
     def _differences(self, weeks: int) -> list[float]:
         pairs = (
             (value, self.values.get(day - 7 * weeks * DAY)) for day, value in self.values.items()
         )
         return [value - before for value, before in pairs if before is not None]
+
+
+def errors(freedom: float, comparisons: int) -> float:
+    """Give the standard errors that are rare enough, by Student's tail, as they are estimates."""
+    return math.sqrt(freedom * math.expm1(2 * surprise_needed(comparisons) / freedom))

@@ -6,8 +6,6 @@ from enum import Enum, StrEnum
 from typing import NamedTuple
 
 SCALAR_TYPES = ("string", "number", "boolean")
-ITEMS, STRAYS = "#items", "#strays"
-"""After a key in a node's `key_counts`: its items, and the values that its first column leaves."""
 
 
 class Form(StrEnum):

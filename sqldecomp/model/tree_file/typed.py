@@ -2,30 +2,28 @@
 
 import re
 from collections.abc import Collection, Iterable, Sequence
-from typing import Any
 
 from msgspec import Struct, field
 
 from sqldecomp.model.outputs.keywords import KEYWORDS
 from sqldecomp.model.outputs.typed import Cause, Form, Output, Pair, Route, Spelling, Turn, Unread
 
-Json = dict[str, Any]
 
-
-class _Turn(Struct):
+class _Turn(Struct, omit_defaults=True):
     """A step that is no key: to a pair, or else into a string."""
 
     field: str | None = None
-    key: str = ""
+    key: str | None = None
+    decode: bool = False
 
     def read(self) -> Pair | Turn:
-        return Turn.DECODE if self.field is None else Pair(self.field, self.key)
+        return Turn.DECODE if self.field is None else Pair(self.field, self.key or "")
 
 
 _Route = tuple[str | _Turn, ...]
 
 
-class SavedOutput(Struct):
+class SavedOutput(Struct, omit_defaults=True):
     name: str
     form: Form
     path: tuple[str, ...]
@@ -38,6 +36,23 @@ class SavedOutput(Struct):
     counted: str | None = field(name="from", default=None)
     partly: bool = False
     items: tuple["SavedOutput", ...] = ()
+
+    @staticmethod
+    def of(output: Output) -> "SavedOutput":
+        return SavedOutput(
+            name=output.name,
+            form=output.form,
+            path=output.key,
+            routes=() if output.routes == (output.key,) else tuple(map(_saved, output.routes)),
+            spellings=output.spellings,
+            json_types=output.json_types,
+            stray=output.stray,
+            single=output.single,
+            exact=output.exact,
+            counted=output.counted,
+            partly=bool(output.counted) and not output.as_counted,
+            items=tuple(map(SavedOutput.of, output.items)),
+        )
 
     def read(self) -> Output:
         _check_names(item.name for item in self.items)
@@ -57,13 +72,24 @@ class SavedOutput(Struct):
         )
 
 
-class SavedUnread(Struct):
+class SavedUnread(Struct, omit_defaults=True):
     key: str
     cause: Cause
     values: int | None
     way: tuple[_Route, ...] = ()
     named: tuple[str, ...] = ()
     field: str | None = None
+
+    @staticmethod
+    def of(unread: Unread) -> "SavedUnread":
+        return SavedUnread(
+            unread.key,
+            unread.cause,
+            unread.values,
+            tuple(map(_saved, unread.way)),
+            unread.named,
+            unread.field,
+        )
 
     def read(self) -> Unread:
         way = tuple(map(_route, self.way))
@@ -79,42 +105,19 @@ def read_outputs(saved: Sequence[SavedOutput], documents: Collection[str]) -> tu
     return outputs
 
 
-def output_to_dict(output: Output) -> Json:
-    further = {
-        "routes": output.routes != (output.key,) and [*map(_route_to_list, output.routes)],
-        "spellings": [spelling.value for spelling in output.spellings],
-        "json_types": list(output.json_types),
-        "stray": output.stray,
-        "single": output.single,
-        "exact": output.exact,
-        "from": output.counted,
-        "partly": bool(output.counted) and not output.as_counted,
-        "items": [*map(output_to_dict, output.items)],
-    }
-    data = {"name": output.name, "form": output.form.value, "path": list(output.key)}
-    return data | {key: value for key, value in further.items() if value}
-
-
-def unread_to_dict(unread: Unread) -> Json:
-    way = [*map(_route_to_list, unread.way)]
-    further = {"way": way, "named": list(unread.named), "field": unread.field}
-    data = {"key": unread.key, "cause": unread.cause.value, "values": unread.values}
-    return data | {key: value for key, value in further.items() if value}
-
-
 def _route(steps: _Route) -> Route:
     return tuple(step if isinstance(step, str) else step.read() for step in steps)
 
 
-def _route_to_list(route: Route) -> list[object]:
-    return [
-        step._asdict()
-        if isinstance(step, Pair)
-        else step
+def _saved(route: Route) -> _Route:
+    return tuple(
+        step
         if isinstance(step, str)
-        else {"decode": True}
+        else _Turn(*step)
+        if isinstance(step, Pair)
+        else _Turn(decode=True)
         for step in route
-    ]
+    )
 
 
 def _check_names(names: Iterable[str]) -> None:
