@@ -168,6 +168,8 @@ class Node:
     """For the columns of which a sample showed enough."""
     retired: bool = False
     """Its rows had stopped coming when it was last counted."""
+    gone: tuple[str, ...] = ()
+    """The keys that had stopped coming, though its older rows have them."""
 
     def __post_init__(self, above: "Node | None", own_test: Rule, whole_rule: Rule) -> None:
         # These are no fields, since pandas copies a dataclass's fields and all that they link to.

@@ -58,7 +58,9 @@ def rows_of(finding):
 
 
 def test_split_names_the_time_column_and_saves_each_segments_days(learned, tree, days):
-    assert "Counted 28 days by created_at" in " ".join(learned.notes)
+    assert "The time column is created_at, of which check will know 28 days" in " ".join(
+        learned.notes
+    )
     opened = sqldecomp.Tree.open(tree)
     for kind in ("purchase", "search"):
         assert opened.node(kind).days == {d.start.date(): len(d.of(kind)) for d in days[:LEARNED]}
@@ -142,6 +144,15 @@ def test_a_loss_fails_until_update_gives_it_a_column_and_a_window_keeps_the_days
     assert len(updated.root.days) == LEARNED + 1
     assert checked(tree, renamed).passed
     assert not checked(tree, FAULTS["a kind stops"][0](Day(tuesday.start, renamed.rows))).passed
+
+
+@pytest.mark.parametrize("fault", ["a price is renamed", "a kind stops"])
+def test_a_lasting_change_fails_only_until_update_has_seen_it(tree, days, fault):
+    first, second = (FAULTS[fault][0](day) for day in days[LEARNED : LEARNED + 2])
+    source = write("today.duckdb", [*days[:LEARNED], first])
+    assert not sqldecomp.check(tree, source).passed
+    sqldecomp.update(tree, source)
+    assert checked(tree, second).passed
 
 
 def test_a_first_value_under_a_rare_key_fails(tree, tuesday):

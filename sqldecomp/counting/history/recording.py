@@ -82,6 +82,6 @@ def _counted_days(tree: Tree, calendar: Calendar) -> list[date]:
 def history_notes(tree: Tree) -> Iterator[str]:
     if tree.history and tree.root.days:
         yield (
-            f"Counted {plural(len(tree.root.days), 'day')} by {tree.history.column}, for check. "
-            "--time names another column."
+            f"The time column is {tree.history.column}, of which check will know "
+            f"{plural(len(tree.root.days), 'day')}. --time names another."
         )

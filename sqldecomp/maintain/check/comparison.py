@@ -50,6 +50,7 @@ def compare(opened: Reopened, bounds: Bounds) -> Compared:
     # What was seen of the columns that chose the saved figures' rows says nothing of other rows.
     drift = [f for f in drift if f.column not in chose or f.kind == "always null"]
     explained = {finding.segment for finding in (*news.kinds, *news.retired)}
+    explained |= {leaf.name for leaf in saved.segments if leaf.retired}
     findings += [
         *news.past.volume_findings(today.root.days),
         *news.findings,
@@ -79,6 +80,7 @@ def _unexplained(drift: list[Finding], news: News) -> list[Finding]:
     keys = {column.name: column.group for column in news.counted.columns}
     explained = {(f.segment, key) for f in news.keys for key in f.subjects if f.failed}
     noted = {(f.segment, key) for f in news.keys for key in f.subjects}
+    noted |= {(leaf.name, key) for leaf in news.past.saved.segments for key in leaf.gone}
     # A key that a column reads hides nothing, and one that is gone has been judged by its swings.
     settled = ("always null", "presence", "constant")
     homes = {finding.segment for finding in news.kinds if finding.failed}

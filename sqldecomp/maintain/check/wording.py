@@ -10,6 +10,7 @@ from rich.text import Text
 from sqldecomp.maintain.check.findings import homogeneity_as_saved
 from sqldecomp.maintain.check.result import Outcome
 from sqldecomp.maintain.finding import Finding
+from sqldecomp.model.names import unused
 from sqldecomp.model.tree import Tree
 from sqldecomp.prose import listing, percent, plural
 from sqldecomp.publish import terminal
@@ -66,7 +67,8 @@ def as_junit(outcome: Outcome) -> str:
     suite = Element("testsuite", name=f"sqldecomp check {table}")
     for finding in failures:
         name = ": ".join(filter(None, [finding.segment or "table", finding.kind, finding.column]))
-        case = SubElement(suite, "testcase", classname=table, name=printable(name))
+        name = unused(printable(name), (case.attrib["name"] for case in suite))
+        case = SubElement(suite, "testcase", classname=table, name=name)
         failure = SubElement(case, "failure", type=finding.kind, message=_line(finding))
         failure.text = "\n".join(map(printable, (finding.query or _line(finding)).splitlines()))
     failing = {name for f in failures for name in f.segments or [f.segment]}

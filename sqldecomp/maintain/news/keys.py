@@ -1,7 +1,7 @@
 """The keys that came, went, were renamed or changed their type, segment by segment."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 from functools import cached_property
 
@@ -125,11 +125,13 @@ class KeyFinder:
         ]
         fell = [key for key in keys if key.shift.change < 0]
         added: list[list[_Key]] = []
+        stopped: list[_Key] = []
         for inside in _outermost(came):
             key = inside[0]
             if former := self._former_name(new, key, fell):
                 gone = [other for other in fell if other.lies_in(former)]
                 fell = [other for other in fell if other not in gone]
+                stopped += gone
                 message = (
                     f"key {former.name} seems to be renamed: {key.counts} have {key.name} in its "
                     "place"
@@ -143,12 +145,18 @@ class KeyFinder:
             subject = f"keys {names} are" if outer[1:] else f"key {names} is"
             message = f"{subject} new here, in {outer[0].counts}"
             yield finding("new key", message, self._loses(old, inside), outer[0], inside)
+        # In a table that has only grown, a key that stopped still has its old rows.
+        has_grown = self._are_same_rows and all(
+            k.shift.since_saved() is not k.shift for k in keys if k.columns
+        )
+        fell = [replace(key, shift=key.shift.since_saved()) for key in fell] if has_grown else fell
         # The items of one row come and go together.
+        rows = new.rows - old.rows * has_grown
         went = [
             key
             for key in fell
-            if not key.shift.today
-            and -key.shift.change * min(new.rows, key.shift.today_of) >= QUOTE_MIN_ROWS
+            if not key.shift.today and key.name not in old.gone
+            if -key.shift.change * min(rows, key.shift.today_of) >= QUOTE_MIN_ROWS
         ]
         for outer, inside in _together(_outermost(went)):
             key, names = outer[0], listing((key.name for key in outer), _NAMED)
@@ -158,7 +166,17 @@ class KeyFinder:
             message = (
                 f"{subject} in {percent(key.shift.saved, key.shift.saved_of)} of its {key.unit}s"
             )
-            yield finding("vanished key", message, self._is_missed(old, key), key, inside)
+            failed = self._is_missed(old, key)
+            stopped += inside if failed else ()
+            yield finding("vanished key", message, failed, key, inside)
+        stopped += (k for k in keys if k.name in old.gone and k.shift.today in (0, k.shift.saved))
+        counted = {key.name for key in keys if key.shift.today}
+        new.gone = tuple(sorted({key.name for key in stopped} & counted))
+
+    @property
+    def _are_same_rows(self) -> bool:
+        """Tell that no other window chose today's rows than the saved ones."""
+        return self.saved.source.learn_where == self.today.source.learn_where
 
     def _loses(self, old: Node, keys: Sequence[_Key]) -> bool:
         """Tell new keys that no column reads or, in a tree without typed ones, that are common."""
@@ -241,7 +259,7 @@ class KeyFinder:
         return bool(strays) and self._has_risen(shift)
 
     def _has_risen(self, shift: Shift) -> bool:
-        return shift.has_risen(grown=self.saved.source.learn_where == self.today.source.learn_where)
+        return shift.has_risen(grown=self._are_same_rows)
 
 
 def _rows(node: Node, columns: Sequence[Column]) -> int:

@@ -80,6 +80,7 @@ class SavedFigures(Struct, kw_only=True, omit_defaults=True):
     days: Annotated[tuple[_Count | None, ...], Meta(max_length=MAX_DAYS)] = ()
     swings: dict[str, Swing] = field(default_factory=dict)
     retired: bool = False
+    gone: tuple[str, ...] = ()
     expected: dict[str, _Expectation] = field(default_factory=dict)
 
     @staticmethod
@@ -109,6 +110,7 @@ class SavedFigures(Struct, kw_only=True, omit_defaults=True):
             days=tuple(node.days.get(first + n * DAY) for n in range(length)),
             swings={name: swing for name, swing in node.swings.items() if name in node.tallies},
             retired=node.retired,
+            gone=node.gone,
             expected={name: _Expectation.of(own) for name, own in expected.items()},
         )
 
@@ -124,7 +126,7 @@ class SavedFigures(Struct, kw_only=True, omit_defaults=True):
         node.measures = convert(self.measures, dict[str, Measure])
         node.unread = tuple(own.read() for own in self.unread)
         node.held, node.strays = self.held, self.strays
-        node.swings, node.retired = self.swings, self.retired
+        node.swings, node.retired, node.gone = self.swings, self.retired, self.gone
         if first_day:
             days = enumerate(self.days)
             node.days = {first_day + n * DAY: rows for n, rows in days if rows is not None}
