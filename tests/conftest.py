@@ -3,6 +3,7 @@ import gc
 import importlib.util
 import itertools
 import os
+import re
 import socket
 from pathlib import Path
 
@@ -16,6 +17,23 @@ from tests.support.tables import create_pets
 
 _database_numbers = itertools.count(1)
 gc.set_threshold(200_000)  # as in the program: SQL trees make many objects and little garbage
+
+
+def pytest_addoption(parser):
+    parser.addoption("--exhaustive", action="store_true", help="also run what CI has no time for")
+
+
+def pytest_collection_modifyitems(config, items):
+    """Leave out the exhaustive cases: all of a test's, or those with all words of an argument."""
+
+    def is_exhaustive(item):
+        words = set(re.findall(r"\w+", item.name.partition("[")[2]))
+        cases = (case for m in item.iter_markers("exhaustive") for case in m.args or [""])
+        return any(words.issuperset(case.split()) for case in cases)
+
+    if not config.getoption("exhaustive"):
+        config.hook.pytest_deselected(items=[*filter(is_exhaustive, items)])
+        items[:] = itertools.filterfalse(is_exhaustive, items)
 
 
 def pytest_itemcollected(item):

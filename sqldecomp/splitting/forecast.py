@@ -26,6 +26,8 @@ _SET_UP = 10, 40
 """Statements that open the transaction, read the catalog and make temporary tables."""
 _MEASURE_STATEMENTS = 10
 """Three for its figures, and a survey if its column is not in use."""
+_HISTORY_STATEMENTS = 5
+"""Those that find the time column, measure the swings and count a key's repeats."""
 _SEARCH_ROUNDS = {Method.KINDS: 3, Method.HOMOGENEITY: 7, Method.TREEGROW: 1}
 _KEY_STATEMENTS = 40
 """Those that find the keys of documents, and tell their maps."""
@@ -86,7 +88,7 @@ def forecast(
     searching = _SEARCH_ROUNDS[method] * depth * math.ceil(searched / 100) ** 2 if searches else 0
     guessing = 0 if method is Method.KINDS else depth * depth * scans
     most = _SET_UP[1] + scans * (passes + 3) + searched + 2 * searching + guessing
-    most += _KEY_STATEMENTS if documents else 0
+    most += _HISTORY_STATEMENTS + (_KEY_STATEMENTS if documents else 0)
 
     on_sample = width + (0 if estimate else passes * one_pass + 2 * min(width, depth - 1))
     on_table = survey + 3 * width + passes * one_pass + documents * (_KEY_STATEMENTS + _KEY_PASSES)

@@ -89,6 +89,7 @@ def reads_of(table):
     return sum(s.count(name) for s in reading if "first_rows" not in s for name in quoted)
 
 
+@pytest.mark.exhaustive("trino")
 def test_a_wide_table_is_counted_exactly(any_engine):
     rows = create_sparse(any_engine)
     assert_tallies(sqldecomp.split(any_engine.source, "sparse_events"), rows)
@@ -119,6 +120,7 @@ def small_samples(monkeypatch):
     engine_cases(["postgres", "sqlite", "mariadb", "mysql", "spark"]),
     indirect=True,
 )
+@pytest.mark.exhaustive("trino")
 def test_with_a_kind_column_the_table_is_read_five_times(any_engine, small_samples):
     rows = create_sparse(any_engine, 900)
     tree = sqldecomp.split(any_engine.source, "sparse_events", log_sql="log.sql")

@@ -41,6 +41,9 @@ def assert_same_tree(engine, **options):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("method", METHODS)
+@pytest.mark.exhaustive(
+    "spark homogeneity", "trino homogeneity", "spark treegrow", "trino treegrow"
+)
 def test_every_engine_gives_the_tree_of_the_unrolled_rows(any_engine, method):
     create_both(any_engine, SHOP, shop(1))
     assert len(assert_same_tree(any_engine, method=method).segments) > 2
@@ -74,6 +77,9 @@ def test_json_keys_are_found_by_weight(engine):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("method", METHODS)
+@pytest.mark.exhaustive(
+    "spark homogeneity", "trino homogeneity", "spark treegrow", "trino treegrow"
+)
 def test_huge_weights_overflow_nothing(any_engine, method):
     rows = shop(3)
     factor = 10**15 // sum(row[-1] for row in rows)

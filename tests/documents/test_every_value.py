@@ -176,6 +176,7 @@ def test_every_value_arrives(name, request):
 
 @pytest.mark.parametrize("seed", seeds([1, 2], quick=0))
 @pytest.mark.parametrize("name", ["duckdb", "postgres", "sqlite"])
+@pytest.mark.exhaustive("2")
 def test_every_value_arrives_in_other_documents(name, seed, request):
     assert_every_value_arrives(request.getfixturevalue(name), seed, kinds=3)
 

@@ -118,6 +118,7 @@ each_case = pytest.mark.parametrize(
 
 
 @each_case
+@pytest.mark.exhaustive("spark", "trino")
 def test_a_kind_column_of_any_type_leaves_only_null_in_other(any_engine, name):
     create(any_engine, {"v": CASES[any_engine.dialect][name]})
     tree = split(any_engine.source, "t", method="kinds", by="v", kinds={"v": "category"})

@@ -48,6 +48,7 @@ def create_shop(*engines, rows=400):
 
 
 @pytest.mark.slow
+@pytest.mark.exhaustive("spark", "trino")
 def test_the_published_titanic_table(any_engine, public_data):
     with (public_data / "titanic.csv").open(newline="", encoding="utf-8") as file:
         header, *rows = csv.reader(file)
@@ -71,6 +72,7 @@ def test_the_published_titanic_table(any_engine, public_data):
 
 @on_added
 @pytest.mark.parametrize("method", METHODS)
+@pytest.mark.exhaustive("spark homogeneity")
 def test_the_same_tree_as_on_duckdb_and_views_that_partition(any_engine, home, method):
     create_shop(any_engine, home)
     tree, at_home = (split(e.source, "t", method=method, segments=4) for e in (any_engine, home))

@@ -226,6 +226,7 @@ def test_more_rows_of_the_same_change_nothing_to_review(hooks):
     ("by", "news"), [(None, ["public_event"]), (BY, ["issues_event_reopened", "public_event"])]
 )
 @pytest.mark.parametrize("engine", ["duckdb"], indirect=True)
+@pytest.mark.exhaustive("postgres", "None")
 def test_the_next_hour_of_github_only_adds_to_what_is_reviewed(engine, public_data, by, news):
     def land(hour):
         with gzip.open(public_data / "github" / f"hour{hour}.jsonl.gz", "rt") as lines:

@@ -48,6 +48,7 @@ def assert_builds(program, engine):
 
 
 @pytest.mark.parametrize("window", [None, "day >= '2025-02-01'"])
+@pytest.mark.exhaustive("postgres None")
 def test_the_models_last_through_a_month_of_changes(engine, window):
     program = find_dbt()
     payload = "JSONB" if engine.dialect == "postgres" else "JSON"

@@ -152,6 +152,7 @@ def test_random_secrets_reach_no_output_and_no_log(cli, store, seed):
     engine_cases(["duckdb", "postgres", "sqlite", "mysql", "clickhouse"]),
     indirect=True,
 )
+@pytest.mark.exhaustive("spark", "trino homogeneity")
 def test_no_engines_log_holds_a_value_that_the_search_tried(any_engine, method):
     documents = (event(i, k=f"zork{i % 5}", n=7315551 + i % 11) for i in range(ROWS))
     type_ = "JSONB" if isinstance(any_engine, PostgreSQL) else "TEXT"

@@ -87,6 +87,7 @@ def contents(engine, schema, model):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("name", engine_cases(["duckdb", "postgres", "trino"]))
+@pytest.mark.exhaustive("trino")
 def test_loads_and_updates_leave_every_model_equal_to_a_full_refresh(name, request):
     engine = request.getfixturevalue(name)
     engine, program = engine.in_lake() if name == "trino" else engine, find_dbt()

@@ -144,6 +144,7 @@ def test_a_broken_fact_is_returned_with_its_column(engine, options, expected):
         ),
     ],
 )
+@pytest.mark.exhaustive("spark options0", "trino options0")
 def test_one_test_for_a_model_returns_each_column_and_problem(any_engine, options, test, problems):
     changes = sqldecomp.dbt(
         two_kinds(any_engine, rows=100, exclude=[], kinds={"id": "identifier"}, split_on="kind"),

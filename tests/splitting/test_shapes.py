@@ -96,6 +96,7 @@ def test_names_come_from_own_columns():
     }
 
 
+@pytest.mark.exhaustive("spark", "trino")
 def test_null_names_the_placeholders_of_a_database(any_engine):
     columns = {"a": "TEXT", "b": "INTEGER", "c": "TEXT", "d": "INTEGER"}
     counts = {("x", 1, "void", 99): 30, ("void", 99, "y", 2): 20, ("x", 1, None, None): 10}

@@ -36,6 +36,7 @@ models:
 
 @pytest.mark.parametrize("materialized", [None, "incremental"])
 @pytest.mark.parametrize("name", engine_cases(["duckdb", "postgres"]))
+@pytest.mark.exhaustive("duckdb incremental", "postgres None")
 def test_models_keep_their_contracts_and_pass_sqlfluff(name, materialized, request):
     engine, program = request.getfixturevalue(name), find_dbt()
     shop.create(engine)
@@ -102,6 +103,7 @@ from {{ ref('stg_github__pull_request') }}
 """
 
 
+@pytest.mark.exhaustive
 def test_github_becomes_a_staging_layer_in_two_commands(duckdb, public_data, cli):
     program, hours = find_dbt(), []
     duckdb.create("events", {"_loaded_at": "TIMESTAMP", "doc": "JSON"})
