@@ -16,6 +16,8 @@ from sqldecomp.publish.fields.api import schema
 from sqldecomp.publish.report.api import Report, report
 from sqldecomp.publish.tree import Tree, show
 from sqldecomp.publish.views.api import sql, views
+from sqldecomp.scanning.api import scan
+from sqldecomp.scanning.result import Scan
 from sqldecomp.splitting.api import split
 from sqldecomp.splitting.forecast import dry_run
 from sqldecomp.splitting.profile import Profile, profile
@@ -31,6 +33,7 @@ __all__ = [
     "Node",
     "Profile",
     "Report",
+    "Scan",
     "Tree",
     "check",
     "cluster",
@@ -44,6 +47,7 @@ __all__ = [
     "omega_distance",
     "profile",
     "report",
+    "scan",
     "schema",
     "show",
     "split",

@@ -10,5 +10,8 @@ class Progress:
     def expect(self, seconds: float) -> None:
         """The exact pass over the table, still to come, should take about this long."""
 
+    def say(self, message: str) -> None:
+        """The caller should know this before the work goes on."""
+
     def advance(self, steps: int = 1) -> None:
         """Part of the current phase is done."""

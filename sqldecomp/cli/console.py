@@ -54,6 +54,9 @@ def say_all(messages: Iterable[str]) -> None:
 class _Listener(Progress):
     advice = ""
 
+    def say(self, message: str) -> None:
+        say(message)
+
     def expect(self, seconds: float) -> None:
         if self.advice and seconds >= _SECONDS_WORTH_A_WARNING:
             time = f"{seconds / 60:.0f} min" if seconds >= 90 else f"{round(seconds, -1):.0f} s"

@@ -12,6 +12,7 @@ from sqldecomp.errors import INTERRUPTED, NO_ROOM, Error, InputError, crash_repo
 from sqldecomp.stopping import comes_from
 
 COMMANDS = (
+    "scan",
     "split",
     "show",
     "report",

@@ -122,6 +122,10 @@ SegmentsOnly = Annotated[
 ]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 LogSql = Annotated[Path | None, Option(metavar="FILE", help="Write every statement to this file.")]
+MemoryLimit = Annotated[
+    str | None, Option(metavar="SIZE", help="DuckDB: spill to disk above this, such as 4GB.")
+]
+Threads = Annotated[int | None, Option(metavar="N", help="DuckDB: use this many.")]
 Force = Annotated[
     bool, Option("--force", help="Write over a file that would be kept. Never over a source.")
 ]
@@ -194,10 +198,8 @@ def resource_options(
     timeout: Annotated[
         float | None, Option(metavar="SECONDS", help="Cancel any statement that runs longer.")
     ] = None,
-    memory_limit: Annotated[
-        str | None, Option(metavar="SIZE", help="DuckDB: spill to disk above this, such as 4GB.")
-    ] = None,
-    threads: Annotated[int | None, Option(metavar="N", help="DuckDB: use this many.")] = None,
+    memory_limit: MemoryLimit = None,
+    threads: Threads = None,
 ) -> FileOptions:
     return FileOptions(timeout=timeout, memory_limit=memory_limit, threads=threads)
 

@@ -23,10 +23,12 @@ _HASH_RANGE = 2**40
 _TEXTS_PER_CALL = 100
 
 
-def by_tablesample(relation: Relation, bases: Sequence[str], share: float) -> Expr:
+def by_tablesample(
+    relation: Relation, bases: Sequence[str], share: float, way: str = "BERNOULLI"
+) -> Expr:
     sampled = relation.table.copy()
     percent = build.number(f"{100 * share:.12f}".rstrip("0").rstrip("."))
-    method, seed = exp.Var(this="BERNOULLI"), build.number(_SEED)
+    method, seed = exp.Var(this=way), build.number(_SEED)
     sampled.set("sample", exp.TableSample(method=method, percent=percent, seed=seed))
     return replace(relation, table=sampled).select(build.columns(bases))
 

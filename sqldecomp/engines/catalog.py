@@ -12,7 +12,10 @@ from sqldecomp.errors import InputError, unknown
 from sqldecomp.model.names import MARKER
 from sqldecomp.prose import listing
 from sqldecomp.sqlgen import build
+from sqldecomp.sqlgen.render import render
 from sqldecomp.sqlgen.usersql import name_parts
+
+_SYSTEM_SCHEMA = re.compile(r"pg_catalog|pg_(toast|temp).*|information_schema", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -97,10 +100,9 @@ class Catalog:
         """The table that the user means, or the only one there is."""
         if text is None:
             return self._only_table()
-        for parts in ([self.dialect.stored(text)], name_parts(text, self.dialect)):
-            if entry := self.lookup(*reversed(parts)):
-                return entry
-        qualified = "." in text
+        if entry := self._named(text):
+            return entry
+        qualified, parts = "." in text, name_parts(text, self.dialect)
         _, schema, catalog, *_ = [*reversed(parts), None, None]
         near = self._entries(schema, catalog) if schema else self.entries
         known = [f"{e.schema}.{e.name}" if qualified else e.label for e in near]
@@ -108,6 +110,10 @@ class Catalog:
         if elsewhere:
             raise InputError(f"no table {text!r}; did you mean {elsewhere[0]!r}?")
         raise unknown("table", text, known)
+
+    def _named(self, text: str) -> Entry | None:
+        whole = self.lookup(self.dialect.stored(text))
+        return whole or self.lookup(*reversed(name_parts(text, self.dialect)))
 
     def lookup(
         self, name: str, schema: str | None = None, catalog: str | None = None
@@ -150,17 +156,38 @@ class Catalog:
         """The schema's name as the database spells it."""
         if name is None and self.schema is None:
             raise InputError("no schema is on the search path; name one")
-        if "schemas" in self.dialect.catalog:
-            rows = self._ask("schemas", None, self.database)
-        else:
-            rows = [(self.database, schema) for schema in self._session.driver.schemas()]
-        known: list[str] = [schema for catalog, schema in rows if catalog == self.database]
-        wanted = name or self.schema
+        known, wanted = self.schemas(), name or self.schema
         for fold in (str, str.casefold):
             for schema in known:
                 if fold(schema) == fold(wanted):
                     return schema
-        raise unknown("schema", wanted, (s for s in known if not s.startswith(("pg_", "informa"))))
+        raise unknown("schema", wanted, known)
+
+    def schemas(self) -> list[str]:
+        """List the current database's schemas, but not those of its catalog."""
+        if "schemas" in self.dialect.catalog:
+            rows = self._ask("schemas", None, self.database)
+        else:
+            rows = [(self.database, schema) for schema in self._session.driver.schemas()]
+        own = (schema for catalog, schema in rows if catalog == self.database)
+        return [schema for schema in own if not _SYSTEM_SCHEMA.fullmatch(schema)]
+
+    def partitions(self) -> set[tuple[Any, ...]]:
+        """Give the schema and name of each table whose rows belong to another too."""
+        asked = "partitions" in self.dialect.catalog
+        return set(self._session.catalog("partitions")) if asked else set()
+
+    def name_of(self, entry: Entry) -> str:
+        """Spell a table's name as briefly as lets `find` find it."""
+        parts = [part for part in (entry.catalog, entry.schema, entry.name) if part]
+        tails = [parts[start:] for start in reversed(range(len(parts)))]
+        quoted = [
+            render(build.table(*reversed(tail)), self.dialect)
+            for tail in tails
+            if not all(map(str.isidentifier, tail)) or self.dialect.upper_case_names
+        ]
+        spellings = [*map(".".join, tails), *quoted]
+        return next((text for text in spellings if self._named(text) == entry), entry.label)
 
     def in_schema(self, schema: str) -> list[Entry]:
         near = self._entries(schema, None)
@@ -187,6 +214,14 @@ class Catalog:
         databases = {(entry.catalog or "").lower() for entry in self.entries}
         needed = catalog != self.database or schema.lower() in databases | {str(catalog).lower()}
         return build.table(name, schema, catalog if needed else None)
+
+
+def listed_rows(session: Session, entry: Entry) -> int | None:
+    """Fetch the catalog's estimate of a table's rows, if it has one."""
+    if entry.kind != "table" or "rows" not in session.dialect.catalog:
+        return None
+    found = session.catalog("rows", **entry.as_literals())
+    return next((int(count) for [count] in found if count is not None and count > 0), None)
 
 
 def matches_wildcard(name: str, pattern: str) -> bool:

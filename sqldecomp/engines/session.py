@@ -218,6 +218,8 @@ class Session:
     def transaction(self, *, write: bool = False) -> Iterator[None]:
         """One snapshot, if the engine has them. Only writing that ends well is committed."""
         self._writing = write
+        # What an earlier transaction stored is gone, and a refusal may have been its table's fault.
+        self._stored, self._may_store = [], self.dialect.stores != "none"
         if "begin_read" not in self.dialect.commands or self._in_callers_transaction():
             try:
                 yield

@@ -12,6 +12,7 @@ from sqldecomp.model.facts import facts_of, own_columns
 from sqldecomp.model.phrases import as_label
 from sqldecomp.model.rules import Written
 from sqldecomp.model.tree import Basis, Node, Tree, Unnamed
+from sqldecomp.model.verdict import Difference, verdict_of
 from sqldecomp.prose import percent, plural
 from sqldecomp.publish.figures import counted_rows, measure_remarks, measure_texts
 from sqldecomp.publish.labels import rest_label, rule_labels
@@ -19,6 +20,13 @@ from sqldecomp.publish.text import printable
 
 NAME_STYLE = "bold cyan"
 _ALIGNED_NAME_WIDTH = 40
+_NOUNS = {Difference.KINDS: "kind", Difference.STAGES: "stage"}
+_PLAIN = {
+    Difference.STAGES: "one kind of row, which fills more columns as it moves on",
+    Difference.OPTIONS: "one kind of row, with some optional columns",
+    Difference.VALUES: "found no kinds of rows that fill different columns",
+}
+_STEERING = frozenset({"by", "segments", "split_on", "min_size", "weights", "structure_weight"})
 
 
 def tree_view(tree: Tree, width: int) -> RenderableType:
@@ -31,7 +39,20 @@ def tree_view(tree: Tree, width: int) -> RenderableType:
         f"Homogeneity {about}{scores.root:.3f} unsplit, {about}{scores.weighted:.3f} weighted by "
         f"rows, {about}{scores.mean:.3f} plain mean."
     )
-    return Group(title, *scope, Text(), *_lines(tree, width), *measures, Text(), Text(summary))
+    ending = [Text(line) for line in (summary, verdict_line(tree)) if line]
+    return Group(title, *scope, Text(), *_lines(tree, width), *measures, Text(), *ending)
+
+
+def verdict_line(tree: Tree) -> str:
+    """Say whether the table is mixed. A search that the user steered can't show that it is not."""
+    verdict, about = verdict_of(tree), "~" * tree.estimated
+    if verdict.mixed:
+        return (
+            f"Mixed: {about}{verdict.empty:.0%} of the table's cells are empty, and "
+            f"{about}{verdict.empty_in_segments:.0%} of the segments'."
+        )
+    steered = tree.method != "kinds" or not _STEERING.isdisjoint(tree.options)
+    return "" if steered else f"Not mixed: {_PLAIN[verdict.difference]}."
 
 
 def headline(tree: Tree) -> str:
@@ -40,12 +61,11 @@ def headline(tree: Tree) -> str:
     if tree.basis not in (Basis.COLUMN, Basis.SHAPES):
         how = ", told apart by their values" if tree.basis else f" ({tree.method})"
         return f"{rows} in {plural(len(segments), 'segment')}{how * bool(kinds)}"
-    found = sum(
-        len(kind.condition.listed) if tree.kind_column and kind.condition else 1 for kind in kinds
-    )
-    cut = f" in {plural(len(segments), 'segment')}" * (found != len(segments))
+    verdict = verdict_of(tree)
+    found = plural(verdict.groups, _NOUNS.get(verdict.difference, "group"))
+    cut = f" in {plural(len(segments), 'segment')}" * (verdict.groups != len(segments))
     by = tree.kind_column or "the columns that they fill"
-    return f"{rows} of {plural(found, 'kind')}{cut}{_in_other(tree)}, told apart by {by}"
+    return f"{rows} {'of' if verdict.mixed else 'in'} {found}{cut}{_in_other(tree)}, told apart by {by}"
 
 
 def _in_other(tree: Tree) -> str:

@@ -1,13 +1,16 @@
 """One node of a tree, or a profile, for the terminal."""
 
 import io
-from collections.abc import Iterator, Mapping
+import re
+import shlex
+from collections.abc import Iterator, Mapping, Sequence
 
 from rich.console import Console, Group, RenderableType
 from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
+from sqldecomp.errors import redact
 from sqldecomp.model.columns import Column
 from sqldecomp.model.tree import Node, Tree
 from sqldecomp.prose import percent, plural
@@ -30,6 +33,13 @@ def as_text(renderable: RenderableType, width: int = WIDTH) -> str:
         renderable, crop=False
     )
     return "\n".join(line.rstrip() for line in output.getvalue().splitlines())
+
+
+def command_line(arguments: Sequence[str]) -> str:
+    """Spell one of our commands for the shell, without its secrets."""
+    # Only a URL holds a secret. Masking a --where such as order_key=5 would break the command.
+    shown = [redact(part) if re.match(r"[\w+]+://", part) else part for part in arguments]
+    return shlex.join(["sqldecomp", *shown])
 
 
 def facts_grid(facts: Mapping[str, list[str]]) -> Table:

@@ -11,6 +11,7 @@ from sqldecomp.counting.keys.patterns import roles_for
 from sqldecomp.counting.opening import Counted, opened, opener
 from sqldecomp.counting.sampling import counts_copies, sample_size
 from sqldecomp.counting.survey.columns import asked_roles
+from sqldecomp.engines.catalog import listed_rows
 from sqldecomp.engines.describe import Described
 from sqldecomp.model import limits
 from sqldecomp.model.columns import Column, as_list
@@ -106,10 +107,8 @@ def dry_run(source: object, table: str | None = None, **options: Unpack[SplitOpt
         opens_them = opener(session, described, opening, request.counted)
         columns, bases, _ = opens_them.own_columns()
         method = _checked(request, options, columns, bases)
-        rows = None
-        if described.entry and described.is_stored and "rows" in session.dialect.catalog:
-            found = session.catalog("rows", **described.entry.as_literals())
-            rows = next((int(count) for [count] in found if count is not None and count > 0), None)
+        entry = described.entry
+        rows = listed_rows(session, entry) if entry and described.is_stored else None
         billed = None
         if session.dialect.bills_bytes:
             names = dict.fromkeys(

@@ -47,6 +47,8 @@ class Settings:
     """The smallest segment for a tag's value or a shape, which need no share to be believed."""
     segments: int | None = None
     by: tuple[str, ...] = ()
+    by_values: bool = True
+    """If False, `kinds` leaves a table whole unless its rows differ in what they fill."""
     serials: frozenset[str] = frozenset()
     """The columns whose values were seen to be serial numbers."""
     vouched: frozenset[str] = frozenset()

@@ -88,6 +88,8 @@ class Dialect:
 
     samples: Literal["any", "tables", "none"] = "none"
     """What a seeded TABLESAMPLE works on. Anything else is sampled by `row_hash` or `chance`."""
+    sampled_block_rows: int | None = None
+    """About how many rows a block has, if a seeded TABLESAMPLE SYSTEM skips the other blocks."""
     block_rows: int | None = None
     in_blocks: str | None = None
     """The rows of a block that can be skipped unread, and a test that draws a row: a 64-bit hash of

@@ -1,7 +1,5 @@
 """`sqldecomp split`."""
 
-import re
-import shlex
 from collections.abc import Sequence
 from dataclasses import asdict
 from functools import partial
@@ -14,10 +12,10 @@ from sqldecomp.cli import console, options
 from sqldecomp.cli.commands.show import print_tree
 from sqldecomp.cli.options import assignments, with_table_options
 from sqldecomp.counting.opening import TableOptions
-from sqldecomp.errors import redact
 from sqldecomp.ingest.options import read_options, resources_of
 from sqldecomp.ingest.sources import identify
 from sqldecomp.model.tree import Tree
+from sqldecomp.publish.terminal import command_line
 from sqldecomp.publish.tree import untouched_tree_of
 from sqldecomp.splitting import api, forecast
 from sqldecomp.splitting.api import SplitOptions
@@ -103,7 +101,7 @@ def split(
         if tree.second_keys:
             keys = tree.second_keys if by else (str(tree.kind_column), *tree.second_keys)
             finer = [*context.obj, *(word for key in keys for word in ("--by", key))]
-            console.say(f"Finer: {_command(finer)}", "none", wrap=False)
+            console.say(f"Finer: {command_line(finer)}", "none", wrap=False)
         console.say(next_command(context.obj, tree, output), "none", wrap=False)
 
 
@@ -114,13 +112,7 @@ def next_command(arguments: Sequence[str], tree: Tree, output: Path | None) -> s
         parts = [*arguments, "-o", _unused(Path("tree.json"))]
     else:
         parts = ["report", str(output), "-o", _unused(output.with_suffix(".html"))]
-    return f"Next: {_command(parts)}"
-
-
-def _command(parts: Sequence[str]) -> str:
-    # Only a URL holds a secret. Masking a --where such as order_key=5 would break the command.
-    shown = [redact(part) if re.match(r"[\w+]+://", part) else part for part in parts]
-    return shlex.join(["sqldecomp", *shown])
+    return f"Next: {command_line(parts)}"
 
 
 def _unused(path: Path) -> str:

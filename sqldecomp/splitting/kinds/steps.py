@@ -197,6 +197,8 @@ class _Steps:
         """Look for a tag that fixes other columns' values, or else search for splits."""
         settings, sample = self.settings, self.sample
         grower = Grower(self.table, sample, settings.min_size)
+        if not settings.by_values:
+            return Grown(grower.settle(Node(), LOSS))
         surveys = with_rarer_values(sample, self.surveys, settings, grower.sampled_size)
         floor, tabulate = min(QUOTE_MIN_ROWS, settings.min_size), partial(SqlTabulator, sample)
         problem = kinds_problem(surveys, sample.rows, floor, settings, tabulate)

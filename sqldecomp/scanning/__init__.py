@@ -1,0 +1,1 @@
+"""`scan`: which of a database's tables are mixed."""
