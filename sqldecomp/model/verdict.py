@@ -171,6 +171,7 @@ def _may_be_stages(parts: Sequence[_Part]) -> bool:
     return (
         len(parts) < _MOST_ENDINGS
         or 2 * sum(bool(part.times) for part in parts) >= len(parts)
+        or _start_bare(parts)
         or _build_up(parts)
     )
 
@@ -181,14 +182,17 @@ def _steps(parts: Sequence[_Part]) -> list[_Part]:
     times, columns = sum(p.times for p in stamped), sum(len(p.columns) for p in stamped)
     endings = [part for part in stamped if not any(other.follows(part) for other in stamped)]
     # A step adds its time and a few details. A kind that has a date has much else besides.
-    brief = 4 * times >= columns if _build_up(stamped) else 2 * times >= columns
+    brief = (4 if _build_up(stamped) or _start_bare(parts) else 2) * times >= columns
     return stamped if brief and len(endings) <= _MOST_ENDINGS else []
 
 
 def _build_up(parts: Sequence[_Part]) -> bool:
-    """Tell whether one part follows another, or some rows have none of them yet."""
-    bare = bool(parts) and frozenset.intersection(*(part.lacking for part in parts))
-    return bool(bare) or any(one.follows(other) for one, other in permutations(parts, 2))
+    return any(one.follows(other) for one, other in permutations(parts, 2))
+
+
+def _start_bare(parts: Sequence[_Part]) -> bool:
+    """Tell whether some rows have none of the parts, as a new order has none."""
+    return bool(frozenset.intersection(*(part.lacking for part in parts)))
 
 
 def _empty(tree: Tree, columns: Sequence[Column]) -> tuple[float, float]:

@@ -14,6 +14,7 @@ from sqldecomp.errors import (
     NoRowsError,
     TimedOutError,
 )
+from sqldecomp.model.columns import Reading
 from sqldecomp.model.limits import MAX_COLUMNS
 from sqldecomp.model.tree import Unnamed
 from sqldecomp.model.verdict import Difference, verdict_of
@@ -32,7 +33,9 @@ def judged(session: Session, table: Described, listed: Scanned) -> Scanned:
     part = bounded(session, table, listed.rows)
     surveyed, _ = opener(session, part.table, {}, EACH_ROW_ONCE).surveyed()
     settings = SplitRequest().for_table([*surveyed.surveys], surveyed.table.rows)
-    tree = grow_tree(surveyed, replace(settings, by_values=False), estimate=True)
+    # The search by values is the costly one. Only a map's keys could still prove to be kinds' own.
+    by_values = any(column.reading is Reading.SIZE for column in surveyed.surveys)
+    tree = grow_tree(surveyed, replace(settings, by_values=by_values), estimate=True)
     verdict, unnamed = verdict_of(tree), tree.root.unnamed or Unnamed()
     staged = verdict.difference is Difference.STAGES
     return replace(

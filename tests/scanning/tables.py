@@ -82,9 +82,16 @@ def _plans(r):
     return {"type": "free team firm".split()[plan], **figures, **_some(r, "started_at region")}
 
 
+_FIELDS = [
+    f"{thing}_{detail}"
+    for thing in "page user group order site image tag task rule price".split()
+    for detail in "title slug note? code count_n owner_id label path".split()
+]
+
+
 def _dump(r):
     model = min(int(r.expovariate(0.1)), 51)
-    own = " ".join(f"field{model}_{n}{'?' * (n > 2)}" for n in range(1 + model % 5))
+    own = " ".join(random.Random(model).sample(_FIELDS, 1 + model % 5))
     shared = "created_at " * (model % 2) + "updated_at " * (model % 4 == 1) + "name" * (model % 3 > 0)
     fields = json.dumps(_some(r, f"{own} {shared}"), default=str)
     return {"model": f"app.model{model}", "pk": r.randrange(999), "fields": fields}
