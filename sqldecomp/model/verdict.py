@@ -114,7 +114,10 @@ def _difference(parts: Sequence[_Part], tag: Column | None, cells: int) -> Diffe
     if tag and _last_word(tag) in _STAGE_WORDS and _may_be_stages(parts):
         return Difference.STAGES
     steps = _steps(parts)
-    if share(_rivals([p for p in parts if p not in steps], tagged=bool(tag))) >= _MANY_EMPTY:
+    others = [part for part in parts if part not in steps]
+    # Each option makes at least one more group, so more parts than groups are kinds' own mixes.
+    own_mixes = len(others) > len(parts[0].shares)
+    if share(others if own_mixes else _rivals(others, tagged=bool(tag))) >= _MANY_EMPTY:
         return Difference.KINDS
     return Difference.STAGES if 2 * len(steps) > len(parts) > 1 else Difference.OPTIONS
 

@@ -62,10 +62,11 @@ def headline(tree: Tree) -> str:
         how = ", told apart by their values" if tree.basis else f" ({tree.method})"
         return f"{rows} in {plural(len(segments), 'segment')}{how * bool(kinds)}"
     verdict = verdict_of(tree)
-    found = plural(verdict.groups, _NOUNS.get(verdict.difference, "group"))
+    noun = _NOUNS.get(verdict.difference, "group")
+    found = f"{'of' if verdict.mixed else 'in'} {plural(verdict.groups, noun)}"
     cut = f" in {plural(len(segments), 'segment')}" * (verdict.groups != len(segments))
     by = tree.kind_column or "the columns that they fill"
-    return f"{rows} {'of' if verdict.mixed else 'in'} {found}{cut}{_in_other(tree)}, told apart by {by}"
+    return f"{rows} {found}{cut}{_in_other(tree)}, told apart by {by}"
 
 
 def _in_other(tree: Tree) -> str:

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from glob import glob
@@ -40,7 +40,7 @@ def tables_in(catalog: Catalog, place: str | None, wanted: Wanted) -> tuple[list
     if len(found) == 1:
         return found, []
     partitions, newest = catalog.partitions(), {_family(entry): entry for entry in found}
-    tests = {
+    tests: dict[tuple[str, str], Callable[[Entry], bool]] = {
         ("view", "that sqldecomp made"): lambda e: (e.comment or "").startswith(MARKER),
         ("partition", "of other tables"): lambda e: (e.schema, e.name) in partitions,
         ("older shard", "of daily tables"): lambda e: (

@@ -127,6 +127,26 @@ def postgres(bench):
     report("5M rows against 0.5M, PostgreSQL", large, small, growth, "11 ×, 200 MB")
 
 
+def scan(bench):
+    """Scan ten tables at a time, so that starting the program is a small part of each time."""
+    sources = {"DuckDB": [], "PostgreSQL": []}
+    for millions in (10, 1):
+        source, schema = tables.to_scan(bench.folder, millions), f"scan{millions}"
+        sources["DuckDB"].append((source,))
+        first = bench.in_postgres(source, schema, "FROM t0")
+        # A parent reads its child's blocks, so the rows need be stored only once.
+        parents = [f"{schema}.t{number}" for number in range(tables.SCANNED)]
+        bench.postgres.run(
+            f"CREATE SCHEMA {schema}",
+            *(f"CREATE TABLE {t} (LIKE {first}); ALTER TABLE {first} INHERIT {t}" for t in parents),
+        )
+        sources["PostgreSQL"].append((bench.postgres.source, schema))
+    for engine, both in sources.items():
+        large, small = (bench.run("-m", "sqldecomp", "scan", *source) for source in both)
+        ratio = f"{large.seconds / small.seconds:.2f} × the time"
+        report(f"scan of ten tables, 10M rows against 1M, {engine}", large, small, ratio, "1.2 ×")
+
+
 def many_kinds(bench):
     source = tables.many_kinds(bench.folder, 20_000)
     name = "100 kinds in 1,000 sparse columns, no kind column, 20,000 rows"
@@ -267,6 +287,7 @@ CASES = [
     cluster,
     wide_file,
     titanic,
+    scan,
     duckdb_10m,
     duckdb_100m,
     postgres,

@@ -69,6 +69,23 @@ def long_tail(folder, rows, columns=150, kinds=40):
     return _duckdb_file(folder, f"long_tail_{columns}_{rows}", fill)
 
 
+SCANNED = 10
+
+
+def to_scan(folder, millions):
+    """Several like tables, each of five kinds with two columns of their own."""
+    own = (f"CASE WHEN kind = {n // 2} THEN {_value(n)} END AS c{n}" for n in range(10))
+    listed = ", ".join(["i AS id", "'kind_' || kind AS event_type", *own])
+
+    def fill(connection):
+        connection.execute(f"CREATE TABLE t0 AS SELECT {listed} FROM ({_ranked(rows, 5)})")
+        for number in range(1, SCANNED):
+            connection.execute(f"CREATE TABLE t{number} AS FROM t0")
+
+    rows = millions * 10**6
+    return _duckdb_file(folder, f"to_scan_{millions}", fill)
+
+
 def _value(number):
     return (_draw(number, 1000), f"'v' || {_draw(number, 6)}", f"{_draw(number, 9999)} / 100")[
         number % 3

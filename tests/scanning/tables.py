@@ -79,20 +79,22 @@ def _measurements(r):
 def _plans(r):
     plan = r.randrange(3)
     figures = {"seats": 1 + 10 * plan, "fee": 20 * plan, "is_free": int(not plan), "sso": plan // 2}
-    return {"type": "free team firm".split()[plan], **figures, **_some(r, "started_at region")}
+    return {"type": ["free", "team", "firm"][plan], **figures, **_some(r, "started_at region")}
 
 
 _FIELDS = [
     f"{thing}_{detail}"
-    for thing in "page user group order site image tag task rule price".split()
-    for detail in "title slug note? code count_n owner_id label path".split()
+    for thing in ["page", "user", "group", "order", "site", "image", "tag", "task", "rule", "price"]
+    for detail in ["title", "slug", "note?", "code", "count_n", "owner_id", "label", "path"]
 ]
 
 
 def _dump(r):
     model = min(int(r.expovariate(0.1)), 51)
     own = " ".join(random.Random(model).sample(_FIELDS, 1 + model % 5))
-    shared = "created_at " * (model % 2) + "updated_at " * (model % 4 == 1) + "name" * (model % 3 > 0)
+    shared = (
+        "created_at " * (model % 2) + "updated_at " * (model % 4 == 1) + "name" * (model % 3 > 0)
+    )
     fields = json.dumps(_some(r, f"{own} {shared}"), default=str)
     return {"model": f"app.model{model}", "pk": r.randrange(999), "fields": fields}
 
@@ -230,6 +232,11 @@ MIXED = {
         bike="gears_n frame",
     ),
     "comments": _by(None, "body author_id", post="post_id", photo="photo_id", video="video_id"),
+    "overlapping": _by(
+        None,
+        "created_at",
+        **{f"kind{n}": " ".join(random.Random(n).sample(_FIELDS[:24], 14)) for n in range(10)},
+    ),
     "products": _by(
         "category",
         "title price_n",
