@@ -1,7 +1,7 @@
 """Write two months of events whose payloads are JSON: python make_events.py [FOLDER]
 
 In February there are two new types, a key has a new name, a type is retired, and one amount
-is "n/a".
+is "n/a". landing.csv has some of January's as a loader would leave them.
 """
 
 import csv
@@ -57,6 +57,19 @@ def spoil_an_amount(events: list[dict[str, Any]]) -> None:
     next(e for e in events if e["event_type"] == "refund")["payload"]["amount"] = "n/a"
 
 
+def as_landed(events: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """Put each event whole into one column, and deliver every fiftieth twice."""
+    deliveries = sorted(events + events[::50], key=lambda event: event["event_id"])
+    return [
+        {
+            "id": number,
+            "loaded_at": f"{event['day']} 06:{number % 60:02}:00",
+            "payload": {"id": event["event_id"], "type": event["event_type"], **event["payload"]},
+        }
+        for number, event in enumerate(deliveries, start=1)
+    ]
+
+
 def write_csv(events: list[dict[str, Any]], path: Path) -> None:
     with path.open("w", encoding="utf-8", newline="") as file:
         writer = csv.DictWriter(file, list(events[0]), lineterminator="\n")
@@ -69,4 +82,5 @@ if __name__ == "__main__":
     february = make_month(2, FEBRUARY)
     spoil_an_amount(february)
     write_csv(make_month(1, JANUARY), folder / "events_january.csv")
+    write_csv(as_landed(make_month(1, JANUARY, 200)), folder / "landing.csv")
     write_csv(february, folder / "events_february.csv")

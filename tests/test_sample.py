@@ -21,7 +21,7 @@ def test_the_csv_is_what_the_script_writes(workdir):
 @pytest.mark.parametrize(
     ("script", "names"),
     [
-        ("make_events.py", ["events_january.csv", "events_february.csv"]),
+        ("make_events.py", ["events_january.csv", "events_february.csv", "landing.csv"]),
         ("make_tables.py", ["policies.csv", "customers.csv"]),
     ],
 )

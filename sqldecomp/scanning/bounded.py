@@ -60,8 +60,12 @@ def _thinned(session: Session, table: Described, block_rows: int, listed: int | 
 
 def _in_blocks(table: Described, share: float) -> Relation:
     bases = [column.name for column in table.columns]
+    dialect = table.relation.dialect
     rows = sample_sql.by_tablesample(table.relation, bases, share, "SYSTEM")
-    return Relation(table.relation.dialect, build.subquery(rows, "blocks"))
+    if dialect.samples == "any":
+        # DuckDB draws other blocks each time, unless a draw of rows keeps it on one thread.
+        rows = sample_sql.by_tablesample(Relation(dialect, build.subquery(rows, "drawn")), bases, 1)
+    return Relation(dialect, build.subquery(rows, "blocks"))
 
 
 def _copied_if_small(session: Session, table: Described) -> Described:

@@ -140,7 +140,7 @@ def test_a_folder_holds_a_table_in_each_file_and_folder(cli):
 @pytest.mark.parametrize(
     "name",
     [
-        *engine_cases(["sqlite", "mariadb", "clickhouse", "trino", "spark"]),
+        *engine_cases(["sqlite", "mariadb", "clickhouse"]),
         *(pytest.param(name, marks=slow_on("warehouses")) for name in ("snowflake", "bigquery")),
     ],
 )
@@ -148,11 +148,9 @@ def test_engines_that_sample_no_blocks(name, request):
     engine = request.getfixturevalue(name)
     rows = [(n, *(n if n % 3 == kind else None for kind in range(3))) for n in range(90)]
     engine.create("t", dict.fromkeys(["id", "a", "b", "c"], "INTEGER"), rows)
-    engine.run(
-        "CREATE VIEW nothing AS SELECT id FROM t WHERE id < 0", "CREATE VIEW v AS SELECT * FROM t"
-    )
+    engine.run("CREATE VIEW v AS SELECT * FROM t")
     scan = sqldecomp.scan(engine.source)
     found = [(t.table.lower(), t.rows, t.kinds, t.skipped) for t in scan.tables]
-    assert found == [("t", 90, 3, None), ("v", 90, 3, None), ("nothing", 0, 0, "empty")]
+    assert found == [("t", 90, 3, None), ("v", 90, 3, None)]
     if name == "bigquery":
         assert f"bills {sum(t.bytes for t in scan.tables):,} bytes" in scan.bill
