@@ -4,10 +4,11 @@ Segments that differ in what they fill need not be kinds. An order fills more co
 on, and a customer may or may not have an address. Kinds have parts that exclude each other.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from itertools import combinations, permutations
+from statistics import fmean
 
 from sqldecomp.model import paths
 from sqldecomp.model.columns import Column
@@ -83,20 +84,27 @@ class _Part:
 
 def verdict_of(tree: Tree) -> Verdict:
     """Judge a tree's first split by what its groups fill."""
-    root = tree.root
+    root, named = tree.root, [group for group in tree.root.children if not group.rest]
     # An element of a document may have several columns, such as its value and its count.
-    by_element = {c.group: c for c in reversed(tree.columns) if filled(root, c)}
-    by_element |= {c.group: c for c in tree.columns if c.name == c.presence and filled(root, c)}
-    columns, named = list(by_element.values()), [g for g in root.children if not g.rest]
+    used = [column for column in tree.columns if filled(root, column)]
+    by_element = {c.group: c for c in reversed(used)} | {
+        c.group: c for c in used if c.name == c.presence
+    }
+    nodes = {*tree.segments, *root.children}
+    counts = {column: _filled(root, nodes, column) for column in by_element.values()}
     difference = Difference.VALUES
     if tree.basis in (Basis.COLUMN, Basis.SHAPES):
         tag = next((column for column in tree.columns if column.name == tree.kind_column), None)
+        # A tag's `other` is a heap of kinds, in which all parts may seem to meet.
+        groups = [group for group in (named if tag else root.children) if group.rows]
+        shares = {c: {g: own[g] / g.rows for g in groups} for c, own in counts.items()}
         # Hundreds of rare keys would make any difference look small.
-        usual = [c for c in columns if any(filled(g, c) >= _OFTEN * g.rows for g in named)]
-        parts = list(_parts(root, [c for c in usual if not tag or c.group != tag.group]))
-        difference = _difference(parts, tag, root.rows * len(usual))
-    groups = sum(len(g.condition.listed) if tree.kind_column and g.condition else 1 for g in named)
-    return Verdict(difference, groups, *_empty(tree, columns))
+        usual = {c: own for c, own in shares.items() if max(own.values(), default=0) >= _OFTEN}
+        parts = _parts({c: own for c, own in usual.items() if not tag or c.group != tag.group})
+        cells = len(usual) * sum(group.rows for group in groups)
+        difference = _difference(list(parts), tag, cells)
+    found = sum(len(g.condition.listed) if tree.kind_column and g.condition else 1 for g in named)
+    return Verdict(difference, found, *_empty(tree, counts))
 
 
 def _difference(parts: Sequence[_Part], tag: Column | None, cells: int) -> Difference:
@@ -122,29 +130,27 @@ def _difference(parts: Sequence[_Part], tag: Column | None, cells: int) -> Diffe
     return Difference.STAGES if 2 * len(steps) > len(parts) > 1 else Difference.OPTIONS
 
 
-def _parts(root: Node, columns: Sequence[Column]) -> Iterator[_Part]:
-    groups = [group for group in root.children if group.rows]
-    alike: dict[frozenset[Node], dict[Column, dict[Node, float]]] = {}
-    for column in columns:
-        shares = {group: _filled(root, group, column) / group.rows for group in groups}
-        usual = max(shares.values())
-        lacking = frozenset(g for g in groups if shares[g] <= _STRAY * usual and not g.rest)
-        if usual >= _OFTEN and usual * sum(group.rows for group in lacking) >= _BEYOND_CHANCE:
-            alike.setdefault(lacking, {})[column] = shares
-    for lacking, own in alike.items():
+def _parts(shares: Mapping[Column, Mapping[Node, float]]) -> Iterator[_Part]:
+    alike: dict[frozenset[Node], list[Column]] = {}
+    for column, own in shares.items():
+        usual = max(own.values())
+        lacking = frozenset(g for g, share in own.items() if share <= _STRAY * usual and not g.rest)
+        if usual * sum(group.rows for group in lacking) >= _BEYOND_CHANCE:
+            alike.setdefault(lacking, []).append(column)
+    for lacking, columns in alike.items():
         # One number that is 0 in some groups is a value that they predict, like a free plan's fee.
-        if len(own) > 1 or not _has_only_zeros(lacking, *own):
-            shares = {group: sum(s[group] for s in own.values()) / len(own) for group in groups}
-            yield _Part(list(own), lacking, shares)
+        if len(columns) > 1 or not _has_only_zeros(lacking, *columns):
+            means = {g: fmean(shares[c][g] for c in columns) for g in shares[columns[0]]}
+            yield _Part(columns, lacking, means)
 
 
-def _filled(root: Node, group: Node, column: Column) -> int:
-    """Count the rows that fill a column, bearing in mind that a flag's 0 is a value."""
+def _filled(root: Node, nodes: Iterable[Node], column: Column) -> dict[Node, int]:
+    """Count each node's rows that fill a column, bearing in mind that a flag's 0 is a value."""
     whole = root.tallies[column.name]
     is_flag = len(whole.values) == 2 and sum(whole.values.values()) == whole.present
     if is_flag and not any(map(is_blank, whole.values)):
-        return group.tallies[column.name].present
-    return filled(group, column)
+        return {node: node.tallies[column.name].present for node in nodes}
+    return {node: filled(node, column) for node in nodes}
 
 
 def _has_only_zeros(groups: frozenset[Node], column: Column) -> bool:
@@ -198,13 +204,13 @@ def _start_bare(parts: Sequence[_Part]) -> bool:
     return bool(frozenset.intersection(*(part.lacking for part in parts)))
 
 
-def _empty(tree: Tree, columns: Sequence[Column]) -> tuple[float, float]:
+def _empty(tree: Tree, columns: Mapping[Column, Mapping[Node, int]]) -> tuple[float, float]:
     """Measure the share of empty cells in the table, and in the columns that segments use."""
     segments = [leaf for leaf in tree.segments if leaf.rows]
     full = kept = kept_full = 0
-    for column in columns:
-        counts = [(_filled(tree.root, leaf, column), leaf.rows) for leaf in segments]
-        usual = max(count / rows for count, rows in counts)
+    for own in columns.values():
+        counts = [(own[leaf], leaf.rows) for leaf in segments]
+        usual = max((count / rows for count, rows in counts), default=0)
         used = [(count, rows) for count, rows in counts if count > _STRAY * usual * rows]
         full += sum(count for count, _ in counts)
         kept_full += sum(count for count, _ in used)

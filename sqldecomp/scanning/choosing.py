@@ -93,7 +93,14 @@ def files_in(path: Path) -> list[Path] | None:
     elif not (inside := [*map(Path, sorted(glob(str(path), recursive=True)))]):
         raise listing.no_such_file(path)
     visible = (part for part in inside if not names.is_hidden(part.name))
-    return [part for part in visible if any(map(_is_data, listing.matches(part)))]
+    return list(filter(_may_hold_data, visible))
+
+
+def _may_hold_data(path: Path) -> bool:
+    try:
+        return any(map(_is_data, listing.matches(path)))
+    except InputError:  # A folder that can't be read is listed as skipped.
+        return True
 
 
 def _is_data(file: Path) -> bool:

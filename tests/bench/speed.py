@@ -144,7 +144,7 @@ def scan(bench):
     for engine, both in sources.items():
         large, small = (bench.run("-m", "sqldecomp", "scan", *source) for source in both)
         ratio = f"{large.seconds / small.seconds:.2f} × the time"
-        report(f"scan of ten tables, 10M rows against 1M, {engine}", large, small, ratio, "1.2 ×")
+        report(f"scan of ten tables, 10M rows against 1M, {engine}", large, small, ratio, "1 ×")
 
 
 def many_kinds(bench):

@@ -89,6 +89,11 @@ _FIELDS = [
 ]
 
 
+def _maybe_rare(r):
+    """Give most events a name of their own, so that they are left in `other`."""
+    return {"event": f"seen.thing{r.randrange(900)}"} if r.random() < 0.7 else {}
+
+
 def _dump(r):
     model = min(int(r.expovariate(0.1)), 51)
     own = " ".join(random.Random(model).sample(_FIELDS, 1 + model % 5))
@@ -236,6 +241,9 @@ MIXED = {
         None,
         "created_at",
         **{f"kind{n}": " ".join(random.Random(n).sample(_FIELDS[:24], 14)) for n in range(10)},
+    ),
+    "long_tail": _in_json(
+        lambda r: _by("event", "user_id", **_EVENTS)(r) | _maybe_rare(r), "event", "user_id"
     ),
     "products": _by(
         "category",
