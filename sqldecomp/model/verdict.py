@@ -4,6 +4,7 @@ Segments that differ in what they fill need not be kinds. An order fills more co
 on, and a customer may or may not have an address. Kinds have parts that exclude each other.
 """
 
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
@@ -32,6 +33,7 @@ _FEW_EMPTY = 0.1
 _MOST_ENDINGS = 3
 """A life cycle ends well, badly or not at all. More ways are a sign of kinds."""
 _STAGE_WORDS = frozenset({"status", "state", "stage", "phase", "step", "outcome", "result"})
+_PARTICIPLE = re.compile(r"[a-z]{3,}(ed|ing)", re.IGNORECASE)
 _TIME_WORDS = frozenset({"at", "on", "date", "time", "timestamp", "ts"})
 
 
@@ -119,7 +121,7 @@ def _difference(parts: Sequence[_Part], tag: Column | None, cells: int) -> Diffe
         if len(rivals) > 2 or share(rivals) >= _FEW_EMPTY or overlapping:
             return Difference.KINDS
         return Difference.OPTIONS
-    if tag and _last_word(tag) in _STAGE_WORDS and _may_be_stages(parts):
+    if tag and _names_stages(tag, parts):
         return Difference.STAGES
     steps = _steps(parts)
     others = [part for part in parts if part not in steps]
@@ -175,8 +177,15 @@ def _rivals(parts: Sequence[_Part], *, tagged: bool) -> list[_Part]:
     return [parts[place] for place in sorted(found)]
 
 
-def _may_be_stages(parts: Sequence[_Part]) -> bool:
-    """Believe a column such as `status`, unless each of its many values has other columns."""
+def _names_stages(tag: Column, parts: Sequence[_Part]) -> bool:
+    """Believe a column such as `status`, unless each of its many values has other columns.
+
+    Any other column needs values such as `shipped` or `pending`, and parts that build up.
+    """
+    if _last_word(tag) not in _STAGE_WORDS:
+        values = [v.text for g in parts[0].shares if g.condition for v in g.condition.listed]
+        states = sum(bool(_PARTICIPLE.fullmatch(value)) for value in values)
+        return 2 * states > len(values) and _build_up(parts)
     return (
         len(parts) < _MOST_ENDINGS
         or 2 * sum(bool(part.times) for part in parts) >= len(parts)
@@ -191,8 +200,10 @@ def _steps(parts: Sequence[_Part]) -> list[_Part]:
     times, columns = sum(p.times for p in stamped), sum(len(p.columns) for p in stamped)
     endings = [part for part in stamped if not any(other.follows(part) for other in stamped)]
     # A step adds its time and a few details. A kind that has a date has much else besides.
-    brief = (4 if _build_up(stamped) or _start_bare(parts) else 2) * times >= columns
-    return stamped if brief and len(endings) <= _MOST_ENDINGS else []
+    if _build_up(stamped) or _start_bare(parts):
+        return stamped if 4 * times >= columns and len(endings) <= _MOST_ENDINGS else []
+    # All rows have ended, well or badly.
+    return stamped if 2 * times >= columns and len(stamped) == len(parts) == 2 else []
 
 
 def _build_up(parts: Sequence[_Part]) -> bool:

@@ -128,6 +128,14 @@ STAGES = {
         offen="",
         storniert="storniert_am grund",
     ),
+    "parcels": _by(
+        "progress",
+        "total_n",
+        placed="",
+        shipped="carrier tracking",
+        delivered="carrier tracking signature",
+        cancelled="reason",
+    ),
     "tickets": _by(
         "status",
         "subject opened_at priority",
@@ -244,6 +252,9 @@ MIXED = {
     ),
     "long_tail": _in_json(
         lambda r: _by("event", "user_id", **_EVENTS)(r) | _maybe_rare(r), "event", "user_id"
+    ),
+    "notices": _by(
+        "channel", "sent_at", email="subject opened_at", sms="parts_n", push="device tapped_at"
     ),
     "products": _by(
         "category",

@@ -276,7 +276,7 @@ def test_each_engine_counts_the_values_in_other(any_engine):
     counts |= {(uuids(2)[0], 1, 2): 6, (uuids(2)[1], 1, 2): 1}
     create_counted(any_engine, {"type": "TEXT", "a": "INTEGER", "b": "INTEGER"}, counts)
     tree = sqldecomp.split(any_engine.source, "t", by="type")
-    told = "2 groups, and 2 more of under 5 rows and 3 odd values in other"
+    told = "2 kinds, and 2 more of under 5 rows and 3 odd values in other"
     assert told in headline(tree)
     assert told in headline(sqldecomp.update(tree, any_engine.source))
 
