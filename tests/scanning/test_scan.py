@@ -154,3 +154,17 @@ def test_engines_that_sample_no_blocks(name, request):
     assert found == [("t", 90, 3, None), ("v", 90, 3, None)]
     if name == "bigquery":
         assert f"bills {sum(t.bytes for t in scan.tables):,} bytes" in scan.bill
+
+
+@pytest.mark.slow
+def test_documents_in_a_large_table_without_a_temporary_one(postgres, monkeypatch):
+    monkeypatch.setattr(bounded, "_SMALL", 15_000)
+    reader = postgres.new_role("reader")
+    document = "JSONB_BUILD_OBJECT('type', 'k' || i % 3, (ARRAY['a', 'b', 'c'])[1 + i % 3], i)"
+    postgres.run(
+        f"CREATE TABLE t AS SELECT i, {document} AS payload FROM GENERATE_SERIES(1, 200000) AS i",
+        f"GRANT SELECT ON t TO {reader.user}",
+        f"REVOKE TEMPORARY ON DATABASE {postgres.database} FROM PUBLIC",
+    )
+    [table] = sqldecomp.scan(reader.source).tables
+    assert (table.kinds, table.kind_column, table.rows_estimated) == (3, "payload.type", True)
