@@ -87,11 +87,10 @@ class _Part:
 def verdict_of(tree: Tree) -> Verdict:
     """Judge a tree's first split by what its groups fill."""
     root, named = tree.root, [group for group in tree.root.children if not group.rest]
-    # An element of a document may have several columns, such as its value and its count.
+    # Of an element's columns, its fullest value counts, since a key that holds null is present too.
     used = [column for column in tree.columns if filled(root, column)]
-    by_element = {c.group: c for c in reversed(used)} | {
-        c.group: c for c in used if c.name == c.presence
-    }
+    used.sort(key=lambda column: (not paths.flagged(column), filled(root, column)))
+    by_element = {column.group: column for column in used}
     nodes = {*tree.segments, *root.children}
     counts = {column: _filled(root, nodes, column) for column in by_element.values()}
     difference = Difference.VALUES

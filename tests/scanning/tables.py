@@ -104,6 +104,7 @@ def _dump(r):
     return {"model": f"app.model{model}", "pk": r.randrange(999), "fields": fields}
 
 
+_FLEET = _by("sort", "make", car="doors fuel", truck="axles load", bike="gears")
 _TICKET = "assignee_id assigned_at"
 _EVENTS = {
     "page_view": "path referrer?",
@@ -255,6 +256,9 @@ MIXED = {
     ),
     "notices": _by(
         "channel", "sent_at", email="subject opened_at", sms="parts_n", push="device tapped_at"
+    ),
+    "with_nulls": _in_json(
+        lambda r: dict.fromkeys(["doors", "fuel", "axles", "load", "gears"]) | _FLEET(r), "sort"
     ),
     "products": _by(
         "category",

@@ -31,7 +31,8 @@ def every_slot(surveys: Mapping[Column, Survey], rows: int, *, doubtful: bool) -
 
     With `doubtful`, values like 0 may stand for absence.
     """
-    names = {column.name for column in surveys}
+    # A key that every row has, as a struct's field is, is told by its value and not by its flag.
+    names = {column.name for column, survey in surveys.items() if survey.present < rows}
     filled: dict[Slot, int] = {}
     groups = set()
     for column, survey in surveys.items():
