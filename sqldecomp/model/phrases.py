@@ -3,13 +3,12 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from decimal import Decimal
 
 from sqldecomp.model import paths
 from sqldecomp.model.columns import Column, Role
 from sqldecomp.model.conditions import Condition
-from sqldecomp.model.names import first_words, slug, snake_case
+from sqldecomp.model.names import first_words, joined_name, slug, snake_case
 from sqldecomp.model.rules import AnyOf, Clause, Written
 from sqldecomp.model.values import NUMBERS, ORDERED, TIMES, Type, Value
 from sqldecomp.prose import listing
@@ -76,16 +75,15 @@ def is_label(condition: Condition) -> bool:
 
 
 def as_name(condition: Condition) -> str:
+    """Name the values that meet a condition. Where NULL does too, the caller must say so."""
     column = column_name(condition.column)
     if paths.flagged(condition.column):
         return f"no_{column}" if condition.null else f"has_{column}"
     if condition.admits_no_value:
         return f"no_{column}"
-    if condition.null and (condition.only or condition.above or condition.at_most):
-        return f"{as_name(replace(condition, null=False))}_or_null"
     if condition.only:
         words = [_part(value_name(value)) for value in condition.only]
-        listed = "_or_".join(words) if len(words) <= 2 else f"{words[0]}_etc"
+        listed = "_or_".join(words) if len(words) <= 2 else joined_name(words)
         return listed if is_label(condition) else f"{column}_{listed}"
     if condition.above and condition.at_most:
         return f"{column}_{value_name(condition.above)}_to_{value_name(condition.at_most)}"

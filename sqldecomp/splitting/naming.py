@@ -1,12 +1,13 @@
 """Naming each node for its tag's value, its own columns or its rule. A name claims no more."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from sqldecomp.model import paths
 from sqldecomp.model.columns import Column
 from sqldecomp.model.conditions import Condition
-from sqldecomp.model.facts import facts_of, filled, own_columns
+from sqldecomp.model.facts import filled, own_columns
 from sqldecomp.model.names import (
     LABELS_NAME,
     REST_NAME,
@@ -17,11 +18,12 @@ from sqldecomp.model.names import (
     snake_case,
     unused,
 )
-from sqldecomp.model.phrases import as_name, column_name, is_label
-from sqldecomp.model.rules import Clause, all_conditions, narrowed, plain_conditions
+from sqldecomp.model.phrases import column_name, is_label
+from sqldecomp.model.rules import all_conditions, plain_conditions
 from sqldecomp.model.tree import Basis, Node, Tree
 from sqldecomp.model.values import Type, Value
 from sqldecomp.splitting.kinds.value_names import value_names
+from sqldecomp.splitting.rule_names import names_by_rule
 
 _MAX_NAME = 34
 _MAX_TAG_NAME = 48
@@ -46,7 +48,7 @@ def name_nodes(tree: Tree) -> None:
     others = [node for node in tree.nodes[1:] if not _is_kind(node) and node not in kinds]
     for node in sorted(others, key=lambda node: (bool(node.children), -node.rows)):
         top = next((kind for kind in kinds if node in kind.walk()), tree.root)
-        _give(node, _by_rule(tree, node, top), taken)
+        _give(node, names_by_rule(tree, node, top), taken)
 
 
 def _is_kind(node: Node) -> bool:
@@ -112,12 +114,12 @@ def _like_siblings(node: Node, start: str, spellings: Mapping[Node, Value]) -> s
         own, whole = kind.name.removeprefix(start), short[spelled[kind]]
         if f"_{whole}".endswith(f"_{own}"):
             habits[whole.removesuffix(own), ""] += 1
-        elif own == f"{column_name(mark.column)}_{whole}":
+        elif own in (f"{column_name(mark.column)}_{whole}", _with_tag(mark.column, whole)):
             habits["", own.removesuffix(whole)] += 1
     lost, given = max(habits, key=habits.__getitem__, default=("", ""))
     name = given + short[spelled[node]].removeprefix(lost)
     if not name[0].isalpha() or name in _RESERVED or not (habits or is_label(mark)):
-        name = f"{column_name(mark.column)}_{name}"
+        name = _with_tag(mark.column, name)
     return first_words(name, _MAX_TAG_NAME)
 
 
@@ -137,9 +139,16 @@ def _tag_names(kinds: Sequence[Node], spellings: Mapping[Node, Value]) -> dict[V
     return {
         value: name
         if speaking and name[0].isalpha() and name not in _RESERVED
-        else f"{column_name(column)}_{name}"
+        else _with_tag(column, name)
         for value, name in names.items()
     }
+
+
+def _with_tag(tag: Column, name: str) -> str:
+    """Say what a value is of. A number needs only the noun: `System.EventID` gives `event_4624`."""
+    nouns = [re.sub(r"(^|_)(id|code)$", "", snake_case(step)) for step in paths.last_steps(tag)]
+    noun = next(filter(None, reversed(nouns)), "") if name[0].isdigit() else ""
+    return f"{first_words(noun, _MAX_NAME) or column_name(tag)}_{name}"
 
 
 def _without_shared_start(names: list[str]) -> list[str]:
@@ -219,48 +228,3 @@ def _from_longest_fitting(names: Sequence[str]) -> Sequence[str]:
 
 def _fills(node: Node, column: Column) -> bool:
     return filled(node, column) >= _USUAL_SHARE * node.rows
-
-
-def _by_rule(tree: Tree, node: Node, top: Node) -> Iterator[str]:
-    """Name a node for its own test, and for the conditions below `top` that keep out most rows."""
-    path: list[Clause] = []
-    above = node
-    while above is not top and above.parent:
-        path, above = [*above.test, *path], above.parent
-    conditions = plain_conditions(narrowed((), *path))
-    start = [top.name] * (top is not tree.root)
-    if len(plain_conditions(node.test)) < len(node.test):
-        yield from _joined_names(tree, node, conditions)
-        return
-    if tree.root.rest_below is None:
-        conditions = [_as_found(condition, node) for condition in conditions]
-    rivals = [leaf for leaf in top.named_leaves() if leaf not in node.leaves()]
-    kept_out = {
-        c: {rival for rival in rivals if any(map(c.excludes, plain_conditions(rival.rule)))}
-        for c in conditions
-    }
-    own = plain_conditions(node.test)[-1]
-    chosen, names = [c for c in conditions if c.tests_same_as(own)], []
-    while True:
-        names.append("_".join([*start, *(as_name(c) for c in conditions if c in chosen)]))
-        left = set(rivals).difference(*(kept_out[c] for c in chosen))
-        gains = {c: sum(rival.rows for rival in kept_out[c] & left) for c in conditions}
-        if not any(gains.values()):
-            break
-        chosen.append(max(gains, key=gains.__getitem__))
-    yield from _from_longest_fitting(names)
-
-
-def _as_found(condition: Condition, node: Node) -> Condition:
-    """Where one side takes all else, leave NULL out of the name unless some rows are."""
-    return condition.with_null(node.tallies[condition.column.name].present < node.rows)
-
-
-def _joined_names(tree: Tree, node: Node, shared: Sequence[Condition]) -> Iterator[str]:
-    """The leaves of a joined segment share few conditions, so its traits must tell it apart."""
-    words = [as_name(condition) for condition in shared[:1]]
-    traits = (trait.condition for trait in facts_of(tree, node).traits)
-    usual = [as_name(c) for c in traits if not any(map(c.tests_same_as, shared))]
-    for count in range(1, len(usual) + 1):
-        yield "_".join([*words, "mostly", *usual[:count]])
-    yield "_".join([*words, "mixed"])

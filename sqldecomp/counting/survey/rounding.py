@@ -9,6 +9,7 @@ from sqldecomp.model.values import NUMBERS, SECONDS_PER_DAY, Type, Value, parse,
 
 _YEAR_ONE = datetime(1, 1, 1)
 _LARGEST = {Type.FLOAT32: Decimal("3.4028235e38"), Type.FLOAT64: Decimal(sys.float_info.max)}
+_FEW_DIGITS = 2
 _CLOCK_STEPS = (SECONDS_PER_DAY, 43_200, 21_600, 3600, 1800, 900, 300, 60, 10, 1)
 
 
@@ -23,6 +24,29 @@ def roundest(low: Value, high: Value) -> Value:
         candidates = _round_times(start, low.type)
     # Parsing narrows a candidate to the column's type, which can move it onto `high`.
     return next((t for t in candidates if high.exceeds(t) and not low.exceeds(t)), low)
+
+
+def midway(low: Value, high: Value) -> Value:
+    """Find a round threshold in the middle third of a gap, or else the roundest in all of it.
+
+    New values on either side then have room. A narrow gap is not worth more digits.
+    """
+    anywhere, start, end = roundest(low, high), low.magnitude(), high.magnitude()
+    if low.type not in NUMBERS or not (start.is_finite() and end.is_finite()):
+        return anywhere
+    first, last = start + (end - start) / 3, end - (end - start) / 3
+    most = max(_FEW_DIGITS, _digits(anywhere.magnitude()))
+    if low.type is Type.INTEGER:
+        first = first.to_integral_value(ROUND_CEILING)
+    for found in _round_numbers(first, last, low.type):
+        if first <= found.magnitude() <= last:
+            fits = high.exceeds(found) and found.exceeds(low) and _digits(found.magnitude()) <= most
+            return found if fits else anywhere
+    return anywhere
+
+
+def _digits(number: Decimal) -> int:
+    return len("".join(map(str, number.as_tuple().digits)).strip("0"))
 
 
 def _round_numbers(start: Decimal, end: Decimal, type: Type) -> Iterator[Value]:

@@ -209,19 +209,17 @@ class _Steps:
         if settings.segments:
             root = self._of_size(grower, problem, settings.segments)
             return Grown(root, notes, Basis.VALUES)
-        most = settings.method.most_segments
-        found, _ = grower.search(problem, most, or_fewer=True)
+        found, _ = grower.search(problem, settings.method.most_segments, or_fewer=True)
         if not found.children and (grown := self._by_fixing_tag(problem, 0)):
             return grown
-        if len(found.leaves()) >= values.GRADIENT_SEGMENTS and values.is_gradient(found, surveys):
-            found, _ = grower.search(problem, values.GRADIENT_SEGMENTS, or_fewer=True)
+        root = grower.settle(found, LOSS)
+        if values.is_gradient(found, surveys):
             notes.append(
                 "These numbers rise and fall together, with no gap between: a gradient, not kinds. "
-                "The segments are slices of it, and --segments N cuts more."
+                "The segments are slices of it, and --segments N gives more."
             )
-        root = grower.settle(found, LOSS)
-        if len(root.named_leaves()) == most:
-            notes.append(f"Stopped at {most} segments. --segments asks for more.")
+        elif root.children:
+            notes.append("Further segments would add little. --segments N gives more.")
         if not root.children and self.table.rows >= 2 * settings.min_size:
             notes.append(
                 "No kinds found: no split on one column tells more about the others than chance "

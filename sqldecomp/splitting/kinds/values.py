@@ -6,14 +6,13 @@ from itertools import combinations
 import numpy as np
 
 from sqldecomp.counting.survey.columns import Survey
-from sqldecomp.model.columns import Column
+from sqldecomp.model.columns import Column, Role
 from sqldecomp.model.tree import Node
 from sqldecomp.splitting.kinds.information import DIGITS
 from sqldecomp.splitting.search.crosstab import Floats
 from sqldecomp.splitting.search.encoding import Region
 from sqldecomp.splitting.search.explore import Problem
 
-GRADIENT_SEGMENTS = 3
 LEAVES_PER_SEGMENT = 4
 _WORTH_JOINING = 1.03
 """Joined leaves must explain this many times the scatter that a plain tree does."""
@@ -22,9 +21,13 @@ _WIDE_GAP = 0.2
 
 
 def is_gradient(root: Node, surveys: Mapping[Column, Survey]) -> bool:
-    """Whether every split is a threshold on a number that thins out nowhere in its middle."""
+    """Tell whether there are several splits, all by thresholds, and no number thins out midway."""
     cuts = [node.children[0].condition for node in root.walk() if node.children]
-    return all(cut and cut.is_range and not _has_valley(surveys[cut.column]) for cut in cuts)
+    ranged = [cut.column for cut in cuts if cut and cut.is_range]
+    if not 1 < len(cuts) == len(ranged):
+        return False
+    fine = (c for c, s in surveys.items() if c.role is Role.NUMBER and len(s.cuts) >= _STRETCHES)
+    return not any(_has_valley(surveys[column]) for column in {*ranged, *fine})
 
 
 def _has_valley(survey: Survey) -> bool:

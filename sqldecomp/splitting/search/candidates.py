@@ -25,12 +25,13 @@ class Split:
     gain: float
     tried: int
     """How many splits it was chosen from."""
+    in_gap: bool = False
 
 
 def best_splits(axis: Axis, table: Ints, score: Score, weights: Floats) -> list[Split]:
-    """The best candidate, and the best single value if that is another. Of equals, the simplest.
+    """Find the best candidate, and the best single value or wide gap if that is another.
 
-    `score` gives -inf to rule a candidate out.
+    Of equals the simplest wins. `score` gives -inf to rule a candidate out.
     """
     codes = np.flatnonzero(table[:, 0])
     if len(codes) < 2:
@@ -46,6 +47,10 @@ def best_splits(axis: Axis, table: Ints, score: Score, weights: Floats) -> list[
     if not axis.cuts and len(codes) > 3:
         single = gains[: len(codes)].argmax()
         found += [(sides[single], gains[single])] if gains[single] < found[0][1] else []
+    if axis.gaps:
+        in_gaps = np.where([_in_gap(axis, codes, side) for side in sides], gains, -np.inf)
+        if in_gaps.max() < gains.max():
+            found.append((sides[in_gaps.argmax()], in_gaps.max()))
 
     splits = []
     for side, gain in found:
@@ -56,8 +61,16 @@ def best_splits(axis: Axis, table: Ints, score: Score, weights: Floats) -> list[
             left = _listed_side(axis, left, right, table[:, 0])
         elif left != {NULL_CODE}:
             left |= frozenset(range(1, max(left)))
-        splits.append(Split(axis, left, int(table[sorted(left), 0].sum()), float(gain), tried))
+        rows = int(table[sorted(left), 0].sum())
+        splits.append(Split(axis, left, rows, float(gain), tried, _in_gap(axis, codes, side)))
     return splits
+
+
+def _in_gap(axis: Axis, codes: Ints, side: Floats) -> bool:
+    """Tell whether a threshold has a wide gap between the values on its two sides."""
+    if not axis.gaps or (last := codes[side == 1][-1]) == NULL_CODE:
+        return False
+    return not axis.gaps.isdisjoint(range(last, codes[codes > last][0]))
 
 
 def _thresholds(codes: Ints) -> Floats:

@@ -4,19 +4,23 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from sqldecomp.counting.sql_counter import SqlCounter
+from sqldecomp.model.columns import Column
 from sqldecomp.model.conditions import Condition
 from sqldecomp.model.limits import QUOTE_MIN_ROWS
 from sqldecomp.model.privacy import may_quote
-from sqldecomp.model.tree import Node
+from sqldecomp.model.tree import Node, Tally
+from sqldecomp.model.values import NUMBERS, Value
 
 _MAX_LISTED = 12
+# So few whole numbers are classes or grades. More are a count, which may grow tomorrow.
+_FEW_NUMBERS = 5
 
 
 def closed(root: Node, sample: SqlCounter, spare: Callable[[Node], float]) -> Node:
     """Copy a binary tree, without the NULLs and values that its nodes do not have.
 
     `spare` says how many rows of values too rare to name a node may lose. Past that, or past a
-    dozen values, its condition stays open.
+    dozen values, its condition stays open. A threshold on a few whole numbers becomes their list.
     """
     root = root.copy()
     sides = {node: node.condition for node in root.walk() if node.condition}
@@ -24,9 +28,11 @@ def closed(root: Node, sample: SqlCounter, spare: Callable[[Node], float]) -> No
     if not columns:
         return root
     plain = [replace(column, edges=()) for column in columns]
-    listable = any(condition.admits_unseen for condition in sides.values())
+    coarse = {c.column for c in sides.values() if c.is_range and _may_have_few_numbers(c.column)}
+    listable = coarse or any(condition.admits_unseen for condition in sides.values())
     floor = max(QUOTE_MIN_ROWS, sample.rows // 5000) if listable else sample.rows + 1
-    replace(sample, columns=plain, floor=floor).tally(root, list(sides))
+    replace(sample, columns=plain, floor=floor).tally(root, [root, *sides])
+    graded = {c for c in coarse if _has_few_whole_numbers(c, root.tallies[c.name])}
     for node, condition in sides.items():
         tally = node.tallies[condition.column.name]
         named = {
@@ -40,6 +46,23 @@ def closed(root: Node, sample: SqlCounter, spare: Callable[[Node], float]) -> No
         if condition.admits_unseen and nameable and unnamed <= spare(node):
             ranked = sorted(named, key=lambda value: -named[value])
             condition = Condition.among(condition.column, ranked)
+        elif condition.is_range and condition.column in graded:
+            condition = Condition.among(condition.column, sorted(named, key=Value.magnitude))
         node.test = (condition.with_null(nulls),)
     root.derive_rules()
     return root
+
+
+def _may_have_few_numbers(column: Column) -> bool:
+    """Tell, without a count, the columns worth one. `--as COL=number` asks for thresholds."""
+    return column.type in NUMBERS and not column.role_given and len(column.edges) < _FEW_NUMBERS
+
+
+def _has_few_whole_numbers(column: Column, tally: Tally) -> bool:
+    """Tell whether a few whole numbers, none of them rare, are all that the column holds."""
+    whole = [
+        rows
+        for value, rows in tally.values.items()
+        if value.text.removeprefix("-").isdigit() and may_quote(column, value)
+    ]
+    return len(whole) <= _FEW_NUMBERS and sum(whole) == tally.present

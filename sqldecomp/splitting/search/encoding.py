@@ -1,7 +1,7 @@
 """Columns as small integers, so that every statistic of a search is an integer SUM."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 
@@ -35,6 +35,8 @@ class Axis:
     """The rows of each code."""
     values: tuple[Value, ...] = ()
     cuts: tuple[Cut, ...] = ()
+    gaps: frozenset[int] = frozenset()
+    """The codes whose range is followed by a wide gap."""
 
     @staticmethod
     def by_value(column: Column, survey: Survey, total: int, most: int, floor: int) -> "Axis":
@@ -56,6 +58,16 @@ class Axis:
     @staticmethod
     def by_presence(column: Column, survey: Survey, total: int) -> "Axis":
         return Axis(column, (total - survey.present, survey.present))
+
+    def with_gaps(self) -> "Axis":
+        """Mark the gaps that are wider than the range of the middle half of the values."""
+        present = sum(self.rows[1:])
+        middle = [cut for cut in self.cuts if present <= 4 * cut.below <= 3 * present]
+        if not middle:
+            return self
+        spread = _place(middle[-1].high) - _place(middle[0].low)
+        widths = enumerate((_place(cut.high) - _place(cut.low) for cut in self.cuts), start=1)
+        return replace(self, gaps=frozenset(code for code, width in widths if width > spread))
 
     @property
     def size(self) -> int:
@@ -80,6 +92,10 @@ class Axis:
         if self.cuts and others:
             return Condition.between(self.column, None, self.edges[others[-1] - 1], null=null)
         return Condition.among(self.column, (self.values[c - 1] for c in others), null=null)
+
+
+def _place(value: Value) -> float:
+    return float(value.magnitude())
 
 
 @dataclass(frozen=True, eq=False)

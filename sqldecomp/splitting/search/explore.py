@@ -19,6 +19,9 @@ from sqldecomp.splitting.search.encoding import Axis, Region
 # A weak split can open the way to a strong one, so growth goes on a little past the bar.
 _SLACK = 0.5
 _DIGITS = 9
+# A further segment matters if it raises the ratio of explained to unexplained scatter by a tenth.
+# A ratio, since the last of several clear groups explains little, but much of what was left.
+_MATTERS = 1.1
 
 
 class Judge(Protocol):
@@ -47,6 +50,8 @@ class Problem:
     """On how many levels."""
     price: float
     """What a split must gain, when the method chooses the number of segments."""
+    scatter: float | None = None
+    """All that there is to gain. If it is known, the method keeps only the splits that matter."""
     notes: Sequence[str] = ()
     tightness: Callable[[Floats], Floats] | None = None
     """From the totals of some groups of rows: what each adds to the scatter between groups."""
@@ -114,7 +119,12 @@ class _Search:
         best = self.root.best
         if not self._goal.or_fewer:
             return len(best) - 1
-        return int((best - self._problem.price * np.arange(len(best))).round(_DIGITS).argmax())
+        paying = int((best - self._problem.price * np.arange(len(best))).round(_DIGITS).argmax())
+        if self._problem.scatter is None:
+            return paying
+        explained = best[: paying + 1]
+        ratios = explained / np.maximum(self._problem.scatter - explained, 10.0**-_DIGITS)
+        return int((ratios / _MATTERS ** np.arange(paying + 1)).round(_DIGITS).argmax())
 
     def best_tree(self) -> Iterator[tuple[int, _Place, Split, list[_Place]]]:
         """The depth, place, split and sides of each of its splits, parents first."""

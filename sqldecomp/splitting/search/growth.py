@@ -9,7 +9,7 @@ from functools import partial
 from sqldecomp.counting.counter import Counter
 from sqldecomp.counting.sql_counter import SqlCounter
 from sqldecomp.counting.survey.columns import Survey
-from sqldecomp.counting.survey.rounding import roundest
+from sqldecomp.counting.survey.rounding import midway
 from sqldecomp.model.columns import Column, Role
 from sqldecomp.model.conditions import Condition
 from sqldecomp.model.limits import QUOTE_MIN_ROWS, QUOTE_MIN_SHARE
@@ -142,14 +142,14 @@ def as_nodes(subtree: Subtree | None, sample: Counter) -> tuple[Node, list[Regio
 
 
 def _rounded(root: Node, counter: Counter) -> Node:
-    """Move each threshold to the roundest number that makes the same cut within its node."""
+    """Move each threshold to a round number that makes the same cut within its node."""
     splits = {
         node: left
         for node in root.walk()
         if node.children and (left := node.children[0].condition) and left.is_range
     }
     gaps = zip(splits, counter.gaps(list(splits)), strict=True)
-    moved = {node: splits[node].cut_at(roundest(*gap)) for node, gap in gaps if gap}
+    moved = {node: splits[node].cut_at(midway(*gap)) for node, gap in gaps if gap}
     return rebuilt(root, lambda node: node, moved)
 
 

@@ -16,6 +16,7 @@ from sqldecomp.splitting.search.crosstab import (
     Floats,
     Ints,
     Tabulate,
+    totals_of,
 )
 from sqldecomp.splitting.search.encoding import Axis, most_codes
 from sqldecomp.splitting.search.explore import Problem
@@ -80,11 +81,12 @@ def kinds_problem(
     worth = weights[kept].repeat(layout.sizes)
     return Problem(
         tabulator,
-        partial(ScatterJudge, layout, by_feature, worth, price, rivals),
+        partial(ScatterJudge, layout, by_feature, worth, rivals),
         root,
         alternatives=2,
         levels=2,
         price=price,
+        scatter=float(layout.scatter(totals_of(root)) @ worth),
         notes=_notes(copies),
         tightness=lambda sums: (
             sums[:, layout.sums] ** 2 / np.maximum(sums[:, layout.counts], 1) @ worth
@@ -103,7 +105,7 @@ def _axis(
     if by_presence_alone(column, settings):
         return Axis.by_presence(column, survey, rows)
     if survey.cuts:
-        return Axis.by_range(column, survey, rows, codes)
+        return Axis.by_range(column, survey, rows, codes).with_gaps()
     return Axis.by_value(column, survey, rows, codes, floor)
 
 

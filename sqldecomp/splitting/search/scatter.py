@@ -20,10 +20,10 @@ _FALSE_ALARMS = 0.05
 _SIFTED = 16
 _ALIKE = 0.9
 _NAMED_VALUE_BONUS = 1.01
-# A split that explains this much of the presence of this many columns pays only part of the price.
-_DECIDED_SHARE = 0.5
+# Ranks do not show a gap, so a cut a few rows beside one may seem a little cleaner.
+_GAP_BONUS = 1.25
+# One column that is filled on one side only is an option. Two are the sign of a kind.
 _DECIDED_COLUMNS = 2
-_DECISIVE_PRICE = 0.25
 
 
 @dataclass(frozen=True, eq=False)
@@ -123,8 +123,6 @@ class ScatterJudge:
     """For each axis, the worth of each scored feature. Its own group is worth nothing."""
     worth: Floats
     """The worth of each scored feature, whatever its group."""
-    price: float
-    """What a split must gain."""
     rivals: int
     """How many axes could have been split on, whether the search follows them or not."""
     totals: Floats
@@ -179,21 +177,9 @@ class ScatterJudge:
                 compress(waiting, alike),
                 key=lambda pair: round(float(pair[1] @ pair[1]) * _plainness(pair[0]), 9),
             )
-            gain = self._discounted(best, direction) if critical else best.gain
-            kept.append(replace(cleanest, gain=gain))
+            kept.append(replace(cleanest, gain=best.gain))
             waiting = [pair for pair, same in zip(waiting, alike, strict=True) if not same]
         return kept
-
-    def _discounted(self, split: Split, offset: Floats) -> float:
-        """The gain, raised just past the price if the split decides which columns are filled.
-
-        That is the plainest sign of a kind, but a small kind earns little by it.
-        """
-        if not _DECISIVE_PRICE * self.price <= split.gain <= self.price:
-            return split.gain
-        decided = offset**2 > _DECIDED_SHARE * self.worth * self.layout.scatter(self.totals)
-        decided &= self.layout.structural & (self.credits[split.axis] > 0)
-        return self.price + split.gain / 100 if decided.sum() >= _DECIDED_COLUMNS else split.gain
 
     def _offset(self, split: Split, crosstab: Crosstab) -> Floats:
         """How the two sides differ. Its squared length is all the scatter between them."""
@@ -241,5 +227,7 @@ def _entropy(present: Floats, rows: float) -> Floats:
 
 
 def _plainness(split: Split) -> float:
-    """A rule that names a value is the one that a person would write."""
+    """Favour the rule that a person would write: one that names a value, or cuts in a gap."""
+    if split.in_gap:
+        return _GAP_BONUS
     return _NAMED_VALUE_BONUS if split.axis.values and split.codes != {NULL_CODE} else 1.0
