@@ -8,7 +8,7 @@ from decimal import Decimal
 from sqldecomp.model import paths
 from sqldecomp.model.columns import Column, Role
 from sqldecomp.model.conditions import Condition
-from sqldecomp.model.names import first_words, joined_name, slug, snake_case
+from sqldecomp.model.names import first_words, slug, snake_case
 from sqldecomp.model.rules import AnyOf, Clause, Written
 from sqldecomp.model.values import NUMBERS, ORDERED, TIMES, Type, Value
 from sqldecomp.prose import listing
@@ -83,7 +83,7 @@ def as_name(condition: Condition) -> str:
         return f"no_{column}"
     if condition.only:
         words = [_part(value_name(value)) for value in condition.only]
-        listed = "_or_".join(words) if len(words) <= 2 else joined_name(words)
+        listed = "_or_".join(words) if len(words) <= 3 else f"{words[0]}_and_{len(words) - 1}_more"
         return listed if is_label(condition) else f"{column}_{listed}"
     if condition.above and condition.at_most:
         return f"{column}_{value_name(condition.above)}_to_{value_name(condition.at_most)}"

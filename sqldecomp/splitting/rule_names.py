@@ -12,6 +12,7 @@ from sqldecomp.model.rules import Clause, narrowed, plain_conditions
 from sqldecomp.model.tree import Node, Tree
 from sqldecomp.model.values import NUMBERS
 
+_MOST_WORDS = 5
 # Values are low or high only if their mean rank is this far from the middle. `age > 10` holds
 # nine in ten passengers, so it is no high age.
 _OFF_MIDDLE = 0.1
@@ -31,12 +32,16 @@ def names_by_rule(tree: Tree, node: Node, top: Node) -> Iterator[str]:
         # Where one side takes all else, NULL is left out of the name unless some rows are.
         conditions = [c.with_null(_has_nulls(node, c)) for c in conditions]
     start = "" if top is tree.root else f"{top.name}_"
-    telling, needed = _most_telling(node, top, conditions)
-    # Two conditions make about three words. More serve only where that name is taken.
-    for count in range(min(needed, 2), len(telling) + 1):
-        chosen = [c for c in conditions if c in telling[:count]]
-        for exact in (False, True):
-            yield start + _joined([_words(c, node, top, exact=exact) for c in chosen])
+    telling, vague = _most_telling(node, top, conditions)
+
+    def name(chosen: Sequence[Condition], exact: bool = False) -> str:
+        return _joined([_words(c, node, top, exact=exact) for c in conditions if c in chosen])
+
+    own, *others = telling
+    pairs = (name([own, other]) for other in others if vague)
+    yield from (start + pair for pair in pairs if pair.count("_") < _MOST_WORDS)
+    for count in range(len(telling)):
+        yield from (start + name(telling[: count + 1], exact) for exact in (False, True))
 
 
 def _has_nulls(node: Node, condition: Condition) -> bool:
@@ -45,10 +50,10 @@ def _has_nulls(node: Node, condition: Condition) -> bool:
 
 def _most_telling(
     node: Node, top: Node, conditions: Sequence[Condition]
-) -> tuple[list[Condition], int]:
+) -> tuple[list[Condition], bool]:
     """List the node's own test, then the conditions that keep out most other segments' rows.
 
-    Say too how many it takes until most of the rows that could meet them are the node's.
+    Say too whether its own test is vague: other segments that may meet it have more rows.
     """
     rivals = [leaf for leaf in top.named_leaves() if leaf not in node.leaves()]
     kept_out = {
@@ -57,13 +62,12 @@ def _most_telling(
     }
     own = plain_conditions(node.test)[-1]
     chosen = [c for c in conditions if c.tests_same_as(own)]
-    needed = 1
+    vague = sum(rival.rows for rival in rivals if rival not in kept_out[chosen[0]]) > node.rows
     while True:
         left = set(rivals).difference(*(kept_out[c] for c in chosen))
         gains = {c: sum(rival.rows for rival in kept_out[c] & left) for c in conditions}
         if not any(gains.values()):
-            return chosen, needed
-        needed += sum(rival.rows for rival in left) > node.rows
+            return chosen, vague
         chosen.append(max(gains, key=gains.__getitem__))
 
 
