@@ -135,7 +135,7 @@ def cluster(
         omega=asked.per_column("--omega", omega, least=-asked.HUGE),
         delta=asked.per_column("--delta", delta),
         structure_weights=asked.per_column("--structure-weight", structure_weight),
-        kinds=options.get("kinds") or {},
+        roles=options.get("kinds") or {},
         centres=centres or (),
         starts=starts,
         iterations=iterations,

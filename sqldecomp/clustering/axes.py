@@ -37,7 +37,7 @@ def presence_of(column: Column, surveys: Mapping[Column, Survey]) -> Column:
 
 def is_measured(column: Column, survey: Survey, rows: int, request: Request) -> bool:
     """Whether the size of the column's values counts."""
-    if column.name in request.kinds:
+    if column.name in request.roles:
         return column.role is Role.NUMBER
     if _too_few(survey.present, rows) and column.name not in request.named:
         return False
@@ -78,7 +78,7 @@ def make_space(
     if not used:
         raise InputError(
             "no column varies in its numbers, categories or presence; "
-            "choose others, or give one a kind with --as"
+            "choose others, or give one a role with --as"
         )
     for column in surveys:
         named = column.name in request.named and column.name in request.omega
@@ -123,6 +123,7 @@ def _number(
         omega=omega,
         delta=delta,
         optional=delta is not None and extent.absent > 0,
+        sparse=delta is not None and extent.absent > extent.numbers,
     )
 
 
@@ -141,6 +142,7 @@ def _category(
         optional=surveys[presence].present < rows,
         mismatch=share if request.scale else 1.0,
         delta=_delta(column, _DELTA, share, request) if by_delta else None,
+        sparse=by_delta and 2 * surveys[presence].present < rows,
     )
 
 

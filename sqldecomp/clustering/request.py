@@ -35,7 +35,7 @@ class Request:
     omega: Mapping[str, float] = field(default_factory=dict)
     delta: Mapping[str, float] = field(default_factory=dict)
     structure_weights: Mapping[str, float] = field(default_factory=dict)
-    kinds: Mapping[str, str] = field(default_factory=dict)
+    roles: Mapping[str, str] = field(default_factory=dict)
     named: frozenset[str] = frozenset()
     """The columns that were given an ω or a δ by their own name."""
     centres: Sequence[Record] = ()
@@ -72,7 +72,7 @@ class Request:
             omega=by_column(self.omega, names),
             delta=by_column(self.delta, names),
             structure_weights=by_column(self.structure_weights, names),
-            kinds=by_column(self.kinds, names),
+            roles=by_column(self.roles, names),
             named=frozenset(name for name in names if name in as_list([*self.omega, *self.delta])),
         )
 

@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from sqldecomp.clustering.request import Framework
 from sqldecomp.model.columns import Column
 from sqldecomp.model.values import Value
 
 ABSENT = 0
+_WORTH_COUNTING = 16
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -26,6 +28,8 @@ class Number:
     delta: float | None = None
     optional: bool = False
     """Some of today's rows have no coordinate, which happens only under Definition 2."""
+    sparse: bool = False
+    """Most of them have none."""
 
     @property
     def penalty(self) -> float:
@@ -48,6 +52,8 @@ class Category:
     """The squared distance between two values."""
     delta: float | None = None
     """None in a vector space, where absence is one more value, and a centre holds shares."""
+    sparse: bool = False
+    """Most rows are ABSENT, and there is a δ."""
 
     @property
     def other(self) -> int:
@@ -108,6 +114,19 @@ class Space:
         return sum(
             len(a.codes) if isinstance(a, Category) and a.delta is None else 1 for a in self.axes
         )
+
+    @cached_property
+    def counted(self) -> dict[float, list[int]]:
+        """The places of sparse axes, by the penalty that many of them share.
+
+        A centre lacks most of these. So a distance counts the ones that a row fills, once for all
+        centres, and then visits only those that its centre has.
+        """
+        places: dict[float, list[int]] = {}
+        for place, axis in enumerate(self.axes):
+            if axis.sparse:
+                places.setdefault(axis.penalty, []).append(place)
+        return {penalty: own for penalty, own in places.items() if len(own) >= _WORTH_COUNTING}
 
     def reach(self, centres: Sequence[Centre]) -> float:
         """A bound on the squared distance from any of today's rows to any of these centres."""

@@ -37,7 +37,7 @@ class Locator:
     @cached_property
     def prefix(self) -> str:
         prefix = ""
-        while any(re.fullmatch(rf"{prefix}([vxd]\d+|nearest)", c, re.I) for c in self.columns):
+        while any(re.fullmatch(rf"{prefix}([vxdf]\d+|nearest)", c, re.I) for c in self.columns):
             prefix += "w"
         return prefix
 
@@ -160,14 +160,19 @@ def finite_number(value: Expr, column: Column, dialect: Dialect) -> list[tuple[E
 
 
 def _number(axis: Number, value: Expr, presence: Expr, dialect: Dialect) -> Expr:
+    def scaled(number: Expr) -> Expr:
+        if axis.scale == 1:
+            return number
+        return exp.Div(this=number, expression=real(axis.scale), typed=True)
+
     branches = finite_number(value, axis.column, dialect)
+    present = is_present(presence.copy(), axis.presence)
+    fill = place_on(axis.column, real(axis.fill))
     if len(branches) > 1 or axis.presence != axis.column:
-        fill = place_on(axis.column, real(axis.fill))
-        branches.append((is_present(presence.copy(), axis.presence), fill))
-    number = build.case(branches, None if axis.omega is None else real(axis.omega))
-    if axis.scale == 1:
-        return number
-    return exp.Div(this=number, expression=real(axis.scale), typed=True)
+        if axis.sparse:  # An empty cell then meets one test, and not all.
+            return build.when(present, scaled(build.case(branches, fill)))
+        branches.append((present, fill))
+    return scaled(build.case(branches, None if axis.omega is None else real(axis.omega)))
 
 
 def _code(axis: Category, value: Expr, presence: Expr, dialect: Dialect) -> Expr:

@@ -1,12 +1,30 @@
 """Squared distances from points to centres, the nearest centre, and the query that labels rows."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from sqlglot import exp
 
-from sqldecomp.clustering.space import ABSENT, Category, Centre, Centres, Number, Space
+from sqldecomp.clustering.space import (
+    ABSENT,
+    Axis,
+    Category,
+    Centre,
+    Centres,
+    Coordinate,
+    Number,
+    Space,
+)
 from sqldecomp.clustering.sql.coordinates import Locator
-from sqldecomp.clustering.sql.numbers import double, least, minus, place_on, real, squared
+from sqldecomp.clustering.sql.numbers import (
+    double,
+    least,
+    minus,
+    place_on,
+    real,
+    squared,
+    sum_of_some,
+    times,
+)
 from sqldecomp.model import names
 from sqldecomp.sqlgen import build
 from sqldecomp.sqlgen.build import Expr, alias, ref
@@ -62,19 +80,34 @@ class Starts:
         query.append("joins", exp.Join(this=build.subquery(table, "starts"), kind="CROSS"))
         return query
 
-    def distances(self, space: Space, xs: Sequence[str], *, future: bool = False) -> list[Expr]:
-        """To each centre. With `future`, for rows that lack what all have today, too."""
+    def distances(
+        self, space: Space, xs: Sequence[str], *, future: bool = False, prefix: str = ""
+    ) -> list[Expr]:
+        """Measure from points `with_counts` to each centre.
+
+        With `future`, that holds for rows that lack what all have today, too.
+        """
         return [
-            self._distance(space, xs, rivals, future) for rivals in zip(*self._starts, strict=True)
+            summed(space, *self._terms(space, xs, rivals, future), prefix)
+            for rivals in zip(*self._starts, strict=True)
         ]
 
-    def _distance(
+    def _terms(
         self, space: Space, xs: Sequence[str], rivals: Sequence[Centre], future: bool
-    ) -> Expr:
-        terms = []
+    ) -> tuple[list[Expr | None], dict[int, Expr]]:
+        terms: list[Expr | None] = []
+        corrections = {}
+        counted = {place for places in space.counted.values() for place in places}
         for index, (axis, x) in enumerate(zip(space.axes, xs, strict=True)):
             places = [centre.coordinates[index] for centre in rivals]
-            if isinstance(axis, Number):
+            if index in counted:
+                lacking = None if isinstance(axis, Number) else ABSENT
+                has = [int(place != lacking) for place in places]
+                terms.append(self._where_both_have(axis, x, places) if any(has) else None)
+                if any(has):
+                    own = self.integer(has)
+                    corrections[index] = build.when(fills(axis, x), exp.Neg(this=own), own.copy())
+            elif isinstance(axis, Number):
                 numbers = [place if isinstance(place, float) else None for place in places]
                 terms.append(self._to_number(axis, x, numbers, future))
             elif axis.delta is None:
@@ -85,7 +118,22 @@ class Starts:
             else:
                 codes = [int(place) for place in places if isinstance(place, int | float)]
                 terms.append(self._to_code(axis, x, codes))
-        return build.total(terms)
+        return terms, corrections
+
+    def _where_both_have(self, axis: Axis, x: str, places: Sequence[Coordinate]) -> Expr:
+        """Measure only the difference of two values. That of presence is counted."""
+        if isinstance(axis, Number):
+            centre = self._places(axis, [p if isinstance(p, float) else None for p in places])
+            apart = squared(minus(ref(x), centre))
+            if None in places:
+                apart = exp.Coalesce(this=apart, expressions=[build.number(0)])
+            return build.when(fills(axis, x), apart, build.number(0))
+        code = self.integer([int(place) for place in places if isinstance(place, int | float)])
+        apart = double(axis.mismatch)
+        if ABSENT in places:
+            apart = build.when(build.equals(code.copy(), ABSENT), build.number(0), apart)
+        agrees = exp.EQ(this=ref(x), expression=code)
+        return build.case([(build.equals(ref(x), ABSENT), double(0)), (agrees, double(0))], apart)
 
     def _to_number(
         self, axis: Number, x: str, places: Sequence[float | None], future: bool
@@ -112,6 +160,42 @@ class Starts:
         else:
             otherwise = [axis.penalty]
         return build.case(branches, self.number(otherwise, typed=True))
+
+
+def fills(axis: Axis, x: str) -> Expr:
+    if isinstance(axis, Number):
+        return build.not_null(ref(x))
+    return exp.NEQ(this=ref(x), expression=build.number(ABSENT))
+
+
+def with_counts(
+    points: Expr, space: Space, xs: Sequence[str], dialect: Dialect, prefix: str = ""
+) -> Expr:
+    """Give each point f0, f1, …: how many it fills of each set of the space's `counted` axes."""
+
+    def count(places: Sequence[int]) -> Expr:
+        tests = (fills(space.axes[place], xs[place]) for place in places)
+        return build.total([build.when(test, build.number(1), build.number(0)) for test in tests])
+
+    counts = [alias(count(own), f"{prefix}f{n}") for n, own in enumerate(space.counted.values())]
+    if not counts:
+        return points
+    return computed_once(build.select([exp.Star(), *counts], points), "counted", dialect)
+
+
+def summed(
+    space: Space, terms: Sequence[Expr | None], corrections: Mapping[int, Expr], prefix: str = ""
+) -> Expr:
+    """Add each axis's term, and a penalty for each `counted` axis that the point fills.
+
+    The `corrections` of those counts are whole numbers, so nothing is lost by cancelling.
+    """
+    penalties = []
+    for number, (penalty, places) in enumerate(space.counted.items()):
+        own = (corrections[place] for place in places if place in corrections)
+        count = build.total([ref(f"{prefix}f{number}"), *own])
+        penalties.append(times(exp.Paren(this=count), double(penalty)))
+    return build.total([*filter(None, [sum_of_some(terms)]), *penalties])
 
 
 def by_code(x: str, costs: Sequence[Expr]) -> Expr:
@@ -142,9 +226,11 @@ def labelled(locator: Locator, centres: Centres) -> exp.Select:
     """Every row in scope, with its cluster and its distance from that cluster's centre."""
     dialect, prefix = locator.table.dialect, locator.prefix
     located = locator.located(locator.table, locator.columns)
-    distances = Starts([centres]).distances(locator.space, locator.names, future=True)
+    space, xs = locator.space, locator.names
+    points = with_counts(computed_once(located, "located", dialect), space, xs, dialect, prefix)
+    distances = Starts([centres]).distances(space, xs, future=True, prefix=prefix)
     outputs = [alias(distance, f"{prefix}d{j}") for j, distance in enumerate(distances)]
-    measured = build.select([exp.Star(), *outputs], computed_once(located, "located", dialect))
+    measured = build.select([exp.Star(), *outputs], points)
     rows, label = with_nearest(measured, len(centres), dialect, prefix)
     added = zip(
         (label, exp.Sqrt(this=ref(f"{prefix}nearest"))),

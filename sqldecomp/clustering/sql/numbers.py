@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 from typing import Any
 
 from sqlglot import exp
@@ -15,6 +16,8 @@ from sqldecomp.sqlgen.build import Expr
 from sqldecomp.sqlgen.render import withheld
 
 _EXACT_BITS = 52
+_CHAIN = 50
+_ZERO = Fraction()
 
 
 def real(value: float) -> Expr:
@@ -43,6 +46,15 @@ def times(left: Expr, right: Expr) -> Expr:
 
 def squared(value: Expr) -> Expr:
     return times(value, value.copy())
+
+
+def sum_of_some(terms: Sequence[Expr | None]) -> Expr | None:
+    """Add terms in an order that their places fix, so that None gives the same bits as a 0."""
+    if len(terms) <= _CHAIN:
+        given = [term for term in terms if term is not None]
+        return build.total(given) if given else None
+    halves = (sum_of_some(half) for half in (terms[: len(terms) // 2], terms[len(terms) // 2 :]))
+    return sum_of_some([half and exp.Paren(this=half) for half in halves])
 
 
 def least(values: Sequence[Expr]) -> Expr:
@@ -87,5 +99,11 @@ class SteadySum:
 
     def total(self, cells: Iterator[Any]) -> Fraction:
         """The sum, from the next cells of a result."""
-        limbs = (Fraction(int(next(cells) or 0), int(self._room) ** n) for n in range(self.limbs))
-        return sum(limbs, Fraction()) / Fraction(self._steps)
+        units = 0
+        for _ in range(self.limbs):
+            units = units * int(self._room) + int(next(cells) or 0)
+        return units * self._unit if units else _ZERO
+
+    @cached_property
+    def _unit(self) -> Fraction:
+        return 1 / Fraction(self._steps) / int(self._room) ** (self.limbs - 1)

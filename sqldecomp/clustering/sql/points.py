@@ -23,7 +23,7 @@ _SPARE_COLUMNS = 16
 
 
 class SqlPoints:
-    """A core.clustering.lloyd.Points over a table, or over a sample of it.
+    """A lloyd.Points over a table, or over a sample of it.
 
     Points that are searched are read many times. So equal ones are merged, and all are kept in
     a temporary table where that is allowed.
@@ -50,6 +50,10 @@ class SqlPoints:
             return self
         few = copy.copy(self)
         few._stride = points // RACED_POINTS
+        if self._stored:
+            kept = thinned(self._points(), self._locator.names, few._stride)
+            if stored := self._counter.session.store(kept):
+                few._stored, few._stride = stored, 1
         [[rows]] = self._counter.fetch(build.select([exp.Sum(this=ref("n"))], few._points()))
         few._summer = replace(self._summer, rows=int(rows))
         return few

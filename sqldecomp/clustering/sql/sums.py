@@ -8,8 +8,15 @@ from typing import Any
 from sqlglot import exp
 
 from sqldecomp.clustering.centres import Moments, Sums
-from sqldecomp.clustering.space import Axis, Category, Centres, Number, Space
-from sqldecomp.clustering.sql.distances import Starts, by_code, with_nearest
+from sqldecomp.clustering.space import ABSENT, Axis, Category, Centres, Number, Space
+from sqldecomp.clustering.sql.distances import (
+    Starts,
+    by_code,
+    fills,
+    summed,
+    with_counts,
+    with_nearest,
+)
 from sqldecomp.clustering.sql.numbers import (
     SteadySum,
     double,
@@ -59,6 +66,7 @@ class Summer:
         distances = starts.distances(self.space, self.xs)
         rate = times(ref("n"), exp.Paren(this=least(distances))) if distances else ref("n")
         outputs = [ref("id"), alias(rate, "rate"), alias(remainder(times(left, right)), "hashed")]
+        points = with_counts(points, self.space, self.xs, self.dialect) if distances else points
         rated = computed_once(starts.beside(points, outputs), "rated", self.dialect)
         hashed = build.total([build.cast(ref("hashed"), exp.DType.DOUBLE), real(0.5)])
         uniform = times(exp.Paren(this=hashed), real(1 / PRIME))
@@ -79,6 +87,7 @@ class Summer:
             *map(ref, ["n", *self.xs]),
             *(alias(d, f"d{j}") for j, d in enumerate(distances)),
         ]
+        points = with_counts(points, self.space, self.xs, self.dialect)
         measured = starts.beside(points, [*outputs, *extra])
         rows, label = with_nearest(measured, len(distances), self.dialect)
         return build.subquery(build.select([exp.Star(), alias(label, "label")], rows), "labelled")
@@ -112,19 +121,31 @@ class Summer:
 
     def _mean_distance(self, sums: Sums) -> Expr:
         """The mean squared distance from a point to all rows of a cluster, from their sums."""
-        terms = []
-        for axis, x, found in zip(self.space.axes, self.xs, sums.axes, strict=True):
-            if not isinstance(found, Moments):
-                assert isinstance(axis, Category)
-                costs = (sum(n * axis.cost(c, o) for o, n in enumerate(found)) for c in axis.codes)
-                terms.append(by_code(x, [double(cost / sums.rows) for cost in costs]))
+        terms: list[Expr | None] = []
+        corrections = {}
+        counted = {place for places in self.space.counted.values() for place in places}
+        for place, (axis, x) in enumerate(zip(self.space.axes, self.xs, strict=True)):
+            found = sums.axes[place]
+            present = found.present if isinstance(found, Moments) else sums.rows - found[ABSENT]
+            if place in counted and not present:
+                terms.append(None)
                 continue
-            share = found.present / sums.rows
-            rest = found.scatter / sums.rows + (1 - share) * axis.penalty
-            mean = place_on(axis.column, real(found.mean))
-            term = build.total([times(squared(minus(ref(x), mean)), real(share)), real(rest)])
-            terms.append(exp.Coalesce(this=term, expressions=[real(share * axis.penalty)]))
-        return build.total(terms)
+            terms.append(_mean_term(axis, x, found, sums.rows))
+            if place in counted:
+                corrections[place] = build.when(fills(axis, x), build.number(-1), build.number(0))
+        return summed(self.space, terms, corrections)
+
+
+def _mean_term(axis: Axis, x: str, found: Moments | tuple[int, ...], rows: int) -> Expr:
+    if not isinstance(found, Moments):
+        assert isinstance(axis, Category)
+        costs = (sum(n * axis.cost(c, o) for o, n in enumerate(found)) for c in axis.codes)
+        return by_code(x, [double(cost / rows) for cost in costs])
+    share = found.present / rows
+    rest = found.scatter / rows + (1 - share) * axis.penalty
+    mean = place_on(axis.column, real(found.mean))
+    term = build.total([times(squared(minus(ref(x), mean)), real(share)), real(rest)])
+    return build.when(fills(axis, x), term, real(share * axis.penalty))
 
 
 @dataclass(frozen=True)
@@ -166,9 +187,12 @@ class SumSheet:
             return (rows - sum(counts), *counts)
         origin, values, squares = self._sums_of(axis)
         present = int(next(cells) or 0) if axis.optional else rows
-        mean, scatter = values.total(cells) / max(1, present), 0.0
+        total, squared_total = values.total(cells), squares.total(cells) if squares else 0
+        if not present:
+            return Moments(0, origin, 0.0)
+        mean, scatter = total / present, 0.0
         if squares:
-            scatter = float(squares.total(cells) - present * mean**2)
+            scatter = float(squared_total - present * mean**2)
             # Equal values must have no scatter, or rounding would decide a tie.
             noise = 4 * squares.resolution + 1e-15 * float(mean**2)
             scatter = scatter if scatter > present * noise else 0.0
