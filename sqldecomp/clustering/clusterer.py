@@ -109,6 +109,9 @@ class Clusterer:
             _, rest = rest.split(Condition.equal_to(label, Value(Type.INTEGER, str(number))))
         dialect = surveyed.table.session.dialect
         rows = planned_apart(labelled(self.locator, fit.centres), "clustered", dialect)
+        if self.space.counted:
+            # Each scan of the labelled rows would work out all of these axes again.
+            dialect = replace(dialect, cheap_scans=False)
         relation = Relation(dialect, rows)
         counter = replace(surveyed.table, relation=relation)
         counter.progress.start("Counting the clusters", len(counter.columns))

@@ -104,6 +104,8 @@ class Feature:
 
     axis: Axis
     amounts: tuple[int, ...]
+    by_code: bool = True
+    """If False, its sums need only tell each axis's NULLs from all its other codes together."""
 
     @staticmethod
     def indicator(axis: Axis, codes: Sequence[int]) -> "Feature":

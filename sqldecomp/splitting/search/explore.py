@@ -170,6 +170,9 @@ class _Search:
     def _bar(self) -> float:
         """What a split must gain to earn a place in the best tree known."""
         floor = self._problem.price if self._goal.or_fewer else -np.inf
+        if self._goal.or_fewer and (scatter := self._problem.scatter):
+            gained = float(self.root.best[self.splits])
+            floor = max(floor, (1 - 1 / _MATTERS) * gained * (1 - gained / scatter))
         if len(self.root.best) < self._goal.segments:
             return floor
         return max(floor, float(np.diff(self.root.best).min()))

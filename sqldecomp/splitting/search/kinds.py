@@ -26,6 +26,8 @@ from sqldecomp.splitting.settings import Settings
 
 _MAX_VALUES = 16
 _MAX_FEATURES = 4000
+# So many terms tell a cut's worth as well as more would, and each is summed in every region.
+_MAX_TERMS = 200
 # A split must earn this share of what can be explained, and this much of one column.
 _PRICE_SHARE = 0.015
 _PRICE_FLOOR = 0.02
@@ -54,7 +56,12 @@ def kinds_problem(
     if settings.segments and len(set(groups.values())) == 1:
         # With no other column to explain, every cut would tie. Its own scatter is the only guide.
         credits = dict.fromkeys(candidates, weights)
-    explainable = np.array([_surely_explained(layout, root[a]) * credits[a] for a in candidates])
+    related = {axis: layout.explained(root[axis]) for axis in candidates}
+
+    def surely_explained(tests: int) -> Floats:
+        return np.array([_beyond_chance(root[a], *related[a], tests) * credits[a] for a in related])
+
+    explainable = surely_explained(1)
     # The floor is in columns of the usual weight, which the user may have scaled.
     usual = max(settings.weights.get(axis.column.name, 1) for axis in axes)
     price = max(_PRICE_SHARE * explainable.max(axis=0).sum(), _PRICE_FLOOR * min(usual, 1))
@@ -65,13 +72,10 @@ def kinds_problem(
         evidence = explainable
         if settings.segments is None:
             # Among so many pairs some agree by luck. Scoring only those would prove any split.
-            evidence = np.array(
-                [
-                    _surely_explained(layout, root[a], explainable.size) * credits[a]
-                    for a in candidates
-                ]
-            )
+            evidence = surely_explained(explainable.size)
         candidates, kept = _shortlist(candidates, explainable), _terms_to_score(evidence)
+        if np.count_nonzero(best := evidence.max(axis=0)) > len(kept):
+            price *= best[kept].sum() / best.sum()
     if len(candidates) < len(axes):
         wide, layout = layout, SumLayout([layout.terms[index] for index in kept])
         places = [0, *(wide.place[feature] for feature in layout.features)]
@@ -144,9 +148,10 @@ def _weights(
     return np.array([weights.get(term, 0.0) for term in layout.terms])
 
 
-def _surely_explained(layout: SumLayout, table: Ints, tests: int = 1) -> Floats:
-    """Each term's scatter between an axis's codes, less what chance gives in so many tests."""
-    between, scatter, chance = layout.explained(table)
+def _beyond_chance(
+    table: Ints, between: Floats, scatter: Floats, chance: Floats, tests: int
+) -> Floats:
+    """Find each term's scatter between an axis's codes, less chance's in so many tests."""
     degrees = max(int(np.count_nonzero(table[:, 0])) - 1, 1)
     surprise = np.log(tests)
     margin = 1 + (2 * np.sqrt(degrees * max(surprise, 8)) + 2 * max(surprise, 2)) / degrees
@@ -158,9 +163,10 @@ def _shortlist(axes: Sequence[Axis], explainable: Floats) -> list[Axis]:
     """Axes that between them explain the most."""
     covered = np.zeros(explainable.shape[1])
     chosen: list[int] = []
+    # This small part ranks the axes once nothing new is left to cover.
+    alone = 0.01 * explainable.sum(axis=1)
     for _ in range(MAX_AXES):
-        # The small second part ranks the axes once nothing new is left to cover.
-        worth = np.maximum(explainable - covered, 0).sum(axis=1) + 0.01 * explainable.sum(axis=1)
+        worth = np.maximum(explainable, covered).sum(axis=1) - covered.sum() + alone
         worth[chosen] = -1
         chosen.append(int(worth.round(9).argmax()))
         covered = np.maximum(covered, explainable[chosen[-1]])
@@ -168,9 +174,11 @@ def _shortlist(axes: Sequence[Axis], explainable: Floats) -> list[Axis]:
 
 
 def _terms_to_score(explainable: Floats) -> list[int]:
-    """The terms that any axis explains. If those are few, the first of the others too."""
+    """List the terms that some axis explains best. If those are few, add the first others."""
     best = explainable.max(axis=0).round(9)
-    terms = np.argsort(-best, kind="stable")[: max(np.count_nonzero(best), MAX_AXES)]
+    terms = np.argsort(-best, kind="stable")[
+        : np.clip(np.count_nonzero(best), MAX_AXES, _MAX_TERMS)
+    ]
     return sorted(terms.tolist())
 
 

@@ -55,7 +55,8 @@ def terms_of(axis: Axis, most_values: int) -> list[Term]:
         below = rows[1:].cumsum()
         ranks = (RANKS * (2 * below - rows[1:]) // (2 * below[-1])).astype(np.int64)
         variance = shares @ ranks**2 - (shares @ ranks) ** 2
-        rank, square = (Feature(axis, (0, *(ranks**power).tolist())) for power in (1, 2))
+        rank = Feature(axis, (0, *ranks.tolist()))
+        square = Feature(axis, (0, *(ranks**2).tolist()), by_code=False)
         scale = 1 / max(variance, _VALUE_FLOOR * RANKS**2 / 4)
         return [*terms, Term(axis, (rank,), scale, among=among, square=square)]
     named = min(most_values, len(axis.values))
@@ -77,7 +78,7 @@ class SumLayout:
     def __init__(self, terms: Sequence[Term]) -> None:
         self.terms = terms
         needed = (f for t in terms for f in (t.among, *t.features, t.square) if f is not None)
-        self.features = list(dict.fromkeys(needed))
+        self.features = sorted(dict.fromkeys(needed), key=lambda feature: not feature.by_code)
         place: dict[Feature | None, int] = {f: 1 + i for i, f in enumerate(self.features)}
         place[None] = 0
         self.place = place

@@ -13,8 +13,8 @@ from sqldecomp.batches import batched, fitted, halves
 from sqldecomp.counting.sql_counter import SqlCounter
 from sqldecomp.errors import unsteady
 from sqldecomp.splitting.search import statements
-from sqldecomp.splitting.search.crosstab import Crosstab, Floats, Ints, totals_of
-from sqldecomp.splitting.search.encoding import Axis, Feature, Region
+from sqldecomp.splitting.search.crosstab import MAX_AXES, Crosstab, Floats, Ints, totals_of
+from sqldecomp.splitting.search.encoding import NULL_CODE, Axis, Feature, Region
 from sqldecomp.sqlgen.build import Expr
 from sqldecomp.sqlgen.packing import Lane, assign_lanes
 from sqldecomp.sqlgen.relation import computed_once
@@ -113,11 +113,23 @@ class SqlTabulator:
         def codes_of(pack: int) -> int:
             return sum(axis.size for axis in {feature.axis for feature, _ in self._packs[pack]})
 
-        sides: tuple[list[Sequence[Axis]], list[Sequence[int]]] = [axes], [[*self._packs]]
-        if self._stored is None:
-            sides = _within_limits(axes, lambda a: a.size), _within_limits([*self._packs], codes_of)
         batches = batched(range(regions), _REGIONS_PER_STATEMENT)
-        return [_Tile(*parts) for parts in product(batches, *sides)]
+        if self._stored is not None:
+            return [_Tile(batch, axes, [*self._packs]) for batch in batches]
+        fine = [p for p, lanes in self._packs.items() if any(f.by_code for f, _ in lanes)]
+        coarse = sorted(self._packs.keys() - fine)
+        # An axis that is not asked gets a pack's whole total at its commonest code.
+        nullable = [axis for axis in axes if axis.rows[NULL_CODE]] or axes[:1]
+        parts = [(axes, fine), (nullable, coarse)]
+        if not coarse or 2 * len(nullable) > len(axes) or len(axes) <= MAX_AXES:
+            parts = [(axes, [*self._packs])]
+        return [
+            _Tile(*tile)
+            for some, packs in parts
+            for tile in product(
+                batches, _within_limits(some, lambda a: a.size), _within_limits(packs, codes_of)
+            )
+        ]
 
     def _rows(self, axes: Sequence[Axis], packs: Sequence[int], regions: Sequence[Region]) -> Expr:
         if self._stored is not None:
