@@ -121,8 +121,9 @@ def _level(condition: Condition, node: Node, top: Node) -> str | None:
     # Without a number there is no need for a unit, as in `body_mass_g`.
     name = column_name(column)
     bare = re.sub(r"(?<=_)([^_]+)_[a-z]{1,2}$", r"\1", name)
-    sharers = sum(bare in snake_case(other) for other in top.tallies)
-    return f"{level}_{bare if sharers == 1 else name}" if holds else None
+    if bare != name and sum(bare in snake_case(other) for other in top.tallies) == 1:
+        name = bare
+    return f"{level}_{name}" if holds else None
 
 
 def _joined_names(tree: Tree, node: Node, shared: Sequence[Condition]) -> Iterator[str]:

@@ -17,9 +17,9 @@ _LEAST_CODES = 8
 _CODES_BY_COLUMNS = 8_000_000
 
 
-def most_codes(columns: int) -> int:
+def most_codes(columns: int, least: int = _LEAST_CODES) -> int:
     """Sort very many columns more coarsely, since each code is summed up for each other column."""
-    return max(_LEAST_CODES, min(CUTS, _CODES_BY_COLUMNS // columns**2))
+    return max(least, min(CUTS, _CODES_BY_COLUMNS // columns**2))
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,6 +110,11 @@ class Feature:
     @staticmethod
     def indicator(axis: Axis, codes: Sequence[int]) -> "Feature":
         return Feature(axis, tuple(int(code in codes) for code in range(axis.size)))
+
+    @property
+    def total(self) -> int:
+        """Its sum over all rows, by the survey."""
+        return sum(a * rows for a, rows in zip(self.amounts, self.axis.rows, strict=True))
 
 
 Region = frozenset[tuple[Axis, frozenset[int]]]

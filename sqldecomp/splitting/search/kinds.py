@@ -26,6 +26,8 @@ from sqldecomp.splitting.settings import Settings
 
 _MAX_VALUES = 16
 _MAX_FEATURES = 4000
+# Enough cuts to tell which of very many numbers are related. Those that are get all of theirs.
+_QUARTILES = 3
 # So many terms tell a cut's worth as well as more would, and each is summed in every region.
 _MAX_TERMS = 200
 # A split must earn this share of what can be explained, and this much of one column.
@@ -36,8 +38,16 @@ _PRICE_FLOOR = 0.02
 def kinds_problem(
     surveys: Mapping[Column, Survey], rows: int, floor: int, settings: Settings, tabulate: Tabulate
 ) -> Problem | None:
-    codes = most_codes(len(surveys))
-    axes = [_axis(c, survey, rows, floor, codes, settings) for c, survey in surveys.items()]
+
+    def axis_of(column: Column, rivals: int) -> Axis:
+        survey = surveys[column]
+        if by_presence_alone(column, settings):
+            return Axis.by_presence(column, survey, rows)
+        if survey.cuts:
+            return Axis.by_range(column, survey, rows, most_codes(rivals, _QUARTILES)).with_gaps()
+        return Axis.by_value(column, survey, rows, most_codes(rivals), floor)
+
+    axes = [axis_of(column, len(surveys)) for column in surveys]
     axes = [axis for axis in axes if axis.varies]
     candidates = [axis for axis in axes if settings.may_split(axis.column)]
     if not candidates:
@@ -80,7 +90,11 @@ def kinds_problem(
         wide, layout = layout, SumLayout([layout.terms[index] for index in kept])
         places = [0, *(wide.place[feature] for feature in layout.features)]
         root = {axis: root[axis][:, places] for axis in candidates}
+        if most_codes(len(surveys)) < most_codes(len(candidates)):
+            credits = {axis_of(axis.column, len(candidates)): credits[axis] for axis in candidates}
+            candidates, root = list(credits), {}
         tabulator = tabulate(candidates, layout.features)
+        root = root or tabulator.crosstabs([EVERY_ROW])[0]
     by_feature = {axis: credits[axis][kept].repeat(layout.sizes) for axis in candidates}
     worth = weights[kept].repeat(layout.sizes)
     return Problem(
@@ -101,16 +115,6 @@ def kinds_problem(
 
 def by_presence_alone(column: Column, settings: Settings) -> bool:
     return column.role not in (Role.CATEGORY, Role.NUMBER) or settings.is_entity(column)
-
-
-def _axis(
-    column: Column, survey: Survey, rows: int, floor: int, codes: int, settings: Settings
-) -> Axis:
-    if by_presence_alone(column, settings):
-        return Axis.by_presence(column, survey, rows)
-    if survey.cuts:
-        return Axis.by_range(column, survey, rows, codes).with_gaps()
-    return Axis.by_value(column, survey, rows, codes, floor)
 
 
 def _groups(axes: Sequence[Axis], copies: Mapping[Axis, Axis]) -> dict[Axis, int]:

@@ -22,8 +22,7 @@ def find_copies(layout: SumLayout, root: Crosstab) -> dict[Axis, Axis]:
     def same(first: Axis, second: Axis) -> bool:
         (one, one_term), (other, other_term) = valued[first], valued[second]
         if first.cuts and second.cuts:
-            # With few rows to a bin, the bins can't tell.
-            near = decided[first][other] >= _SAME_VALUES or first.size * 4 > sum(first.rows[1:])
+            near = decided[first][other] >= _SAME_VALUES or _has_thin_bins(first)
             return near and _rank_agreement(layout, root, one_term, other_term) >= _SAME_RANKS
         if first.cuts or second.cuts:
             ranked, category = (one, second) if first.cuts else (other, first)
@@ -36,13 +35,17 @@ def find_copies(layout: SumLayout, root: Crosstab) -> dict[Axis, Axis]:
         return bool(2 * both >= max(sum(first.rows[1:]), sum(second.rows[1:])))
 
     copies: dict[Axis, Axis] = {}
-    originals: list[Axis] = []
-    for axis in valued:
-        original = next((o for o in originals if same(o, axis) and overlap(o, axis)), None)
-        if original is None:
-            originals.append(axis)
-        else:
+    axes, places = list(valued), [place for place, _ in valued.values()]
+    # A copy explains much of its original, one way or the other, where the bins can tell.
+    alike = np.zeros((len(axes), len(axes)), dtype=bool)
+    for index, axis in enumerate(axes):
+        alike[index] = _has_thin_bins(axis) or decided[axis][places] >= _SAME_VALUES
+    alike |= alike.T
+    for index, axis in enumerate(axes):
+        earlier = (axes[i] for i in np.flatnonzero(alike[index, :index]) if axes[i] not in copies)
+        if original := next((o for o in earlier if same(o, axis) and overlap(o, axis)), None):
             copies[axis] = original
+    originals = [axis for axis in axes if axis not in copies]
     flags = [a for a in originals if not a.cuts and np.count_nonzero(a.rows[1:]) == 2]
     for axis, table in root.items() if flags else ():
         if axis.rows[NULL_CODE] and axis not in copies:
@@ -52,6 +55,10 @@ def find_copies(layout: SumLayout, root: Crosstab) -> dict[Axis, Axis]:
             )
             copies |= dict.fromkeys(told, axis)
     return copies
+
+
+def _has_thin_bins(axis: Axis) -> bool:
+    return bool(axis.cuts) and axis.size * 4 > sum(axis.rows[1:])
 
 
 def count_fixed(layout: SumLayout, root: Crosstab) -> dict[Column, int]:

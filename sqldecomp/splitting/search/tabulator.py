@@ -13,7 +13,7 @@ from sqldecomp.batches import batched, fitted, halves
 from sqldecomp.counting.sql_counter import SqlCounter
 from sqldecomp.errors import unsteady
 from sqldecomp.splitting.search import statements
-from sqldecomp.splitting.search.crosstab import MAX_AXES, Crosstab, Floats, Ints, totals_of
+from sqldecomp.splitting.search.crosstab import Crosstab, Floats, Ints, totals_of
 from sqldecomp.splitting.search.encoding import NULL_CODE, Axis, Feature, Region
 from sqldecomp.sqlgen.build import Expr
 from sqldecomp.sqlgen.packing import Lane, assign_lanes
@@ -22,6 +22,7 @@ from sqldecomp.sqlgen.relation import computed_once
 T = TypeVar("T")
 _ITEMS_PER_SIDE = 400
 _CODES_PER_SIDE = 5000
+_ROOMY_SELECT_LIST = 2000
 _REGIONS_PER_STATEMENT = 100
 
 
@@ -90,7 +91,11 @@ class SqlTabulator:
             statement = statements.crosstab(rows, self._names, tile.axes, tile.packs, own, weight)
             return self._counter.fetch(statement)
 
-        for tile, cells in fitted(self._tiles(len(regions), axes), fetch, _Tile.halves):
+        tiles = self._tiles(regions, axes)
+        for pack in self._packs.keys() - {pack for tile in tiles for pack in tile.packs}:
+            lanes = self._packs[pack]
+            packed[:, totals, 1 + pack] = sum(f.total << lane.shift for f, lane in lanes)
+        for tile, cells in fitted(tiles, fetch, _Tile.halves):
             got = np.array(cells, dtype=np.int64).reshape(-1, 4 + len(tile.packs))
             first = np.array([*(starts[axis] for axis in tile.axes), totals])
             places = tile.regions[0] + got[:, :1], (first[got[:, 1]] + got[:, 2])[:, None]
@@ -107,27 +112,31 @@ class SqlTabulator:
             table[axis.commonest] = sums[-1] - table.sum(axis=0)
         return crosstab
 
-    def _tiles(self, regions: int, axes: Sequence[Axis]) -> list[_Tile]:
+    def _tiles(self, regions: Sequence[Region], axes: Sequence[Axis]) -> list[_Tile]:
         """Cut the work so that no statement has to work out very many codes."""
 
         def codes_of(pack: int) -> int:
             return sum(axis.size for axis in {feature.axis for feature, _ in self._packs[pack]})
 
-        batches = batched(range(regions), _REGIONS_PER_STATEMENT)
+        batches = batched(range(len(regions)), _REGIONS_PER_STATEMENT)
         if self._stored is not None:
             return [_Tile(batch, axes, [*self._packs]) for batch in batches]
         fine = [p for p, lanes in self._packs.items() if any(f.by_code for f, _ in lanes)]
         coarse = sorted(self._packs.keys() - fine)
-        # An axis that is not asked gets a pack's whole total at its commonest code.
-        nullable = [axis for axis in axes if axis.rows[NULL_CODE]] or axes[:1]
-        parts = [(axes, fine), (nullable, coarse)]
-        if not coarse or 2 * len(nullable) > len(axes) or len(axes) <= MAX_AXES:
-            parts = [(axes, [*self._packs])]
+        # The survey has the totals of all rows, which an axis without NULLs gets at one code.
+        nullable = [axis for axis in axes if axis.rows[NULL_CODE]]
+        parts = [(axes, [*self._packs])]
+        if coarse and not any(regions) and 2 * len(nullable) < len(axes):
+            parts = [(axes, fine), (nullable, coarse)] if nullable else [(axes, fine)]
+        # Each statement encodes its columns anew, so they are as large as the engine has room for.
+        room = max(1, self._counter.session.dialect.max_select_list // _ROOMY_SELECT_LIST)
         return [
             _Tile(*tile)
             for some, packs in parts
             for tile in product(
-                batches, _within_limits(some, lambda a: a.size), _within_limits(packs, codes_of)
+                batches,
+                _within_limits(some, lambda a: a.size, room),
+                _within_limits(packs, codes_of, room),
             )
         ]
 
@@ -143,6 +152,8 @@ class SqlTabulator:
         return computed_once(rows, "encoded", self._counter.session.dialect)
 
 
-def _within_limits(items: Sequence[T], codes: Callable[[T], int]) -> list[Sequence[T]]:
-    parts = math.ceil(sum(map(codes, items)) / _CODES_PER_SIDE)
-    return batched(items, min(_ITEMS_PER_SIDE, math.ceil(len(items) / parts))) if items else [[]]
+def _within_limits(items: Sequence[T], codes: Callable[[T], int], room: int) -> list[Sequence[T]]:
+    parts = math.ceil(
+        max(sum(map(codes, items)) / _CODES_PER_SIDE, len(items) / _ITEMS_PER_SIDE) / room
+    )
+    return batched(items, math.ceil(len(items) / parts)) if items else [[]]
