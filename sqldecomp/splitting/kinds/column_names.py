@@ -12,11 +12,9 @@ from sqldecomp.model.values import NUMBERS, Value
 _TYPE_WORDS = frozenset({"type", "kind", "discriminator", "eventtype", "eventname", "recordtype"})
 _ROW_WORDS = frozenset({"event", "record", "entity", "resource", "object", "row", "message", "msg"})
 _KIND_WORDS = _TYPE_WORDS | {"event", "class", "category", "action", "verb", "operation", "op"}
-_KIND_WORDS |= {"entity", "topic", "metric", "plan"}
+_KIND_WORDS |= {"entity", "topic"}
 _LABEL_WORDS = frozenset({"name", "id", "code", "cd", "key", "label"})
-_REFERENCE_WORDS = frozenset(
-    {"id", "ids", "uid", "uuid", "guid", "fk", "ref", "reference", "changeset"}
-)
+_REFERENCE_WORDS = frozenset({"id", "ids", "uid", "uuid", "guid", "fk", "ref", "reference"})
 _SERIAL = re.compile(r"[A-Za-z]{1,4}[ #/_-]?\d{5,}")
 
 

@@ -19,6 +19,7 @@ from sqldecomp.splitting.kinds.information import (
     dependence,
     surprise,
 )
+from sqldecomp.splitting.kinds.merging import merge_cheapest
 from sqldecomp.splitting.search.crosstab import Floats, Ints
 
 USUALLY, HARDLY = 0.8, 0.1
@@ -36,17 +37,13 @@ def group_shapes(shapes: Shapes, min_rows: int) -> Ints:
     """Label each shape with its kind."""
     labels = _parted(shapes)
     for _ in range(2):
-        merger = _Merger(shapes, labels)
-        merger.merge_alike()
-        labels = _reassigned(shapes, merger.labels, min_rows)
+        labels = _reassigned(shapes, _Merger(shapes, labels).alike_merged(), min_rows)
     return labels
 
 
 def merged_down(shapes: Shapes, labels: Ints, kinds: int) -> Ints:
     """Merge the kinds whose merging loses the least, until only so many are left."""
-    merger = _Merger(shapes, labels)
-    merger.merge_cheapest(kinds)
-    return merger.labels
+    return _Merger(shapes, labels).merged_down(kinds)
 
 
 def _parted(shapes: Shapes) -> Ints:
@@ -84,39 +81,25 @@ def _parted(shapes: Shapes) -> Ints:
 class _Merger:
     def __init__(self, shapes: Shapes, labels: Ints) -> None:
         groups = shapes.by_label(labels)
-        self._worth, self._labels = shapes.worth, labels.copy()
+        self._worth, self._labels = shapes.worth, labels
         self._rows, self._filled = groups.rows, groups.filled
         self._alive = np.ones(len(self._rows), dtype=bool)
 
-    @property
-    def labels(self) -> Ints:
-        return renumbered(self._labels)
-
-    def merge_alike(self) -> None:
+    def alike_merged(self) -> Ints:
         """Merge the groups that are one kind, nearest first."""
-        distances = np.array([self._distances(group) for group in range(len(self._rows))])
-        while np.isfinite(distances.min()):
-            one, other = divmod(int(distances.argmin()), len(distances))
-            if self._are_variants(one, other):
-                distances[one, other] = distances[other, one] = np.inf
-                continue
-            self._merge(one, other)
-            distances[other, :] = distances[:, other] = np.inf
-            distances[one, :] = distances[:, one] = self._distances(one)
+        owners = merge_cheapest(
+            len(self._rows), self._distances, self._merge, refuses=self._are_variants
+        )
+        return renumbered(owners[self._labels])
 
-    def merge_cheapest(self, kinds: int) -> None:
-        costs = np.array([self._costs(group) for group in range(len(self._rows))])
-        for _ in range(len(self._rows) - kinds):
-            one, other = divmod(int(costs.argmin()), len(costs))
-            self._merge(one, other)
-            costs[other, :] = costs[:, other] = np.inf
-            costs[one, :] = costs[:, one] = self._costs(one)
+    def merged_down(self, kinds: int) -> Ints:
+        owners = merge_cheapest(len(self._rows), self._costs, self._merge, kinds)
+        return renumbered(owners[self._labels])
 
     def _merge(self, one: int, other: int) -> None:
         self._rows[one] += self._rows[other]
         self._filled[one] += self._filled[other]
         self._alive[other] = False
-        self._labels[self._labels == other] = one
 
     def _shares(self) -> Floats:
         return self._filled / self._rows[:, None]
@@ -126,7 +109,8 @@ class _Merger:
         rows, filled = self._rows[:, None], self._filled
         apart = code_length(filled, rows) @ self._worth
         together = code_length(filled + filled[group], rows + rows[group]) @ self._worth
-        return self._of_others(group, together - apart - apart[group])
+        costs: Floats = (together - apart - apart[group]).round(DIGITS)
+        return costs
 
     def _distances(self, group: int) -> Floats:
         """How far each other group of the same kind is. Other kinds are infinitely far."""
@@ -142,11 +126,7 @@ class _Merger:
         if (strays & distinct).any():
             distinct &= ~(strays & (self._costs(group) - naming < chance))
         apart = np.abs(shares - shares[group]) @ self._worth
-        return self._of_others(group, np.where(distinct, np.inf, apart))
-
-    def _of_others(self, group: int, amounts: Floats) -> Floats:
-        others = self._alive & (np.arange(len(amounts)) != group)
-        return np.where(others, amounts.round(DIGITS), np.inf)
+        return np.where(distinct, np.inf, apart.round(DIGITS))
 
     def _differences(self, group: int) -> tuple[Flags, Flags]:
         """For each group: the slots that only it fills, and those that only this group does."""

@@ -16,6 +16,7 @@ from sqldecomp.model.rules import Rule, any_of
 from sqldecomp.model.tree import Node
 from sqldecomp.prose import listing, plural
 from sqldecomp.splitting.kinds.information import DIGITS
+from sqldecomp.splitting.kinds.merging import merge_cheapest
 from sqldecomp.splitting.search.crosstab import Floats
 
 _VALUE_WEIGHT = 0.3
@@ -59,18 +60,17 @@ def grouped_tests(sample: SqlCounter, tests: Sequence[Rule], groups: int) -> lis
     members = {index: [test] for index, test in enumerate(tests)}
 
     def costs_of(one: int) -> Floats:
-        costs = ((centres - centres[one]) ** 2).sum(axis=1) * rows * rows[one] / (rows + rows[one])
-        others = [index in members and index != one for index in range(len(rows))]
-        return np.where(others, costs.round(DIGITS), np.inf)
+        costs: Floats = (
+            ((centres - centres[one]) ** 2).sum(axis=1) * rows * rows[one] / (rows + rows[one])
+        )
+        return np.round(costs, DIGITS)
 
-    costs = np.array([costs_of(index) for index in members])
-    while len(members) > groups:
-        one, other = divmod(int(costs.argmin()), len(costs))
+    def absorb(one: int, other: int) -> None:
         centres[one] = np.average(centres[[one, other]], axis=0, weights=rows[[one, other]])
         rows[one] += rows[other]
         members[one] += members.pop(other)
-        costs[other, :] = costs[:, other] = np.inf
-        costs[one, :] = costs[:, one] = costs_of(one)
+
+    merge_cheapest(len(tests), costs_of, absorb, groups)
     return [any_of(members[index]) for index in sorted(members, key=lambda index: -rows[index])]
 
 

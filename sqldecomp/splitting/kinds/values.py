@@ -1,7 +1,6 @@
 """Kinds by their values: the scatter search, and what is made of the tree that it finds."""
 
 from collections.abc import Mapping, Sequence
-from itertools import combinations
 
 import numpy as np
 
@@ -9,6 +8,7 @@ from sqldecomp.counting.survey.columns import Survey
 from sqldecomp.model.columns import Column, Role
 from sqldecomp.model.tree import Node
 from sqldecomp.splitting.kinds.information import DIGITS
+from sqldecomp.splitting.kinds.merging import merge_cheapest
 from sqldecomp.splitting.search.crosstab import Floats
 from sqldecomp.splitting.search.encoding import Region
 from sqldecomp.splitting.search.explore import Problem
@@ -57,32 +57,25 @@ def join_leaves(
     assert problem.tightness
     sums = np.array(problem.tabulator.totals([*fine, *plain]))
     leaves, tightness = sums[: len(fine)], problem.tightness
-    groups = dict(enumerate(leaves))
-    labels = list(range(len(fine)))
+    groups = leaves.copy()
 
-    def loss(one: Floats, other: Floats) -> float:
-        apart, apart_too, together = tightness(np.array([one, other, one + other]))
-        return round(float(apart + apart_too - together), DIGITS + 3)
+    def losses(added: Floats) -> Floats:
+        """Find the scatter that each group would cease to explain by taking in these sums."""
+        lost = tightness(groups) + tightness(added[None]) - tightness(groups + added)
+        return np.round(lost, DIGITS + 3)
 
-    losses = {(a, b): loss(groups[a], groups[b]) for a, b in combinations(groups, 2)}
-    while len(groups) > len(plain):
-        one, other = min(losses, key=losses.__getitem__)
-        groups[one] = groups[one] + groups.pop(other)
-        labels = [one if label == other else label for label in labels]
-        losses = {
-            (a, b): loss(groups[a], groups[b]) if one in (a, b) else known
-            for (a, b), known in losses.items()
-            if other not in (a, b)
-        }
+    def absorb(one: int, other: int) -> None:
+        groups[one] += groups[other]
+
+    owners = merge_cheapest(len(fine), lambda group: losses(groups[group]), absorb, len(plain))
+    kept, labels = np.unique(owners, return_inverse=True)
+    groups = groups[kept]
     for _ in range(3):
         for index, leaf in enumerate(leaves):
-            if labels.count(labels[index]) > 1:
-                groups[labels[index]] = groups[labels[index]] - leaf
-                labels[index] = min(groups, key=lambda label: loss(groups[label], leaf))
-                groups[labels[index]] = groups[labels[index]] + leaf
+            if np.count_nonzero(labels == labels[index]) > 1:
+                groups[labels[index]] -= leaf
+                labels[index] = losses(leaf).argmin()
+                groups[labels[index]] += leaf
     [unsplit] = tightness(leaves.sum(axis=0)[None])
-    joined, simple = (
-        tightness(np.array(part)).sum() - unsplit
-        for part in ([*groups.values()], sums[len(fine) :])
-    )
-    return labels if joined > _WORTH_JOINING * simple else None
+    joined, simple = (tightness(part).sum() - unsplit for part in (groups, sums[len(fine) :]))
+    return [*map(int, labels)] if joined > _WORTH_JOINING * simple else None
