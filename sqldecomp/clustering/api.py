@@ -13,7 +13,7 @@ from sqldecomp.clustering import result
 from sqldecomp.clustering import terminal as cluster_report
 from sqldecomp.clustering.clusterer import Clusterer
 from sqldecomp.clustering.distances import Record
-from sqldecomp.clustering.request import Framework, Request, Sizes
+from sqldecomp.clustering.request import ClusterRequest, Framework, Sizes
 from sqldecomp.clustering.space import Centres
 from sqldecomp.clustering.sql.coordinates import Locator
 from sqldecomp.clustering.sql.distances import labelled
@@ -39,7 +39,7 @@ labelling_query = overwriting.told_by(
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Clustering(result.Clustering):
+class Clustering(result.Outcome):
     """The result of `cluster`: centres, exact figures, and a way to label rows."""
 
     def sql(self, dialect: str | None = None) -> str:
@@ -128,7 +128,7 @@ def cluster(
         centres = _read_centres(centres)
     if k is None:
         k = asked.DEFAULT_SIZES if centres is None else len(centres)
-    request = Request(
+    request = ClusterRequest(
         framework=Framework(method),
         sizes=asked.parse_sizes("-k", k),
         scale=scale,

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from sqldecomp.clustering.request import Framework, Request
+from sqldecomp.clustering.request import ClusterRequest, Framework
 from sqldecomp.clustering.space import Axis, Category, Number, Space
 from sqldecomp.counting.survey.columns import Survey
 from sqldecomp.errors import InputError
@@ -35,7 +35,7 @@ def presence_of(column: Column, surveys: Mapping[Column, Survey]) -> Column:
     return next((other for other in surveys if other.name == column.presence), column)
 
 
-def is_measured(column: Column, survey: Survey, rows: int, request: Request) -> bool:
+def is_measured(column: Column, survey: Survey, rows: int, request: ClusterRequest) -> bool:
     """Whether the size of the column's values counts."""
     if column.name in request.roles:
         return column.role is Role.NUMBER
@@ -48,7 +48,7 @@ def is_measured(column: Column, survey: Survey, rows: int, request: Request) -> 
     return few or column.role is Role.NUMBER
 
 
-def _is_named(column: Column, request: Request) -> bool:
+def _is_named(column: Column, request: ClusterRequest) -> bool:
     return column.name in request.named or any(column.name in c for c in request.centres)
 
 
@@ -58,7 +58,10 @@ def _too_few(numbers: int, rows: int) -> bool:
 
 
 def make_space(
-    surveys: Mapping[Column, Survey], rows: int, extents: Mapping[Column, Extent], request: Request
+    surveys: Mapping[Column, Survey],
+    rows: int,
+    extents: Mapping[Column, Extent],
+    request: ClusterRequest,
 ) -> Space:
     """The space of ω or δ. `rows` is the number that were surveyed."""
     valued = {c for c in surveys if c.role is Role.CATEGORY and c not in extents}
@@ -101,7 +104,12 @@ def make_space(
 
 
 def _number(
-    column: Column, presence: Column, extent: Extent, rows: int, share: float, request: Request
+    column: Column,
+    presence: Column,
+    extent: Extent,
+    rows: int,
+    share: float,
+    request: ClusterRequest,
 ) -> Number:
     omega = _omega(column, extent, request) if request.framework is Framework.OMEGA else None
     # A column with one value has no spread but the way to its ω, which is taken roughly.
@@ -128,7 +136,11 @@ def _number(
 
 
 def _category(
-    column: Column, surveys: Mapping[Column, Survey], rows: int, share: float, request: Request
+    column: Column,
+    surveys: Mapping[Column, Survey],
+    rows: int,
+    share: float,
+    request: ClusterRequest,
 ) -> Category:
     survey, floor = surveys[column], limits.quote_floor(rows)
     common = survey.common.items() if column.role is Role.CATEGORY else ()
@@ -146,12 +158,12 @@ def _category(
     )
 
 
-def _delta(column: Column, usual: float, share: float, request: Request) -> float:
+def _delta(column: Column, usual: float, share: float, request: ClusterRequest) -> float:
     weight = request.structure_weights.get(column.name, 1.0)
     return request.delta.get(column.name, usual * math.sqrt(weight * share))
 
 
-def _omega(column: Column, extent: Extent, request: Request) -> float:
+def _omega(column: Column, extent: Extent, request: ClusterRequest) -> float:
     omega = request.omega.get(column.name, _just_below(extent))
     if extent.low <= omega <= extent.high:
         raise InputError(

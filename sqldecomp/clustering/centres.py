@@ -25,7 +25,7 @@ class Moments:
 
 
 @dataclass(frozen=True)
-class Sums:
+class ClusterSums:
     """What the database tells of one cluster."""
 
     rows: int = 0
@@ -34,7 +34,7 @@ class Sums:
     """For a category, the rows of each code."""
 
 
-def moved(space: Space, centre: Centre, sums: Sums) -> Centre:
+def moved(space: Space, centre: Centre, sums: ClusterSums) -> Centre:
     """The centre that costs its rows the least. One without rows stays where it is."""
     if not sums.rows:
         return centre

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
-from sqldecomp.clustering.centres import Sums, moved
+from sqldecomp.clustering.centres import ClusterSums, moved
 from sqldecomp.clustering.space import Centre, Centres, Space
 
 # A start has settled when an iteration gains less than this share of its inertia.
@@ -24,7 +24,7 @@ class Points(Protocol):
     def draw(self, starts: Sequence[Centres], chance: random.Random) -> list[Centre | None]:
         """For each start a point, drawn by its squared distance from the nearest centre."""
 
-    def assign(self, starts: Sequence[Centres]) -> list[list[Sums]]:
+    def assign(self, starts: Sequence[Centres]) -> list[list[ClusterSums]]:
         """For each start and centre, the sums of the points that are nearest to it."""
 
 
@@ -95,5 +95,5 @@ def converge(
     return centres, False
 
 
-def step(space: Space, centres: Centres, sums: Sequence[Sums]) -> Centres:
+def step(space: Space, centres: Centres, sums: Sequence[ClusterSums]) -> Centres:
     return tuple(moved(space, centre, found) for centre, found in zip(centres, sums, strict=True))

@@ -28,7 +28,7 @@ class Framework(StrEnum):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Request:
+class ClusterRequest:
     framework: Framework
     sizes: Sequence[int] = DEFAULT_SIZES
     scale: bool = True
@@ -62,7 +62,7 @@ class Request:
         if self.centres and list(self.sizes) != [len(self.centres)]:
             raise InputError(f"-k differs from the {len(self.centres)} given centres; drop -k")
 
-    def for_columns(self, names: Sequence[str]) -> "Request":
+    def for_columns(self, names: Sequence[str]) -> "ClusterRequest":
         """With the table's columns in place of the patterns that match them."""
         for name in (name for centre in self.centres for name in centre):
             if name not in names:

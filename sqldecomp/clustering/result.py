@@ -4,8 +4,8 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from sqldecomp.clustering.centres import Sums, to_record
-from sqldecomp.clustering.request import Framework, Request
+from sqldecomp.clustering.centres import ClusterSums, to_record
+from sqldecomp.clustering.request import ClusterRequest, Framework
 from sqldecomp.clustering.space import Centres, Number, Space
 from sqldecomp.model.columns import Role
 from sqldecomp.model.limits import QUOTE_MIN_ROWS
@@ -19,7 +19,7 @@ class Fit:
 
     k: int
     centres: Centres
-    sums: Sequence[Sums]
+    sums: Sequence[ClusterSums]
     silhouettes: Sequence[float] | None
     """Each cluster's mean. A single cluster has none."""
     converged: bool
@@ -78,7 +78,7 @@ class Cluster:
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Clustering:
+class Outcome:
     space: Space
     columns: Sequence[str]
     """The table's readable columns, which labelled rows keep."""
@@ -107,13 +107,13 @@ class Clustering:
 
 
 def conclude(
-    request: Request,
+    request: ClusterRequest,
     space: Space,
     columns: Sequence[str],
     fits: Sequence[Fit],
     fit: Fit,
     tree: Tree,
-) -> Clustering:
+) -> Outcome:
     """The chosen fit, whose clusters `tree` has counted, less what may not be quoted."""
     withheld = [small and not request.quote_small for small in fit.small]
     clusters = [
@@ -129,7 +129,7 @@ def conclude(
     ]
     tree.notes += _notes(request, space, fit, tree)
     labels = space.framework is not Framework.BASELINE and not any(withheld)
-    return Clustering(
+    return Outcome(
         space=space,
         columns=columns,
         clusters=clusters,
@@ -142,7 +142,7 @@ def conclude(
     )
 
 
-def _notes(request: Request, space: Space, fit: Fit, tree: Tree) -> Iterator[str]:
+def _notes(request: ClusterRequest, space: Space, fit: Fit, tree: Tree) -> Iterator[str]:
     valued = {a.column.name for a in space.axes if isinstance(a, Number) or a.values}
     varied = [c for c in tree.columns if c.name not in valued and c.role is not Role.CONSTANT]
     if ignored := [f"{column.name} ({column.role})" for column in varied]:

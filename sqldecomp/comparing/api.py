@@ -10,8 +10,8 @@ from sqldecomp.clustering.clusterer import Clusterer
 from sqldecomp.clustering.request import (
     DEFAULT_SIZES,
     MAX_CLUSTERS,
+    ClusterRequest,
     Framework,
-    Request,
     Sizes,
     parse_sizes,
 )
@@ -57,7 +57,7 @@ def compare(
         raise InputError("several values of --min-size set the segments; leave out --segments")
 
     with open_surveyed(source, table, options) as surveyed:
-        baseline = Request(framework=Framework.BASELINE, exact=options.get("exact", False))
+        baseline = ClusterRequest(framework=Framework.BASELINE, exact=options.get("exact", False))
         bench = _Bench(surveyed, [m for m in METHODS if m in chosen or not chosen], baseline)
         runs: list[Run] = []
         if len(floors) > 1:
@@ -110,7 +110,9 @@ class _Meter:
 
 
 class _Bench:
-    def __init__(self, surveyed: SurveyedTable, methods: Sequence[str], baseline: Request) -> None:
+    def __init__(
+        self, surveyed: SurveyedTable, methods: Sequence[str], baseline: ClusterRequest
+    ) -> None:
         self._request = baseline
         self.methods = methods
         self._surveyed = surveyed

@@ -23,7 +23,7 @@ from sqldecomp.publish.tree import Tree
 from sqldecomp.splitting.estimates import scale_up
 from sqldecomp.splitting.naming import name_nodes
 from sqldecomp.splitting.second_keys import advice, second_keys
-from sqldecomp.splitting.settings import Grown, Method, Settings, SplitRequest
+from sqldecomp.splitting.settings import Grown, Method, SplitRequest, SplitSettings
 from sqldecomp.splitting.treegrow import treegrow
 
 
@@ -103,7 +103,7 @@ def _saved_options(options: SplitOptions) -> dict[str, Any]:
     )
 
 
-def grow_tree(surveyed: SurveyedTable, settings: Settings, *, estimate: bool = False) -> Tree:
+def grow_tree(surveyed: SurveyedTable, settings: SplitSettings, *, estimate: bool = False) -> Tree:
     """Run a method on a table that is open and surveyed."""
     surveyed = surveyed.with_tags(settings.by)
     estimated = estimate and surveyed.sampled
@@ -154,7 +154,7 @@ def grow_tree(surveyed: SurveyedTable, settings: Settings, *, estimate: bool = F
     return tree
 
 
-def _run_method(surveyed: SurveyedTable, table: SqlCounter, settings: Settings) -> Grown:
+def _run_method(surveyed: SurveyedTable, table: SqlCounter, settings: SplitSettings) -> Grown:
     progress = table.progress
     if settings.method is Method.TREEGROW:
         most_values = max(
@@ -173,7 +173,7 @@ def _run_method(surveyed: SurveyedTable, table: SqlCounter, settings: Settings) 
     return grow(table, surveyed.sample, surveyed.surveys, settings)
 
 
-def _notes(tree: Tree, settings: Settings) -> list[str]:
+def _notes(tree: Tree, settings: SplitSettings) -> list[str]:
     notes = []
     found, size = len(tree.root.named_leaves()), tree.min_size
     if tree.rows < 2 * size and not tree.root.children:

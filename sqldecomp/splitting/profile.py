@@ -15,7 +15,7 @@ _TOP_VALUES = 10
 
 @dataclass(frozen=True, repr=False)
 class Profile:
-    """Each column's kind, presence, top values and homogeneity, counted on the whole table."""
+    """Each column's role, presence, top values and homogeneity, counted on the whole table."""
 
     tree: Tree
     """The table as a tree of one node."""

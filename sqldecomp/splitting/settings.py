@@ -38,7 +38,7 @@ class Method(StrEnum):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Settings:
+class SplitSettings:
     """A request, in the rows and the column names of one table."""
 
     method: Method
@@ -128,11 +128,11 @@ class SplitRequest:
             raise InputError(f"--by names {twice[0]} twice; keep one")
         return by
 
-    def for_table(self, columns: Sequence[Column], rows: int) -> Settings:
+    def for_table(self, columns: Sequence[Column], rows: int) -> SplitSettings:
         """Match the options with a table's columns, and refuse those that match none."""
         method, (overall, structure) = Method(self.method), self._weights()
         names = [column.name for column in columns]
-        return Settings(
+        return SplitSettings(
             method=method,
             min_size=min_rows(self.size(), method.default_share, rows),
             kind_size=min_rows(self.size(), Fraction(0), rows),

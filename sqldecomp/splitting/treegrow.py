@@ -11,12 +11,12 @@ from sqldecomp.model.conditions import Condition
 from sqldecomp.model.limits import MAX_SEGMENTS, too_many_segments
 from sqldecomp.model.privacy import may_quote
 from sqldecomp.model.tree import Node
-from sqldecomp.splitting.settings import Settings
+from sqldecomp.splitting.settings import SplitSettings
 
 _MIN_ROWS_TO_GUESS = 30
 
 
-def treegrow(table: Counter, settings: Settings, sample: Counter | None = None) -> Node:
+def treegrow(table: Counter, settings: SplitSettings, sample: Counter | None = None) -> Node:
     """The paper's tree for the table. A sample only saves passes, by guessing several levels."""
     root = Node()
     guess: Callable[[Sequence[Node]], None] | None = None
@@ -35,7 +35,7 @@ def treegrow(table: Counter, settings: Settings, sample: Counter | None = None) 
 
 def _grow(
     counter: Counter,
-    settings: Settings,
+    settings: SplitSettings,
     root: Node,
     tops: Sequence[Node],
     guess: Callable[[Sequence[Node]], None] | None,
@@ -74,7 +74,7 @@ def _follow(
     return fresh
 
 
-def _best_split(counter: Counter, node: Node, settings: Settings) -> Condition | None:
+def _best_split(counter: Counter, node: Node, settings: SplitSettings) -> Condition | None:
     candidates = [
         (column, rows)
         for column in filter(settings.may_split, counter.columns)

@@ -104,7 +104,7 @@ def classes():
         "told by",
         "k-means",
     )
-    scores = []
+    scores, sizes = [], []
     for name, mark in K_MEANS.items():
         with duckdb.connect() as connection:
             frame = connection.read_csv(public_file(name), header=True, sample_size=-1).df()
@@ -113,10 +113,15 @@ def classes():
         frame = frame.drop(columns=[label, "Instance_name"], errors="ignore")
         told, own = (sqldecomp.split(frame, segments=k) for k in (truth.nunique(), None))
         scores.append([ami(truth, planted.labels_of(tree, frame)) for tree in (told, own)])
-        row(name, truth.nunique(), *scores[-1], segments_of(own), own.basis, mark)
+        sizes.append(segments_of(own))
+        row(name, truth.nunique(), *scores[-1], sizes[-1], own.basis, mark)
     told, own = map(fmean, zip(*scores, strict=True))
-    row("**mean**", "", told, own, "", "", fmean(K_MEANS.values()))
-    return {"AMI of 0.58 with the true k": told >= 0.58, "AMI of 0.538 with its own": own >= 0.538}
+    row("**mean**", "", told, own, f"{fmean(sizes):.1f}", "", fmean(K_MEANS.values()))
+    return {
+        "AMI of 0.58 with the true k": told >= 0.58,
+        "AMI of 0.563 with its own": own >= 0.563,
+        "at most 6 segments": fmean(sizes) <= 6,
+    }
 
 
 def kinds():

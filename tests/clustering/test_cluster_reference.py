@@ -85,14 +85,25 @@ def test_the_baseline_matches_scikit_learn(engine):
     assert [cluster.homogeneity for cluster in found.clusters] == pytest.approx(expected)
 
 
-@pytest.mark.parametrize(("method", "setting"), [("delta", 2.5), ("omega", -7)])
-def test_the_silhouette_from_sums_is_that_of_all_pairs(engine, method, setting):
+@pytest.mark.parametrize(
+    ("method", "setting", "sparse"), [("delta", 2.5, 0), ("omega", -7, 0), ("delta", 2.5, 18)]
+)
+def test_the_silhouette_from_sums_is_that_of_all_pairs(engine, method, setting, sparse):
     rng = random.Random(2)
     rows = [(a, c, rng.choice(["x", "y", "y", None])) for a, _, c in scattered(80)]
-    engine.create("t", {"id": "INTEGER", "a": DOUBLE, "b": DOUBLE, "c": "TEXT"}, numbered(rows))
+    columns = {"a": DOUBLE, "b": DOUBLE, "c": "TEXT"}
+    for n in range(sparse):  # So many of them are counted, and not visited one by one.
+        columns[f"s{n}"] = DOUBLE if n % 2 else "TEXT"
+        values = [rng.gauss(0, 1) if n % 2 else "xy"[i % 2] for i in range(80)]
+        rows = [
+            (*row, values[i] if i % 3 == n % 3 and (i + n) % 7 else None)
+            for i, row in enumerate(rows)
+        ]
+    engine.create("t", {"id": "INTEGER", **columns}, numbered(rows))
     options = {"method": method, method: setting, "scale": False, "quote_small": True}
     found = sqldecomp.cluster(engine.source, k=3, starts=3, exclude=["id"], **options)
-    records = [dict(zip("abc", row, strict=True)) for row in rows]
+    assert bool(found.space.counted) == bool(sparse)
+    records = [dict(zip(columns, row, strict=True)) for row in rows]
     distance = getattr(sqldecomp, f"{method}_distance")
     pairs = [[distance(one, other, setting) ** 2 for other in records] for one in records]
     labels = labels_of(engine, found)

@@ -101,9 +101,10 @@ def test_a_split_keeps_its_rows_and_a_merge_undoes_it(local):
 def test_a_threshold_moves_on_both_sides_and_in_the_names(local):
     before = edited(local, split="buy", split_on="amount", segments=2)
     [old] = {t.text for leaf in before.node("buy").children for t in leaf.condition.thresholds}
+    before = edited(local, rename={"buy_low_amount": f"buy_amount_to_{old}"})
     tree = edited(local, threshold={"amount": 50})
     parts = {leaf.name: leaf.rows for leaf in tree.node("buy").children}
-    assert parts == {"buy_amount_to_50": 18, "buy_amount_over_50": 6}
+    assert parts == {"buy_amount_to_50": 18, "buy_high_amount": 6}
     renames = {c.name: c.old_name for c in sqldecomp.diff(before, tree).segments}
     assert renames["buy_amount_to_50"] == f"buy_amount_to_{old}"
 

@@ -74,13 +74,18 @@ def test_a_name_is_true_of_the_nulls_in_its_segment(duckdb, nulls):
         "UPDATE t SET a = NOT a WHERE id % 10 = 0", "UPDATE t SET b = NOT b WHERE id % 10 = 1"
     )
     tree = split(duckdb.source, method="kinds", split_on="v", segments=2, structure_weight=0)
-    assert tree.segments[1].name == "v_over_10" + "_or_null" * bool(nulls)
+    assert tree.segments[1].name == ("mostly_no_v" if nulls else "high_v")
 
 
-def test_a_name_has_the_rules_threshold_and_not_the_histograms(public_data):
+def test_titanic_has_few_segments_that_can_be_named(public_data):
     tree = sqldecomp.split(public_data / "titanic.csv")
-    upper = tree.root.children[1]
-    assert upper.name == f"fare_over_{upper.condition.above.text}"
+    assert [(leaf.name, leaf.where) for leaf in tree.root.named_leaves()] == [
+        ("low_fare", '"Fare" <= 9.7'),
+        ("mid_fare", '"Fare" > 9.7 AND "Fare" <= 18'),
+        ("high_fare_pclass_1", '"Fare" > 18 AND "Pclass" = 1'),
+        ("high_fare_pclass_2_or_3", '"Fare" > 18 AND "Pclass" IN (2, 3)'),
+    ]
+    assert any("--segments N gives more" in note for note in tree.notes)
     # A trait's bound is a bin's edge, and would seem to contradict the rule's.
     traits = [t["where"] for node in tree.to_dict()["segments"] for t in node["facts"]["traits"]]
     assert not any(re.search('"Fare" [<>]', trait) for trait in traits)

@@ -1,5 +1,7 @@
 """The `kinds` method finds the kinds that are there, and no others."""
 
+from itertools import product
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -84,6 +86,13 @@ def test_kinds_that_differ_only_in_how_near_their_numbers_are():
     centres = np.array([[0, 0, 20], [10, 20, 0], [20, 10, 10]])
     frame = pd.DataFrame(rng.normal(centres[kinds]), columns=["x", "y", "z"])
     assert sizes(sqldecomp.split(frame)) == [50, 100, 150]
+
+
+def test_many_clear_groups_all_matter():
+    rng = np.random.default_rng(0)
+    corners = np.array(list(product((0, 10), repeat=3))).repeat(2, axis=1)
+    frame = pd.DataFrame(rng.normal(corners.repeat(50, axis=0))).add_prefix("x")
+    assert sizes(sqldecomp.split(frame)) == [50] * 8
 
 
 def test_a_column_alone_is_cut_by_its_own_scatter():
@@ -177,7 +186,7 @@ def test_a_rule_says_only_what_was_seen():
         tree = sqldecomp.split(frame, segments=2, split_on=column, weights={"y": 2})
         return {leaf.where for leaf in tree.segments}
 
-    assert rules("x") == {'"x" <= 10', '("x" > 10 OR "x" IS NULL)', "FALSE"}
+    assert rules("x") == {'"x" <= 7', '("x" > 7 OR "x" IS NULL)', "FALSE"}
     assert rules("colour") >= {"\"colour\" = 'red'", "\"colour\" = 'blue'"}
 
 

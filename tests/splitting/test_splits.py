@@ -1,11 +1,12 @@
 """Thresholds and value sets: which are chosen, and on which side each row falls."""
 
 import random
+from pathlib import Path
 
 import pytest
 
 import sqldecomp
-from sqldecomp.counting.survey.rounding import roundest
+from sqldecomp.counting.survey.rounding import midway, roundest
 from sqldecomp.model.values import Type, parse
 from tests.support.checks import assert_counts_exact, assert_facts_exact, assert_views_partition
 from tests.support.tables import create_counted, named, split
@@ -14,7 +15,7 @@ SEARCHES = ["kinds", "homogeneity"]
 FLOAT = "DOUBLE PRECISION"
 # type, the values on the low side, those on the high side, the threshold
 THRESHOLDS = {
-    "integer": ("INTEGER", [1, 2, 17], [43, 50, 60], "20"),
+    "integer": ("INTEGER", [1, 2, 17], [43, 50, 60], "30"),
     "a row on it": (FLOAT, [7.25, 25.9292, 26], [26.25, 30, 512.3], "26"),
     "no room": (FLOAT, [0.1, 0.2, 0.3], [0.1 + 0.2, 0.4, 0.5], "0.3"),
     "float4": ("REAL", [0.01, 0.05, 0.1], [0.11, 0.2, 0.3], "0.1"),
@@ -65,7 +66,26 @@ def test_rounding_never_moves_a_value_across(type_):
         start = rng.uniform(-1, 1) * 10 ** rng.randint(-20, 20)
         end = start + abs(start) * 10 ** rng.uniform(-6, 2)
         low, high = parse(type_, repr(start)), parse(type_, repr(end))
-        assert low.magnitude() <= roundest(low, high).magnitude() < high.magnitude()
+        for threshold in (roundest(low, high), midway(low, high)):
+            assert low.magnitude() <= threshold.magnitude() < high.magnitude()
+
+
+def test_a_cut_lies_in_the_middle_of_a_wide_gap():
+    customers = Path(__file__).parents[2] / "examples" / "customers.csv"
+    tree = sqldecomp.split(customers, exclude=["revenue"])
+    assert (tree.node("high_basket").where, tree.node("high_basket").rows) == ('"basket" > 150', 69)
+
+
+@pytest.mark.parametrize("rare", [0, 2])
+def test_a_few_whole_numbers_are_listed_unless_one_is_rare(duckdb, rare):
+    counts = {(1, "a"): 30, (2, "b"): 20, (3, "b"): 20, (4, "b"): rare}
+    create_counted(duckdb, {"v": FLOAT, "side": "TEXT"}, counts)
+    tree = split(duckdb.source, method="kinds", split_on="v", segments=2)
+    assert [len(leaf.condition.listed) for leaf in named(tree)] == ([0, 0] if rare else [1, 2])
+    duckdb.insert("t", [(1000, 1.5, "a"), (1001, None, "a")])
+    rows = [duckdb.count("t", leaf.where) for leaf in tree.segments]
+    assert sum(rows) == tree.rows + 2
+    assert rare or (rows, tree.segments[0].name) == ([30, 40, 2], "v_1")
 
 
 @pytest.mark.slow

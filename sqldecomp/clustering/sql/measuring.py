@@ -10,7 +10,7 @@ from sqlglot import exp
 
 from sqldecomp.batches import batched
 from sqldecomp.clustering.axes import Extent, is_measured, make_space, presence_of
-from sqldecomp.clustering.request import TINY, Framework, Request
+from sqldecomp.clustering.request import TINY, ClusterRequest, Framework
 from sqldecomp.clustering.space import Number, Space
 from sqldecomp.clustering.sql.coordinates import finite_number, frequency_index
 from sqldecomp.clustering.sql.numbers import SteadySum, minus, place_on, real, squared
@@ -75,7 +75,7 @@ _NUMBERS_PER_STATEMENT = 200
 _INDEXES_PER_STATEMENT = 12
 
 
-def measure_space(surveyed: SurveyedTable, request: Request) -> Space:
+def measure_space(surveyed: SurveyedTable, request: ClusterRequest) -> Space:
     if request.framework is Framework.BASELINE:
         return Space(Framework.BASELINE, tuple(_indexes(surveyed)), scaled=False)
     surveys, rows = surveyed.surveys, surveyed.sample.rows

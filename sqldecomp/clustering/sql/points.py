@@ -9,7 +9,7 @@ from typing import Any
 from sqlglot import exp
 
 from sqldecomp.batches import batched
-from sqldecomp.clustering.centres import Sums, from_point
+from sqldecomp.clustering.centres import ClusterSums, from_point
 from sqldecomp.clustering.space import Centre, Centres
 from sqldecomp.clustering.sql.coordinates import Locator, planned_apart, thinned
 from sqldecomp.clustering.sql.sums import PRIME, Summer, SumSheet
@@ -76,7 +76,7 @@ class SqlPoints:
         centres = {id: from_point(self.space, point) for id, *point in found}
         return [centres.get(id) for id in ids]
 
-    def assign(self, starts: Sequence[Centres], *, final: bool = False) -> list[list[Sums]]:
+    def assign(self, starts: Sequence[Centres], *, final: bool = False) -> list[list[ClusterSums]]:
         reach = self.space.reach([centre for centres in starts for centre in centres])
         sheet = SumSheet(self._summer, reach, final)
         found = [sums for batch in self._batches(starts) for sums in self._sums(batch, sheet)]
@@ -85,7 +85,7 @@ class SqlPoints:
         self._counter.progress.advance()
         return found
 
-    def silhouettes(self, centres: Centres, sums: Sequence[Sums]) -> list[float]:
+    def silhouettes(self, centres: Centres, sums: Sequence[ClusterSums]) -> list[float]:
         statement, total = self._summer.silhouettes(self._points(), centres, sums)
         found = {
             label: total.total(iter(cells)) for label, *cells in self._counter.fetch(statement)
@@ -94,7 +94,7 @@ class SqlPoints:
             raise unsteady()
         return [float(found[label] / cluster.rows) for label, cluster in enumerate(sums, start=1)]
 
-    def _sums(self, starts: Sequence[Centres], sheet: SumSheet) -> list[list[Sums]]:
+    def _sums(self, starts: Sequence[Centres], sheet: SumSheet) -> list[list[ClusterSums]]:
         cells: dict[tuple[int, int], list[Any]] = {}
         keys = ["run", "label"]
         for part in batched(sheet.aggregates(), self._dialect.max_select_list - _SPARE_COLUMNS):
@@ -104,7 +104,7 @@ class SqlPoints:
                 cells.setdefault((run, label - 1), []).extend(row)
         return [
             [
-                sheet.read(iter(cells[run, j])) if (run, j) in cells else Sums()
+                sheet.read(iter(cells[run, j])) if (run, j) in cells else ClusterSums()
                 for j in range(len(centres))
             ]
             for run, centres in enumerate(starts)

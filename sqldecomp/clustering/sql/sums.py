@@ -7,7 +7,7 @@ from typing import Any
 
 from sqlglot import exp
 
-from sqldecomp.clustering.centres import Moments, Sums
+from sqldecomp.clustering.centres import ClusterSums, Moments
 from sqldecomp.clustering.space import ABSENT, Axis, Category, Centres, Number, Space
 from sqldecomp.clustering.sql.distances import (
     Starts,
@@ -93,7 +93,7 @@ class Summer:
         return build.subquery(build.select([exp.Star(), alias(label, "label")], rows), "labelled")
 
     def silhouettes(
-        self, points: Expr, centres: Centres, sums: Sequence[Sums]
+        self, points: Expr, centres: Centres, sums: Sequence[ClusterSums]
     ) -> tuple[Expr, SteadySum]:
         """Rows of (label, the sum of its silhouettes), and how to read that sum."""
         means = [alias(self._mean_distance(found), f"m{j}") for j, found in enumerate(sums)]
@@ -119,7 +119,7 @@ class Summer:
             outputs, computed_once(rows, "sides", self.dialect), group=[ref("label")]
         ), total
 
-    def _mean_distance(self, sums: Sums) -> Expr:
+    def _mean_distance(self, sums: ClusterSums) -> Expr:
         """The mean squared distance from a point to all rows of a cluster, from their sums."""
         terms: list[Expr | None] = []
         corrections = {}
@@ -150,7 +150,7 @@ def _mean_term(axis: Axis, x: str, found: Moments | tuple[int, ...], rows: int) 
 
 @dataclass(frozen=True)
 class SumSheet:
-    """The aggregates over assigned points that make a cluster's Sums, and how to read them."""
+    """The aggregates over assigned points that make a cluster's ClusterSums, and how to read them."""
 
     summer: Summer
     reach: float
@@ -175,9 +175,9 @@ class SumSheet:
                 listed += squares.aggregates(squared(offset.copy()), ref("n"))
         return listed
 
-    def read(self, cells: Iterator[Any]) -> Sums:
+    def read(self, cells: Iterator[Any]) -> ClusterSums:
         rows, inertia = int(next(cells)), float(self._inertia.total(cells))
-        return Sums(
+        return ClusterSums(
             rows, inertia, [self._read(axis, rows, cells) for axis in self.summer.space.axes]
         )
 

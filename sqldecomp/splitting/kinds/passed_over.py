@@ -10,7 +10,7 @@ from sqldecomp.model.values import NUMBERS, Type
 from sqldecomp.prose import percent, plural
 from sqldecomp.splitting.kinds.column_names import declares_kinds, is_reference
 from sqldecomp.splitting.kinds.tags import FILLED_SHARE, filled_rows
-from sqldecomp.splitting.settings import Settings
+from sqldecomp.splitting.settings import SplitSettings
 
 _MOST_NOTES = 3
 
@@ -19,7 +19,7 @@ def passed_over(
     surveys: Mapping[Column, Survey],
     rows: int,
     table_rows: int,
-    settings: Settings,
+    settings: SplitSettings,
     tag: Column | None,
 ) -> list[str]:
     """Write a line for each likely tag other than the one that was taken. `rows` were surveyed."""

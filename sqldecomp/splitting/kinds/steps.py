@@ -36,11 +36,11 @@ from sqldecomp.splitting.kinds.slots import find_slots, is_doubtful, shapes_of
 from sqldecomp.splitting.kinds.subtypes import LOSS, add_subtypes
 from sqldecomp.splitting.kinds.tag_values import grouped_tests, odd_values, tag_tests
 from sqldecomp.splitting.search.crosstab import Ints
-from sqldecomp.splitting.search.explore import Goal, Problem, explore
+from sqldecomp.splitting.search.explore import Goal, SearchProblem, explore
 from sqldecomp.splitting.search.growth import Grower, with_rarer_values
 from sqldecomp.splitting.search.kinds import by_presence_alone, kinds_problem
 from sqldecomp.splitting.search.tabulator import SqlTabulator
-from sqldecomp.splitting.settings import Grown, Settings
+from sqldecomp.splitting.settings import Grown, SplitSettings
 
 _PLACEHOLDERS_EXPLAIN = 0.6
 """The share of the slots' code that kinds must save, for values like 0 to count as absence."""
@@ -50,7 +50,7 @@ _MAX_JOINED_SEGMENTS = 32
 
 
 def grow_kinds(
-    table: SqlCounter, sample: SqlCounter, surveys: Mapping[Column, Survey], settings: Settings
+    table: SqlCounter, sample: SqlCounter, surveys: Mapping[Column, Survey], settings: SplitSettings
 ) -> Grown:
     serials = frozenset(c.name for c, survey in surveys.items() if are_serials(c, survey.common))
     steps = _Steps(table, sample, surveys, replace(settings, serials=serials))
@@ -69,7 +69,7 @@ class _Steps:
     table: SqlCounter
     sample: SqlCounter
     surveys: Mapping[Column, Survey]
-    settings: Settings
+    settings: SplitSettings
 
     @cached_property
     def _kinds(self) -> Grower:
@@ -227,13 +227,13 @@ class _Steps:
             )
         return Grown(root, notes, Basis.VALUES)
 
-    def _by_fixing_tag(self, problem: Problem | None, least: float) -> Grown | None:
+    def _by_fixing_tag(self, problem: SearchProblem | None, least: float) -> Grown | None:
         if problem is None or self.settings.segments == 1:
             return None
         tag = tags.tag_of_values(self._candidates, self.surveys, problem.fixed, least)
         return self._by_tag(tag) if tag else None
 
-    def _of_size(self, grower: Grower, problem: Problem | None, segments: int) -> Node:
+    def _of_size(self, grower: Grower, problem: SearchProblem | None, segments: int) -> Node:
         """Find so many segments, each of a few leaves where that fits the rows much better."""
         plain, plain_regions = grower.search(problem, segments, or_fewer=False)
         fits = 1 < len(plain_regions) == segments <= _MAX_JOINED_SEGMENTS

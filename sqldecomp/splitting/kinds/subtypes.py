@@ -13,7 +13,7 @@ from sqldecomp.splitting.search.explore import Goal, Subtree, explore
 from sqldecomp.splitting.search.growth import Grower, as_nodes
 from sqldecomp.splitting.search.kinds import kinds_problem
 from sqldecomp.splitting.search.tabulator import SqlTabulator
-from sqldecomp.splitting.settings import Settings
+from sqldecomp.splitting.settings import SplitSettings
 
 LOSS = 0.02
 """The share of a node's rows that may go to `other` because their values are too rare to list."""
@@ -21,7 +21,7 @@ _SEARCHED_KINDS = 16
 
 
 def add_subtypes(
-    root: Node, grower: Grower, settings: Settings, more: int, tag: str | None
+    root: Node, grower: Grower, settings: SplitSettings, more: int, tag: str | None
 ) -> None:
     """Split the root's kinds into `more` further segments, where that explains the most."""
     sample, size = grower.sample, grower.sampled_size
@@ -63,7 +63,7 @@ def add_subtypes(
 
 
 def _search(
-    counter: SqlCounter, settings: Settings, tag: str | None, size: int, more: int
+    counter: SqlCounter, settings: SplitSettings, tag: str | None, size: int, more: int
 ) -> Subtree | None:
     columns = [replace(column, edges=()) for column in counter.columns if column.name != tag]
     if not columns:

@@ -18,7 +18,7 @@ from sqldecomp.splitting.kinds.column_names import declares_kinds, suggests_kind
 from sqldecomp.splitting.kinds.information import DIGITS, Shapes, code_length, entropy, surprise
 from sqldecomp.splitting.kinds.shape_groups import HARDLY, USUALLY
 from sqldecomp.splitting.search.crosstab import Floats, Ints
-from sqldecomp.splitting.settings import Settings
+from sqldecomp.splitting.settings import SplitSettings
 
 FEW_VALUES = 12
 """With more values than this, a column must show that they are kinds and not entities."""
@@ -56,7 +56,9 @@ class _Evidence:
     """One of those is decided beyond chance."""
 
 
-def candidates(surveys: Mapping[Column, Survey], rows: int, settings: Settings) -> list[Column]:
+def candidates(
+    surveys: Mapping[Column, Survey], rows: int, settings: SplitSettings
+) -> list[Column]:
     """The columns that could be the tag, those that people can read first."""
     found = [
         column

@@ -11,7 +11,7 @@ from sqldecomp.splitting.kinds.information import DIGITS
 from sqldecomp.splitting.kinds.merging import merge_cheapest
 from sqldecomp.splitting.search.crosstab import Floats
 from sqldecomp.splitting.search.encoding import Region
-from sqldecomp.splitting.search.explore import Problem
+from sqldecomp.splitting.search.explore import SearchProblem
 
 LEAVES_PER_SEGMENT = 4
 _WORTH_JOINING = 1.03
@@ -48,7 +48,7 @@ def _has_valley(survey: Survey) -> bool:
 
 
 def join_leaves(
-    problem: Problem, fine: Sequence[Region], plain: Sequence[Region]
+    problem: SearchProblem, fine: Sequence[Region], plain: Sequence[Region]
 ) -> list[int] | None:
     """Give each fine leaf to one of as many centres as there are plain leaves.
 

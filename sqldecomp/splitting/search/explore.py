@@ -37,7 +37,7 @@ class Judge(Protocol):
 
 
 @dataclass(frozen=True)
-class Problem:
+class SearchProblem:
     """A method's view of one table."""
 
     tabulator: Tabulator
@@ -75,36 +75,36 @@ class Subtree:
 
 
 @dataclass(eq=False)
-class _Place:
+class _Branch:
     region: Region
     rows: int
     splits: list[Split] | None = None
     """Its candidates, best first, once it has been counted."""
-    options: list[tuple[Split, "_Place", "_Place"]] = field(default_factory=list)
+    options: list[tuple[Split, "_Branch", "_Branch"]] = field(default_factory=list)
     """The candidates that are being followed, with their two sides."""
     best: Floats = field(default_factory=lambda: np.zeros(1))
     """The best total gain with 0, 1, 2, … splits from here down."""
 
 
-def explore(problem: Problem, goal: Goal) -> Subtree | None:
+def explore(problem: SearchProblem, goal: Goal) -> Subtree | None:
     search = _Search(problem, goal, pack=False)
     room = min(goal.segments, search.root.rows // goal.min_size)
     if not goal.or_fewer and search.splits + 1 < room:
         # The best splits can leave remainders that are too small to use.
         search = max(search, _Search(problem, goal, pack=True), key=lambda found: found.splits)
-    subtrees: dict[_Place, Subtree] = {}
+    subtrees: dict[_Branch, Subtree] = {}
     for _, place, split, sides in reversed(list(search.best_tree())):
         subtrees[place] = Subtree(split, [subtrees.get(side) for side in sides])
     return subtrees.get(search.root)
 
 
 class _Search:
-    def __init__(self, problem: Problem, goal: Goal, pack: bool) -> None:
+    def __init__(self, problem: SearchProblem, goal: Goal, pack: bool) -> None:
         root = problem.root
         self._problem = problem
         self._goal = goal
         self._pack = pack
-        self.root = _Place(EVERY_ROW, int(totals_of(root)[0]))
+        self.root = _Branch(EVERY_ROW, int(totals_of(root)[0]))
         self._places = {self.root.region: self.root}
 
         self.root.splits = self._candidates(self.root, root)
@@ -126,7 +126,7 @@ class _Search:
         ratios = explained / np.maximum(self._problem.scatter - explained, 10.0**-_DIGITS)
         return int((ratios / _MATTERS ** np.arange(paying + 1)).round(_DIGITS).argmax())
 
-    def best_tree(self) -> Iterator[tuple[int, _Place, Split, list[_Place]]]:
+    def best_tree(self) -> Iterator[tuple[int, _Branch, Split, list[_Branch]]]:
         """The depth, place, split and sides of each of its splits, parents first."""
         waiting = [(0, self.root, self.splits)]
         while waiting:
@@ -141,7 +141,7 @@ class _Search:
                 yield depth, place, split, [left, right]
                 waiting += [(depth + 1, left, n), (depth + 1, right, splits - 1 - n)]
 
-    def _grow(self, level: list[_Place], width: int, counted: dict[_Place, Crosstab]) -> None:
+    def _grow(self, level: list[_Branch], width: int, counted: dict[_Branch, Crosstab]) -> None:
         """Follow the first `width` splits of these places, and the best split below each."""
         for depth in range(1, self._goal.segments):
             followed = []
@@ -164,7 +164,7 @@ class _Search:
                 place.splits = self._candidates(place, crosstab)
             level, width = list(counted), 1
 
-    def _is_fresh(self, place: _Place) -> bool:
+    def _is_fresh(self, place: _Branch) -> bool:
         return place.splits is None and place.rows >= 2 * self._goal.min_size
 
     def _bar(self) -> float:
@@ -178,8 +178,8 @@ class _Search:
         return max(floor, float(np.diff(self.root.best).min()))
 
     def _count(
-        self, families: Sequence[tuple[_Place, ...]], known: dict[_Place, Crosstab]
-    ) -> dict[_Place, Crosstab]:
+        self, families: Sequence[tuple[_Branch, ...]], known: dict[_Branch, Crosstab]
+    ) -> dict[_Branch, Crosstab]:
         """Count the smaller side of each split, and get the larger by subtraction."""
         asked = dict.fromkeys(place for family in families for place in family[:2])
         missing = [place for place in asked if place not in known]
@@ -187,13 +187,13 @@ class _Search:
         known = known | dict(zip(missing, found, strict=True))
         if any(totals_of(known[place])[0] != place.rows for place in missing):
             raise unsteady()
-        sides: dict[_Place, Crosstab] = {}
+        sides: dict[_Branch, Crosstab] = {}
         for parent, small, large in families:
             sides[small] = known[small]
             sides[large] = {axis: known[parent][axis] - sums for axis, sums in known[small].items()}
         return {side: crosstab for side, crosstab in sides.items() if self._is_fresh(side)}
 
-    def _candidates(self, place: _Place, crosstab: Crosstab) -> list[Split]:
+    def _candidates(self, place: _Branch, crosstab: Crosstab) -> list[Split]:
         size = self._goal.min_size
         judge = self._problem.judge(totals_of(crosstab))
 
@@ -223,10 +223,10 @@ class _Search:
         sifted = judge.sift(splits, crosstab, self._goal.or_fewer)
         return sifted[: self._problem.alternatives]
 
-    def _sides(self, place: _Place, split: Split) -> tuple[_Place, _Place]:
+    def _sides(self, place: _Branch, split: Split) -> tuple[_Branch, _Branch]:
         """The two sides of a split. The same conditions in another order lead to one place."""
         left, right = (
-            self._places.setdefault(region, _Place(region, rows))
+            self._places.setdefault(region, _Branch(region, rows))
             for region, rows in zip(
                 sides_of(place.region, split), (split.rows, place.rows - split.rows), strict=True
             )
@@ -241,7 +241,7 @@ def sides_of(region: Region, split: Split) -> list[Region]:
     return [frozenset((held | {split.axis: kept}).items()) for kept in sides]
 
 
-def _solve(place: _Place, segments: int) -> None:
+def _solve(place: _Branch, segments: int) -> None:
     """Find the best gain for each number of splits, given those of all smaller places."""
     if not place.options:
         return

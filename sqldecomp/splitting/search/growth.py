@@ -18,10 +18,10 @@ from sqldecomp.model.tree import Node, weighted_homogeneity
 from sqldecomp.splitting.search.closing import closed
 from sqldecomp.splitting.search.crosstab import EVERY_ROW
 from sqldecomp.splitting.search.encoding import Region
-from sqldecomp.splitting.search.explore import Goal, Problem, Subtree, explore, sides_of
+from sqldecomp.splitting.search.explore import Goal, SearchProblem, Subtree, explore, sides_of
 from sqldecomp.splitting.search.homogeneity import homogeneity_problem
 from sqldecomp.splitting.search.tabulator import SqlTabulator
-from sqldecomp.splitting.settings import Grown, Settings
+from sqldecomp.splitting.settings import Grown, SplitSettings
 from sqldecomp.splitting.treegrow import treegrow
 
 # When a segment proves too small, search again with this many deviations of room.
@@ -45,7 +45,7 @@ class Grower:
         return self.min_size * self.sample.rows / self.table.rows
 
     def search(
-        self, problem: Problem | None, segments: int, or_fewer: bool
+        self, problem: SearchProblem | None, segments: int, or_fewer: bool
     ) -> tuple[Node, list[Region]]:
         """Find a binary tree, and the regions of its leaves."""
         table, sample, size = self.table, self.sample, self.sampled_size
@@ -92,7 +92,7 @@ class Grower:
 
 
 def grow_homogeneous(
-    table: SqlCounter, sample: SqlCounter, surveys: Mapping[Column, Survey], settings: Settings
+    table: SqlCounter, sample: SqlCounter, surveys: Mapping[Column, Survey], settings: SplitSettings
 ) -> Grown:
     grower = Grower(table, sample, settings.min_size)
     floor, tabulate = min(QUOTE_MIN_ROWS, settings.min_size), partial(SqlTabulator, sample)
@@ -107,7 +107,7 @@ def grow_homogeneous(
 
 
 def with_rarer_values(
-    sample: SqlCounter, surveys: Mapping[Column, Survey], settings: Settings, size: float
+    sample: SqlCounter, surveys: Mapping[Column, Survey], settings: SplitSettings, size: float
 ) -> Mapping[Column, Survey]:
     """Add the categories' values that the survey pooled, where they are enough for a segment."""
     floor = max(math.ceil(size), 2)
@@ -177,7 +177,7 @@ def rebuilt(root: Node, stand_in: Callable[[Node], Node], moved: Mapping[Node, C
 
 
 def _better_treegrow(
-    table: Counter, sample: Counter, found: Node, counted: Node, settings: Settings
+    table: Counter, sample: Counter, found: Node, counted: Node, settings: SplitSettings
 ) -> Node | None:
     """The search sees only frequent values, so treeGrow can still win. Then return its tree."""
 

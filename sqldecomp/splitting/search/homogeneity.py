@@ -18,16 +18,20 @@ from sqldecomp.splitting.search.crosstab import (
     totals_of,
 )
 from sqldecomp.splitting.search.encoding import Axis, Feature, most_codes
-from sqldecomp.splitting.search.explore import Problem
-from sqldecomp.splitting.settings import Settings
+from sqldecomp.splitting.search.explore import SearchProblem
+from sqldecomp.splitting.settings import SplitSettings
 
 _MAX_VALUES = 32
 _MAX_FEATURES = 3000
 
 
 def homogeneity_problem(
-    surveys: Mapping[Column, Survey], rows: int, floor: int, settings: Settings, tabulate: Tabulate
-) -> Problem | None:
+    surveys: Mapping[Column, Survey],
+    rows: int,
+    floor: int,
+    settings: SplitSettings,
+    tabulate: Tabulate,
+) -> SearchProblem | None:
     axes: list[Axis] = []
     features: list[Feature] = []
     starts, codes_each = [], most_codes(len(surveys))
@@ -58,7 +62,7 @@ def homogeneity_problem(
         kept = set(sorted(axes, key=promise, reverse=True)[:MAX_AXES])
         root = {axis: table for axis, table in root.items() if axis in kept}
         tabulator = tabulate(list(root), features)
-    return Problem(tabulator, agreement.judge, root, alternatives=6, levels=6, price=0.0)
+    return SearchProblem(tabulator, agreement.judge, root, alternatives=6, levels=6, price=0.0)
 
 
 @dataclass(frozen=True)

@@ -19,10 +19,10 @@ from sqldecomp.splitting.search.crosstab import (
     totals_of,
 )
 from sqldecomp.splitting.search.encoding import Axis, most_codes
-from sqldecomp.splitting.search.explore import Problem
+from sqldecomp.splitting.search.explore import SearchProblem
 from sqldecomp.splitting.search.overlap import count_fixed, find_copies, presence_damping
 from sqldecomp.splitting.search.scatter import ScatterJudge, SumLayout, Term, terms_of
-from sqldecomp.splitting.settings import Settings
+from sqldecomp.splitting.settings import SplitSettings
 
 _MAX_VALUES = 16
 _MAX_FEATURES = 4000
@@ -36,8 +36,12 @@ _PRICE_FLOOR = 0.02
 
 
 def kinds_problem(
-    surveys: Mapping[Column, Survey], rows: int, floor: int, settings: Settings, tabulate: Tabulate
-) -> Problem | None:
+    surveys: Mapping[Column, Survey],
+    rows: int,
+    floor: int,
+    settings: SplitSettings,
+    tabulate: Tabulate,
+) -> SearchProblem | None:
 
     def axis_of(column: Column, rivals: int) -> Axis:
         survey = surveys[column]
@@ -97,7 +101,7 @@ def kinds_problem(
         root = root or tabulator.crosstabs([EVERY_ROW])[0]
     by_feature = {axis: credits[axis][kept].repeat(layout.sizes) for axis in candidates}
     worth = weights[kept].repeat(layout.sizes)
-    return Problem(
+    return SearchProblem(
         tabulator,
         partial(ScatterJudge, layout, by_feature, worth, rivals),
         root,
@@ -113,7 +117,7 @@ def kinds_problem(
     )
 
 
-def by_presence_alone(column: Column, settings: Settings) -> bool:
+def by_presence_alone(column: Column, settings: SplitSettings) -> bool:
     return column.role not in (Role.CATEGORY, Role.NUMBER) or settings.is_entity(column)
 
 
@@ -131,7 +135,7 @@ def _weights(
     root: Crosstab,
     copies: Mapping[Axis, Axis],
     groups: Mapping[Axis, int],
-    settings: Settings,
+    settings: SplitSettings,
 ) -> Floats:
     """What each term counts for. A group's presence counts once, and so do its values."""
     counted = [term for term in layout.terms if term.structural or term.axis not in copies]
