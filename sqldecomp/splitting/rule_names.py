@@ -106,8 +106,8 @@ def _words(condition: Condition, node: Node, top: Node, *, exact: bool) -> str:
 def _level(condition: Condition, node: Node, top: Node) -> str | None:
     """Call a range low, mid or high, if both its bounds and the node's values bear that out."""
     column = condition.column
-    own, every = (n.tallies[column.name].histogram for n in (node, top))
-    if not (condition.is_range and column.type in NUMBERS and sum(own)):
+    own, every = node.tallies[column.name].histogram, top.tallies[column.name].histogram
+    if not (condition.is_range and column.type in NUMBERS and any(own)):
         return None
     middles = (end - rows / 2 for end, rows in zip(accumulate(every), every, strict=True))
     rank = sum(rows * middle for rows, middle in zip(own, middles, strict=True))

@@ -164,7 +164,7 @@ def test_correlated_numbers_are_a_gradient():
     size = rng.normal(size=1500)
     frame = pd.DataFrame({name: np.exp(size + rng.normal(0, 0.4, 1500)) for name in "abcd"})
     tree = sqldecomp.split(frame)
-    assert len(named(tree)) == 3
+    assert len(named(tree)) == 4
     assert any("gradient" in note for note in tree.notes)
 
 

@@ -251,7 +251,7 @@ def test_a_numeric_event_id_deep_in_a_document(engine):
     engine.create("t", {"doc": "JSON"}, [(json.dumps(document),) for document in documents])
     tree = sqldecomp.split(engine.source, "t")
     assert tree.kind_column == "doc.Event.System.EventID"
-    assert [leaf.name[-13:] for leaf in named(tree)] == [f"event_id_{n}" for n in ids]
+    assert [leaf.name for leaf in named(tree)] == [f"event_{n}" for n in ids]
 
 
 @pytest.mark.parametrize(

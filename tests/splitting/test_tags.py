@@ -94,7 +94,7 @@ def test_the_tag_that_people_can_read_is_taken():
     frame, truth = planted.long_tail(1, 1500, 8, tag=True)
     frame.insert(0, "type_id", truth)
     assert sqldecomp.split(frame).kind_column == "event_type"
-    assert sqldecomp.split(frame, exclude="event_type").node("type_id_0")
+    assert sqldecomp.split(frame, exclude="event_type").node("type_0")
 
 
 @pytest.mark.parametrize("name", ["patient_id", "serial", "changeset", "device", "plan_id"])

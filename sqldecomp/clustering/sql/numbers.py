@@ -106,4 +106,4 @@ class SteadySum:
 
     @cached_property
     def _unit(self) -> Fraction:
-        return 1 / Fraction(self._steps) / int(self._room) ** (self.limbs - 1)
+        return 1 / Fraction(self._steps) / Fraction(self._room) ** (self.limbs - 1)

@@ -150,7 +150,7 @@ def _mean_term(axis: Axis, x: str, found: Moments | tuple[int, ...], rows: int) 
 
 @dataclass(frozen=True)
 class SumSheet:
-    """The aggregates over assigned points that make a cluster's ClusterSums, and how to read them."""
+    """The aggregates over assigned points that make ClusterSums, and how to read them."""
 
     summer: Summer
     reach: float

@@ -21,8 +21,11 @@ from sqldecomp.splitting.kinds.shape_groups import (
 from sqldecomp.splitting.search.crosstab import Ints
 
 _TELLING_NATS = 0.05
+"""What a slot must tell of another for each row, since among many rows any trifle beats chance."""
 _TWINS = 0.8
+"""A slot that tells this share of another is the same part."""
 _BEYOND_STRAYS = 3
+"""The rows without a slot must be so many times those that stray NULLs would give."""
 _EXPECTED_WITH_VARIANTS = 4
 """The rows that would have both the slot and another kind's, if it were a mere option."""
 
@@ -75,9 +78,8 @@ def _with_last_variants(shapes: Shapes, labels: Ints, min_rows: int) -> Ints:
             variants = (fills >= bare).all(axis=1) & ((fills & ~fills[base]) @ shapes.worth >= 1)
             others = groups.rows[variants].sum()
             expected = own[slot] * others / (others + rows)
-            plain = variants.sum() > 1 or 2 * own[slot] > rows
             whole = (labels[shapes.flags[:, slot]] == base).all()
-            if plain and whole and expected >= _EXPECTED_WITH_VARIANTS:
+            if whole and expected >= _EXPECTED_WITH_VARIANTS:
                 labels[shapes.flags[:, slot]] = labels.max() + 1
     return renumbered(labels)
 

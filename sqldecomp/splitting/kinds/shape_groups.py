@@ -5,7 +5,6 @@ two is the same kind with an optional part.
 """
 
 import heapq
-import math
 from itertools import count
 
 import numpy as np
@@ -27,18 +26,15 @@ USUALLY, HARDLY = 0.8, 0.1
 KIND_OF_ITS_OWN = 3
 """So many slots that are added together are more than an optional part."""
 _MAX_GROUPS = 2 * MAX_KINDS
+# A group this much smaller than a fuller one may be only its rows with a stray NULL.
 _STRAY_SHARE = 0.1
-_SELDOM = 0.01
+# Two slots exclude each other only if chance would have put them together in so many rows.
 _EXPECTED_TOGETHER = 8
-_REASSIGNMENTS = 4
 
 
 def group_shapes(shapes: Shapes, min_rows: int) -> Ints:
     """Label each shape with its kind."""
-    labels = _parted(shapes)
-    for _ in range(2):
-        labels = _reassigned(shapes, _Merger(shapes, labels).alike_merged(), min_rows)
-    return labels
+    return _reassigned(shapes, _Merger(shapes, _parted(shapes)).alike_merged(), min_rows)
 
 
 def merged_down(shapes: Shapes, labels: Ints, kinds: int) -> Ints:
@@ -117,14 +113,6 @@ class _Merger:
         shares = self._shares()
         adds, lacks = (differing @ self._worth for differing in self._differences(group))
         distinct = ((adds >= 1) & (lacks >= 1)) | (adds + lacks >= KIND_OF_ITS_OWN)
-        # Rows that lack several slots by chance are as many as the slots' shares predict.
-        naming = code_length(self._rows, self._rows + self._rows[group])
-        varying = ((shares + shares[group] > 0) & (shares + shares[group] < 2)).sum(axis=1)
-        chance = math.log(self._rows[self._alive].sum()) + varying / 2
-        smaller = np.minimum(self._rows, self._rows[group])
-        strays = smaller < _STRAY_SHARE * (self._rows + self._rows[group] - smaller)
-        if (strays & distinct).any():
-            distinct &= ~(strays & (self._costs(group) - naming < chance))
         apart = np.abs(shares - shares[group]) @ self._worth
         return np.where(distinct, np.inf, apart.round(DIGITS))
 
@@ -146,8 +134,8 @@ class _Merger:
             shares = self._shares()
             rivals = self._alive & ~lacks.any(axis=1) & (adds @ self._worth >= 1)
             # No group may have both, or they are options that merely go their own ways.
-            with_mine = self._alive & (shares[:, adds[fuller]] > _SELDOM).all(axis=1)
-            rivals &= ~with_mine & (adds & (shares[with_mine] <= _SELDOM).all(axis=0)).any(axis=1)
+            with_mine = self._alive & (shares[:, adds[fuller]] > 0).all(axis=1)
+            rivals &= ~with_mine & (adds & (shares[with_mine] == 0).all(axis=0)).any(axis=1)
             rows = self._rows[rivals].sum()
             together = rows * self._rows[fuller] / (rows + self._rows[fuller] + self._rows[base])
             if together >= _EXPECTED_TOGETHER and adds[fuller] @ self._worth >= 1:
@@ -157,18 +145,15 @@ class _Merger:
 
 def _reassigned(shapes: Shapes, labels: Ints, min_rows: int) -> Ints:
     """Give each shape to the kind that makes it likeliest, which takes strays home."""
-    for _ in range(_REASSIGNMENTS):
-        groups = shapes.by_label(labels)
-        kept = groups.rows >= min(min_rows, groups.rows.max())
-        rows = groups.rows[kept, None]
-        shares = (groups.filled[kept] + 0.02) / (rows + 0.04)
-        # Among very many rows, 1 - shares would round to 0.
-        lacks = (rows - groups.filled[kept] + 0.02) / (rows + 0.04)
-        fit = shapes.flags @ np.log(shares).T + ~shapes.flags @ np.log(lacks).T + np.log(rows.T)
-        labels, before = renumbered(fit.round(DIGITS).argmax(axis=1)), labels
-        if (labels == before).all():
-            break
-    return labels
+    groups = shapes.by_label(labels)
+    kept = groups.rows >= min(min_rows, groups.rows.max())
+    rows = groups.rows[kept, None]
+    # A fiftieth of a row on each side keeps what was never seen from being impossible.
+    shares = (groups.filled[kept] + 0.02) / (rows + 0.04)
+    # Among very many rows, 1 - shares would round to 0.
+    lacks = (rows - groups.filled[kept] + 0.02) / (rows + 0.04)
+    fit = shapes.flags @ np.log(shares).T + ~shapes.flags @ np.log(lacks).T + np.log(rows.T)
+    return renumbered(fit.round(DIGITS).argmax(axis=1))
 
 
 def renumbered(labels: Ints) -> Ints:

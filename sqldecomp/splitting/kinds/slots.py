@@ -14,11 +14,11 @@ from sqldecomp.model.values import Value
 from sqldecomp.splitting.kinds.information import Shapes, dependence, surprise
 
 _MAX_SLOTS = 1200
+# An element that this share of the rows have is an envelope, in which the kinds differ.
 _ENVELOPE_SHARE = 2 / 3
-_FEW_SLOTS = 3
-# A value such as 0 may be a placeholder if it has this share of the rows, or this lead on the next.
+# A value such as 0 may be a placeholder if it has this share of the rows.
 _FILLER_SHARE = 1 / 3
-_FILLER_LEAD = 10
+# With this share of NULLs, the system has its own way to write absence.
 _NULLS_ARE_ABSENCE = 0.1
 
 
@@ -50,8 +50,6 @@ def telling_slots(filled: Mapping[Slot, int], rows: int) -> list[Slot]:
     whole = {slot: count for slot, count in filled.items() if not paths.is_cut(slot.column.name)}
     # What lies inside an optional element tells its variants apart, and not the table's kinds.
     slots = _outermost(whole, _ENVELOPE_SHARE * rows)
-    if len(slots) < _FEW_SLOTS:
-        slots = _outermost(filled, max(filled.values(), default=0))
     kept = set(sorted(slots, key=lambda slot: -filled[slot])[:_MAX_SLOTS])
     return [slot for slot in slots if slot in kept]
 
@@ -66,7 +64,7 @@ def _placeholders(survey: Survey, rows: int, doubtful: bool) -> tuple[Value, ...
     # A flag's 0 is a value, and so is any 0 where the system writes NULL for absence.
     doubtful &= survey.distinct > 2 and survey.present > (1 - _NULLS_ARE_ABSENCE) * rows
     usual = max(others, default=0)
-    enough = max(usual, min(_FILLER_SHARE * rows, _FILLER_LEAD * usual))
+    enough = max(usual, _FILLER_SHARE * rows)
     return tuple(v for v in likely if is_blank(v) or (doubtful and survey.common[v] > enough))
 
 

@@ -17,7 +17,6 @@ LEAVES_PER_SEGMENT = 4
 _WORTH_JOINING = 1.03
 """Joined leaves must explain this many times the scatter that a plain tree does."""
 _STRETCHES = 12
-_WIDE_GAP = 0.2
 
 
 def is_gradient(root: Node, surveys: Mapping[Column, Survey]) -> bool:
@@ -34,11 +33,6 @@ def _has_valley(survey: Survey) -> bool:
     below = np.array([cut.below for cut in survey.cuts]) / survey.present
     low, high = np.array([[float(v.magnitude()) for v in (c.low, c.high)] for c in survey.cuts]).T
     if len(below) < _STRETCHES or not np.isfinite([low, high]).all():
-        return True
-    inner = (below > 0.02) & (below < 0.98)
-    if inner.any() and (high - low)[inner].max() > _WIDE_GAP * (
-        high[inner].max() - low[inner].min()
-    ):
         return True
     # Stretches of equal rows: one that is far wider than some on both of its sides is a valley.
     widths = np.diff(np.interp(np.linspace(0, 1, _STRETCHES + 1), below, (low + high) / 2))
