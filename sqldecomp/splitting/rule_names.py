@@ -12,7 +12,7 @@ from sqldecomp.model.rules import Clause, narrowed, plain_conditions
 from sqldecomp.model.tree import Node, Tree
 from sqldecomp.model.values import NUMBERS
 
-_MOST_WORDS = 5
+_MOST_WORDS = 4
 # Values are low or high only if their mean rank is this far from the middle. `age > 10` holds
 # nine in ten passengers, so it is no high age.
 _OFF_MIDDLE = 0.1
@@ -38,8 +38,9 @@ def names_by_rule(tree: Tree, node: Node, top: Node) -> Iterator[str]:
         return _joined([_words(c, node, top, exact=exact) for c in conditions if c in chosen])
 
     own, *others = telling
-    pairs = (name([own, other]) for other in others if vague)
-    yield from (start + pair for pair in pairs if pair.count("_") < _MOST_WORDS)
+    pairs = (name([own, other]) for other in others)
+    most = _MOST_WORDS + 1 if vague else _MOST_WORDS
+    yield from (start + pair for pair in pairs if pair.count("_") - pair.count("_or_") < most)
     for count in range(len(telling)):
         yield from (start + name(telling[: count + 1], exact) for exact in (False, True))
 

@@ -12,7 +12,7 @@ from sqldecomp.model.tree import Node, Tally
 from sqldecomp.model.values import NUMBERS, Value
 
 _MAX_LISTED = 12
-# So few whole numbers are classes or grades. More are a count, which may grow tomorrow.
+# So few whole numbers in a row are classes or grades. More are a count, which may grow tomorrow.
 _FEW_NUMBERS = 5
 
 
@@ -59,10 +59,11 @@ def _may_have_few_numbers(column: Column) -> bool:
 
 
 def _has_few_whole_numbers(column: Column, tally: Tally) -> bool:
-    """Tell whether a few whole numbers, none of them rare, are all that the column holds."""
-    whole = [
-        rows
+    """Tell whether the column holds just a few consecutive whole numbers, none of them rare."""
+    whole = {
+        int(value.text): rows
         for value, rows in tally.values.items()
         if value.text.removeprefix("-").isdigit() and may_quote(column, value)
-    ]
-    return len(whole) <= _FEW_NUMBERS and sum(whole) == tally.present
+    }
+    few = 0 < len(whole) <= _FEW_NUMBERS and max(whole) - min(whole) < len(whole)
+    return few and sum(whole.values()) == tally.present
