@@ -1,6 +1,6 @@
-CREATE VIEW `marts`.`odd_it_s_100_c_new_x_digest_00ff`
+CREATE VIEW `marts`.`odd_digest_00ff`
 OPTIONS (
-  description='Made by sqldecomp with the prefix odd, for raw.t, checksum 6872db'
+  description='Made by sqldecomp with the prefix odd, for raw.t, checksum 3325e0'
 ) AS
 SELECT
   *
@@ -28,7 +28,7 @@ SELECT
     WHEN (
       `Ratio` IS DISTINCT FROM CAST('0.1' AS FLOAT64) OR IS_NAN(`Ratio`)
     )
-    THEN 'it_s_100_c_new_x_ratio_not_0_1'
+    THEN 'ratio_not_0_1'
     WHEN (
       `score` IS DISTINCT FROM CAST('0.30000000000000004' AS FLOAT64)
       OR IS_NAN(`score`)
@@ -39,8 +39,8 @@ SELECT
     WHEN `day` IS DISTINCT FROM '2024-02-29'
     THEN 'day_not_2024_02_29'
     WHEN `digest` = FROM_HEX('00ff')
-    THEN 'it_s_100_c_new_x_digest_00ff'
-    ELSE 'it_s_100_c_new_x_digest_not_00ff'
+    THEN 'digest_00ff'
+    ELSE 'digest_not_00ff'
   END AS `segment`
 FROM `raw`.`t`
 WHERE

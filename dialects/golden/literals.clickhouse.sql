@@ -1,4 +1,4 @@
-CREATE VIEW "marts"."odd_it_s_100_c_new_x_digest_00ff"
+CREATE VIEW "marts"."odd_digest_00ff"
 SQL SECURITY INVOKER AS
 (
   SELECT
@@ -14,7 +14,7 @@ SQL SECURITY INVOKER AS
     AND "seen at" = toDateTime64('2024-10-27 00:30:00', 0, 'UTC')
     AND "day" = toDate32('2024-02-29')
     AND "digest" = unhex('00ff')
-) COMMENT 'Made by sqldecomp with the prefix odd, for raw.t, checksum 6872db';
+) COMMENT 'Made by sqldecomp with the prefix odd, for raw.t, checksum 3325e0';
 
 CREATE VIEW "marts"."odd_segments"
 SQL SECURITY INVOKER AS
@@ -31,7 +31,7 @@ SQL SECURITY INVOKER AS
           "Ratio" <> 1.0000000149011612e-1 OR "Ratio" IS NULL
         ) OR isNaN("Ratio")
       )
-      THEN 'it_s_100_c_new_x_ratio_not_0_1'
+      THEN 'ratio_not_0_1'
       WHEN (
         (
           "score" <> 3.0000000000000004e-1 OR "score" IS NULL
@@ -47,8 +47,8 @@ SQL SECURITY INVOKER AS
       )
       THEN 'day_not_2024_02_29'
       WHEN "digest" = unhex('00ff')
-      THEN 'it_s_100_c_new_x_digest_00ff'
-      ELSE 'it_s_100_c_new_x_digest_not_00ff'
+      THEN 'digest_00ff'
+      ELSE 'digest_not_00ff'
     END AS "segment"
   FROM "raw"."t"
   WHERE

@@ -1,5 +1,5 @@
-CREATE VIEW `marts`.`odd_it_s_100_c_new_x_digest_00ff`
-COMMENT 'Made by sqldecomp with the prefix odd, for raw.t, checksum 6872db' AS
+CREATE VIEW `marts`.`odd_digest_00ff`
+COMMENT 'Made by sqldecomp with the prefix odd, for raw.t, checksum 3325e0' AS
 SELECT
   *
 FROM `raw`.`t`
@@ -22,7 +22,7 @@ SELECT
     WHEN `order` IS DISTINCT FROM 'it\'s 100% C:\\new $\u007Bx}'
     THEN 'order_not_it_s_100_c_new_x'
     WHEN `Ratio` IS DISTINCT FROM CAST('0.1' AS FLOAT)
-    THEN 'it_s_100_c_new_x_ratio_not_0_1'
+    THEN 'ratio_not_0_1'
     WHEN `score` IS DISTINCT FROM CAST('0.30000000000000004' AS DOUBLE)
     THEN 'score_not_0_30000000000000004'
     WHEN `seen at` IS DISTINCT FROM CAST('2024-10-27 00:30:00+00:00' AS TIMESTAMP_LTZ)
@@ -30,8 +30,8 @@ SELECT
     WHEN `day` IS DISTINCT FROM CAST('2024-02-29' AS DATE)
     THEN 'day_not_2024_02_29'
     WHEN `digest` = X'00ff'
-    THEN 'it_s_100_c_new_x_digest_00ff'
-    ELSE 'it_s_100_c_new_x_digest_not_00ff'
+    THEN 'digest_00ff'
+    ELSE 'digest_not_00ff'
   END AS `segment`
 FROM `raw`.`t`
 WHERE

@@ -1,4 +1,4 @@
-CREATE SQL SECURITY INVOKER VIEW `marts`.`odd_it_s_100_c_new_x_digest_00ff` AS
+CREATE SQL SECURITY INVOKER VIEW `marts`.`odd_digest_00ff` AS
 SELECT
   *
 FROM `raw`.`t`
@@ -14,7 +14,7 @@ WHERE
     AND `day` = '2024-02-29'
     AND `digest` = x'00ff'
   )
-  AND 'Made by sqldecomp 990cb8ebd0afb715, for raw.t, checksum 6872db' <> '';
+  AND 'Made by sqldecomp 990cb8ebd0afb715, for raw.t, checksum 3325e0' <> '';
 
 CREATE SQL SECURITY INVOKER VIEW `marts`.`odd_segments` AS
 SELECT
@@ -27,7 +27,7 @@ SELECT
     WHEN NOT (
       `Ratio` <=> 1.0000000149011612e-1
     )
-    THEN 'it_s_100_c_new_x_ratio_not_0_1'
+    THEN 'ratio_not_0_1'
     WHEN NOT (
       `score` <=> 3.0000000000000004e-1
     )
@@ -41,8 +41,8 @@ SELECT
     )
     THEN 'day_not_2024_02_29'
     WHEN `digest` = x'00ff'
-    THEN 'it_s_100_c_new_x_digest_00ff'
-    ELSE 'it_s_100_c_new_x_digest_not_00ff'
+    THEN 'digest_00ff'
+    ELSE 'digest_not_00ff'
   END AS `segment`
 FROM `raw`.`t`
 WHERE

@@ -1,4 +1,4 @@
-CREATE VIEW `marts`.`odd_it_s_100_c_new_x_digest_00ff` AS
+CREATE VIEW `marts`.`odd_digest_00ff` AS
 SELECT
   *
 FROM `raw`.`t`
@@ -14,7 +14,7 @@ WHERE
     AND `day` = '2024-02-29'
     AND `digest` = x'00ff'
   )
-  AND 'Made by sqldecomp 990cb8ebd0afb715, for raw.t, checksum 6872dbb6bacb' <> '';
+  AND 'Made by sqldecomp 990cb8ebd0afb715, for raw.t, checksum 3325e0b6bacb' <> '';
 
 CREATE VIEW `marts`.`odd_segments` AS
 SELECT
@@ -23,7 +23,7 @@ SELECT
     WHEN `order` IS NOT 'it''s 100% C:\new ${x}'
     THEN 'order_not_it_s_100_c_new_x'
     WHEN `Ratio` IS NOT 1.00000001490116119e-01
-    THEN 'it_s_100_c_new_x_ratio_not_0_1'
+    THEN 'ratio_not_0_1'
     WHEN `score` IS NOT 3.00000000000000044e-01
     THEN 'score_not_0_30000000000000004'
     WHEN `seen at` IS NOT '2024-10-27 00:30:00'
@@ -31,12 +31,12 @@ SELECT
     WHEN `day` IS NOT '2024-02-29'
     THEN 'day_not_2024_02_29'
     WHEN `digest` = x'00ff'
-    THEN 'it_s_100_c_new_x_digest_00ff'
-    ELSE 'it_s_100_c_new_x_digest_not_00ff'
+    THEN 'digest_00ff'
+    ELSE 'digest_not_00ff'
   END AS `segment`
 FROM `raw`.`t`
 WHERE
   (
     `id` >= 0
   )
-  AND 'Made by sqldecomp 990cb8ebd0afb715, for raw.t, checksum d06d3ebc44bb' <> '';
+  AND 'Made by sqldecomp 990cb8ebd0afb715, for raw.t, checksum d06d3eb49a89' <> '';

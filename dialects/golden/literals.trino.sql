@@ -1,5 +1,5 @@
-CREATE VIEW "marts"."odd_it_s_100_c_new_x_digest_00ff"
-COMMENT 'Made by sqldecomp with the prefix odd, for raw.t, checksum 6872db'
+CREATE VIEW "marts"."odd_digest_00ff"
+COMMENT 'Made by sqldecomp with the prefix odd, for raw.t, checksum 3325e0'
 SECURITY INVOKER AS
 SELECT
   *
@@ -26,7 +26,7 @@ SELECT
     WHEN (
       "Ratio" IS DISTINCT FROM CAST('0.1' AS REAL) OR IS_NAN("Ratio")
     )
-    THEN 'it_s_100_c_new_x_ratio_not_0_1'
+    THEN 'ratio_not_0_1'
     WHEN (
       "score" IS DISTINCT FROM CAST('0.30000000000000004' AS DOUBLE) OR IS_NAN("score")
     )
@@ -36,8 +36,8 @@ SELECT
     WHEN "day" IS DISTINCT FROM CAST('2024-02-29' AS DATE)
     THEN 'day_not_2024_02_29'
     WHEN "digest" = x'00ff'
-    THEN 'it_s_100_c_new_x_digest_00ff'
-    ELSE 'it_s_100_c_new_x_digest_not_00ff'
+    THEN 'digest_00ff'
+    ELSE 'digest_not_00ff'
   END AS "segment"
 FROM "raw"."t"
 WHERE

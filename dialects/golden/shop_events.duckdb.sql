@@ -20,13 +20,13 @@ WHERE
   "payment" IS NULL AND "category" IS NULL;
 COMMENT ON VIEW "shop_events_no_payment_no_category" IS 'Made by sqldecomp with the prefix shop_events, for shop_events, checksum d2e043';
 
-CREATE VIEW "shop_events_no_payment_no_category_mobile" AS
+CREATE VIEW "shop_events_no_category_mobile" AS
 SELECT
   *
 FROM "shop_events"
 WHERE
   "payment" IS NULL AND "category" IS NULL AND "device" = 'mobile';
-COMMENT ON VIEW "shop_events_no_payment_no_category_mobile" IS 'Made by sqldecomp with the prefix shop_events, for shop_events, checksum 138b69';
+COMMENT ON VIEW "shop_events_no_category_mobile" IS 'Made by sqldecomp with the prefix shop_events, for shop_events, checksum f59d05';
 
 CREATE VIEW "shop_events_no_category_device_not_mobile" AS
 SELECT
@@ -61,7 +61,7 @@ SELECT
     WHEN "category" IS NOT NULL
     THEN 'no_payment_has_category'
     WHEN "device" = 'mobile'
-    THEN 'no_payment_no_category_mobile'
+    THEN 'no_category_mobile'
     ELSE 'no_category_device_not_mobile'
   END AS "segment"
 FROM "shop_events";

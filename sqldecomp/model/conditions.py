@@ -62,6 +62,11 @@ class Condition:
     def is_range(self) -> bool:
         return bool(self.above or self.at_most)
 
+    @property
+    def bounded(self) -> tuple[bool, bool]:
+        """Whether it has a lower bound, and an upper one."""
+        return bool(self.above), bool(self.at_most)
+
     def with_null(self, null: bool) -> "Condition":
         return replace(self, null=null)
 

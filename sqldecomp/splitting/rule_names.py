@@ -113,9 +113,10 @@ def _level(condition: Condition, node: Node, top: Node) -> str | None:
     middles = (end - rows / 2 for end, rows in zip(accumulate(every), every, strict=True))
     rank = sum(rows * middle for rows, middle in zip(own, middles, strict=True))
     offset = rank / sum(own) / sum(every) - 0.5
-    if condition.above and condition.at_most:
+    from_below, from_above = condition.bounded
+    if from_below and from_above:
         level, holds = "mid", abs(offset) <= 2 * _OFF_MIDDLE
-    elif condition.above:
+    elif from_below:
         level, holds = "high", offset >= _OFF_MIDDLE
     else:
         level, holds = "low", offset <= -_OFF_MIDDLE
