@@ -39,7 +39,7 @@ labelling_query = overwriting.told_by(
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Clustering(result.Outcome):
+class Clustering(result.ClusterOutcome):
     """The result of `cluster`: centres, exact figures, and a way to label rows."""
 
     def sql(self, dialect: str | None = None) -> str:

@@ -7,7 +7,7 @@ from sqldecomp.clustering import lloyd
 from sqldecomp.clustering.centres import from_record
 from sqldecomp.clustering.needed_values import without_needless_values
 from sqldecomp.clustering.request import ClusterRequest
-from sqldecomp.clustering.result import Fit, Outcome, best_fit, conclude
+from sqldecomp.clustering.result import ClusterOutcome, Fit, best_fit, conclude
 from sqldecomp.clustering.space import Category, Centres, Space
 from sqldecomp.clustering.sql.coordinates import Locator, planned_apart
 from sqldecomp.clustering.sql.distances import label_columns, labelled
@@ -58,7 +58,7 @@ class Clusterer:
                 f"{axes:,}; choose some with --include, or narrow the table with --query"
             )
 
-    def run(self) -> Outcome:
+    def run(self) -> ClusterOutcome:
         fits = self.fits(self._request.sizes)
         last, fit = self, best_fit(fits)
         space, centres = without_needless_values(self.space, fit, self._request.centres)

@@ -78,7 +78,7 @@ class Cluster:
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Outcome:
+class ClusterOutcome:
     space: Space
     columns: Sequence[str]
     """The table's readable columns, which labelled rows keep."""
@@ -113,7 +113,7 @@ def conclude(
     fits: Sequence[Fit],
     fit: Fit,
     tree: Tree,
-) -> Outcome:
+) -> ClusterOutcome:
     """The chosen fit, whose clusters `tree` has counted, less what may not be quoted."""
     withheld = [small and not request.quote_small for small in fit.small]
     clusters = [
@@ -129,7 +129,7 @@ def conclude(
     ]
     tree.notes += _notes(request, space, fit, tree)
     labels = space.framework is not Framework.BASELINE and not any(withheld)
-    return Outcome(
+    return ClusterOutcome(
         space=space,
         columns=columns,
         clusters=clusters,

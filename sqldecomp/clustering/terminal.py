@@ -10,7 +10,7 @@ from rich.table import Table
 from rich.text import Text
 
 from sqldecomp.clustering.request import Framework
-from sqldecomp.clustering.result import Outcome
+from sqldecomp.clustering.result import ClusterOutcome
 from sqldecomp.clustering.space import Axis, Number
 from sqldecomp.prose import percent, plural
 from sqldecomp.publish import terminal
@@ -22,7 +22,7 @@ _MOST_AXES = 24
 _WIDEST_NAME, _WIDEST_CELL = 22, 16
 
 
-def to_dict(found: Outcome) -> dict[str, Any]:
+def to_dict(found: ClusterOutcome) -> dict[str, Any]:
     tree = found.tree
     return {
         "table": tree.source.table,
@@ -76,7 +76,7 @@ def _amount(value: float) -> str:
     return f"{value:,.0f}" if 1000 <= abs(value) < 1e12 else f"{value:.4g}"
 
 
-def view(found: Outcome, width: int = terminal.WIDTH) -> RenderableType:
+def view(found: ClusterOutcome, width: int = terminal.WIDTH) -> RenderableType:
     space, scores = found.space, found.homogeneity
     title = Text.assemble(
         (printable(found.tree.source.table), "bold"),
@@ -108,7 +108,7 @@ def view(found: Outcome, width: int = terminal.WIDTH) -> RenderableType:
     return Group(title, *(part for block in blocks for part in (Text(), block)))
 
 
-def _centres(found: Outcome, width: int) -> Iterator[RenderableType]:
+def _centres(found: ClusterOutcome, width: int) -> Iterator[RenderableType]:
     """A line for each column on which centres differ, and as many clusters abreast as fit."""
     centres = {str(c.label): c.centre for c in found.clusters if c.centre}
     names = [axis.column.name for axis in found.space.axes]
@@ -142,7 +142,7 @@ def _cell(value: float | str | None) -> str:
     return printable(value) or "''" if isinstance(value, str) else _amount(value)
 
 
-def _facts(found: Outcome) -> Iterator[RenderableType]:
+def _facts(found: ClusterOutcome) -> Iterator[RenderableType]:
     parts: list[RenderableType] = []
     for cluster, leaf in zip(found.clusters, found.tree.segments, strict=True):
         if cluster.centre and (facts := fact_lines(found.tree, leaf, _LISTED_FACTS)):
@@ -151,7 +151,7 @@ def _facts(found: Outcome) -> Iterator[RenderableType]:
         yield Group(*parts)
 
 
-def _trials(found: Outcome) -> Iterator[RenderableType]:
+def _trials(found: ClusterOutcome) -> Iterator[RenderableType]:
     if len(found.tried) > 1:
         yield figures(
             ["k", "smallest", "inertia", "silhouette", ""],

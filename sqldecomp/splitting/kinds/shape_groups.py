@@ -145,15 +145,17 @@ class _Merger:
 
 def _reassigned(shapes: Shapes, labels: Ints, min_rows: int) -> Ints:
     """Give each shape to the kind that makes it likeliest, which takes strays home."""
-    groups = shapes.by_label(labels)
-    kept = groups.rows >= min(min_rows, groups.rows.max())
-    rows = groups.rows[kept, None]
-    # A fiftieth of a row on each side keeps what was never seen from being impossible.
-    shares = (groups.filled[kept] + 0.02) / (rows + 0.04)
-    # Among very many rows, 1 - shares would round to 0.
-    lacks = (rows - groups.filled[kept] + 0.02) / (rows + 0.04)
-    fit = shapes.flags @ np.log(shares).T + ~shapes.flags @ np.log(lacks).T + np.log(rows.T)
-    return renumbered(fit.round(DIGITS).argmax(axis=1))
+    for _ in range(2):  # The first round cleans the shares that the second goes by.
+        groups = shapes.by_label(labels)
+        kept = groups.rows >= min(min_rows, groups.rows.max())
+        rows = groups.rows[kept, None]
+        # A fiftieth of a row on each side keeps what was never seen from being impossible.
+        shares = (groups.filled[kept] + 0.02) / (rows + 0.04)
+        # Among very many rows, 1 - shares would round to 0.
+        lacks = (rows - groups.filled[kept] + 0.02) / (rows + 0.04)
+        fit = shapes.flags @ np.log(shares).T + ~shapes.flags @ np.log(lacks).T + np.log(rows.T)
+        labels = renumbered(fit.round(DIGITS).argmax(axis=1))
+    return labels
 
 
 def renumbered(labels: Ints) -> Ints:
