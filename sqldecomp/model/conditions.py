@@ -132,8 +132,12 @@ class Condition:
         return (self & other).meaning() == self.meaning()
 
     @property
+    def bounds(self) -> tuple[Value | None, Value | None]:
+        return self.above, self.at_most
+
+    @property
     def thresholds(self) -> list[Value]:
-        return [bound for bound in (self.above, self.at_most) if bound]
+        return [bound for bound in self.bounds if bound]
 
     def range_and_ends(self) -> list["Condition"]:
         """Return its range alone, then only the lower bound, then only the upper."""

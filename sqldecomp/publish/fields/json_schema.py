@@ -97,7 +97,7 @@ class _Cases:
 
     def _tag(self, branch: Node, kind: Node) -> Condition | None:
         """Give a kind's test, if that lists values of its branch's tag inside these documents."""
-        if not (test := kind.condition) or not test.only:
+        if not (test := kind.condition) or not test.listed:
             return None
         key = test.column
         is_here = key.base == self._column and key.path and key.pair_at is None

@@ -169,8 +169,8 @@ def _ruled_medians(tree: Tree, node: Node) -> Iterator[tuple[str, str]]:
             continue
         if within.listed:
             words = series((value_words(column, v) for v in within.listed), "or", _LISTED_VALUES)
-        elif (within.above, within.at_most) != (whole.above, whole.at_most):
-            words = span_words(column, within.above, within.at_most).removeprefix("from ")
+        elif within.bounds != whole.bounds:
+            words = span_words(column, *within.bounds).removeprefix("from ")
         else:
             continue
         yield column.name, "~" * tree.estimated + words
