@@ -17,7 +17,7 @@ from sqldecomp.clustering.request import ClusterRequest, Framework, Sizes
 from sqldecomp.clustering.space import Centres
 from sqldecomp.clustering.sql.coordinates import Locator
 from sqldecomp.clustering.sql.distances import labelled
-from sqldecomp.counting.opening import TableOptions, open_surveyed
+from sqldecomp.counting.opening import Counted, TableOptions, open_surveyed
 from sqldecomp.engines.logs import log_file
 from sqldecomp.errors import InputError, unknown
 from sqldecomp.files import PathLike
@@ -143,7 +143,7 @@ def cluster(
         exact=options.get("exact", False),
         quote_small=quote_small,
     )
-    with open_surveyed(source, table, options) as surveyed:
+    with open_surveyed(source, table, options, Counted(flat=True)) as surveyed:
         found = Clusterer(surveyed, request.for_columns(surveyed.names)).run()
     return Clustering(
         **{field.name: getattr(found, field.name) for field in dataclasses.fields(found)}

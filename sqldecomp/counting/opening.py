@@ -22,6 +22,7 @@ from sqldecomp.errors import InputError
 from sqldecomp.files import PathLike
 from sqldecomp.ingest.options import FileOptions, read_options, resources_of
 from sqldecomp.ingest.sources import Opened, open_log, open_to_read
+from sqldecomp.model import paths
 from sqldecomp.model.columns import as_list, label, matches
 from sqldecomp.model.read_options import Earlier, Wanted
 from sqldecomp.progress import Progress
@@ -53,6 +54,8 @@ class Counted:
     measure: Sequence[str] = ()
     named: Sequence[str] = ()
     """The columns that a method's own options name."""
+    flat: bool = False
+    """Records are taken by their flat columns, and not by their documents."""
 
 
 EACH_ROW_ONCE = Counted()
@@ -71,7 +74,9 @@ def opened(
         [pattern for pattern in wanted.exclude if not matches(pattern, needed)],
         all_used=not (wanted.include or wanted.exclude or query),
     )
-    reading = replace(reading, wanted=wanted)
+    flat = _needs_flat_columns(options, counted)
+    in_sql = bool(options.get("where") or counted.learn_where)
+    reading = replace(reading, wanted=wanted._replace(flat=flat or in_sql))
     force = options.get("force", False)
     with (
         open_log(options.get("log_sql"), source, query_file(options), force=force) as log,
@@ -81,10 +86,20 @@ def opened(
         if found.file_table:
             table = found.file_table if query is None else None
         described = open_table(found.session, table, query, options.get("where"))
+        is_loaded = described.entry is not None and described.entry.kind == "table"
+        described = described.of_records(by_documents=is_loaded and not flat)
         if counted.row_weight is not None:
             weight = weight_column(described, label(counted.row_weight)).name
             described = replace(described, source=replace(described.source, row_weight=weight))
         yield found, found.with_reading(in_window(found.session, described, counted.learn_where))
+
+
+def _needs_flat_columns(options: TableOptions, counted: Counted) -> bool:
+    """Tell whether the run speaks of what only the flat table of records has."""
+    named = [*counted.named, *counted.measure, *as_list(options.get("include"))]
+    named += as_list(options.get("kinds"))
+    asked = counted.flat or options.get("no_expand") or options.get("query") or counted.row_weight
+    return bool(asked) or any(name.endswith(paths.ONLY_FLAT) for name in named)
 
 
 def opener(session: Session, table: Described, options: TableOptions, counted: Counted) -> Opener:

@@ -2,12 +2,13 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from sqldecomp.documents.addresses import SCALARS, address_of
 from sqldecomp.documents.elements import Element, Path
 from sqldecomp.documents.wrappers import VALUE_FIELDS
 from sqldecomp.model.columns import WHOLE, Column, Reading
+from sqldecomp.model.paths import DOCUMENT, OWN_VALUE
 from sqldecomp.model.values import Type
 
 
@@ -87,11 +88,24 @@ class _Maker:
             presence = f"{name}#present" if parent.path else size
             yield self.column(parent, name, size, presence, Type.INTEGER, Reading.SIZE, WHOLE)
         for child in parent.children:
-            if child.pair_at is None:
+            if self._is_text_of(parent, child):
+                yield from self._text_of(parent, child)
+            elif child.pair_at is None:
                 yield from self._own(child, child.counts.types, self._name(child.path))
                 yield from self.below(child)
             else:
                 yield from self._of_pair(child, child.pair_at)
+
+    def _is_text_of(self, parent: Element, child: Element) -> bool:
+        """Tell the own text of an XML element that is never just its text."""
+        is_named = any(parent.counts.types[type] >= self.floor for type in SCALARS)
+        return bool(parent.path) and child.path == (*parent.path, OWN_VALUE) and not is_named
+
+    def _text_of(self, parent: Element, text: Element) -> Iterator[Column]:
+        name = self._name(parent.path)
+        for column in self._own(text, text.counts.types, name):
+            if column.reading is Reading.VALUE:
+                yield replace(column, presence=f"{name}#present")
 
     def _of_pair(self, pair: Element, at: int) -> Iterator[Column]:
         """Name a pair's commonest value after its key alone, without the fields that wrap it."""
@@ -135,7 +149,9 @@ class _Maker:
 
 
 def path_name(start: str, path: Path) -> str:
-    return ".".join([start, *map(_escaped, path)])
+    """Name a key. Those of a record go by their path alone."""
+    steps = [*map(_escaped, path)]
+    return ".".join(steps if steps and start == DOCUMENT else [start, *steps])
 
 
 def _escaped(key: str) -> str:

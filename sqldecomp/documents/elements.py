@@ -7,7 +7,7 @@ from functools import cached_property
 
 from sqldecomp.documents.addresses import ITEMS, MEMBERS, PAIR, Address
 from sqldecomp.documents.looks import ROUNDED_TO, Look
-from sqldecomp.documents.wrappers import KEY_FIELDS, VALUE_FIELDS
+from sqldecomp.documents.wrappers import key_field_among
 from sqldecomp.model.maps import Unlisted, are_few_of_many, are_words, is_data_key, is_map
 
 MAX_PATHS = 1000
@@ -79,6 +79,21 @@ class Seen:
         found: dict[str, list[Address]] = {}
         for address in sorted(self.counts):
             found.setdefault(address.above, []).append(address)
+        return found
+
+    def pooled(self, floor: int) -> "Seen":
+        """Pool the keys that fewer than `floor` rows have, as a tally does."""
+        found = Seen()
+        for address, counts in self.counts.items():
+            is_item = address.above.endswith(ITEMS)
+            if counts.rows >= floor or not address.above or (is_item and not address.pair):
+                found.counts[address] = counts
+                continue
+            rare = found.rare.setdefault((address.above, "" if is_item else address.pair), Counts())
+            rare.types += counts.types
+            rare.looks += counts.looks
+            rare.keys += 1
+            rare.used_once += counts.rows == 1
         return found
 
     def members(self, of: Address) -> list[Address]:
@@ -166,6 +181,11 @@ class Explorer:
             if not level:  # What lies in arrays gives way to all that does not.
                 level, arrays = arrays, []
         return root
+
+    def opened(self, address: Address, path: Path) -> Element:
+        """Judge one element, and nothing below its children."""
+        self._open(element := self._element(address, path, None))
+        return element
 
     def _element(self, address: Address, path: Path, pair_at: int | None) -> Element:
         counts = self.seen.counts.get(address) or Counts()
@@ -301,11 +321,8 @@ def _own_fields(a_map: Element) -> list[Element]:
 
 
 def _key_field(fields: Mapping[str, Counts]) -> str | None:
-    others = [name for name in fields if name.lower() not in VALUE_FIELDS]
-    keys = [name for name in others if name.lower() != "type"]
-    if len(keys) == 1 and len(others) < len(fields) and keys[0].lower() in KEY_FIELDS:
-        return keys[0] if fields[keys[0]].types["string"] else None
-    return None
+    key = key_field_among(fields)
+    return key if key is not None and fields[key].types["string"] else None
 
 
 def united(everywhere: Seen, own: Sequence[Element]) -> Element:

@@ -1,9 +1,24 @@
 """The words with which pairs wrap a value."""
 
+from collections.abc import Collection
 from itertools import product
 
-KEY_FIELDS = frozenset(map("".join, product(["", "@"], ["k", "key", "name"])))
-_PLAIN_FIELDS = frozenset(map("".join, product(["", "@"], ["v", "val", "value"])))
+from sqldecomp.model.paths import OWN_VALUE
+
+_OWNERS = [
+    "".join(both) for both in product(["tag", "parameter", "attribute", "property"], ["", "_"])
+]
+
+
+def _spelled(*words: str) -> frozenset[str]:
+    """Add each word as an XML attribute, and the last after what it belongs to: `TagKey`."""
+    owned = [owner + words[-1] for owner in _OWNERS]
+    return frozenset(map("".join, product(["", "@"], [*words, *owned])))
+
+
+KEY_FIELDS = _spelled("k", "name", "key")
+_PLAIN_FIELDS = _spelled("v", "val", "values", "value") | {OWN_VALUE}
+_TYPE_FIELDS = _spelled("datatype", "data_type", "xsi:type", "type")
 _TYPE_WORDS = {
     "string": "string",
     "number": "int integer long float double decimal number",
@@ -17,3 +32,15 @@ SLOTS = {
 }
 """In lower case, each with the JSON type that it stands for."""
 VALUE_FIELDS = _PLAIN_FIELDS.union(SLOTS)
+
+
+def is_key_field(name: str) -> bool:
+    return name.lower() in KEY_FIELDS
+
+
+def key_field_among(fields: Collection[str]) -> str | None:
+    """Find the key of a pair, if these fields are just a key, a value and at most a type."""
+    others = [name for name in fields if name.lower() not in VALUE_FIELDS]
+    keys = [name for name in others if name.lower() not in _TYPE_FIELDS]
+    is_pair = len(keys) == 1 and len(others) < len(fields) and is_key_field(keys[0])
+    return keys[0] if is_pair else None

@@ -17,6 +17,7 @@ from sqldecomp.files import PathLike, read_text
 from sqldecomp.model import paths
 from sqldecomp.model.columns import WITH_ENUM, Column, choose, matching
 from sqldecomp.model.names import digest
+from sqldecomp.model.read_options import ReadOptions
 from sqldecomp.model.tree import Source, Tree
 from sqldecomp.model.values import Type
 from sqldecomp.prose import listing
@@ -42,6 +43,27 @@ class Described:
     """The patterns of --exclude that the reader of its files has dealt with."""
     opened: Sequence[str] = ()
     """The table's columns whose keys stand in their place, if they have any."""
+    flat: tuple[Column, ...] = ()
+    """The flat columns of records, if it goes by their documents. The user's SQL may read them."""
+
+    @property
+    def names_for_sql(self) -> list[str]:
+        return [*self.source.columns, *(column.name for column in self.flat)]
+
+    def of_records(self, *, by_documents: bool) -> "Described":
+        """Keep either the flat columns of records or their documents, which say the same."""
+        names = self.source.columns
+        if paths.DOCUMENT not in paths.bookkeeping(names) or {*names} <= {*paths.BOOKKEEPING}:
+            return self
+        loaded = ReadOptions.from_comment(self.entry.comment if self.entry else None)
+        flat = paths.flat_among(names, loaded.appended if loaded.record else names)
+        hidden = flat if by_documents else {paths.DOCUMENT}
+        return replace(
+            self,
+            source=replace(self.source, columns=tuple(n for n in names if n not in hidden)),
+            columns=tuple(column for column in self.columns if column.name not in hidden),
+            flat=tuple(column for column in self.columns if by_documents and column.name in flat),
+        )
 
     @property
     def is_stored(self) -> bool:
@@ -132,6 +154,7 @@ def reopen_table(
     """A saved tree's source in this database, or the table that stands in for it."""
     source = replace(source, learn_where=None)  # It tells only of the saved figures.
     found = describe(session, source, catalog, _entry_of(catalog, source, table))
+    found = found.of_records(by_documents=paths.DOCUMENT in source.columns)
     # Where the engine ignores case, a column that changed its case is still the tree's.
     spelled = {catalog.dialect.folded(name): name for name in source.columns}
     names = {name: spelled.get(catalog.dialect.folded(name), name) for name in found.source.columns}
@@ -218,7 +241,7 @@ def in_window(session: Session, table: Described, learn_where: str | None) -> De
     sql = usersql.clean(learn_where, dialect, "--learn-where")
     with running_users_sql(replace(table.source, query=None, where=None, learn_where=sql)):
         if "instant" in dialect.catalog:
-            columns = [*table.columns, *_columns_filtered_in(session, sql)]
+            columns = [*table.columns, *table.flat, *_columns_filtered_in(session, sql)]
             sql = pinned_to_zone(session, sql, columns)
         window = exp.Paren(this=usersql.embed(sql, dialect, dialect, "--learn-where"))
         relation = table.relation.narrowed(window)
@@ -354,7 +377,8 @@ def chosen_columns(
     readable = {column.name: column for column in table.columns}
     bases = {*table.opened, *(column.base for column in table.columns)}
     every = [*readable, *(name for name in table.source.columns if name not in bases)]
-    every = [name for name in every if name not in paths.bookkeeping(table.source.columns)]
+    unscored = {*paths.bookkeeping(table.source.columns)} - {paths.DOCUMENT}
+    every = [name for name in every if name not in unscored]
     if not every:
         raise InputError("the records hold no values; check the file, and --record")
 

@@ -15,7 +15,7 @@ from sqldecomp.ingest.delimited.reading import typed_rows
 from sqldecomp.ingest.finding.datafile import DataFile, unpacked
 from sqldecomp.ingest.finding.listing import Found
 from sqldecomp.ingest.gathering import Located, gather
-from sqldecomp.ingest.records import writing
+from sqldecomp.ingest.records.flat import writing
 from sqldecomp.model.read_options import Earlier, Read, ReadOptions
 from sqldecomp.sqlgen import build
 from sqldecomp.sqlgen.build import Expr

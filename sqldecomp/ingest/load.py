@@ -20,7 +20,7 @@ from sqldecomp.ingest.finding.datafile import DataFile
 from sqldecomp.ingest.finding.listing import Found, matches, no_such_file
 from sqldecomp.ingest.gathering import table_name
 from sqldecomp.ingest.options import FileOptions, read_options, resources_of
-from sqldecomp.ingest.records import writing
+from sqldecomp.ingest.records.flat import writing
 from sqldecomp.ingest.sources import Access, connect, locate, open_log
 from sqldecomp.ingest.staging import staged
 from sqldecomp.model import paths
@@ -96,10 +96,10 @@ def _load(
         )
     relation = Relation(session.dialect, target)
     earlier, before = Earlier(), 0
+    had = {column.name: column.type for column in columns_of(session, relation)} if entry else {}
     if entry and append:
-        types = {column.name: column.type for column in columns_of(session, relation)}
         before = _rows(session, relation)
-        earlier = Earlier(ReadOptions.from_comment(entry.comment), types, rows=before)
+        earlier = Earlier(ReadOptions.from_comment(entry.comment), had, rows=before)
     data = datafiles.resolved(data, options, earlier, copies)
     if options.wanted.include and not datafiles.holds_records(data):
         raise InputError("load takes --include for XML and JSON files only; leave it out")
@@ -112,6 +112,11 @@ def _load(
             session.execute(build.drop(target, "TABLE"))
         read, entry = _create(session, data, target, options), None
     saved = ReadOptions.from_comment(entry.comment if entry else None)
+    if entry and datafiles.holds_records(data):
+        names = [column.name for column in columns_of(session, relation)]
+        new = [name for name in names if name not in had and paths.DOCUMENT in names]
+        appended = ReadOptions(appended=(*(saved.appended or ()), *new))
+        read = dataclasses.replace(read, options=appended.over(read.options))
     if read.options != saved and not (entry and replacing.has_own_comment(entry)):
         tables.remember(session, target, read.options if replace else read.options.over(saved))
     return Loaded(
@@ -161,7 +166,7 @@ def _append(
     earlier: Earlier,
 ) -> Read:
     found = data.files if isinstance(data, Found) and datafiles.holds_records(data) else []
-    if bool(found) != set(paths.BOOKKEEPING).issubset(earlier.columns):
+    if bool(found) != ({paths.RECORD, paths.FILE, paths.POSITION} <= {*earlier.columns}):
         made = "was not" if found else "was"
         raise InputError(
             f"{entry.label} {made} loaded from XML or JSON, so these rows don't fit it; "

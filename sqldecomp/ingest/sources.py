@@ -53,7 +53,9 @@ class Opened:
     def with_reading(self, table: Described) -> Described:
         """Add to a table's description how its files were read, now or when it was loaded."""
         loaded = ReadOptions.from_comment(table.entry.comment if table.entry else None)
-        source = replace(table.source, reading=self.read.options.over(loaded))
+        source = replace(
+            table.source, reading=replace(self.read.options.over(loaded), appended=None)
+        )
         return replace(
             table, source=source, from_file=self.file_table is not None, unread=self.read.unread
         )

@@ -21,12 +21,11 @@ from sqldecomp.ingest.finding.datafile import DataFile, reading
 Result = TypeVar("Result")
 GROUP_BYTES = 2_000_000
 """So much takes longer to read than a worker takes to start."""
-_SMALL_GROUP = 3 * GROUP_BYTES
 _UNPACKED = 8
 """About how many times its size a compressed file holds."""
 
 
-class Reading(Protocol[Result]):
+class Readable(Protocol[Result]):
     def read(self, files: Sequence[DataFile]) -> None: ...
 
     def job(self, files: Sequence[DataFile]) -> Callable[[], Result]:
@@ -36,7 +35,7 @@ class Reading(Protocol[Result]):
         """Add a job's result, unless reading its files now would give another."""
 
 
-def read_all(reader: Reading[Result], files: Sequence[DataFile], cores: int) -> None:
+def read_all(reader: Readable[Result], files: Sequence[DataFile], cores: int) -> None:
     """Read the first group of files here, and have workers read the later ones ahead.
 
     A group whose result is not taken is read here, which also raises its error in its turn.
@@ -48,7 +47,7 @@ def read_all(reader: Reading[Result], files: Sequence[DataFile], cores: int) -> 
     count = min(cores, len(groups) - 1)
     idle: SimpleQueue[_Worker] = SimpleQueue()
     ahead: deque[Future[Result | None]] = deque()
-    (first, first_size), later = groups[0], (group for group, _ in groups[1:])
+    first, later = groups[0], iter(groups[1:])
 
     def run(job: Callable[[], Result]) -> Result | None:
         worker = idle.get()
@@ -65,19 +64,17 @@ def read_all(reader: Reading[Result], files: Sequence[DataFile], cores: int) -> 
     with ThreadPoolExecutor(count) as threads, ExitStack() as stack:
         for _ in range(count):
             idle.put(_Worker(stack))
-        # A small group is read by the time that the workers have started, and tells them its paths.
-        if first_size > _SMALL_GROUP:
-            send_ahead()
+        send_ahead()
         reader.read(first)
-        for group, _ in groups[1:]:
+        for group in groups[1:]:
             send_ahead()
             result = ahead.popleft().result()
             if result is None or not reader.take(result):
                 reader.read(group)
 
 
-def _groups(files: Sequence[DataFile]) -> Iterator[tuple[Sequence[DataFile], int]]:
-    """Yield files that follow each other, and about how many bytes they hold."""
+def _groups(files: Sequence[DataFile]) -> Iterator[Sequence[DataFile]]:
+    """Yield files that follow each other, enough for a worker."""
     members = Counter(file.path for file in files)
     start = size = 0
     for end, file in enumerate(files, 1):
@@ -85,7 +82,7 @@ def _groups(files: Sequence[DataFile]) -> Iterator[tuple[Sequence[DataFile], int
             share = file.path.stat().st_size // members[file.path]
         size += file.piece.size if file.piece else share * (_UNPACKED if file.packed else 1)
         if size >= GROUP_BYTES or end == len(files):
-            yield files[start:end], size
+            yield files[start:end]
             start, size = end, 0
 
 

@@ -10,7 +10,6 @@ from sqldecomp.counting.history.recording import count_by_day, record_history
 from sqldecomp.counting.history.repeats import count_repeats
 from sqldecomp.counting.keys.candidates import can_open
 from sqldecomp.counting.keys.final import Asked, Documents, take_in_keys
-from sqldecomp.counting.keys.provisional import key_floor
 from sqldecomp.counting.keys.strings import decoded_by, to_walk
 from sqldecomp.counting.sql_counter import SqlCounter
 from sqldecomp.counting.survey.columns import Survey, confirmed
@@ -23,6 +22,7 @@ from sqldecomp.maintain.reopening import Reopened
 from sqldecomp.maintain.table_changes import table_changes
 from sqldecomp.model import tree as core
 from sqldecomp.model.columns import Column, Reading, Role, as_list
+from sqldecomp.model.limits import key_floor
 from sqldecomp.model.privacy import may_be_edge
 from sqldecomp.model.rules import all_conditions, all_written, columns_read
 from sqldecomp.model.tree import Node
@@ -46,7 +46,7 @@ def require_ruled_columns(opened: Reopened) -> None:
         if column.name in lost:
             raise BrokenRulesError(f"the rules can't run, since {lost[column.name]}")
     for name in columns_read(tuple(clause for node in saved.nodes for clause in node.test)):
-        if name not in table.source.columns:
+        if name not in table.names_for_sql:
             raise BrokenRulesError(f"the rules can't run, since column {name} has vanished")
 
 

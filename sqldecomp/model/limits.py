@@ -18,6 +18,11 @@ QUOTE_MIN_ROWS = 5
 QUOTE_MIN_SHARE = Fraction(1, 200)
 
 
+def key_floor(rows: int) -> int:
+    """Say how many of a table's rows must have a key. A tiny table needs fewer."""
+    return min(QUOTE_MIN_ROWS, 1 + rows // 10)
+
+
 def quote_floor(rows: int) -> int:
     """How many of a table's rows must share a value before it is quoted outside a rule."""
     return max(QUOTE_MIN_ROWS, math.ceil(rows * QUOTE_MIN_SHARE))

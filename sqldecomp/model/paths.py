@@ -12,7 +12,7 @@ from sqldecomp.model.values import NUMBERS, Type
 Steps = tuple[str, ...]
 """The way from a record to something inside it."""
 
-RECORD, FILE, POSITION = BOOKKEEPING = ("#record", "#file", "#position")
+RECORD, FILE, POSITION, DOCUMENT = BOOKKEEPING = ("#record", "#file", "#position", "#document")
 OWN_VALUE = "value()"
 OWN_NAME = "name()"
 CARRIED = "^"
@@ -44,6 +44,8 @@ class Part(StrEnum):
     MAX = "#max"
 
 
+ONLY_FLAT = (Part.MIN, Part.MEAN, Part.MAX, Part.TEXT, "size()")
+"""The endings that no key of a document has."""
 # The shortest limit among the engines, so that a tree fits the same files on each of them.
 _STEM_BYTES = 63 - max(map(len, Part))
 _RESERVED = re.compile(r"[#~\x00-\x1f\x7f\ud800-\udfff]|^\.|\.$|^$")
@@ -69,6 +71,15 @@ def stem(steps: Steps, *, marked: bool = False) -> str:
     head = _head(plain[0]) + mark + "~"
     tail = encoded[len(head.encode()) - _STEM_BYTES - 1 :].decode(errors="ignore")
     return head + (tail[tail.index(".") :] if "." in tail else tail[1:])
+
+
+def stems(steps: Steps) -> list[str]:
+    """List the stems that a path may have in a table, with a digest and without."""
+    return [stem(steps, marked=marked) for marked in (True, False)]
+
+
+def is_among(steps: Steps, known: Collection[str]) -> bool:
+    return bool(known) and any(own in known for own in stems(steps))
 
 
 def spelled_out(steps: Steps) -> str:
@@ -144,6 +155,11 @@ def bookkeeping(names: Collection[str]) -> list[str]:
     """The columns that say where a row came from. One such name alone may be an ordinary one."""
     found = [name for name in BOOKKEEPING if name in names]
     return found if len(found) > 1 else []
+
+
+def flat_among(names: Sequence[str], appended: Collection[str] | None) -> set[str]:
+    """Tell the flat columns of a table of records from those that a user has added to it."""
+    return {*names[: names.index(DOCUMENT)], *(appended or ())} - {*BOOKKEEPING}
 
 
 def with_groups(columns: Sequence[Column]) -> tuple[Column, ...]:

@@ -9,7 +9,7 @@ from sqldecomp.model.paths import parts_of
 from sqldecomp.model.values import Type
 
 _READ_WITH = "Read by sqldecomp with "
-_LISTS = ("carry", "null", "markers", "pairs")
+_LISTS = ("carry", "null", "markers", "pairs", "appended")
 FORMATS = ("csv", "tsv", "excel", "parquet", "xml", "json", "jsonl")
 _SYNONYMS = {"xlsx": "excel", "xls": "excel", "ndjson": "jsonl"}
 _CHOICES = {"format": FORMATS, "decimal": (".", ","), "dates": ("dmy", "mdy", "ymd")}
@@ -22,6 +22,8 @@ class Wanted(NamedTuple):
     exclude: Sequence[str] = ()
     all_used: bool = False
     """Each column of the file will be counted, so too many can be refused at its header."""
+    flat: bool = True
+    """Records need their flat columns, and not only their documents."""
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,8 @@ class ReadOptions:
     """No option: what earlier files were seen to write for NULL, such as NA."""
     pairs: tuple[str, ...] | None = None
     """No option: the lists that earlier files had read as pairs of key and value."""
+    appended: tuple[str, ...] | None = None
+    """No option: the flat columns that later files added to a table of records."""
     paths: Mapping[str, str] | None = field(default=None, hash=False)
     """No option: the whole path for each name that was cut to fit a column."""
     wanted: Wanted = field(default=Wanted(), compare=False)
@@ -91,6 +95,12 @@ class Earlier:
     unused: Sequence[str] = ()
     """The columns that a tree's table had, and the tree has no type for."""
     rows: int = 0
+    keys: Mapping[str, Type] = field(default_factory=dict)
+    """By their stems, the types of the keys that a tree reads in its records' documents."""
+
+    @property
+    def types(self) -> dict[str, Type]:
+        return {**self.columns, **self.keys}
 
     @property
     def stems(self) -> set[str]:

@@ -11,15 +11,15 @@ from enum import StrEnum
 from typing import Any
 
 from sqldecomp.errors import unknown
-from sqldecomp.model.columns import Column
+from sqldecomp.model.columns import Column, Reading
 from sqldecomp.model.conditions import Condition
 from sqldecomp.model.history import History, Repeats, Swing
 from sqldecomp.model.names import REST_NAME, digest
 from sqldecomp.model.outputs.typed import Misfit, Output, Unread, all_outputs
-from sqldecomp.model.paths import bookkeeping
+from sqldecomp.model.paths import DOCUMENT, bookkeeping, stem
 from sqldecomp.model.read_options import NO_OPTIONS, Earlier, ReadOptions
 from sqldecomp.model.rules import Rule, all_conditions, any_of, narrowed, none_of, rewritten
-from sqldecomp.model.values import Value
+from sqldecomp.model.values import Type, Value
 
 Held = Mapping[str, Mapping[str, Mapping[str, int]]]
 """Values in documents, by what holds them, their key and their JSON type. See documents/held.py."""
@@ -420,7 +420,14 @@ class Tree:
         types = {column.name: column.type for column in self.columns if not column.path}
         unused = [name for name in self.source.columns if name not in types]
         from_records = bool(bookkeeping(self.source.columns))
-        return Earlier(self.source.reading, types, from_records, unused, self.rows)
+        # Of a key's two types, the numbers come last and count.
+        values = sorted(self.columns, key=lambda column: column.type is not Type.TEXT)
+        keys = {
+            stem(c.path): c.type
+            for c in values
+            if c.base == DOCUMENT and c.reading is Reading.VALUE
+        }
+        return Earlier(self.source.reading, types, from_records, unused, self.rows, keys)
 
     def revise_columns(self, columns: Iterable[Column]) -> None:
         """Put these in place of the columns of the same names, in the conditions too."""

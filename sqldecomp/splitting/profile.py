@@ -59,7 +59,7 @@ def profile(
     **options: Unpack[TableOptions],
 ) -> Profile:
     """Describe each column. The arguments are those of `split`."""
-    with open_surveyed(source, table, options, Counted(row_weight)) as surveyed:
+    with open_surveyed(source, table, options, Counted(row_weight, flat=True)) as surveyed:
         root, counter = Node(), surveyed.table
         counter.progress.start("Counting the columns", len(counter.columns))
         [filled] = counter.sums(root, [root])

@@ -5,7 +5,7 @@ from pathlib import Path
 import sqldecomp
 from tests.support.engines import quote
 
-BOOKKEEPING = ["#record", "#file", "#position"]
+BOOKKEEPING = ["#record", "#file", "#position", "#document"]
 
 
 def write(name, text):

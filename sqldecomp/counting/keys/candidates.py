@@ -41,7 +41,8 @@ def possible(table: Described) -> list[Column]:
     """List the columns that are opened unasked if they prove to hold documents."""
     dialect = table.relation.dialect
     if paths.bookkeeping(table.source.columns):
-        return []  # Records have had their columns made already.
+        # Without their documents, records have had their columns made already.
+        return [column for column in table.columns if column.name == paths.DOCUMENT]
     return [
         column
         for column in table.columns
@@ -57,4 +58,6 @@ def may_lie_in(pattern: str, base: str) -> bool:
     """Tell whether a name or a glob could match a key of this column."""
     start, *glob = re.split(r"[*?\[]", pattern.casefold(), maxsplit=1)
     own = base.casefold()
+    if base == paths.DOCUMENT:
+        return True
     return start.startswith((f"{own}.", f"{own}#")) or bool(glob and own.startswith(start))

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from sqldecomp.counting.drawn import Drawn
 from sqldecomp.counting.keys import candidates, glance, patterns
 from sqldecomp.counting.keys.final import Asked, Documents
-from sqldecomp.counting.keys.provisional import Provisional, find_keys, key_floor, keys_in
+from sqldecomp.counting.keys.provisional import Provisional, find_keys, keys_in
 from sqldecomp.counting.keys.strings import to_walk
 from sqldecomp.counting.survey.groupable import groupable_columns, require_some
 from sqldecomp.counting.surveyed import SurveyedTable, survey_drawn
@@ -17,6 +17,8 @@ from sqldecomp.engines.dynamic_types import with_stored_types
 from sqldecomp.engines.session import Session
 from sqldecomp.errors import InputError
 from sqldecomp.model.columns import Column
+from sqldecomp.model.limits import key_floor
+from sqldecomp.model.paths import DOCUMENT
 from sqldecomp.model.values import Type
 from sqldecomp.progress import Progress
 from sqldecomp.prose import listing
@@ -153,6 +155,7 @@ class Opener:
         walked = to_walk(opened, found.settled.decoded, found.settled.rounded)
         surveyed.table.open(walked, found.floor, self.asked.nulls)
         filled = [document.base for document in opened if found.columns[document]]
+        filled = [name for name in filled if name != DOCUMENT]
         notes = [f"Opened the documents in {listing(filled, 12)}. --no-expand leaves them whole."]
         return replace(
             surveyed,

@@ -60,11 +60,6 @@ class Provisional:
         return (types["string"] + types["number"] + types["boolean"]) / self.rows
 
 
-def key_floor(rows: int) -> int:
-    """How many of a table's rows must have a key. A tiny table is an example, and needs fewer."""
-    return min(limits.QUOTE_MIN_ROWS, 1 + rows // 10)
-
-
 def find_keys(
     drawn: Drawn,
     documents: Sequence[Column],

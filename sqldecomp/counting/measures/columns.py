@@ -6,13 +6,14 @@ from dataclasses import replace
 
 from sqldecomp.counting.drawn import Drawn
 from sqldecomp.counting.keys import candidates
-from sqldecomp.counting.keys.provisional import key_floor, keys_in
+from sqldecomp.counting.keys.provisional import keys_in
 from sqldecomp.documents.columns import whole_document
 from sqldecomp.documents.elements import Settled
 from sqldecomp.engines.describe import Described
 from sqldecomp.engines.dynamic_types import with_stored_types
 from sqldecomp.errors import InputError
 from sqldecomp.model.columns import Column, matches, matching
+from sqldecomp.model.limits import key_floor
 from sqldecomp.model.values import NUMBERS
 
 

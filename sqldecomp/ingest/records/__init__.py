@@ -1,1 +1,1 @@
-"""XML and JSON records as rows of typed columns. Only parsing happens here, and no SQL."""
+"""XML and JSON files, cut into rows that each hold a record as a JSON document."""

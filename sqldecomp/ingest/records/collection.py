@@ -1,5 +1,6 @@
-"""Files of records, parsed once, and what there is to say of them."""
+"""Files of records, cut into rows of documents, and what there is to say of them."""
 
+import glob
 import tempfile
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
@@ -8,98 +9,145 @@ from dataclasses import replace
 from itertools import zip_longest
 from pathlib import Path
 
+import msgspec
 from sqlglot import exp
 
 from sqldecomp.engines.session import Session
 from sqldecomp.errors import InputError, unknown
-from sqldecomp.ingest import workers
+from sqldecomp.ingest import tables, workers
 from sqldecomp.ingest.finding.datafile import DataFile
-from sqldecomp.ingest.records import arrays
+from sqldecomp.ingest.records import direct, sql
 from sqldecomp.ingest.records.files import BadCut, Outlining, in_pieces
 from sqldecomp.ingest.records.finder import TOP, dotted
+from sqldecomp.ingest.records.json_reader import storable
 from sqldecomp.ingest.records.outline import Outline
-from sqldecomp.ingest.records.packing import Stored
-from sqldecomp.ingest.records.shape import Node, Shape
-from sqldecomp.ingest.records.spool import Spool, step_of
-from sqldecomp.ingest.texts.forms import FormCounts, count_forms
+from sqldecomp.ingest.records.spool import Contents, Cutting, Spool, step_of
+from sqldecomp.ingest.records.xml import convention
 from sqldecomp.model import paths
 from sqldecomp.model.limits import QUOTE_MIN_ROWS
 from sqldecomp.model.maps import is_data_key, is_map
-from sqldecomp.model.read_options import ReadOptions
+from sqldecomp.model.read_options import Earlier, ReadOptions
+from sqldecomp.model.values import NUMBERS
 from sqldecomp.prose import plural
 from sqldecomp.sqlgen import build
+from sqldecomp.sqlgen.build import Expr, alias, ref
+from sqldecomp.sqlgen.json_paths import with_quoted_numbers
 
 _MOST_NAMED = 4
+_USUAL_LINE = 1 << 22
 
 
 @contextmanager
 def collected(
-    found: Sequence[DataFile], options: ReadOptions, new_shape: Callable[[], Shape], cores: int
-) -> Iterator["Collection"]:
+    reader: Session, found: Sequence[DataFile], options: ReadOptions, earlier: Earlier
+) -> Iterator["Records"]:
+    """Cut the files to their end. The DuckDB `reader` can select the records inside the block."""
     with tempfile.TemporaryDirectory(prefix="sqldecomp-") as folder:
-        yield Collection(found, options, new_shape, Path(folder), cores)
+        yield Records(reader, found, options, earlier, Path(folder))
 
 
-class Collection:
+class Records:
     def __init__(
         self,
+        reader: Session,
         found: Sequence[DataFile],
-        options: ReadOptions,
-        new_shape: Callable[[], Shape],
+        given: ReadOptions,
+        earlier: Earlier,
         folder: Path,
-        cores: int,
     ) -> None:
-        self._found, self._cores = found, cores
+        self._reader, self._found = reader, found
+        self._cores = int(tables.setting(reader, "threads"))
         self.from_json = found[0].format != "xml"
+        options = given.over(earlier.options)
         record = options.record or self._outline(to_choose=True).choose()
         if not record:
             raise InputError(f"it is not evident what a record is; {self._outline().candidates()}")
         self.options = replace(options, record=record)
-        self._carry = options.carry or ()
+        cutting = Cutting(folder, record, options.carry or (), earlier, _folders(found, earlier))
+        self.added = [paths.OWN_NAME, *map(step_of, cutting.carry), *dict(iter(cutting.folders))]
+        """The keys that a document may have, and its record has not."""
+        self._parts, self._rows, self._contents = self._read_directly(cutting) or self._cut(cutting)
+        self.count = sum(self._contents.counts)
+        self._require_records()
+        self._require_carried(excused=earlier.options.carry or ())
+        self.notes = [*self._notes(chosen=not options.record, given=bool(given.record))]
 
-        def read(files: Sequence[DataFile], name: str) -> tuple[Shape, Spool]:
-            spool = Spool(folder / name, shape := new_shape(), record, self._carry)
-            workers.read_all(spool, files, cores)
-            return shape, spool
+    def rows(self) -> Expr:
+        """Select the records in order, each with its `node` and what `bookkeeping` reads.
 
-        pieces = found if self._carry else [p for file in found for p in in_pieces(file, record)]
+        That is its document with no digit at the parser's mercy, and with XML's texts as strings.
+        """
+        node = self._document()
+        if self.from_json:
+            is_long = build.call("REGEXP_MATCHES", node.copy(), build.string(r"[\d.]{17}"))
+            quoted = with_quoted_numbers(node.copy(), self._reader.dialect)
+            node = build.when(is_long, quoted, build.cast(node, exp.DType.TEXT))
+        elif self._contents.marked:
+            node = convention.with_texts(node)
+        return self._with(node)
+
+    def documents(self) -> Expr:
+        """Select the records in order, each with its document as its `node`."""
+        return self._with(self._document())
+
+    def bookkeeping(self) -> dict[str, Expr]:
+        """Build the columns that every table of records has."""
+        contents, document = self._contents, self._document()
+        if contents.marked:
+            document = convention.with_numbers(document, contents.marked & contents.worded)
+        before = [0]
+        for part, earlier in zip(self._parts[1:], contents.counts, strict=False):
+            before.append(before[-1] + earlier if part.piece and part.piece.start else 0)
+        offset = direct.of_part([*map(build.number, before)])
+        return {
+            paths.RECORD: build.cast(ref("record"), exp.DType.TEXT),
+            paths.FILE: direct.of_part([build.string(paths.label(part)) for part in self._parts]),
+            paths.POSITION: exp.Add(this=ref("position"), expression=offset),
+            paths.DOCUMENT: build.cast(document, exp.DType.JSON),
+        }
+
+    def _with(self, node: Expr) -> Expr:
+        return build.select(
+            [exp.Star(), alias(node, "node")], build.subquery(self._rows.copy(), "cut")
+        )
+
+    def _document(self) -> Expr:
+        if not self._contents.spooled:
+            return ref("record")
+        return build.call("COALESCE", ref("document"), ref("record"))
+
+    def _read_directly(self, cutting: Cutting) -> tuple[Sequence[DataFile], Expr, Contents] | None:
+        plain = self.from_json and cutting.record == TOP and not (cutting.carry or cutting.folders)
+        if plain and (read := direct.read(self._reader, self._found, cutting.folder, self._cores)):
+            return self._found, read[0], Contents(counts=read[1])
+        return None
+
+    def _cut(self, cutting: Cutting) -> tuple[Sequence[DataFile], Expr, Contents]:
+        parts = self._found
+        if not cutting.carry:
+            parts = [piece for file in parts for piece in in_pieces(file, cutting.record)]
         try:
-            self.shape, self._spool = read(pieces, "pieces")
+            workers.read_all(spool := Spool(cutting, parts), parts, self._cores)
         except BadCut:
-            for spooled in folder.iterdir():
-                spooled.unlink()
-            self.shape, self._spool = read(found, "files")
-        self._contents = self._spool.contents
+            parts = self._found
+            workers.read_all(spool := Spool(cutting, parts), parts, self._cores)
+        names = build.strings(glob.escape(str(file)) for file in spool.contents.spooled)
+        longest = build.number(max(spool.contents.longest, _USUAL_LINE))
+        return parts, sql.template("spooled", files=names, longest=longest), spool.contents
 
-    def require_records(self) -> None:
-        if not self.shape.row:
+    def _require_records(self) -> None:
+        if not self.count:
             record = self.options.record
             what = "no records" if record == TOP else f"no record {record!r}"
             raise InputError(f"{what} in {self._label()}; {self._outline().candidates()}")
 
-    def require_carried(self, excused: Sequence[str]) -> None:
+    def _require_carried(self, excused: Sequence[str]) -> None:
         """Refuse a path that no file has, unless an earlier load had it."""
-        for path in self._carry:
-            node = self.shape.root.children[step_of(path)]
-            if not node.rows and path not in excused:
+        for path in self.options.carry or ():
+            if path not in self._contents.carried and path not in excused:
                 ends = (dotted(place).split(".")[-2:] for place in sorted(self._contents.fields))
                 known = [".".join(end[-1 - ("." in path) :]) for end in ends]
                 raise unknown("field outside the records to --carry named", path, known)
-
-    def count_forms(self, reader: Session, nodes: Sequence[Node]) -> dict[int, FormCounts]:
-        """Count the forms of each path's values, by the path's number."""
-
-        def cells(places: Sequence[int]) -> Iterator[build.Expr]:
-            wanted = set(places)
-            found = ({n: all_[n] for n in all_.keys() & wanted} for all_ in self._spool.tallies())
-            for tables in arrays.for_statements(map(arrays.tally_table, filter(None, found))):
-                with arrays.held(reader, tables) as rows:
-                    yield build.select([exp.Star()], rows)
-
-        return count_forms(reader, cells, [node.number for node in nodes])
-
-    def batches(self) -> Iterator[Stored]:
-        return self._spool.batches()
 
     def _outline(self, to_choose: bool = False) -> Outline:
         outlining = Outlining(to_choose)
@@ -109,10 +157,10 @@ class Collection:
     def _label(self) -> str:
         return str(self._found[0]) if len(self._found) == 1 else plural(len(self._found), "file")
 
-    def notes(self, chosen: bool, given: bool) -> Iterator[str]:
+    def _notes(self, chosen: bool, given: bool) -> Iterator[str]:
         """Say what was taken as a record. Notes go into tree files, so they name no file."""
-        record, records = self.options.record or TOP, self.shape.row
-        places, nested, files = self._contents.places, self._contents.nested, self._contents.files
+        record, records = self.options.record or TOP, self.count
+        places, nested, files = self._contents.places, self._contents.nested, self._found
         total, several = plural(records, "record"), "*" in record or "|" in record
         if chosen and several:
             names = _counted(places, lambda place: place.rpartition("\0")[2])
@@ -130,7 +178,8 @@ class Collection:
             yield f"Other lists are no records, and were left out{_counted(lists, dotted)}."
         if nested:
             yield f"A record inside another is part of that one, and no row: {nested:,} here."
-        if (empty := sum(not file.batches for file in files)) and records:
+        counted = zip(self._parts, self._contents.counts, strict=True)
+        if empty := len(files) - len({replace(part, piece=None) for part, n in counted if n}):
             yield f"No record is in {empty:,} of the {plural(len(files), 'file')}."
 
     def _other_lists(self) -> Counter[str]:
@@ -138,7 +187,7 @@ class Collection:
         around = {
             p[:end] for p in self._contents.places for end, sign in enumerate(p) if sign == "\0"
         }
-        passed, files = self._contents.passed, len(self._contents.files)
+        passed, files = self._contents.passed, len(self._found)
         return Counter(
             {
                 place: n
@@ -146,6 +195,17 @@ class Collection:
                 if n > passed.get(place.rpartition("\0")[0], files) and place not in around
             }
         )
+
+
+def _folders(found: Sequence[DataFile], earlier: Earlier) -> dict[tuple[str, str], object]:
+    """Give each folder such as year=2024 its value: a number, if all of its name are numbers."""
+    texts = {(name, text) for file in found for name, text in file.partition if text is not None}
+    worded = {name for name, text in texts if not convention.NUMBER.fullmatch(text)}
+    worded |= {name for name, type in earlier.types.items() if type not in NUMBERS}
+    return {
+        (name, text): storable(text) if name in worded else msgspec.Raw(text)
+        for name, text in texts
+    }
 
 
 def _counted(places: Counter[str], label: Callable[[str], str]) -> str:

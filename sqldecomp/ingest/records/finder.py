@@ -2,17 +2,20 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import pairwise
 
 from sqldecomp.ingest.records import limits
-from sqldecomp.model.paths import Steps
 
 TOP = "."
 """As --record: each value at the top of a file."""
 _MOST_PATHS = 10_000
+Document = str | dict[str, object]
+"""A JSON object, as its text or as what is yet to be written."""
+Record = tuple[str, Document, Container[str]]
+"""As its file has it, as a document, and its own keys."""
 
 
 def pattern(path: str) -> re.Pattern[str]:
@@ -52,7 +55,7 @@ class Listener:
 
     def enter(self, name: str, offset: int, *, item: bool = False) -> None: ...
 
-    def leave(self, offset: int, text: str | None, *, unquoted: bool = False) -> None: ...
+    def leave(self, offset: int, text: object) -> None: ...
 
     def skims(self, name: str) -> bool:
         """Tell whether `skimmed` is enough for the XML elements of this name that start here."""
@@ -77,14 +80,14 @@ class _Span:
 class Carried:
     """Where a --carry path was found."""
 
+    path: str
     pattern: re.Pattern[str]
-    found: list[tuple[_Span, str | None]] = field(default_factory=list)
+    found: list[tuple[_Span, object]] = field(default_factory=list)
     places: set[str] = field(default_factory=set)
-    unquoted: bool = False
 
 
 class RecordFinder(Listener):
-    def __init__(self, record: str, carry: Steps = (), reopened: int = 0) -> None:
+    def __init__(self, record: str, carry: Sequence[str] = (), reopened: int = 0) -> None:
         """The first `reopened` elements were counted in an earlier piece of the file."""
         self._reopened = reopened
         paths = record.split("|")
@@ -93,7 +96,7 @@ class RecordFinder(Listener):
         refused = _any_of(path[1:] for path in paths[1:] if path[:1] == "!")
         self._matches = lru_cache(lambda place: wanted.search(place) and not refused.search(place))
         self._open = self._file = _Span(None, "", 0, 0)
-        self.carried = [Carried(pattern(path)) for path in carry]
+        self.carried = [Carried(path, pattern(path)) for path in carry]
         self.keeps_names = "*" in record or len(paths) > 1
         self.records = 0
         self.places: Counter[str] = Counter()
@@ -127,7 +130,7 @@ class RecordFinder(Listener):
         elif len(self.passed) < _MOST_PATHS:
             self.passed[self._open.place] += 1
 
-    def leave(self, offset: int, text: str | None, *, unquoted: bool = False) -> None:
+    def leave(self, offset: int, text: object) -> None:
         span = self._open
         span.end = self.records
         self._open = span.parent or span
@@ -137,19 +140,18 @@ class RecordFinder(Listener):
             if carried.pattern.search(span.place):
                 carried.found.append((span, text))
                 carried.places.add(span.place)
-                carried.unquoted = carried.unquoted or unquoted
 
-    def values(self, carried: Carried) -> list[tuple[str | None] | None]:
+    def values(self, carried: Carried) -> list[tuple[object] | None]:
         """Give each record the field's value in the nearest element around both, if any."""
         self._file.end = self.records
-        by_scope: dict[_Span, dict[int, str | None]] = {}
+        by_scope: dict[_Span, dict[int, object]] = {}
         for span, text in carried.found:
-            # By its kind of place: a province without cities must not name its country's cities.
+            # By its path: a province without cities must not name its country's cities.
             scope = span
             while scope.parent and scope.place not in self._holding:
                 scope = scope.parent
             by_scope.setdefault(scope, {}).setdefault(span.first, text)
-        values: list[tuple[str | None] | None] = [None] * self.records
+        values: list[tuple[object] | None] = [None] * self.records
         for scope in sorted(by_scope, key=lambda scope: scope.depth):
             # A field that recurs between the records holds until the next one.
             texts = by_scope[scope]

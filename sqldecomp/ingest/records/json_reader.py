@@ -3,55 +3,62 @@
 import codecs
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import IO, Any
 
-from sqldecomp.ingest.records import limits
-from sqldecomp.ingest.records.finder import Listener
-from sqldecomp.ingest.records.limits import Refusal
-from sqldecomp.ingest.records.packing import storable
-from sqldecomp.ingest.records.shape import Batch, Node, Shape
-from sqldecomp.model.paths import OWN_NAME
+import msgspec
 
-_MAYBE_UNSTORABLE = re.compile(r"\\u(0000|[dD][89a-fA-F])")
+from sqldecomp.ingest.records import limits
+from sqldecomp.ingest.records.finder import Document, Listener, Record
+from sqldecomp.ingest.records.limits import Refusal
+from sqldecomp.model.paths import OWN_NAME, OWN_VALUE
+
+_UNSTORABLE = re.compile(r"[\x00\ud800-\udfff]")
+_MAYBE_UNSTORABLE = re.compile(r"\\u(0000|[dD][89a-fA-F])|[\ud800-\udfff]|NaN|Infinity")
+_STRING_OR_NAN = re.compile(r'"(?:[^"\\]|\\.)*"|NaN|-?Infinity')
 _OBJECTS = re.compile(r"\[\s*\{")
 _SPACE = " \t\r\n"
 _NOT_SPACE = re.compile(f"[^{_SPACE}]")
 # A value that ends or fails this near the end of the buffer may have been cut off by it.
 _MARGIN = 32
-# Objects become tuples of pairs, so that a key that occurs twice is kept. Numbers become
-# bytes, so that they keep their digits and stay apart from strings.
-_DECODER = json.JSONDecoder(
-    object_pairs_hook=tuple,
-    parse_int=str.encode,
-    parse_float=str.encode,
-    parse_constant=str.encode,
-)
+# A number is never used as read here, and Python refuses a very long one.
+_DECODER = json.JSONDecoder(parse_int=len, parse_float=len)
 
 
-def read(file: IO[bytes], shape: Shape, listener: Listener) -> Iterator[Batch]:
-    """Read a file of any number of values. The items of an array stand in its place."""
-    return _Reader(file, shape, listener).records(lines=False)
+def read(file: IO[bytes], listener: Listener, *, lines: bool) -> Iterator[Record]:
+    """Read a file of any number of values. The items of an array stand in its place.
+
+    With `lines` each value is one item, even an array, unless that holds objects.
+    """
+    return _JsonReader(file, listener).records(lines)
 
 
-def read_lines(file: IO[bytes], shape: Shape, listener: Listener) -> Iterator[Batch]:
-    """Read a file in which each value is one item, even an array, unless that holds objects."""
-    return _Reader(file, shape, listener).records(lines=True)
+def with_members(document: Document, members: Mapping[str, object]) -> Document:
+    """Put these before a document's own."""
+    if not isinstance(document, str):
+        return {**members, **document}
+    if not members:
+        return document
+    start, rest = msgspec.json.encode(members).decode(), document[1:].lstrip()
+    return start if rest == "}" else f"{start[:-1]},{rest}"
 
 
-class _Reader:
-    def __init__(self, file: IO[bytes], shape: Shape, listener: Listener) -> None:
-        self._stream, self._shape, self._listener = _Stream(file), shape, listener
+def storable(text: str) -> str:
+    """Replace what UTF-8 or PostgreSQL can't hold: half of a surrogate pair, and NUL."""
+    return _UNSTORABLE.sub("\ufffd", text)
+
+
+class _JsonReader:
+    def __init__(self, file: IO[bytes], listener: Listener) -> None:
+        self._stream, self._listener = _Stream(file), listener
         self._depth = 0
-        self._escaped = False
 
-    def records(self, lines: bool) -> Iterator[Batch]:
+    def records(self, lines: bool) -> Iterator[Record]:
         try:
             start = self._stream.peek()
             while start:
                 if start == "{" and self._listener.is_record(""):
-                    if self._record(""):
-                        yield self._shape.take_batch()
+                    yield self._record("")
                 elif lines and not self._stream.starts_with(_OBJECTS):
                     yield from self._item("", item=True)
                 else:
@@ -62,7 +69,7 @@ class _Reader:
             refusal.line = refusal.line or self._stream.line
             raise
 
-    def _member(self, name: str) -> Iterator[Batch]:
+    def _member(self, name: str) -> Iterator[Record]:
         """Read what stands at a key outside the records."""
         stream = self._stream
         if stream.peek() != "[":
@@ -71,19 +78,18 @@ class _Reader:
         for _ in self._inside("[", "]"):
             yield from self._item(name, item=True)
 
-    def _item(self, name: str, item: bool) -> Iterator[Batch]:
+    def _item(self, name: str, item: bool) -> Iterator[Record]:
         stream, listener = self._stream, self._listener
         start = stream.peek()
         # A lone number under the records' key, as in {"totals": {"orders": 3}}, is no record.
         if (item or start == "{") and listener.is_record(name):
-            if self._record(name):
-                yield self._shape.take_batch()
+            yield self._record(name)
             return
         if start == "[" and not listener.samples_items:
             yield from self._member(name)
             return
         listener.enter(name, stream.offset, item=item)
-        text = value = None
+        found: object = None
         if start == "{" and not (item and listener.samples_items):
             for _ in self._inside("{", "}"):
                 if stream.peek() != '"':
@@ -92,14 +98,14 @@ class _Reader:
                 stream.take(":")
                 yield from self._member(key)
         else:
-            value = stream.value()[0]
-            if isinstance(value, tuple | list):
+            value, text = stream.value()
+            if isinstance(value, dict | list):
                 # This child tells the outline that the items are objects, or that they are arrays.
                 listener.enter("{" if start == "{" else "[", stream.offset)
                 listener.leave(stream.offset, None)
             elif value is not None:
-                text = storable(value) if isinstance(value, str) else _unquoted(value)
-        listener.leave(stream.offset, text, unquoted=isinstance(value, bytes | bool))
+                found = msgspec.Raw(_for_any_engine(text))
+        listener.leave(stream.offset, found)
 
     def _inside(self, opening: str, closing: str) -> Iterator[None]:
         """Stop before each of the things between two brackets."""
@@ -116,60 +122,17 @@ class _Reader:
                 yield
         self._depth -= 1
 
-    def _record(self, name: str) -> bool:
-        """Read one into the batch, and tell whether that is full."""
+    def _record(self, name: str) -> Record:
         value, whole = self._stream.value()
-        self._escaped = "\\u" in whole and bool(_MAYBE_UNSTORABLE.search(whole))
-        shape = self._shape
-        if self._listener.keeps_names:
-            shape.child(shape.root, OWN_NAME).cells.add(shape.row, storable(name))
-        self._flatten(value, shape.root, 0, item=False)
-        return shape.end_record(whole)
-
-    def _flatten(self, value: Any, node: Node, depth: int, item: bool) -> None:
-        kind, row, cells = type(value), self._shape.row, node.cells
-        if kind is tuple and depth < limits.MAX_DEPTH:
-            node.cell_rows.append(row)
-            node.cell_texts.append(None)
-            children, plain = node.children, None if self._escaped else str
-            for key, inner in value:
-                try:
-                    child = children[key]
-                except KeyError:
-                    child = self._shape.child(node, key)
-                    inner = () if child.is_overflow else inner
-                # Most values are these, and a call for each would double the time.
-                if (kind := type(inner)) is plain:
-                    child.cell_texts.append(inner)
-                elif kind is bytes:
-                    child.unquoted = True
-                    child.cell_texts.append(inner.decode())
-                elif kind is bool:
-                    child.unquoted = True
-                    child.cell_texts.append("true" if inner else "false")
-                else:
-                    self._flatten(inner, child, depth + 1, False)
-                    continue
-                child.cell_rows.append(row)
-        elif kind is str:
-            cells.add(row, storable(value) if self._escaped else value)
-        elif kind is bool or kind is bytes:
-            node.unquoted = True
-            cells.add(row, _unquoted(value))
-        elif value is None and item:
-            cells.add(row, None)
-        elif value is None:
-            cells.mentions.append(row)
-        elif depth >= limits.MAX_DEPTH:
-            raise limits.too_deep()
-        else:
-            node.uneven = True
-            cells.mentions.append(row)
-            for inner in value:
-                self._flatten(inner, node, depth + 1, True)
-                if node.pair and node.pair.values and type(inner) is tuple:
-                    unquoted = any(type(field) in (bytes, bool) for _, field in inner)
-                    node.pair.enter(node, self._shape, unquoted)
+        if whole.count("{") + whole.count("[") > limits.MAX_DEPTH:
+            _check_depth(value)
+        text = _for_any_engine(whole)
+        if text is not whole:
+            whole = storable(whole)
+        if not isinstance(value, dict):
+            value, text = {}, f'{{"{OWN_VALUE}":{text}}}'
+        named = {OWN_NAME: storable(name)} if self._listener.keeps_names else {}
+        return whole, with_members(text, named), set(value)
 
 
 class _Stream:
@@ -261,5 +224,21 @@ def _malformed(cause: str) -> Refusal:
     return Refusal(f"malformed JSON ({cause}); mend that line")
 
 
-def _unquoted(value: bytes | bool) -> str:
-    return value.decode() if isinstance(value, bytes) else "true" if value else "false"
+def _check_depth(value: object) -> None:
+    level = [value]
+    for _ in range(limits.MAX_DEPTH + 1):
+        if not (holders := [part for part in level if isinstance(part, dict | list)]):
+            return
+        level = [p for h in holders for p in (h.values() if isinstance(h, dict) else h)]
+    raise limits.too_deep()
+
+
+def _for_any_engine(text: str) -> str:
+    """Make JSON's strings storable, and put NaN and Infinity in quotes, as PostgreSQL does."""
+
+    def mended(found: re.Match[str]) -> str:
+        if found[0][0] != '"':
+            return f'"{found[0]}"'
+        return json.dumps(storable(json.loads(found[0])), ensure_ascii=False)
+
+    return _STRING_OR_NAN.sub(mended, text) if _MAYBE_UNSTORABLE.search(text) else text

@@ -6,10 +6,8 @@ MAX_COLUMNS = 1500
 KEPT_PATHS = 300
 """Of records that would pass that limit. A split of so many takes seconds."""
 MAX_PATHS = 100_000
-"""Those that come later are not told apart."""
-CROWD = 200
-MAX_PATHS_IN_CROWDS = 20_000
-"""The same for the paths that come after CROWD siblings, as ids do, and all below them."""
+"""The rarer ones are not told apart."""
+DEEPEST_COLUMN = 32
 MAX_RECORD_MB = 32
 MAX_RECORD = MAX_RECORD_MB << 20
 MAX_ENTITIES = 5000

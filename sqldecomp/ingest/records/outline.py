@@ -16,9 +16,9 @@ _MOST_PLACES = 20_000
 
 
 @dataclass(eq=False, slots=True)
-class _Place:
+class _Position:
     name: str
-    parent: "_Place | None" = None
+    parent: "_Position | None" = None
     item: bool = False
     """It is in a JSON array."""
     count: int = 0
@@ -27,23 +27,23 @@ class _Place:
     start: int = 0
     within: int = -1
     """Where its latest occurrence starts, and which of its parent's that is in."""
-    children: dict[str, "_Place"] = field(default_factory=dict)
+    children: dict[str, "_Position"] = field(default_factory=dict)
 
-    def walk(self) -> Iterator["_Place"]:
+    def walk(self) -> Iterator["_Position"]:
         for child in self.children.values():
             yield child
             yield from child.walk()
 
-    def absorb(self, other: "_Place") -> int:
+    def absorb(self, other: "_Position") -> int:
         """Add the figures of the same place in other files, and count the places that are new."""
         self.count, self.size = self.count + other.count, self.size + other.size
         self.item, self.repeats = self.item or other.item, self.repeats or other.repeats
         new = len(other.children.keys() - self.children.keys())
         for name, child in other.children.items():
-            new += self.children.setdefault(name, _Place(name, self)).absorb(child)
+            new += self.children.setdefault(name, _Position(name, self)).absorb(child)
         return new
 
-    def outermost_repeated(self) -> Iterator["_Place"]:
+    def outermost_repeated(self) -> Iterator["_Position"]:
         """Yield the places that repeat, or are the many objects of a map."""
         keys = {name: child.count for name, child in self.children.items() if child.children}
         mapped = self.parent and len(keys) >= _SEVERAL and is_map(keys, self.count, self.name)
@@ -51,11 +51,11 @@ class _Place:
             child.repeats = child.repeats or bool(mapped and child.children)
             yield from [child] if child.repeats else child.outermost_repeated()
 
-    def resembles(self, other: "_Place") -> bool:
+    def resembles(self, other: "_Position") -> bool:
         fields = self.children.keys()
         return not self.item and 2 * len(fields & other.children.keys()) > len(fields)
 
-    def is_record_beside(self, record: "_Place") -> bool:
+    def is_record_beside(self, record: "_Position") -> bool:
         """Tell a record of another name from a header, such as a feed's title and links."""
         if record.item:
             return self.item and bool(self.children) and self.children.keys() <= {*record.children}
@@ -74,7 +74,7 @@ class _Place:
         return self.parent.path() + ("*" if is_data_key(self.name) else _plain(self.name)) + "."
 
 
-class Settled(Exception):
+class RecordsKnown(Exception):
     """The rest of the file can't change what the records are."""
 
 
@@ -87,7 +87,7 @@ class Outline(Listener):
     def __init__(self, to_choose: bool) -> None:
         self.to_choose = to_choose
         """It serves only `choose`, and need not count for `candidates`."""
-        self._files = _Place("")
+        self._files = _Position("")
         self._places = 0
         self._open = [self._files]
 
@@ -97,7 +97,7 @@ class Outline(Listener):
             raise limits.too_deep()
         place = parent.children.get(name)
         if place is None:
-            place = _Place(name, parent)
+            place = _Position(name, parent)
             if self._places < _MOST_PLACES:
                 parent.children[name] = place
                 self._places += 1
@@ -105,13 +105,13 @@ class Outline(Listener):
         if item:
             place.item = place.repeats = True
             if depth == 1 and self.to_choose:
-                raise Settled
+                raise RecordsKnown
         elif place.within == parent.count and depth > 1:
             place.repeats = True
         place.start, place.within = offset, parent.count
         self._open.append(place)
 
-    def leave(self, offset: int, text: str | None, *, unquoted: bool = False) -> None:
+    def leave(self, offset: int, text: object) -> None:
         place = self._open.pop()
         place.size += offset - place.start
 
@@ -174,7 +174,7 @@ class Outline(Listener):
         return f"name one with --record: {listing((f'{n} ({c:,})' for n, c in counts.items()), 12)}"
 
 
-def _family(largest: list[_Place], repeated: list[_Place]) -> set[_Place]:
+def _family(largest: list[_Position], repeated: list[_Position]) -> set[_Position]:
     """Add the records of other names: siblings, and those of a list beside the records' own."""
     found, lists = set(largest), {place.parent for place in largest}
     model = max(largest, key=lambda place: place.size)
@@ -189,7 +189,7 @@ def _family(largest: list[_Place], repeated: list[_Place]) -> set[_Place]:
     return found
 
 
-def _written(records: set[_Place]) -> str:
+def _written(records: set[_Position]) -> str:
     """Write them as all children but the headers, so that a later file's new name is taken too."""
     names = {place.name for place in records}
     if len(names) == 1 and not is_data_key(name := min(names)):

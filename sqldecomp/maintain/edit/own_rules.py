@@ -16,7 +16,7 @@ def own_rule(session: Session, table: Described, name: str, sql: str) -> Written
     dialect, what = session.dialect, f"the rule of --add {name}"
     sql = usersql.clean(sql, dialect, what)
     named = usersql.names_in(sql, dialect)
-    columns = tuple(column for column in table.source.columns if column.casefold() in named)
+    columns = tuple(column for column in table.names_for_sql if column.casefold() in named)
     _refuse_table_name(sql, table, what)
     relation = table.relation
     try:
@@ -24,7 +24,9 @@ def own_rule(session: Session, table: Described, name: str, sql: str) -> Written
         session.execute(
             relation.select([build.count()], (Written(sql, dialect.name, ()),)).limit(0)
         )
-        rule = Written(pinned_to_zone(session, sql, table.columns), dialect.name, columns)
+        rule = Written(
+            pinned_to_zone(session, sql, (*table.columns, *table.flat)), dialect.name, columns
+        )
         [rows, others, every] = count_rules(session, relation, [(rule,), (rule.negated,), ()])
     except (TimedOutError, LockedError):
         raise

@@ -10,6 +10,7 @@ from sqldecomp.model.conditions import Condition
 from sqldecomp.model.outputs.expectations import Expectations, only_placeholders
 from sqldecomp.model.outputs.naming import KEY, POSITION, parent_names
 from sqldecomp.model.outputs.typed import Form, Output, Route, Spelling, all_outputs
+from sqldecomp.model.paths import RECORD
 from sqldecomp.model.tree import Expectation, Node, Tree
 from sqldecomp.model.values import Value
 
@@ -204,7 +205,8 @@ def _layout(
         return Field(shown, name, column, expected.get(name, Expectation()), name in documents)
 
     plain = [own(name) for name in columns if name not in left_out and name not in documents]
-    single = [*plain, *(f for f in typed if f.output and not f.output.form.is_json)]
+    single = [f for f in plain if f.base != RECORD]
+    single += [f for f in typed if f.output and not f.output.form.is_json]
     return Layout(
         [*plain, *typed, *(own(name) for name in columns if name in documents)],
         left_out,

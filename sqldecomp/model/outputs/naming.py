@@ -9,6 +9,7 @@ from anyascii import anyascii
 from sqldecomp.model import names
 from sqldecomp.model.outputs.keywords import KEYWORDS
 from sqldecomp.model.outputs.typed import Form, Output
+from sqldecomp.model.paths import DOCUMENT
 
 POSITION, KEY = "position", "key"
 """A child's column for an item's place in its array, or for a value's key in its map."""
@@ -26,6 +27,8 @@ def with_names(
     """Name the new columns of all a tree's models. A key has one name in all of them."""
 
     def spelled(key: _Key) -> tuple[Sequence[str], str]:
+        if key[0] == DOCUMENT and key[1:]:
+            return key[1:], KEY
         return (key, "") if several_documents or len(key) == 1 else (key[1:], key[0])
 
     # A document's own child is named after it, and is no column.

@@ -4,15 +4,15 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import IO
+from typing import IO, Any
 from xml.sax.saxutils import escape, unescape
 
 from sqldecomp.ingest.records import limits
-from sqldecomp.ingest.records.finder import Listener
-from sqldecomp.ingest.records.shape import Batch, Cells, Node, Shape
+from sqldecomp.ingest.records.finder import Listener, Record
+from sqldecomp.ingest.records.xml.convention import Convention, Texts, is_pair
 from sqldecomp.ingest.records.xml.names import Namespaces, split
 from sqldecomp.ingest.records.xml.parser import Parser
-from sqldecomp.model.paths import OWN_NAME
+from sqldecomp.model.paths import OWN_NAME, OWN_VALUE, Steps
 
 _RETURN = {"\r": "&#13;"}
 _IN_QUOTES = _RETURN | {'"': "&quot;", "\n": "&#10;", "\t": "&#9;"}
@@ -22,6 +22,8 @@ _INDENT = " \t\n"
 _ASIDE = re.compile(r"<!--.*?-->|<\?.*?\?>", re.DOTALL)
 _TAG = re.compile(r"<(/?)(?:[^ :>]+:)?([^ >]+)[^>]*>")
 _INLINE = {"a", "b", "i", "u", "em", "strong", "span", "sub", "sup", "inf", "italic", "bold"}
+_MOST_TAGS = 20_000
+"""Names that are ids never end, so later ones are not remembered."""
 _BLOCKS = {"br", "p", "div", "li", "td", "tr"}
 
 
@@ -31,11 +33,10 @@ class _Tag:
 
     name: str
     parent: "_Tag | None"
-    depth: int
-    node: Node
-    rows: list[int]
-    texts: list[str | None]
-    """These two are the path's cells."""
+    steps: Steps
+    step: str
+    texts: Texts
+    always_a_list: bool
     opening: str
     closing: str
     like_record: bool = False
@@ -43,19 +44,22 @@ class _Tag:
     """Where its latest occurrence begins in the record's markup."""
     own: str = ""
     """The text so far of that occurrence."""
+    members: dict[str, Any] | None = None
+    """Its attributes and children so far."""
     children: dict[str, "_Tag"] = field(default_factory=dict)
-    attributes: dict[str, tuple[Cells | None, str]] = field(default_factory=dict)
+    attributes: dict[str, tuple[str | None, Texts, str]] = field(default_factory=dict)
 
 
-def read(file: IO[bytes], shape: Shape, listener: Listener) -> Iterator[Batch]:
-    return _Reader(file, shape, listener).records()
+def read(file: IO[bytes], listener: Listener, convention: Convention) -> Iterator[Record]:
+    return _XmlReader(file, listener, convention).records()
 
 
-class _Reader:
+class _XmlReader:
     """Sets of handlers take turns: one inside a record, one outside, and one that skims."""
 
-    def __init__(self, file: IO[bytes], shape: Shape, listener: Listener) -> None:
-        self._shape, self._listener = shape, listener
+    def __init__(self, file: IO[bytes], listener: Listener, convention: Convention) -> None:
+        self._listener, self._convention = listener, convention
+        self._tags = 0
         self._parser = Parser(file)
         self._namespaces = Namespaces()
         self._texts: list[str] = []
@@ -65,10 +69,10 @@ class _Reader:
         self._roots: dict[str, _Tag] = {}
         self._root: _Tag | None = None
         """That of the record that is being read."""
-        self._tag = _tag("", shape.root, None)
+        self._tag = self._new_tag("", (), None)
         """The innermost open element of that record."""
         self._markup: list[str] = []
-        self._full: list[Batch] = []
+        self._full: list[Record] = []
         self._began = 0
         expat = self._expat = self._parser.expat
         expat.CharacterDataHandler = self._texts.append if listener.hears_texts else None
@@ -78,7 +82,7 @@ class _Reader:
         expat.ProcessingInstructionHandler = lambda name, text: self._aside(f"<?{name} {text}?>")
         expat.StartElementHandler, expat.EndElementHandler = self._enter, self._leave
 
-    def records(self) -> Iterator[Batch]:
+    def records(self) -> Iterator[Record]:
         for _ in self._parser.feed():
             yield from self._full
             self._full.clear()
@@ -149,12 +153,9 @@ class _Reader:
         self._listener.leave(self._expat.CurrentByteIndex, text or None)
 
     def _begin_record(self, name: str, attributes: dict[str, str]) -> None:
-        shape = self._shape
         if name not in self._roots:
-            self._roots[name] = _tag(name, shape.root, None)
+            self._roots[name] = self._new_tag(name, (), None)
         self._began = self._expat.CurrentByteIndex
-        if self._listener.keeps_names:
-            shape.child(shape.root, OWN_NAME).cells.add(shape.row, split(name)[1])
         # The kept text declares all that is in scope, so that it is XML by itself.
         self._fresh = len(self._in_scope)
         self._expat.StartElementHandler, self._expat.EndElementHandler = self._start, self._end
@@ -178,30 +179,38 @@ class _Reader:
         )
 
     def _new_child(self, parent: _Tag, name: str) -> _Tag:
-        node = self._shape.child(parent.node, self._namespaces.element(name, parent.name))
-        tag = _tag(name, node, parent)
-        if not node.is_overflow:
-            parent.children[name] = tag
-        elif parent.depth > limits.MAX_DEPTH:
+        if len(parent.steps) >= limits.MAX_DEPTH:
             raise limits.too_deep()
+        step = self._namespaces.element(name, parent.name)
+        tag = self._new_tag(name, (*parent.steps, step), parent)
+        if self._tags < _MOST_TAGS:
+            parent.children[name] = tag
         tag.like_record = self._root is not None and name == self._root.name
         return tag
 
+    def _new_tag(self, name: str, steps: Steps, parent: _Tag | None) -> _Tag:
+        self._tags += 1
+        written, convention = split(name)[2], self._convention
+        texts, listed = convention.texts_at(steps), convention.is_always_a_list(steps)
+        step = steps[-1] if steps else ""
+        return _Tag(name, parent, steps, step, texts, listed, f"<{written}>", f"</{written}>")
+
     def _start_tag(self, tag: _Tag, attributes: dict[str, str]) -> str:
         """Take in the attributes, and return the markup."""
-        markup, row = tag.opening[:-1], self._shape.row
+        markup = tag.opening[:-1]
+        members = tag.members = {}
         if self._fresh:
             markup += declarations(*self._in_scope[-self._fresh :])
             self._fresh = 0
         for name, value in attributes.items():
             if name not in tag.attributes:
                 step = self._namespaces.attribute(name)
-                found = self._shape.child(tag.node, step).cells if step else None
-                tag.attributes[name] = found, split(name)[2]
-            cells, written = tag.attributes[name]
+                texts = self._convention.texts_at((*tag.steps, step or ""))
+                tag.attributes[name] = step, texts, split(name)[2]
+            step, texts, written = tag.attributes[name]
             markup += f' {written}="{_quote(value)}"'
-            if cells:
-                cells.add(row, value.strip(_SPACE) or None)
+            if step:
+                members[step] = texts.typed(text) if (text := value.strip(_SPACE)) else None
         return markup + ">"
 
     def _end(self, name: str) -> None:
@@ -209,24 +218,34 @@ class _Reader:
         if self._texts:
             self._take_text()
         markup.append(tag.closing)
-        text, tag.own = tag.own.strip(_SPACE), ""
-        if text and tag.children:
+        text, members = tag.own.strip(_SPACE), tag.members
+        tag.own, tag.members = "", None
+        if text and members and tag.children:
             text = _running_text("".join(markup[tag.start :])) or text
-        tag.rows.append(self._shape.row)
-        tag.texts.append(text or None)
-        if (pair := tag.node.pair) and pair.values:
-            pair.enter(tag.node, self._shape, None)
-        if tag.parent:
-            self._tag = tag.parent
+        value: Any = (tag.texts.typed(text) if tag.texts.number else text) if text else None
+        if members and text:
+            members[OWN_VALUE] = value
+        if (parent := tag.parent) is None:
+            self._end_record(members or ({OWN_VALUE: value} if text else {}))
+            return
+        self._tag, siblings, step = parent, parent.members, tag.step
+        if siblings is None:
+            siblings = parent.members = {}
+        if step not in siblings:
+            listed = tag.always_a_list or (members and len(members) < 4 and is_pair(*members))
+            siblings[step] = [members or value] if listed else members or value
+        elif type(earlier := siblings[step]) is list:
+            earlier.append(members or value)
         else:
-            self._end_record()
+            siblings[step] = [earlier, members or value]
 
-    def _end_record(self) -> None:
+    def _end_record(self, members: dict[str, object]) -> None:
         whole = "".join(self._markup)
         if len(whole) > limits.MAX_RECORD:
             raise limits.too_large()
-        if self._shape.end_record(whole):
-            self._full.append(self._shape.take_batch())
+        if self._listener.keeps_names:
+            members = {OWN_NAME: split(self._tag.name)[1], **members}
+        self._full.append((whole, members, members))
         self._markup.clear()
         self._root = None
         self._expat.StartElementHandler, self._expat.EndElementHandler = self._enter, self._leave
@@ -246,13 +265,6 @@ class _Reader:
         if self._root:
             self._take_text()
             self._markup.append(markup)
-
-
-def _tag(name: str, node: Node, parent: _Tag | None) -> _Tag:
-    written, depth = split(name)[2], parent.depth + 1 if parent else 1
-    return _Tag(
-        name, parent, depth, node, node.cell_rows, node.cell_texts, f"<{written}>", f"</{written}>"
-    )
 
 
 @lru_cache

@@ -2,27 +2,25 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack
 from dataclasses import replace
-from functools import partial
 
 from sqlglot import exp
 
 from sqldecomp.engines.describe import columns_of
 from sqldecomp.engines.session import Session
-from sqldecomp.errors import DatabaseError, InputError
+from sqldecomp.errors import InputError
 from sqldecomp.ingest import fitting, tables
 from sqldecomp.ingest.finding.datafile import DataFile
-from sqldecomp.ingest.records import arrays, limits
+from sqldecomp.ingest.records import limits, sql
 from sqldecomp.ingest.records.collection import collected
-from sqldecomp.ingest.records.fields import Field, Fields
-from sqldecomp.ingest.records.packing import Stored
-from sqldecomp.ingest.records.selection import Selection
-from sqldecomp.ingest.records.shape import Shape
+from sqldecomp.ingest.records.flat.census import count_paths
+from sqldecomp.ingest.records.flat.columns import FlatColumn, FlatColumns
+from sqldecomp.ingest.records.flat.schema import FlatSchema
 from sqldecomp.ingest.texts.forms import decimal_type
 from sqldecomp.ingest.texts.types import WIDER, remarks
 from sqldecomp.model import paths
+from sqldecomp.model.limits import key_floor
 from sqldecomp.model.paths import Part
 from sqldecomp.model.read_options import Earlier, Read, ReadOptions
 from sqldecomp.model.values import Type
@@ -31,7 +29,7 @@ from sqldecomp.sqlgen import build
 from sqldecomp.sqlgen.build import Expr
 from sqldecomp.sqlgen.relation import Relation
 
-_BOOKKEEPING = {paths.RECORD: Type.TEXT, paths.FILE: Type.TEXT, paths.POSITION: Type.INTEGER}
+_BOOKKEEPING = dict(zip(paths.BOOKKEEPING, ("text", "text", "integer", "json"), strict=True))
 
 
 def write(
@@ -44,19 +42,27 @@ def write(
     append: bool = False,
 ) -> Read:
     """Create the table, or add to it. The files are parsed to their end before either."""
-    named = {paths.parts_of(name)[0] for name in options.wanted.include}
-    shape = partial(Shape, earlier.stems | named, earlier.options.pairs or ())
-    reading = options.over(earlier.options)
     with (
         tables.reader_for(session) as reader,
-        collected(found, reading, shape, int(tables.setting(reader, "threads"))) as records,
+        collected(reader, found, options, earlier) as records,
+        ExitStack() as stack,
     ):
-        records.require_records()
-        records.require_carried(excused=earlier.options.carry or ())
-        selection = Selection(records.shape, earlier, options.wanted, records.from_json)
-        for nodes in selection.attempts():
-            counts = records.count_forms(reader, nodes)
-            fields = Fields(selection, counts, options, earlier, records.from_json)
+        own = records.bookkeeping()
+        if not options.wanted.flat:
+            named = [build.named(value, name) for name, value in own.items()]
+            documents = build.subquery(records.documents(), "records")
+            sql.create(session, target, build.select(named, documents))
+            return Read(records.options, records.notes)
+        schema = FlatSchema(
+            count_paths(reader, records.documents()),
+            key_floor(records.count + earlier.rows),
+            earlier,
+            options.wanted,
+            records.added,
+            records.from_json,
+        )
+        for _ in schema.attempts():
+            fields = FlatColumns(reader, records, schema, options, earlier)
             if fields.width <= limits.MAX_COLUMNS:
                 break
         else:
@@ -64,61 +70,32 @@ def write(
                 f"the records need {fields.width:,} columns, and the limit is "
                 f"{limits.MAX_COLUMNS:,}; load all the files again with --replace"
             )
-        notes = [*records.notes(chosen=not reading.record, given=bool(options.record))]
-        notes += [*selection.notes(), *remarks(fields.conversions.items()), *_notes(fields)]
+        notes = [*schema.notes(), *remarks(fields.conversions.items()), *_notes(fields)]
+        # A table of an earlier release has no documents, and its old rows could get none.
+        own = {name: own[name] for name in own if not append or name in earlier.columns}
+        values, rows = {field.name: field.value for field in fields.columns} | own, fields.rows
         if append:
+            named = [build.named(value, name) for name, value in values.items()]
+            rows = stack.enter_context(sql.kept(reader, "appended", build.select(named, rows)))
             notes += _make_room(session, target, fields, earlier.columns)
+            values = {name: build.column(name) for name in values}
+            values = fitting.require_fit(reader, session, target, values, rows)
         else:
             others = (fields.lacking | _BOOKKEEPING).items()
-            kinds = {field.name: _kind(session, field, fields) for field in fields.columns}
-            kinds |= {name: tables.data_type(type, session.dialect) for name, type in others}
-            tables.create(session, target, kinds)
-        with tables.streaming(session, len(fields.columns) + len(fields.lacking)):
-            _fill(reader, session, target, records.batches(), fields, append)
+            types = {field.name: _data_type(session, field, fields) for field in fields.columns}
+            types |= {name: tables.data_type(type, session.dialect) for name, type in others}
+            tables.create(session, target, types)
+        tables.send(
+            reader, session, target, [*values], build.select([*values.values()], rows.copy())
+        )
         tables.analyze(session, target)
-        used = replace(fields.options.over(records.options), pairs=selection.pairs())
+        used = replace(fields.options.over(records.options), pairs=schema.pairs())
         used = replace(used, paths={**(earlier.options.paths or {}), **fields.cut_paths} or None)
-        return Read(used, notes, selection.unread())
-
-
-def _fill(
-    reader: Session,
-    session: Session,
-    target: exp.Table,
-    batches: Iterator[Stored],
-    fields: Fields,
-    append: bool,
-) -> None:
-    values = {field.name: field.value for field in fields.columns}
-    values |= {name: build.column(name) for name in _BOOKKEEPING}
-    parts = arrays.for_statements(map(fields.table, batches))
-    with ThreadPoolExecutor(1) as ahead:
-        following = ahead.submit(next, parts, None)
-        while part := following.result():
-            # The next rows are laid out while DuckDB reads these.
-            following, sent = ahead.submit(next, parts, None), values
-            with arrays.held(reader, part) as rows, ExitStack() as stack:
-                if append:
-                    rows = stack.enter_context(_kept(reader, rows))
-                    sent = fitting.require_fit(reader, session, target, values, rows)
-                tables.send(reader, session, target, [*sent], build.select([*sent.values()], rows))
-
-
-@contextmanager
-def _kept(reader: Session, rows: Expr) -> Iterator[Expr]:
-    """Copy rows that can be read only once."""
-    table = build.table("sqldecomp_appended", "main", "temp")
-    query, temporary = build.select([exp.Star()], rows), tables.properties_of(table)
-    reader.execute(exp.Create(this=table, kind="TABLE", expression=query, properties=temporary))
-    try:
-        yield table.copy()
-    finally:
-        with suppress(DatabaseError):
-            reader.execute(build.drop(table, "TABLE"))
+        return Read(used, [*records.notes, *notes], schema.unread())
 
 
 def _make_room(
-    session: Session, target: exp.Table, fields: Fields, old: Mapping[str, Type]
+    session: Session, target: exp.Table, fields: FlatColumns, old: Mapping[str, Type]
 ) -> list[str]:
     """Add and widen columns, and give the old rows what the new columns say of them."""
     added = [field for field in fields.columns if field.name not in old]
@@ -126,7 +103,7 @@ def _make_room(
     for new in widened:
         tables.widen(session, target, new.name, tables.data_type(new.type, session.dialect))
     for new in added:
-        tables.add_column(session, target, new.name, _kind(session, new, fields))
+        tables.add_column(session, target, new.name, _data_type(session, new, fields))
     widened += _add_places(session, target, fields, old)
     settings = [
         exp.EQ(this=build.column(new.name), expression=value)
@@ -139,7 +116,7 @@ def _make_room(
     return [f"{verb} {listing(f.name for f in some)}." for verb, some in changes.items() if some]
 
 
-def _kind(session: Session, field: Field, fields: Fields) -> exp.DataType:
+def _data_type(session: Session, field: FlatColumn, fields: FlatColumns) -> exp.DataType:
     # A DECIMAL that the profile names has no fixed size.
     if field.type is Type.DECIMAL and field.type not in session.dialect.column_types:
         return decimal_type(fields.conversions[field.stem].scale)
@@ -147,8 +124,8 @@ def _kind(session: Session, field: Field, fields: Fields) -> exp.DataType:
 
 
 def _add_places(
-    session: Session, target: exp.Table, fields: Fields, old: Mapping[str, Type]
-) -> Iterator[Field]:
+    session: Session, target: exp.Table, fields: FlatColumns, old: Mapping[str, Type]
+) -> Iterator[FlatColumn]:
     """Give DECIMAL columns the places that their new values need, and yield those."""
     exact = [f for f in fields.columns if f.type is old.get(f.name) is Type.DECIMAL]
     columns = columns_of(session, Relation(session.dialect, target)) if exact else ()
@@ -160,14 +137,14 @@ def _add_places(
             yield new
 
 
-def _implied(new: Field, old: Mapping[str, Type], from_json: bool) -> Expr | None:
+def _implied(new: FlatColumn, old: Mapping[str, Type], from_json: bool) -> Expr | None:
     """Compute a new column for the old rows. It was left out because the others told."""
 
     def filled(*parts: Part) -> list[Expr]:
         names = (new.stem + part for part in parts)
         return [build.not_null(build.column(name)) for name in names if name in old]
 
-    present = (filled(Part.PRESENT) or filled(Part.VALUE)) if new.above else [exp.true()]
+    present = filled(Part.PRESENT) or filled(Part.VALUE)
     if not present or new.part in (Part.VALUE, Part.TEXT):
         return None
     if new.part is Part.PRESENT:
@@ -176,13 +153,13 @@ def _implied(new: Field, old: Mapping[str, Type], from_json: bool) -> Expr | Non
         return build.column(new.stem) if new.stem in old else None
     counts = (build.column(s + Part.COUNT) for s in new.above if s + Part.COUNT in old)
     usual: Expr = next(counts, build.number(1))
-    if from_json and new.above and new.stem in old:
+    if from_json and new.stem in old:
         valued = build.any_of(filled(Part.VALUE, Part.TEXT))
         return build.case([(valued, usual), (present[0], build.number(0))])
     return build.when(present[0], usual)
 
 
-def _notes(fields: Fields) -> Iterator[str]:
+def _notes(fields: FlatColumns) -> Iterator[str]:
     if fields.misfits:
         columns = listing((f"{stem}{Part.TEXT} ({n:,})" for stem, n in fields.misfits.items()), 4)
         yield f"Values of another type than their column's are beside it, in {columns}."

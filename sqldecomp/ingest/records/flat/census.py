@@ -1,0 +1,80 @@
+"""Counting the paths of all records, by the walk that finds those of any documents."""
+
+import json
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from sqlglot import exp
+
+from sqldecomp.documents import arrays
+from sqldecomp.documents.addresses import ADDRESS, Address
+from sqldecomp.documents.elements import Counts, Seen
+from sqldecomp.documents.looks import Look
+from sqldecomp.documents.walk import Walk, summed
+from sqldecomp.documents.wrappers import VALUE_FIELDS
+from sqldecomp.engines.session import Session
+from sqldecomp.ingest.records import limits, sql
+from sqldecomp.model.paths import DOCUMENT, Steps
+from sqldecomp.sqlgen import build
+from sqldecomp.sqlgen.build import Expr, number, ref, refs, string
+
+_DEPTHS = (1, 2, 3, 4, 6, 8, 12, 16)
+_MOST_STRUCTURES = 1000
+_LONGEST_STRUCTURE = 100_000
+
+
+@dataclass(frozen=True)
+class Census:
+    seen: Seen
+    """With the rare keys too. Its rows are exact, and its values only some."""
+    key_lists: Mapping[Steps, Mapping[Steps, None]]
+    """For each path: the lists of keys that its objects have, the commonest first."""
+
+
+def count_paths(reader: Session, documents: Expr) -> Census:
+    """Walk one `node` of each structure, which stands for all that have it."""
+    values = "|".join(name.replace("()", r"\(\)") for name in sorted(VALUE_FIELDS))
+    pairs = string(rf'(?i)\[\{{(?:"[^"]*":"\w+",){{0,3}}"(?:{values})":')
+    query = sql.template("specimens", documents=build.subquery(documents, "documents"), pairs=pairs)
+    with sql.kept(reader, "specimens", query) as specimens:
+        return Census(_seen(reader, specimens), _key_lists(reader, specimens))
+
+
+def _seen(reader: Session, specimens: Expr) -> Seen:
+    # Each level of the walk takes time to plan, even if no row gets there.
+    fitting = ((sql.is_plain_json(ref("node"), n), number(n)) for n in _DEPTHS)
+    needed = exp.Max(this=build.case(fitting, number(limits.DEEPEST_COLUMN)))
+    [(levels,)] = reader.fetch(build.select([needed], specimens.copy()))
+    walk = Walk(reader.dialect, [], string(DOCUMENT))
+    rows = walk.finished(walk.started(build.select([exp.Star()], specimens.copy())), levels)
+    cells = build.subquery(arrays.cells(walk, rows, []), "cells")
+    query = summed(cells, [*ADDRESS, "kind", "look"], arrays.COUNTS)
+    order = [exp.Length(this=ref("above")), *refs(ADDRESS)]
+    query.order_by(build.descending(ref("times")), *map(build.ascending, order), copy=False)
+    seen = Seen()
+    for *address, type, look, times, instances in reader.fetch(query.limit(limits.MAX_PATHS)):
+        seen.counts.setdefault(Address(*address), Counts()).add(type, Look(look), times, instances)
+    return seen
+
+
+def _key_lists(reader: Session, specimens: Expr) -> dict[Steps, dict[Steps, None]]:
+    short = exp.LTE(this=exp.Length(this=ref("outline")), expression=number(_LONGEST_STRUCTURE))
+    query = build.select(
+        [ref("outline")],
+        specimens.copy(),
+        where=short,
+        group=[ref("outline")],
+        order=[build.descending(exp.Sum(this=ref("times"))), build.ascending(ref("outline"))],
+    )
+    found: dict[Steps, dict[Steps, None]] = defaultdict(dict)
+    outlines = reader.fetch(query.limit(_MOST_STRUCTURES))
+    waiting: list[tuple[Steps, Any]] = [((), json.loads(outline)) for (outline,) in outlines]
+    for steps, part in waiting:
+        if isinstance(part, list):
+            waiting.append((steps, part[0]))
+        elif isinstance(part, dict):
+            found[steps][tuple(part)] = None
+            waiting += [((*steps, k), v) for k, v in part.items() if not isinstance(v, str)]
+    return found

@@ -1,0 +1,50 @@
+"""What the statements about records share. Only DuckDB runs them."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+
+from sqlglot import exp
+
+from sqldecomp.engines.session import Session
+from sqldecomp.errors import DatabaseError
+from sqldecomp.ingest import tables
+from sqldecomp.sqlgen import build
+from sqldecomp.sqlgen.build import Expr
+from sqldecomp.sqlgen.dialect import get_dialect
+from sqldecomp.sqlgen.render import fill
+
+_IN_STRING = r'[^"\\]|\\[^u]|\\u(?:[^0]|0[^0]|00[^0]|000[^0])'
+
+
+def template(name: str, **holes: Expr | Sequence[Expr]) -> Expr:
+    duckdb = get_dialect("duckdb")
+    return fill(duckdb.records[name], duckdb, **holes)
+
+
+def is_plain_json(text: Expr, depth: int) -> Expr:
+    """Test valid JSON for at most this depth, and for having neither a NUL nor a NaN."""
+    scalar = rf'"(?:{_IN_STRING})*"|[-+.0-9eE:,\s]|true|false|null'
+    pattern = rf"(?:{scalar}|[\[{{]" * depth + f"(?:{scalar})*" + r"[\]}])*" * depth
+    return build.call("REGEXP_FULL_MATCH", text, build.string(pattern))
+
+
+def replaced(text: Expr, pattern: str, by: str) -> Expr:
+    return build.call("REGEXP_REPLACE", text, *map(build.string, (pattern, by, "g")))
+
+
+def create(duckdb: Session, table: exp.Table, rows: Expr) -> None:
+    properties = tables.properties_of(table)
+    duckdb.execute(
+        exp.Create(this=table.copy(), kind="TABLE", expression=rows, properties=properties)
+    )
+
+
+@contextmanager
+def kept(duckdb: Session, name: str, rows: Expr) -> Iterator[exp.Table]:
+    """Hold a query's rows in a temporary table until the block ends."""
+    create(duckdb, table := build.table(f"sqldecomp_{name}", "main", "temp"), rows)
+    try:
+        yield table
+    finally:
+        with suppress(DatabaseError):
+            duckdb.execute(build.drop(table, "TABLE"))
