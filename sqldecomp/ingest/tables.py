@@ -2,7 +2,7 @@
 
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from sqlglot import exp
@@ -15,6 +15,10 @@ from sqldecomp.model.read_options import NO_OPTIONS, ReadOptions
 from sqldecomp.sqlgen import build
 from sqldecomp.sqlgen.build import Expr
 from sqldecomp.sqlgen.dialect import Dialect
+
+_WRITING_MB = 400
+_COPIES = 20
+"""Of the rows that are read at once, while their documents are taken apart."""
 
 
 def data_type(family: str, dialect: Dialect) -> exp.DataType:
@@ -112,6 +116,31 @@ def send(
 def copy_out(reader: Session, rows: Expr, file: Path, **options: Expr) -> None:
     files, params = [build.string(str(file))], _copy_options(**options)
     reader.execute(exp.Copy(this=exp.Subquery(this=rows), kind=False, files=files, params=params))
+
+
+@contextmanager
+def streaming(session: Session, columns: int, longest: int) -> Iterator[None]:
+    """Make a DuckDB file take rows of up to `longest` bytes quickly, and in bounded memory."""
+    if not session.driver.caches_writes:
+        yield
+        return
+
+    def apply(settings: Mapping[str, str]) -> None:
+        for name, value in settings.items():
+            change = exp.EQ(this=build.ref(name), expression=build.string(value))
+            session.execute(exp.Set(expressions=[exp.SetItem(this=change)]))
+
+    # It would cache all that it has written. Each column has blocks of its own open.
+    # With several threads it copies each row once more to keep the order, which outweighs them.
+    at_once = min(2048 * longest, max(32 << 20, 4 * longest)) >> 20
+    own = {"memory_limit": f"{_WRITING_MB + columns + _COPIES * at_once}MB", "threads": "1"}
+    usual = {name: setting(session, name) for name in own}
+    apply(own)
+    try:
+        yield
+    finally:
+        with suppress(DatabaseError):
+            apply(usual)
 
 
 def setting(duckdb: Session, name: str) -> str:

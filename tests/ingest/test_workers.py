@@ -1,6 +1,5 @@
 """Files that workers read ahead give what reading them in turn gives, and leave nothing behind."""
 
-import json
 import os
 import signal
 import subprocess
@@ -13,7 +12,6 @@ import pytest
 
 import sqldecomp
 from sqldecomp.ingest import workers
-from sqldecomp.ingest.records.spool import Spool
 from tests.support.records import write
 
 
@@ -27,39 +25,6 @@ def loaded(source, threads, **options):
     with duckdb.connect(config={"threads": threads}) as connection:
         notes = sqldecomp.load(source, connection, "t", **options).notes
         return notes, *(connection.sql(query).fetchall() for query in ("DESCRIBE t", "FROM t"))
-
-
-def events(count):
-    for n in range(count):
-        event = {"n": n, "tag": [{"name": f"k{n % 2}", "value": n}], f"new{'abcd'[n // 15]}": '"\1'}
-        yield json.dumps(event | ({"n": [1.5, 2]} if n == 40 else {})) + "\n"
-
-
-def test_pieces_of_json_lines_give_the_rows_of_the_whole(request):
-    whole = loaded(file := write("t.jsonl", "".join(events(60))), 1)
-    request.getfixturevalue("small_jobs")
-    assert loaded(file, 3) == whole
-    assert [row[-1] for row in whole[-1]] == [*range(1, 61)]
-    assert '"\1' in whole[-1][0]
-
-
-def test_a_bad_line_in_a_later_piece_is_named(small_jobs):
-    lines = [*events(60)]
-    lines[49] = '{"n": {"cut": 1}\n'
-    with pytest.raises(sqldecomp.InputError, match="line 50: malformed JSON"):
-        loaded(write("t.jsonl", "".join(lines)), 3)
-
-
-def test_pieces_that_each_bring_new_paths_are_all_taken(request, monkeypatch):
-    def event(n):
-        own = {f"{'abcdefgh'[n // 20]}_{key}": n for key in ("x", "y")}
-        return json.dumps({"n": n, "inner": own, f"top_{'hgfedcba'[n // 20]}": [n, "x"]}) + "\n"
-
-    whole = loaded(file := write("t.jsonl", "".join(map(event, range(160)))), 1)
-    request.getfixturevalue("small_jobs")
-    read_here = calls(monkeypatch, Spool, "read")
-    assert loaded(file, 3) == whole
-    assert len(read_here) == 1
 
 
 def calls(monkeypatch, owner, name):
@@ -130,11 +95,11 @@ def test_a_folder_gives_the_same_on_any_number_of_cores(small_jobs):
 @pytest.mark.skipif(sys.platform != "linux", reason="lists processes in /proc")
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
 def test_a_stopped_load_leaves_no_worker_and_no_file(tmp_path, stop):
-    write("t.jsonl", '{"a":1}\n' * 2_000_000)
+    write("t.xml", f"<f>{'<r><a>1</a></r>' * 1_000_000}</f>")
     (scratch := tmp_path / "scratch").mkdir()
-    command = [sys.executable, "-m", "sqldecomp", "load", "t.jsonl", "t.duckdb", "--threads=2"]
+    command = [sys.executable, "-m", "sqldecomp", "load", "t.xml", "t.duckdb", "--threads=2"]
     with subprocess.Popen(command, env=os.environ | {"TMPDIR": str(scratch)}) as process:
-        while not [*scratch.glob("*/pieces.0")] and process.poll() is None:
+        while not [*scratch.glob("*/records.1")] and process.poll() is None:
             time.sleep(0.02)
         started = Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()
         process.send_signal(stop)

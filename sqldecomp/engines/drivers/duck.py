@@ -105,6 +105,7 @@ class OwnDuckDBDriver(DuckDBDriver):
     takes_limits = True
 
     def __init__(self, path: Path | None = None, *, read_only: bool = False) -> None:
+        self.caches_writes = path is not None
         self._scratch = tempfile.TemporaryDirectory(prefix="sqldecomp-")
         try:
             super().__init__(_connect(path, read_only, self._scratch.name))

@@ -67,7 +67,7 @@ class Records:
         self.added = [paths.OWN_NAME, *map(step_of, cutting.carry), *dict(iter(cutting.folders))]
         """The keys that a document may have, and its record has not."""
         self._parts, self._rows, self._contents = self._read_directly(cutting) or self._cut(cutting)
-        self.count = sum(self._contents.counts)
+        self.count, self.longest = sum(self._contents.counts), self._contents.longest
         self._require_records()
         self._require_carried(excused=earlier.options.carry or ())
         self.notes = [*self._notes(chosen=not options.record, given=bool(given.record))]
@@ -119,7 +119,7 @@ class Records:
     def _read_directly(self, cutting: Cutting) -> tuple[Sequence[DataFile], Expr, Contents] | None:
         plain = self.from_json and cutting.record == TOP and not (cutting.carry or cutting.folders)
         if plain and (read := direct.read(self._reader, self._found, cutting.folder, self._cores)):
-            return self._found, read[0], Contents(counts=read[1])
+            return self._found, *read
         return None
 
     def _cut(self, cutting: Cutting) -> tuple[Sequence[DataFile], Expr, Contents]:

@@ -14,6 +14,7 @@ from sqldecomp.engines.session import Session
 from sqldecomp.errors import DatabaseError
 from sqldecomp.ingest.finding.datafile import DataFile, reading, unpacked
 from sqldecomp.ingest.records import sql
+from sqldecomp.ingest.records.spool import Contents
 from sqldecomp.sqlgen import build
 from sqldecomp.sqlgen.build import Expr, alias, ref, string
 
@@ -23,7 +24,7 @@ _TAIL = 4096
 
 def read(
     reader: Session, files: Sequence[DataFile], folder: Path, cores: int
-) -> tuple[Expr, list[int]] | None:
+) -> tuple[Expr, Contents] | None:
     """Select (part, position, record), and count each file's records.
 
     Return None for files that DuckDB refuses, or reads more laxly than our own reader does.
@@ -39,20 +40,22 @@ def read(
         sql.is_plain_json(record.copy(), _DEEPEST),
         exp.Not(this=trailing_comma),
     ]
-    figures = [ref("part"), build.count(), build.count(build.all_of(fits))]
+    longest = exp.Max(this=build.call("STRLEN", record.copy()))
+    figures = [ref("part"), build.count(), build.count(build.all_of(fits)), longest]
     # An error would end the reader's transaction, so another connection tries first.
     with session_on(OwnDuckDBDriver(), reader.log, Resources(threads=cores)) as trial:
         try:
             found = trial.fetch(build.select(figures, rows.copy(), group=[ref("part")]))
         except DatabaseError:
             return None
-    if any(every != fitting for _, every, fitting in found):
+    if any(every != fitting for _, every, fitting, _ in found):
         return None
-    by_part = {part: every for part, every, _ in found}
+    by_part = {part: every for part, every, *_ in found}
     counts = [by_part.get(part, 0) for part in range(len(files))]
     before = of_part([*map(build.number, accumulate(counts, initial=0))])
     position = exp.Sub(this=exp.Window(this=exp.RowNumber()), expression=before)
-    return build.select([exp.Star(), alias(position, "position")], rows), counts
+    contents = Contents(counts=counts, longest=max((row[-1] for row in found), default=0))
+    return build.select([exp.Star(), alias(position, "position")], rows), contents
 
 
 def of_part(values: Sequence[Expr]) -> Expr:

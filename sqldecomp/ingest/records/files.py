@@ -45,7 +45,7 @@ def read(path: DataFile, listener: Listener, convention: Convention) -> Iterator
 
 def in_pieces(file: DataFile, record: str) -> list[DataFile]:
     """Cut XML into pieces that can be read apart, if it is evident where."""
-    if file.packed or file.format != "xml":
+    if file.packed or file.partition or file.format != "xml":
         return [file]
     pieces: list[Piece] = []
     with opened(file) as stream:

@@ -132,7 +132,7 @@ class _JsonReader:
         if not isinstance(value, dict):
             value, text = {}, f'{{"{OWN_VALUE}":{text}}}'
         named = {OWN_NAME: storable(name)} if self._listener.keeps_names else {}
-        return whole, with_members(text, named), set(value)
+        return whole, with_members(text, named), value
 
 
 class _Stream:

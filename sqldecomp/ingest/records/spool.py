@@ -8,7 +8,6 @@ from dataclasses import dataclass, field
 from functools import partial
 from itertools import count
 from pathlib import Path
-from typing import IO
 
 import msgspec
 
@@ -105,13 +104,9 @@ def _spool(cutting: Cutting, parts: Sequence[DataFile], first: int, output: Path
             reopened = part.piece.reopened if part.piece else 0
             around = RecordFinder(cutting.record, cutting.carry, reopened)
             records = files.read(part, around, convention)
-            if cutting.carry:
-                records = _carrying(records, around, convention, part)
-            folders = {k: cutting.folders[k, v] for k, v in part.partition if v is not None}
-            for position, (text, document, keys) in enumerate(records, 1):
-                if folders:  # A record's own field wins over its folder.
-                    lacking = {k: v for k, v in folders.items() if k not in keys}
-                    document = with_members(document, lacking)
+            if cutting.carry or part.partition:
+                records = _with_surroundings(records, cutting, around, convention, part)
+            for position, (text, document, _) in enumerate(records, 1):
                 line = encode(_Line(number, position, text, None if document is text else document))
                 contents.longest = max(contents.longest, lines.write(line + b"\n"))
             contents.counts.append(around.records)
@@ -120,13 +115,20 @@ def _spool(cutting: Cutting, parts: Sequence[DataFile], first: int, output: Path
     return contents
 
 
-def _carrying(
-    records: Iterator[Record], around: RecordFinder, convention: Convention, file: DataFile
+def _with_surroundings(
+    records: Iterator[Record],
+    cutting: Cutting,
+    around: RecordFinder,
+    convention: Convention,
+    file: DataFile,
 ) -> Iterator[Record]:
-    """Add the fields of --carry. The records wait on disk, since a field may come after them."""
-    waiting: IO[bytes]
+    """Add what --carry and the folders give. The records wait, since a field may follow them."""
+    folders = {k: cutting.folders[k, v] for k, v in file.partition if v is not None}
     with tempfile.TemporaryFile() as waiting:
-        waiting.writelines(map(pickle.dumps, records))
+        for text, document, keys in records:
+            pickle.dump((text, document), waiting)
+            # A file's own field wins over its folder.
+            folders = {key: value for key, value in folders.items() if key not in keys}
         waiting.seek(0)
         columns = {}
         for carried in around.carried:
@@ -141,6 +143,6 @@ def _carrying(
                 carried.found = [(at, text and typed(str(text))) for at, text in carried.found]
             columns[step] = around.values(carried)
         for row in range(around.records):
-            text, document, keys = pickle.load(waiting)
+            text, document = pickle.load(waiting)
             added = {step: own[0] for step, values in columns.items() if (own := values[row])}
-            yield text, with_members(document, added), keys
+            yield text, with_members(document, added | folders), ()

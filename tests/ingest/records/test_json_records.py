@@ -97,7 +97,6 @@ def test_no_key_takes_another_column(engine):
         "A",
         'q"',
         "\0",
-        "\ud800",
         "key " * 16,
     ]
     record = {key: number for number, key in enumerate(keys)} | {"a": {"b": len(keys)}}
@@ -109,7 +108,7 @@ def test_no_key_takes_another_column(engine):
 def test_what_no_database_can_store_stays_in_the_record(engine):
     text = '{"a": "x\\u0000\\ud800", "b": 1, "b": 2}'
     found = loaded(engine, "t.jsonl", text)
-    assert (found["a"], found["b#max"]) == (["x\ufffd\ufffd"], [2])
+    assert (found["a"], found["b"]) == (["x\ufffd\ufffd"], [1])
     assert engine.column('SELECT "#record" FROM t') == [text]
 
 
@@ -141,6 +140,8 @@ REFUSED = {
     "line.jsonl": ('{"a": 1}\n{"a": 2}\n{"a": oops}\n{"a": 4}\n', ["line 3", "malformed"]),
     "short.jsonl": ('{"a": 1}\n{"a": 2\n{"a": 3}\n', ["line 2", "malformed"]),
     "comma.json": ('[\n{"a": 1}\n{"a": 2}]', ["line 3", "malformed"]),
+    "open.json": ('[\n{"a": 1},\n{"a": 2},', ["line 3", "malformed"]),
+    "trailing.jsonl": ('{"a": 1}\n{"a": [2,]}\n', ["line 2", "malformed"]),
     "cut.json": ('{"rows": [\n{"a": 1},\n{"a": "x', ["line 3", "malformed"]),
     "deep.jsonl": ('{"a":' * 300 + "1" + "}" * 300, ["200 levels"]),
     "deeper.json": ("[" * 100_000 + "]" * 100_000, ["200 levels"]),

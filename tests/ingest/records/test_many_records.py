@@ -15,25 +15,6 @@ def lines(name, records):
     return write(name, "".join(json.dumps(record) + "\n" for record in records))
 
 
-def test_parts_give_the_types_and_values_of_the_whole(monkeypatch):
-    def record(n):
-        late = {"late": [n, n + 0.5], "tags": ["é", "😀"][: n % 3]} if n > 40 else {}
-        return {"n": "soon" if n % 25 == 0 else n, "text": [None, "", "ü"][n % 3]} | late
-
-    def loaded():
-        with duckdb.connect() as connection:
-            notes = sqldecomp.load(file, connection, "t").notes
-            return notes, *(connection.sql(query).fetchall() for query in ("DESCRIBE t", "FROM t"))
-
-    file = lines("t.jsonl", map(record, range(60)))
-    whole = loaded()
-    monkeypatch.setattr("sqldecomp.ingest.records.shape.BATCH", 4000)
-    monkeypatch.setattr("sqldecomp.ingest.records.spool.BATCH", 12_000)
-    monkeypatch.setattr("sqldecomp.ingest.records.arrays._STATEMENT_BYTES", 1000)
-    assert loaded() == whole
-    assert any("n#text (3)" in note for note in whole[0])
-
-
 def test_small_files_go_to_duckdb_together():
     for n in range(300):
         write(

@@ -78,7 +78,7 @@ def crowded(monkeypatch):
 
 
 def test_of_too_many_paths_the_outer_and_a_small_kinds_are_kept(crowded):
-    tree = sqldecomp.split(crowded)
+    tree = sqldecomp.split(crowded, no_expand=True)
     assert {"kind", "repo#present", "star#present", "star.at"} <= set(tree.source.columns)
     assert len(tree.source.columns) == 12 - 1 + 3
     assert "stay in #record" in " ".join(tree.notes)
@@ -86,10 +86,10 @@ def test_of_too_many_paths_the_outer_and_a_small_kinds_are_kept(crowded):
 
 
 def test_include_and_exclude_choose_among_too_many_paths(crowded):
-    tree = sqldecomp.split(crowded, include=["kind", "repo.f9*"])
+    tree = sqldecomp.split(crowded, no_expand=True, include=["kind", "repo.f9*"])
     assert [c.name for c in tree.columns] == ["kind", "repo.f9#present", "repo.f9.x"]
     assert sqldecomp.check(tree, crowded).findings == []
-    tree = sqldecomp.split(crowded, exclude=["kind", "repo.f1*"], where="kind <> ''")
+    tree = sqldecomp.split(crowded, no_expand=True, exclude=["kind", "repo.f1*"], where="kind <> ''")
     assert "repo.f2#present" in tree.source.columns
     assert not [name for name in tree.source.columns if name.startswith("repo.f1")]
 
@@ -115,7 +115,8 @@ def test_no_rare_key_and_no_key_of_a_map_reaches_a_tree(duckdb, format):
     found = loaded(duckdb, f"t.{format}", text)
     assert (list(found), found["by.size()"]) == (["k", "by#present", "by.size()"], [2] * 60)
     assert duckdb.count("t", """"#record" LIKE '%ann%stray%'""") == 1
-    tree = json.dumps(sqldecomp.split(f"t.{format}", exclude="acl.*").to_dict())
+    tree = json.dumps(sqldecomp.split(f"t.{format}").to_dict())
+    tree += str(sqldecomp.profile(f"t.{format}", exclude="acl.*").to_dict())
     assert not [key for key in ("ann@", "acl.ann", "stray", "u1") if key in tree]
 
 
@@ -133,8 +134,8 @@ def test_a_small_append_adds_no_rare_key_and_fills_a_known_one(duckdb):
 
 @pytest.mark.parametrize("format", ["jsonl", "xml"])
 def test_endless_ids_are_counted_and_leave_room_for_later_fields(duckdb, monkeypatch, format):
-    monkeypatch.setattr("sqldecomp.ingest.records.limits.CROWD", 10)
-    monkeypatch.setattr("sqldecomp.ingest.records.limits.MAX_PATHS_IN_CROWDS", 10)
+    monkeypatch.setattr("sqldecomp.ingest.records.limits.MAX_PATHS", 30)
+    monkeypatch.setattr("sqldecomp.ingest.records.xml.reader._MOST_TAGS", 10)
     text = lines([{"by": {f"u{n}": {"a": [1, 2]}}} for n in range(40)] + [{"late": 1}] * 5)
     if format == "xml":
         text = rows([f"<by><u{n}><a/></u{n}></by>" for n in range(40)] + ["<late>1</late>"] * 5)
@@ -187,11 +188,12 @@ def test_pairs_become_columns(duckdb, form):
     }
 
 
-def test_pairs_keyed_by_data_are_a_map_and_richer_items_are_no_pairs(duckdb):
+def test_items_keyed_by_data_or_with_more_fields_are_no_pairs(duckdb):
     acl, items = [{"key": "a@example.com", "value": 1}], [{"name": "a", "value": 1, "unit": "m"}]
     found = loaded(duckdb, "t.jsonl", lines([{"acl": acl, "i": items}]))
     assert {name for name in found if "#" not in name} == {
-        "acl.size()",
+        "acl.key",
+        "acl.value",
         "i.name",
         "i.value",
         "i.unit",

@@ -66,10 +66,7 @@ def test_absent_is_not_empty(engine):
 def test_a_rule_tells_absent_from_empty():
     write("t.xml", rows(*["<fee/><plan>free</plan>", "<plan>monthly</plan>"] * 20))
     tree = sqldecomp.split("t.xml", split_on="fee*", segments=2)
-    assert {leaf.where for leaf in named(tree)} == {
-        '"fee#present" IS NULL',
-        '"fee#present" IS NOT NULL',
-    }
+    assert {(leaf.name, leaf.rows) for leaf in named(tree)} == {("has_fee", 20), ("no_fee", 20)}
 
 
 def test_repeated_elements_are_counted_and_summarised(engine):
@@ -86,7 +83,7 @@ def test_repeated_elements_are_counted_and_summarised(engine):
 
 def test_names_alone_give_groups_and_keep_bookkeeping_out(engine):
     load(engine, "secret.xml", rows(*["<n>1</n><n>2</n><k>a</k>", "<n/><k>b</k>"] * 10))
-    tree = sqldecomp.split(engine.source, "t")
+    tree = sqldecomp.split(engine.source, "t", no_expand=True)
     parts = ["#present", "", "#count", "#min", "#mean", "#max"]
     assert {c.name: (c.group, c.presence) for c in tree.columns} == {
         **{f"n{part}": ("n", "n#present") for part in parts},

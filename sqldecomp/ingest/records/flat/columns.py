@@ -183,7 +183,7 @@ def _measured(
         tests = [
             build.equals(ref("size"), 0),
             build.all_of([occurs, build.equals(ref("valued"), 0)]),
-            build.at_least(ref("most"), 2),
+            build.at_least(ref("valued"), 2),
             ref("uneven"),
         ]
         figures = [ref("place"), *(build.call("BOOL_OR", test) for test in tests)]

@@ -68,35 +68,30 @@ class Extraction:
         return build.subquery(documents, "taken")
 
     def cells(self, documents: Expr) -> Expr:
-        """Count each path's texts, as rows of (place, field, size, valued, most, uneven, n).
+        """Count each path's texts, as rows of (place, field, n) and what those records have there.
 
-        `size` and `valued` say whether the path occurs in those rows, and has values there.
+        That is its `size`, how many of those are `valued`, and whether that is `uneven`.
         """
-        places = {path: number(place) for place, path in enumerate(self._kept)}
+        places = {path: place for place, path in enumerate(self._kept)}
         slots = range(1, len(self._top.pointers.expressions) + 1)
-        singles = (places.get(self._singles.get(n, self._root), number(-1)) for n in slots)
-        queries = [
-            sql.template(
-                "single_cells",
-                rows=self.rows(documents.copy()),
-                places=exp.Array(expressions=[*singles]),
-                nodes=self._top.column,
-                text=_text(ref("node")),
-                size=self._size(ref("node")),
-            )
-        ]
-        if listed := {path: own for path, own in self.taken.items() if own.listed}:
-            columns: dict[str, Sequence[Expr]] = {
-                "places": [places[path] for path in listed],
-                "texts": [own.text for own in listed.values()],
-                "sizes": [own.size for own in listed.values()],
-                "expected": [*map(self._expected, listed)],
-            }
-            holes = {
-                n: exp.Array(expressions=[e.copy() for e in own]) for n, own in columns.items()
-            }
-            queries.append(sql.template("listed_cells", rows=self.rows(documents), **holes))
-        return build.union_all(queries)
+        listed = {path: own for path, own in self.taken.items() if own.listed}
+        lists: dict[str, Sequence[Expr]] = {
+            "singles": [number(places.get(self._singles.get(n, self._root), -1)) for n in slots],
+            "listed": [number(-1), *(number(places[path]) for path in listed)],
+            "texts": [exp.Null(), *(own.text for own in listed.values())],
+            "sizes": [exp.Null(), *(own.size for own in listed.values())],
+            "expected": [number(1), *map(self._expected, listed)],
+        }
+        holes = {n: exp.Array(expressions=[e.copy() for e in own]) for n, own in lists.items()}
+        node = ref("node")
+        return sql.template(
+            "cells",
+            rows=self.rows(documents),
+            nodes=self._top.column,
+            text=_text(node),
+            size=self._size(node),
+            **holes,
+        )
 
     def _expected(self, path: FlatPath) -> Expr:
         """Say how often it occurs if each parent has it once. A pair's key does once in all."""

@@ -157,10 +157,11 @@ class FlatSchema:
             else:
                 granted.append(child)
         self._grant(path, granted)
+        chosen = set(granted)
         if data is not None:
             yield from self._size(path, [*children], allowed)
         for child, at in children.items():
-            yield from self._visit(child, at, child in granted)
+            yield from self._visit(child, at, child in chosen)
 
     def _with_items(self, path: FlatPath, level: Sequence[Address]) -> list[Address]:
         """List the addresses of its values and of all their items, and note their types."""
@@ -211,7 +212,10 @@ class FlatSchema:
             types = {type for way in ways for type in self._seen.counts[item.key(*way)].types}
             if paths.is_among(path.steps, self._known) or types <= {"object", "null"}:
                 return {}
-            if not self._explorer.opened(lists[0], path.steps).key_field:
+            # An XML element that never repeats is no list.
+            counts = self._seen.counts
+            repeats = self._from_json or counts[item].values > counts[lists[0]].values
+            if not (repeats and self._explorer.opened(lists[0], path.steps).key_field):
                 return {}
         keys = [(a.member,) for a in self._seen.members(item) if is_key_field(a.member)]
         path.pair_fields = [*keys[:1], *ways] if keys and ways else ()

@@ -85,9 +85,9 @@ def write(
             types = {field.name: _data_type(session, field, fields) for field in fields.columns}
             types |= {name: tables.data_type(type, session.dialect) for name, type in others}
             tables.create(session, target, types)
-        tables.send(
-            reader, session, target, [*values], build.select([*values.values()], rows.copy())
-        )
+        with tables.streaming(session, fields.width, records.longest):
+            query = build.select([*values.values()], rows.copy() if append else rows)
+            tables.send(reader, session, target, [*values], query)
         tables.analyze(session, target)
         used = replace(fields.options.over(records.options), pairs=schema.pairs())
         used = replace(used, paths={**(earlier.options.paths or {}), **fields.cut_paths} or None)
