@@ -75,12 +75,12 @@ def add_rows(
     added = {column.name: new.type_of(column) for column, known in pairs.items() if known is None}
     if free is not None and not session.dialect.alters_before_emptying:
         tables.empty(session, target)
-    for name, kind in widened.items():
-        tables.widen(session, target, name, kind, rows_stay=free is None)
-    for name, kind in retyped.items():
-        tables.retype(session, target, name, kind)
-    for name, kind in added.items():
-        tables.add_column(session, target, name, kind)
+    for name, sql_type in widened.items():
+        tables.widen(session, target, name, sql_type, rows_stay=free is None)
+    for name, sql_type in retyped.items():
+        tables.retype(session, target, name, sql_type)
+    for name, sql_type in added.items():
+        tables.add_column(session, target, name, sql_type)
     lacking = [column.name for column in old if column.name not in values]
     dropped = [name for name in lacking if name in (free or ())]
     for name in dropped:

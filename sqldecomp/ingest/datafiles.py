@@ -13,7 +13,7 @@ from sqldecomp.errors import DatabaseError, InputError, TimedOutError
 from sqldecomp.ingest import frames, parquet, tables, workbooks
 from sqldecomp.ingest.delimited.reading import typed_rows
 from sqldecomp.ingest.finding.datafile import DataFile, unpacked
-from sqldecomp.ingest.finding.listing import Found
+from sqldecomp.ingest.finding.listing import FoundFiles
 from sqldecomp.ingest.gathering import Located, gather
 from sqldecomp.ingest.records.flat import writing
 from sqldecomp.model.read_options import Earlier, Read, ReadOptions
@@ -31,7 +31,7 @@ def resolved(
 ) -> object:
     """Return a path's files, or a frame as it is. Refuse the options of other formats."""
     data = gather(source, options, earlier, stack) if isinstance(source, Located) else source
-    formats = {file.format for file in data.files} if isinstance(data, Found) else set()
+    formats = {file.format for file in data.files} if isinstance(data, FoundFiles) else set()
     if options.sheet and "excel" not in formats:
         raise InputError("--sheet is for workbooks; leave it out")
     if options.format and not formats:
@@ -47,12 +47,12 @@ def resolved(
 
 
 def holds_records(data: object) -> bool:
-    return isinstance(data, Found) and data.family in ("xml", "json")
+    return isinstance(data, FoundFiles) and data.family in ("xml", "json")
 
 
 def notes_on(data: object) -> list[str]:
     """Say which files were left out."""
-    return [*data.notes] if isinstance(data, Found) else []
+    return [*data.notes] if isinstance(data, FoundFiles) else []
 
 
 def refuse(options: ReadOptions, but: Collection[str], what_for: str) -> None:
@@ -73,7 +73,8 @@ def attach(
     """Make the source a table of the embedded session, read like the earlier files if it can."""
     data = resolved(source, options, earlier, stack, but=["null"])
     if not (
-        isinstance(data, Found) and {file.format for file in data.files} & {"csv", "tsv", "excel"}
+        isinstance(data, FoundFiles)
+        and {file.format for file in data.files} & {"csv", "tsv", "excel"}
     ):
         options = replace(options, null=None)  # Typed values become NULL as a database's do.
     if holds_records(data) != earlier.from_records:
@@ -96,20 +97,20 @@ def create_from(
     One that is `passing` does not outlive the session, so it can read Parquet in place.
     """
 
-    def create(rows: Expr, kind: str = "TABLE") -> str:
+    def create(rows: Expr, made: str = "TABLE") -> str:
         query = build.select([exp.Star()], rows)
         properties = tables.properties_of(target)
         session.execute(
-            exp.Create(this=target.copy(), kind=kind, expression=query, properties=properties)
+            exp.Create(this=target.copy(), kind=made, expression=query, properties=properties)
         )
-        return kind
+        return made
 
-    if isinstance(data, Found) and holds_records(data):
+    if isinstance(data, FoundFiles) and holds_records(data):
         return "TABLE", writing.write(session, data.files, target, options, earlier)
     if not session.driver.lent:
         # Otherwise times without an offset would be read in this machine's zone.
         session.execute(command("SET TimeZone = 'UTC'"))
-    if not isinstance(data, Found):
+    if not isinstance(data, FoundFiles):
         with frames.rows_of(session, data) as (rows, notes):
             return create(rows), Read(notes=notes)
     try:
@@ -118,10 +119,10 @@ def create_from(
                 # A query on a view would trust wrong statistics, and copies end with this block.
                 in_place = passing and files == data.files
                 in_place = in_place and not parquet.has_legacy_statistics(session, files)
-                kind = create(
+                made = create(
                     parquet.rows_of(session, files, earlier), "VIEW" if in_place else "TABLE"
                 )
-                return kind, Read(options.over(earlier.options))
+                return made, Read(options.over(earlier.options))
             with typed_rows(session, files, options, earlier) as (rows, read):
                 return create(rows), read
     except TimedOutError:
@@ -131,7 +132,7 @@ def create_from(
 
 
 @contextmanager
-def _readable(found: Found, options: ReadOptions) -> Iterator[list[DataFile]]:
+def _readable(found: FoundFiles, options: ReadOptions) -> Iterator[list[DataFile]]:
     """Yield the files, with workbooks as CSV and Parquet unpacked."""
     with tempfile.TemporaryDirectory(prefix="sqldecomp-") as scratch:
         files = []

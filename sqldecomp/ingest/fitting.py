@@ -77,7 +77,7 @@ class Fitter:
         rounded = build.call("ROUND", value.copy(), build.number(scale))
         return None if self.count(exp.NEQ(this=rounded, expression=value.copy())) else value
 
-    def _cast(self, new: Column, kind: exp.DataType) -> Expr | None:
+    def _cast(self, new: Column, sql_type: exp.DataType) -> Expr | None:
         """Cast the values, if every one comes back the same from that type."""
 
         def cast(value: Expr, to: exp.DataType) -> Expr:
@@ -85,9 +85,9 @@ class Fitter:
             through = build.cast(value, exp.DType.TEXT) if new.type in NUMBERS else value
             return exp.TryCast(this=through, to=to)
 
-        if kind == self._type(new.engine_type):
+        if sql_type == self._type(new.engine_type):
             return build.column(new.name)
-        there = cast(build.column(new.name), kind)
+        there = cast(build.column(new.name), sql_type)
         back = cast(there.copy(), self._type(new.engine_type))
         changed = self.count(exp.NullSafeNEQ(this=back, expression=build.column(new.name)))
         return None if changed else there

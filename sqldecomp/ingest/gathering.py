@@ -10,21 +10,21 @@ from pathlib import Path, PurePosixPath
 from sqldecomp.errors import Error, InputError, missing_extra
 from sqldecomp.ingest.finding import listing, names
 from sqldecomp.ingest.finding.datafile import DataFile
-from sqldecomp.ingest.finding.listing import Found
+from sqldecomp.ingest.finding.listing import FoundFiles
 from sqldecomp.ingest.lakes import tables
 from sqldecomp.ingest.lakes.copying import copy_rows
 from sqldecomp.ingest.lakes.tables import LakeTable
-from sqldecomp.ingest.remote.address import Address
+from sqldecomp.ingest.remote.address import RemoteAddress
 from sqldecomp.model.read_options import Earlier, ReadOptions
 
-Located = Path | Address
+Located = Path | RemoteAddress
 
 
 def table_name(source: Located) -> str:
     return names.table_name(source) if isinstance(source, Path) else names.stem_of(source.path)
 
 
-def gather(source: Located, options: ReadOptions, earlier: Earlier, stack: ExitStack) -> Found:
+def gather(source: Located, options: ReadOptions, earlier: Earlier, stack: ExitStack) -> FoundFiles:
     """Find the source's files. Remote ones and a lake table's rows are copied first."""
     may_be_table = options.format in (None, "parquet")
     if isinstance(source, Path):
@@ -44,22 +44,24 @@ def gather(source: Located, options: ReadOptions, earlier: Earlier, stack: ExitS
         return str(text).replace(str(copy), str(source))
 
     @stack.push
-    def name_the_original(_kind: object, error: BaseException | None, _trace: object) -> None:
+    def name_the_original(_class: object, error: BaseException | None, _trace: object) -> None:
         if isinstance(error, Error):
             error.args = (shown(error),)
 
     found = listing.find(copy, options, earlier)
-    return Found(source, [replace(file, origin=shown(file)) for file in found.files], found.notes)
+    return FoundFiles(
+        source, [replace(file, origin=shown(file)) for file in found.files], found.notes
+    )
 
 
 def _scratch(stack: ExitStack) -> Path:
     return Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="sqldecomp-"))).resolve()
 
 
-def _copied(table: LakeTable, source: Located, folder: Path) -> Found:
+def _copied(table: LakeTable, source: Located, folder: Path) -> FoundFiles:
     copy = folder / "rows.parquet"
     note = copy_rows(table, copy)
-    return Found(source, [DataFile(copy, "parquet", origin=str(source))], [note])
+    return FoundFiles(source, [DataFile(copy, "parquet", origin=str(source))], [note])
 
 
 def _local_table(source: Path) -> LakeTable | None:
@@ -79,7 +81,7 @@ def _local_table(source: Path) -> LakeTable | None:
     return tables.table_around(files, names_in, source)
 
 
-def _from_s3(source: Address, folder: Path, may_be_table: bool) -> Path | LakeTable:
+def _from_s3(source: RemoteAddress, folder: Path, may_be_table: bool) -> Path | LakeTable:
     try:
         from sqldecomp.ingest.remote.s3 import Bucket
     except ImportError:
@@ -101,7 +103,7 @@ def _from_s3(source: Address, folder: Path, may_be_table: bool) -> Path | LakeTa
     return folder / source.path
 
 
-def _from_web(source: Address, folder: Path) -> Path:
+def _from_web(source: RemoteAddress, folder: Path) -> Path:
     from sqldecomp.ingest.remote import web  # Its library is slow to load.
 
     # Only the name is kept: a folder such as token=… would become a column.

@@ -17,7 +17,7 @@ from sqldecomp.errors import InputError
 from sqldecomp.files import PathLike
 from sqldecomp.ingest import appending, datafiles, replacing, tables
 from sqldecomp.ingest.finding.datafile import DataFile
-from sqldecomp.ingest.finding.listing import Found, matches, no_such_file
+from sqldecomp.ingest.finding.listing import FoundFiles, matches, no_such_file
 from sqldecomp.ingest.gathering import table_name
 from sqldecomp.ingest.options import FileOptions, read_options, resources_of
 from sqldecomp.ingest.records.flat import writing
@@ -105,7 +105,7 @@ def _load(
         raise InputError("load takes --include for XML and JSON files only; leave it out")
     if entry and append:
         read = _append(session, data, target, entry, options, earlier)
-    elif entry and (kept := replacing.attachments_of(session, entry)).kinds:
+    elif entry and (kept := replacing.attachments_of(session, entry)).sorts:
         read = replacing.refill(session, data, target, options, kept)
     else:
         if entry:
@@ -147,7 +147,7 @@ def _find(session: Session, table: str) -> tuple[exp.Table, Entry | None]:
 
 
 def _create(session: Session, data: object, target: exp.Table, options: ReadOptions) -> Read:
-    if isinstance(data, Found) and datafiles.holds_records(data):
+    if isinstance(data, FoundFiles) and datafiles.holds_records(data):
         return writing.write(session, data.files, target, options, Earlier())
     if session.dialect.reads_files:
         return datafiles.create_from(session, data, target, options, Earlier())[1]
@@ -165,7 +165,7 @@ def _append(
     options: ReadOptions,
     earlier: Earlier,
 ) -> Read:
-    found = data.files if isinstance(data, Found) and datafiles.holds_records(data) else []
+    found = data.files if isinstance(data, FoundFiles) and datafiles.holds_records(data) else []
     if bool(found) != ({paths.RECORD, paths.FILE, paths.POSITION} <= {*earlier.columns}):
         made = "was not" if found else "was"
         raise InputError(

@@ -18,7 +18,7 @@ from sqldecomp.prose import listing
 class Attachments:
     """What would be lost with a table if it were dropped."""
 
-    kinds: frozenset[str]
+    sorts: frozenset[str]
     columns: frozenset[str]
     """Those that something depends on."""
 
@@ -29,13 +29,13 @@ def has_own_comment(entry: Entry) -> bool:
 
 def attachments_of(session: Session, entry: Entry) -> Attachments:
     found = session.catalog("attachments", **entry.as_literals())
-    kinds = {kind for _, kind in found} | ({"comments"} if has_own_comment(entry) else set())
-    if "children" in kinds:
+    sorts = {sort for _, sort in found} | ({"comments"} if has_own_comment(entry) else set())
+    if "children" in sorts:
         raise InputError(
             f"other tables inherit from {entry.label}, and would lose their rows too; "
             "choose another --table"
         )
-    return Attachments(frozenset(kinds), frozenset(column for column, _ in found if column))
+    return Attachments(frozenset(sorts), frozenset(column for column, _ in found if column))
 
 
 def refill(
@@ -51,5 +51,5 @@ def refill(
         if kept.columns and not any(appending.paired(new, old).values()):
             raise appending.no_column_shared(old)
         notes = appending.add_rows(new, target, old, free)
-    said = f"Replaced the rows, and kept the table's {listing(sorted(kept.kinds), 12)}."
+    said = f"Replaced the rows, and kept the table's {listing(sorted(kept.sorts), 12)}."
     return Read(new.read.options, [*new.read.notes, said, *notes])

@@ -100,13 +100,13 @@ def staged(
 ) -> Iterator[Staged]:
     with tables.reader_for(session) as reader:
         table = build.table("sqldecomp_staged", "main", "temp")
-        kind, read = datafiles.create_from(reader, data, table, options, earlier, passing=True)
+        made, read = datafiles.create_from(reader, data, table, options, earlier, passing=True)
         try:
             relation = Relation(reader.dialect, table)
             yield Staged(reader, session, relation, columns_of(reader, relation), read)
         finally:
             with suppress(DatabaseError):
-                reader.execute(build.drop(table, kind))
+                reader.execute(build.drop(table, made))
 
 
 def _is_nested(column: Column) -> bool:

@@ -31,7 +31,7 @@ def as_literals(target: exp.Table) -> dict[str, list[Expr]]:
 
 
 def create(session: Session, target: exp.Table, columns: Mapping[str, exp.DataType]) -> None:
-    definitions = [_definition(name, kind, session.dialect) for name, kind in columns.items()]
+    definitions = [_definition(name, sql_type, session.dialect) for name, sql_type in columns.items()]
     schema = exp.Schema(this=target.copy(), expressions=definitions)
     session.execute(exp.Create(this=schema, kind="TABLE", properties=properties_of(target)))
 
@@ -41,8 +41,8 @@ def properties_of(target: exp.Table) -> exp.Properties:
     return exp.Properties(expressions=[exp.TemporaryProperty()] if target.catalog == "temp" else [])
 
 
-def add_column(session: Session, target: exp.Table, name: str, kind: exp.DataType) -> None:
-    action = _definition(name, kind, session.dialect)
+def add_column(session: Session, target: exp.Table, name: str, sql_type: exp.DataType) -> None:
+    action = _definition(name, sql_type, session.dialect)
     session.execute(exp.Alter(this=target.copy(), kind="TABLE", actions=[action]))
 
 
@@ -51,9 +51,9 @@ def drop_column(session: Session, target: exp.Table, name: str) -> None:
     session.execute(exp.Alter(this=target.copy(), kind="TABLE", actions=[action]))
 
 
-def retype(session: Session, target: exp.Table, name: str, kind: exp.DataType) -> None:
+def retype(session: Session, target: exp.Table, name: str, sql_type: exp.DataType) -> None:
     """Give any type to a column that holds no value."""
-    action = exp.AlterColumn(this=build.name(name), dtype=kind, using=exp.Null())
+    action = exp.AlterColumn(this=build.name(name), dtype=sql_type, using=exp.Null())
     session.execute(exp.Alter(this=target.copy(), kind="TABLE", actions=[action]))
 
 
@@ -63,10 +63,10 @@ def empty(session: Session, target: exp.Table) -> None:
 
 
 def widen(
-    session: Session, target: exp.Table, name: str, kind: exp.DataType, *, rows_stay: bool = True
+    session: Session, target: exp.Table, name: str, sql_type: exp.DataType, *, rows_stay: bool = True
 ) -> None:
     """Give a column a wider type, if that changes none of its values."""
-    if rows_stay and kind.is_type(exp.DType.DOUBLE):
+    if rows_stay and sql_type.is_type(exp.DType.DOUBLE):
         exact = build.between(build.column(name), -(2**53), 2**53)
         rounded = build.count(exp.Not(this=exp.Paren(this=exact)))
         if session.fetch(build.select([rounded], target.copy())) != [(0,)]:
@@ -74,7 +74,7 @@ def widen(
                 f"column {name} now gets fractions, but a float would round its largest "
                 "integers; load the new rows into another --table"
             )
-    action = exp.AlterColumn(this=build.name(name), dtype=kind)
+    action = exp.AlterColumn(this=build.name(name), dtype=sql_type)
     try:
         session.execute(exp.Alter(this=target.copy(), kind="TABLE", actions=[action]))
     except DatabaseError as error:
@@ -177,6 +177,6 @@ def check_length(what: str, name: str, dialect: Dialect) -> None:
         )
 
 
-def _definition(name: str, kind: exp.DataType, dialect: Dialect) -> Expr:
+def _definition(name: str, sql_type: exp.DataType, dialect: Dialect) -> Expr:
     check_length("column", name, dialect)
-    return exp.ColumnDef(this=build.name(name), kind=kind)
+    return exp.ColumnDef(this=build.name(name), kind=sql_type)

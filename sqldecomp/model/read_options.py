@@ -9,7 +9,7 @@ from sqldecomp.model.paths import parts_of
 from sqldecomp.model.values import Type
 
 _READ_WITH = "Read by sqldecomp with "
-_LISTS = ("carry", "null", "markers", "pairs", "appended")
+_LISTS = ("carry", "null", "markers", "pairs", "lists", "appended")
 FORMATS = ("csv", "tsv", "excel", "parquet", "xml", "json", "jsonl")
 _SYNONYMS = {"xlsx": "excel", "xls": "excel", "ndjson": "jsonl"}
 _CHOICES = {"format": FORMATS, "decimal": (".", ","), "dates": ("dmy", "mdy", "ymd")}
@@ -45,6 +45,8 @@ class ReadOptions:
     """No option: what earlier files were seen to write for NULL, such as NA."""
     pairs: tuple[str, ...] | None = None
     """No option: the lists that earlier files had read as pairs of key and value."""
+    lists: tuple[str, ...] | None = None
+    """No option: digests of the paths at which the first XML files had lists of elements."""
     appended: tuple[str, ...] | None = None
     """No option: the flat columns that later files added to a table of records."""
     paths: Mapping[str, str] | None = field(default=None, hash=False)

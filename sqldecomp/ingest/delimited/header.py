@@ -70,7 +70,7 @@ def is_table(rows: Sequence[Row]) -> bool:
             if len(labels) == len(block):
                 continue
         figures = [[bool(_FIGURE.fullmatch(field)) for field in row[:width]] for row in block]
-        # Settings have a name first, and values of several kinds. A table's rows are alike.
+        # Settings have a name first, and values of several sorts. A table's rows are alike.
         alike = all(row == figures[1] for row in figures[1:])
         if width == 1:
             brief = len(block) > 3 * max(len(row[0].split()) for row in block)

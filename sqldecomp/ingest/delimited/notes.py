@@ -7,8 +7,8 @@ from sqlglot import exp
 from sqldecomp.engines.session import Session
 from sqldecomp.ingest.texts.forms import (
     NOTHING,
-    Form,
     FormCounts,
+    TextForm,
     among,
     form_of,
     normalised,
@@ -36,7 +36,7 @@ def on_markers(columns: Mapping[str, FormCounts], nulls: Mapping[str, set[str]])
 
 def on_totals(columns: Mapping[str, FormCounts]) -> Iterator[str]:
     name, counts = next(iter(columns.items()))
-    if counts.forms[Form.TOTAL] == 1 and len(columns) > 1:
+    if counts.forms[TextForm.TOTAL] == 1 and len(columns) > 1:
         yield f"One row is called a total in {name}, and counts as data. Remove it if it is none."
 
 
@@ -50,7 +50,7 @@ def on_strays(
     found, firsts = [], []
     for name, counts in columns.items():
         for noun, family in _FAMILIES.items():
-            strays = sum(count for kind, count in counts.forms.items() if kind not in family)
+            strays = sum(count for own, count in counts.forms.items() if own not in family)
             if 0 < strays <= counts.most_strays:
                 found.append((name, strays, noun))
                 fine = [*sorted(family), *(f"={text}" for text in counts.markers)]

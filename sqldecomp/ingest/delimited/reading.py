@@ -16,7 +16,7 @@ from sqldecomp.ingest.delimited import notes, sheets, styles
 from sqldecomp.ingest.delimited.sheets import Sheet
 from sqldecomp.ingest.delimited.syntax import syntax_of
 from sqldecomp.ingest.finding.datafile import DataFile, unpacked
-from sqldecomp.ingest.texts.forms import NOTHING, Form, FormCounts, among, count_forms, trimmed
+from sqldecomp.ingest.texts.forms import NOTHING, FormCounts, TextForm, among, count_forms, trimmed
 from sqldecomp.ingest.texts.types import remarks
 from sqldecomp.model.limits import check_width
 from sqldecomp.model.read_options import Earlier, Read, ReadOptions
@@ -104,7 +104,7 @@ def _typed(
         values[name] = _value(build.column(name), counts, ways[name])
         if name in texts:
             # NA is Namibia or North America, unless the column's other values show that it is not.
-            coded = counts.forms[Form.CODE] or not counts.forms
+            coded = counts.forms[TextForm.CODE] or not counts.forms
             nulls[name] &= set(told) if told else markers - ({"NA"} if coded else set())
         # A typed column drops its markers by their form, which -99 shares with other numbers.
         if nulls[name] and (told or name in texts):

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 
-from sqldecomp.ingest.texts.forms import Form, FormCounts
+from sqldecomp.ingest.texts.forms import FormCounts, TextForm
 from sqldecomp.ingest.texts.types import (
     DATED,
     LOCAL,
@@ -21,7 +21,7 @@ Ways = dict[Conversion, list[int]]
 """A column's conversions, all to one type, and the numbers of the files that get each."""
 _Columns = Mapping[str, FormCounts]
 # The forms for which a column has one type, whichever way each file is read.
-_FAMILIES = (NUMERIC - {Form.LONG_INTEGER}, DATED - {Form.TIMESTAMPTZ})
+_FAMILIES = (NUMERIC - {TextForm.LONG_INTEGER}, DATED - {TextForm.TIMESTAMPTZ})
 _WIDEST_FIRST = (Type.TEXT, Type.DECIMAL, Type.FLOAT64, Type.INTEGER, Type.TIMESTAMP, Type.DATE)
 
 
@@ -54,7 +54,7 @@ def choose(
         counts, ways = columns[name], defaultdict(list)
         # Without commas, a column has one reading unless 1.234 may be 1234.
         if name in local or (
-            Form.POINT_OR_GROUP in counts.forms and whole[name].remark is not Remark.VERSIONS
+            TextForm.POINT_OR_GROUP in counts.forms and whole[name].remark is not Remark.VERSIONS
         ):
             for number, (file, style) in enumerate(zip(files, styles, strict=True)):
                 if forms := file[name].forms:
@@ -69,7 +69,7 @@ def _has_style(counts: FormCounts) -> bool:
 
 
 def _completed(style: Style, styles: set[Style], saved: ReadOptions) -> Style:
-    """Fill in what a file leaves open, if the others with its kind of delimiter agree on it."""
+    """Fill in what a file leaves open, if the others with its sort of delimiter agree on it."""
     alike = [other for other in styles if other.semicolons == style.semicolons]
     mark, order = _only(s.mark for s in alike), _only(s.order for s in alike)
     # Only semicolons suggest that a file comes from a land of decimal commas too.

@@ -30,7 +30,7 @@ _TABLE_LOGS = {"_delta_log": "Delta", ".hoodie": "Hudi"}
 
 
 @dataclass(frozen=True)
-class Found:
+class FoundFiles:
     """The files of one table."""
 
     source: object
@@ -66,7 +66,7 @@ def no_such_file(path: Path) -> InputError:
     return InputError(f"no file {path}; {fix}")
 
 
-def find(source: Path, given: ReadOptions, earlier: Earlier) -> Found:
+def find(source: Path, given: ReadOptions, earlier: Earlier) -> FoundFiles:
     """Choose the files to read and their formats, and name any that might be data and is not."""
     every = [file for path in matches(source) for file in _members(path)]
     visible, ignored = [], []
@@ -107,7 +107,7 @@ def find(source: Path, given: ReadOptions, earlier: Earlier) -> Found:
         )
     if ignored := [name for name in dict.fromkeys(ignored) if name != "__MACOSX"]:
         notes.append(f"Ignored, as Spark does with names that start with _: {listing(ignored, 4)}.")
-    return Found(source, with_partitions(files, earlier.columns), notes)
+    return FoundFiles(source, with_partitions(files, earlier.columns), notes)
 
 
 def _below(folder: Path) -> Iterator[Path]:

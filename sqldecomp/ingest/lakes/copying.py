@@ -28,7 +28,7 @@ def copy_rows(table: LakeTable, copy: Path) -> str:
                 writer.write_table(pa.Table.from_batches(group, schema))
     except Error:
         raise
-    except Exception as error:  # These libraries raise all kinds, and Exception itself.
+    except Exception as error:  # These libraries raise all sorts, and Exception itself.
         if getattr(error, "errno", None) in NO_ROOM:
             raise
         raise InputError(

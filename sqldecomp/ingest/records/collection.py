@@ -68,6 +68,7 @@ class Records:
         """The keys that a document may have, and its record has not."""
         self._parts, self._rows, self._contents = self._read_directly(cutting) or self._cut(cutting)
         self.count, self.longest = sum(self._contents.counts), self._contents.longest
+        self.options = self.options.over(ReadOptions(lists=self._contents.marks.lists))
         self._require_records()
         self._require_carried(excused=earlier.options.carry or ())
         self.notes = [*self._notes(chosen=not options.record, given=bool(given.record))]
@@ -82,9 +83,7 @@ class Records:
             is_long = build.call("REGEXP_MATCHES", node.copy(), build.string(r"[\d.]{17}"))
             quoted = with_quoted_numbers(node.copy(), self._reader.dialect)
             node = build.when(is_long, quoted, build.cast(node, exp.DType.TEXT))
-        elif self._contents.marked:
-            node = convention.with_texts(node)
-        return self._with(node)
+        return self._with(self._contents.marks.with_texts(node))
 
     def documents(self) -> Expr:
         """Select the records in order, each with its document as its `node`."""
@@ -92,9 +91,8 @@ class Records:
 
     def bookkeeping(self) -> dict[str, Expr]:
         """Build the columns that every table of records has."""
-        contents, document = self._contents, self._document()
-        if contents.marked:
-            document = convention.with_numbers(document, contents.marked & contents.worded)
+        contents = self._contents
+        document = contents.marks.with_numbers(self._document())
         before = [0]
         for part, earlier in zip(self._parts[1:], contents.counts, strict=False):
             before.append(before[-1] + earlier if part.piece and part.piece.start else 0)
@@ -114,7 +112,9 @@ class Records:
     def _document(self) -> Expr:
         if not self._contents.spooled:
             return ref("record")
-        return build.call("COALESCE", ref("document"), ref("record"))
+        return self._contents.marks.with_lists(
+            build.call("COALESCE", ref("document"), ref("record"))
+        )
 
     def _read_directly(self, cutting: Cutting) -> tuple[Sequence[DataFile], Expr, Contents] | None:
         plain = self.from_json and cutting.record == TOP and not (cutting.carry or cutting.folders)

@@ -16,7 +16,7 @@ from sqldecomp.ingest.finding.datafile import DataFile
 from sqldecomp.ingest.records import files, limits
 from sqldecomp.ingest.records.finder import Record, RecordFinder
 from sqldecomp.ingest.records.json_reader import with_members
-from sqldecomp.ingest.records.xml.convention import Convention
+from sqldecomp.ingest.records.xml.convention import Convention, Marks
 from sqldecomp.model import paths
 from sqldecomp.model.read_options import Earlier
 from sqldecomp.prose import listing
@@ -55,9 +55,7 @@ class Contents:
     carried: set[str] = field(default_factory=set)
     places: Counter[str] = field(default_factory=Counter)
     passed: Counter[str] = field(default_factory=Counter)
-    marked: set[str] = field(default_factory=set)
-    worded: set[str] = field(default_factory=set)
-    """As in a Convention."""
+    marks: Marks = field(default_factory=Marks)
 
     def add_surroundings(self, later: "Contents | RecordFinder") -> None:
         self.nested += later.nested
@@ -87,8 +85,7 @@ class Spool:
         own.spooled += result.spooled
         own.counts += result.counts
         own.carried |= result.carried
-        own.marked |= result.marked
-        own.worded |= result.worded
+        own.marks.add(result.marks)
         return True
 
 
@@ -98,7 +95,7 @@ def step_of(carry: str) -> str:
 
 def _spool(cutting: Cutting, parts: Sequence[DataFile], first: int, output: Path) -> Contents:
     convention, encode = Convention(cutting.earlier), msgspec.json.Encoder().encode
-    contents = Contents([output], marked=convention.marked, worded=convention.worded)
+    contents = Contents([output], marks=convention.marks)
     with output.open("wb") as lines:
         for number, part in enumerate(parts, first):
             reopened = part.piece.reopened if part.piece else 0

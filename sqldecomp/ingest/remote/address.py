@@ -11,7 +11,7 @@ _SCHEME = re.compile(r"(?i)(?:(s3a?)|https?)://")
 
 
 @dataclass(frozen=True)
-class Address:
+class RemoteAddress:
     url: str = field(repr=False)
     """All of it, with any password or signature."""
     shown: str
@@ -36,19 +36,19 @@ class Address:
         return PurePosixPath(unquote(path))
 
 
-def address_in(text: str) -> Address | None:
+def address_in(text: str) -> RemoteAddress | None:
     """Parse the URL of files. Return None for any other text."""
     if not (scheme := _SCHEME.match(text)):
         return None
     rest = text[scheme.end() :]
     if not scheme[1]:
-        return Address(text, scheme[0].lower() + _without_secrets(rest))
+        return RemoteAddress(text, scheme[0].lower() + _without_secrets(rest))
     if not re.fullmatch(r"[\w.-]+", rest.partition("/")[0]) or re.search(r"\?[\w-]+=", rest):
         raise InputError(
             "write s3://BUCKET/PATH and no more; give keys and settings as for AWS's own tools, "
             "such as in AWS_PROFILE or AWS_ACCESS_KEY_ID"
         )
-    return Address(f"s3://{rest}", f"s3://{rest}")
+    return RemoteAddress(f"s3://{rest}", f"s3://{rest}")
 
 
 def _without_secrets(rest: str) -> str:

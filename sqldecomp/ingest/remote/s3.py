@@ -20,14 +20,14 @@ from s3transfer.exceptions import RetriesExceededError, S3DownloadFailedError
 from sqldecomp.errors import DatabaseError, InputError, redact
 from sqldecomp.ingest.finding import names
 from sqldecomp.ingest.lakes.tables import S3Access
-from sqldecomp.ingest.remote.address import Address
+from sqldecomp.ingest.remote.address import RemoteAddress
 from sqldecomp.ingest.remote.packing import pack_as_named
 
 
 class Bucket:
     """The objects around an address. Each is named by its whole URL."""
 
-    def __init__(self, address: Address) -> None:
+    def __init__(self, address: RemoteAddress) -> None:
         self._address = address
         self._name, _, self._pattern = address.url.removeprefix("s3://").partition("/")
         self._root = f"s3://{self._name}/"

@@ -8,14 +8,14 @@ import requests
 import urllib3
 
 from sqldecomp.errors import DatabaseError, InputError
-from sqldecomp.ingest.remote.address import Address
+from sqldecomp.ingest.remote.address import RemoteAddress
 from sqldecomp.ingest.remote.packing import pack_as_named
 
 _PATIENCE = 60
 _PAGE = re.compile(rb"(?i)\s*<(!doctype\s+)?html[\s>]")
 
 
-def download(address: Address, copy: Path) -> None:
+def download(address: RemoteAddress, copy: Path) -> None:
     """Save the file. The libraries' messages are never shown, since they quote whole URLs."""
     # Without this, Google Cloud Storage unpacks an object, and does not say how long it is.
     headers = {"Accept-Encoding": "gzip"}
@@ -42,7 +42,7 @@ def download(address: Address, copy: Path) -> None:
     pack_as_named(copy, address)
 
 
-def _refuse_failure(address: Address, status: int) -> None:
+def _refuse_failure(address: RemoteAddress, status: int) -> None:
     cause = f"can't read {address}: the server says {status} {responses.get(status, '')}".strip()
     if status >= 500 or status == 429:
         raise DatabaseError(f"{cause}; try again later")

@@ -14,7 +14,7 @@ from sqldecomp.sqlgen import build
 from sqldecomp.sqlgen.build import Expr
 
 
-class Form(StrEnum):
+class TextForm(StrEnum):
     INTEGER = auto()
     LONG_INTEGER = auto()
     """One that a float may round."""
@@ -77,62 +77,66 @@ _VERSION = r"\d{1,4}\.(0|[1-9]\d?\d?)"
 _TENTHS = r"(\d{1,3}|20\d\d)\.[1-9]0?"
 _TIMES = ("", " %H:%M", " %H:%M:%S", " %H:%M:%S.%f", " %I:%M %p", " %I:%M:%S %p")
 _DAYS = {
-    Form.DAY_FIRST: ("%d/%m/%y", "%d/%m/%Y"),
-    Form.MONTH_FIRST: ("%m/%d/%y", "%m/%d/%Y"),
-    Form.YEAR_FIRST: ("%y/%m/%d",),
-    Form.NAMED_MONTH: ("%d %b %Y", "%d-%b-%Y", "%d %B %Y", "%b %d, %Y", "%B %d, %Y"),
+    TextForm.DAY_FIRST: ("%d/%m/%y", "%d/%m/%Y"),
+    TextForm.MONTH_FIRST: ("%m/%d/%y", "%m/%d/%Y"),
+    TextForm.YEAR_FIRST: ("%y/%m/%d",),
+    TextForm.NAMED_MONTH: ("%d %b %Y", "%d-%b-%Y", "%d %B %Y", "%b %d, %Y", "%B %d, %Y"),
 }
 DECIMAL_DIGITS = 38
 _SQL_TYPES = {Type.INTEGER: "BIGINT", Type.FLOAT64: "DOUBLE"}
 
 # A text has the first form whose pattern it matches. Where a type or an order of dates stands
 # beside the pattern, it must also be readable as that: 2023-02-30 is no date.
-_Rule = tuple[Form, str, Type | Form | None]
+_Rule = tuple[TextForm, str, Type | TextForm | None]
 _COMMON: list[_Rule] = [
-    (Form.INTEGER, r"-?(0|[1-9]\d{0,14})|\+[1-9]\d{0,5}", None),
-    (Form.POINT_OR_GROUP, r"[-+]?[1-9]\d?\d?\.\d\d\d", None),
+    (TextForm.INTEGER, r"-?(0|[1-9]\d{0,14})|\+[1-9]\d{0,5}", None),
+    (TextForm.POINT_OR_GROUP, r"[-+]?[1-9]\d?\d?\.\d\d\d", None),
     (
-        Form.POINT,
+        TextForm.POINT,
         r"[-+]?(0|[1-9]\d*)?\.\d+([eE][-+]?\d+)?|-?(0|[1-9]\d{0,14})\.|\+0"
         r"|[-+]?(0|[1-9]\d*)[eE][-+]\d+",
         Type.FLOAT64,
     ),
-    (Form.DATE, _YEAR_FIRST, Type.DATE),
-    (Form.TIMESTAMP, f"{_YEAR_FIRST}[T ]{_CLOCK}", Type.TIMESTAMP),
-    (Form.TIMESTAMPTZ, rf"{_YEAR_FIRST}[T ]{_CLOCK}{_OFFSET}", Type.TIMESTAMPTZ),
-    (Form.BOOLEAN, "true|false|True|False|TRUE|FALSE", None),
-    (Form.YES_NO, "(?i:[tf]|yes|no)", None),
-    (Form.INFINITY, "(?i:[-+]?inf(inity)?)", None),
-    (Form.TOTAL, "(?i:(grand )?totals?:?|sum)", None),
-    (Form.UNKNOWN, "(?i:unknown)", None),
-    (Form.CODE, "[A-Z]{2,4}|[A-Za-z]{2}", None),
-    (Form.WORDS, r"\D*", None),
+    (TextForm.DATE, _YEAR_FIRST, Type.DATE),
+    (TextForm.TIMESTAMP, f"{_YEAR_FIRST}[T ]{_CLOCK}", Type.TIMESTAMP),
+    (TextForm.TIMESTAMPTZ, rf"{_YEAR_FIRST}[T ]{_CLOCK}{_OFFSET}", Type.TIMESTAMPTZ),
+    (TextForm.BOOLEAN, "true|false|True|False|TRUE|FALSE", None),
+    (TextForm.YES_NO, "(?i:[tf]|yes|no)", None),
+    (TextForm.INFINITY, "(?i:[-+]?inf(inity)?)", None),
+    (TextForm.TOTAL, "(?i:(grand )?totals?:?|sum)", None),
+    (TextForm.UNKNOWN, "(?i:unknown)", None),
+    (TextForm.CODE, "[A-Z]{2,4}|[A-Za-z]{2}", None),
+    (TextForm.WORDS, r"\D*", None),
 ]
-_MAYBE_RARE: _Rule = (Form.RARE, r"[^A-Za-z].*|[A-Za-z]+ \d\d?, .*", None)
+_MAYBE_RARE: _Rule = (TextForm.RARE, r"[^A-Za-z].*|[A-Za-z]+ \d\d?, .*", None)
 _RARE: list[_Rule] = [
-    (Form.LONG_INTEGER, r"-?[1-9]\d{15,18}", Type.INTEGER),
-    (Form.DIGITS, r"[-+]?\d+", None),
-    (Form.POWER_OR_CODE, r"[-+]?(0|[1-9]\d{0,2})[eE]\d+", Type.FLOAT64),
-    (Form.COMMA_OR_GROUP, r"[-+]?[1-9]\d{0,2},\d{3}", None),
-    (Form.COMMA, r"[-+]?(0|[1-9]\d{0,14}),\d+([eE][-+]?\d\d?)?", None),
-    (Form.COMMA, r"[-+]?[1-9]\d{0,2}(\.\d{3}){1,4},\d+", None),
-    (Form.GROUPED_POINT, r"[-+]?[1-9]\d{0,2}(,\d{3}){1,4}\.\d+", None),
-    (Form.GROUPED_BY_COMMAS, r"[-+]?[1-9]\d{0,2}(,\d{3}){2,4}", None),
-    (Form.GROUPED_BY_POINTS, r"[-+]?[1-9]\d{0,2}(\.\d{3}){2,4}", None),
-    (Form.AMOUNT, r"\([\d.,]+\)|-?[$€£¥] ?-?[\d.,]+|-?[\d.,]+( ?[-%$€£¥]| [A-Za-zµ°]{1,3})", None),
-    (Form.AMOUNT, r"−.*|-?\d{1,3}([ '’\x{a0}\x{202f}]\d{3})+([.,]\d+)?", None),
-    (Form.TIME, _CLOCK, Type.TIME),
-    (Form.ANY_FIRST, rf"(0[1-9]|1[0-2]){_MONTH_AND_DAY}", Form.YEAR_FIRST),
-    (Form.YEAR_OR_DAY_FIRST, rf"(1[3-9]|2\d|3[01]){_MONTH_AND_DAY}", Form.YEAR_FIRST),
-    (Form.YEAR_FIRST, rf"(00|3[2-9]|[4-9]\d){_MONTH_AND_DAY}", Form.YEAR_FIRST),
-    # No one writes the month first with points, so 01.02.2024 is not open to both orders.
-    (Form.EITHER_FIRST, rf"{_TO_12}[-/]{_TO_12}(/\d\d|[-./]\d{{4}}){_AT}", Form.DAY_FIRST),
-    (Form.DAY_FIRST, _NUMBERED_DATE, Form.DAY_FIRST),
-    (Form.MONTH_FIRST, _NUMBERED_DATE, Form.MONTH_FIRST),
+    (TextForm.LONG_INTEGER, r"-?[1-9]\d{15,18}", Type.INTEGER),
+    (TextForm.DIGITS, r"[-+]?\d+", None),
+    (TextForm.POWER_OR_CODE, r"[-+]?(0|[1-9]\d{0,2})[eE]\d+", Type.FLOAT64),
+    (TextForm.COMMA_OR_GROUP, r"[-+]?[1-9]\d{0,2},\d{3}", None),
+    (TextForm.COMMA, r"[-+]?(0|[1-9]\d{0,14}),\d+([eE][-+]?\d\d?)?", None),
+    (TextForm.COMMA, r"[-+]?[1-9]\d{0,2}(\.\d{3}){1,4},\d+", None),
+    (TextForm.GROUPED_POINT, r"[-+]?[1-9]\d{0,2}(,\d{3}){1,4}\.\d+", None),
+    (TextForm.GROUPED_BY_COMMAS, r"[-+]?[1-9]\d{0,2}(,\d{3}){2,4}", None),
+    (TextForm.GROUPED_BY_POINTS, r"[-+]?[1-9]\d{0,2}(\.\d{3}){2,4}", None),
     (
-        Form.NAMED_MONTH,
+        TextForm.AMOUNT,
+        r"\([\d.,]+\)|-?[$€£¥] ?-?[\d.,]+|-?[\d.,]+( ?[-%$€£¥]| [A-Za-zµ°]{1,3})",
+        None,
+    ),
+    (TextForm.AMOUNT, r"−.*|-?\d{1,3}([ '’\x{a0}\x{202f}]\d{3})+([.,]\d+)?", None),
+    (TextForm.TIME, _CLOCK, Type.TIME),
+    (TextForm.ANY_FIRST, rf"(0[1-9]|1[0-2]){_MONTH_AND_DAY}", TextForm.YEAR_FIRST),
+    (TextForm.YEAR_OR_DAY_FIRST, rf"(1[3-9]|2\d|3[01]){_MONTH_AND_DAY}", TextForm.YEAR_FIRST),
+    (TextForm.YEAR_FIRST, rf"(00|3[2-9]|[4-9]\d){_MONTH_AND_DAY}", TextForm.YEAR_FIRST),
+    # No one writes the month first with points, so 01.02.2024 is not open to both orders.
+    (TextForm.EITHER_FIRST, rf"{_TO_12}[-/]{_TO_12}(/\d\d|[-./]\d{{4}}){_AT}", TextForm.DAY_FIRST),
+    (TextForm.DAY_FIRST, _NUMBERED_DATE, TextForm.DAY_FIRST),
+    (TextForm.MONTH_FIRST, _NUMBERED_DATE, TextForm.MONTH_FIRST),
+    (
+        TextForm.NAMED_MONTH,
         rf"(\d\d?[- ][A-Za-z]{{3,9}}[- ]|[A-Za-z]{{3,9}} \d\d?, )\d{{4}}{_AT}",
-        Form.NAMED_MONTH,
+        TextForm.NAMED_MONTH,
     ),
 ]
 
@@ -141,7 +145,7 @@ _RARE: list[_Rule] = [
 class FormCounts:
     """How many of one column's values have each form, and how many are each marker."""
 
-    forms: Counter[Form] = field(default_factory=Counter)
+    forms: Counter[TextForm] = field(default_factory=Counter)
     markers: Counter[str] = field(default_factory=Counter)
     padded: bool = False
     """Whether some have spaces around them, or accents as separate characters."""
@@ -186,7 +190,8 @@ def count_forms(
     if unsettled := [
         place
         for place, c in found.items()
-        if c.forms[Form.RARE] and c.forms[Form.TEXT] + c.forms[Form.WORDS] <= c.most_strays
+        if c.forms[TextForm.RARE]
+        and c.forms[TextForm.TEXT] + c.forms[TextForm.WORDS] <= c.most_strays
     ]:
         found |= _count(session, cells(unsettled), nulls, _COMMON + _RARE)
     return {place: found[place] for place in places}
@@ -200,17 +205,17 @@ def form_of(
     branches: list[tuple[Expr, Expr]] = [(marked, _call("CONCAT", "=", text))]
     for form, pattern, readable in rules:
         test = _matches(text, pattern)
-        if isinstance(readable, Form):
+        if isinstance(readable, TextForm):
             test = build.when(test, build.not_null(local_date(text, readable)))
         elif readable is Type.FLOAT64:
             test = build.when(test, _call("ISFINITE", parsed(text, readable)))
         elif readable:
             test = build.when(test, build.not_null(parsed(text, readable)))
         branches.append((test, build.string(form)))
-    return build.case(branches, build.string(Form.TEXT))
+    return build.case(branches, build.string(TextForm.TEXT))
 
 
-def matches_any(text: Expr, forms: Collection[Form]) -> Expr:
+def matches_any(text: Expr, forms: Collection[TextForm]) -> Expr:
     """Test the patterns of these forms. Whether the text is readable is left to the cast."""
     return _matches(text, "|".join(p for form, p, _ in _COMMON + _RARE if form in forms))
 
@@ -233,9 +238,9 @@ def decimal_type(scale: int) -> exp.DataType:
     return exp.DataType(this=exp.DType.DECIMAL, expressions=sizes)
 
 
-def local_date(text: Expr, order: Form) -> Expr:
+def local_date(text: Expr, order: TextForm) -> Expr:
     """Read a date that does not start with its year as a timestamp, or as NULL."""
-    if order is not Form.NAMED_MONTH:
+    if order is not TextForm.NAMED_MONTH:
         text = _call("REGEXP_REPLACE", text, r"^(\d+)[-.](\d+)[-.]", r"\1/\2/")
     return _call("TRY_STRPTIME", text, build.strings(d + t for t in _TIMES for d in _DAYS[order]))
 
@@ -276,7 +281,7 @@ def _add_counts(
         added = [build.alias(value, name) for name, value in step.items()]
         rows = build.select([exp.Star(), *added], build.subquery(rows, "fields"))
 
-    def of(forms: Sequence[Form], value: Expr) -> Expr:
+    def of(forms: Sequence[TextForm], value: Expr) -> Expr:
         return build.when(among(form, forms), value)
 
     def distinct(value: Expr) -> Expr:
@@ -299,8 +304,8 @@ def _add_counts(
         "recurring": build.at_least(build.ref("n"), 2),
         "rounded": build.ref("rounded"),
         "scientific": build.when(build.not_null(build.ref("power")), build.ref("rounded")),
-        "measured": of([Form.POINT, Form.POINT_OR_GROUP], exp.Not(this=version)),
-        "unlisted": of([Form.COMMA], exp.Not(this=exp.Paren(this=listed))),
+        "measured": of([TextForm.POINT, TextForm.POINT_OR_GROUP], exp.Not(this=version)),
+        "unlisted": of([TextForm.COMMA], exp.Not(this=exp.Paren(this=listed))),
     }
     figures = [
         build.ref("place"),
@@ -308,8 +313,8 @@ def _add_counts(
         build.call("SUM", build.ref("n")),
         build.call("MAX", build.ref("whole")),
         build.call("MAX", build.ref("scale")),
-        distinct(of([Form.POINT], tenth)),
-        distinct(of([Form.ANY_FIRST, Form.YEAR_OR_DAY_FIRST], ends)),
+        distinct(of([TextForm.POINT], tenth)),
+        distinct(of([TextForm.ANY_FIRST, TextForm.YEAR_OR_DAY_FIRST], ends)),
         *(build.call("BOOL_OR", test) for test in flags.values()),
     ]
     groups = [build.number(1), build.number(2)]
@@ -323,7 +328,7 @@ def _add_counts(
         if found.startswith("="):
             column.markers[found[1:]] += count
         else:
-            column.forms[Form(found)] += count
+            column.forms[TextForm(found)] += count
 
 
 def _number_parts() -> list[dict[str, Expr]]:
@@ -332,9 +337,14 @@ def _number_parts() -> list[dict[str, Expr]]:
         build.ref, ("bare", "form", "number", "power", "mantissa", "point", "scale")
     )
     # An INTEGER has at most 15 digits, and is too common to be measured.
-    standard = [Form.LONG_INTEGER, Form.POINT, Form.POINT_OR_GROUP, Form.POWER_OR_CODE]
-    grouped = [Form.GROUPED_POINT, Form.GROUPED_BY_COMMAS]
-    commas = [Form.COMMA, Form.COMMA_OR_GROUP, Form.GROUPED_BY_POINTS]
+    standard = [
+        TextForm.LONG_INTEGER,
+        TextForm.POINT,
+        TextForm.POINT_OR_GROUP,
+        TextForm.POWER_OR_CODE,
+    ]
+    grouped = [TextForm.GROUPED_POINT, TextForm.GROUPED_BY_COMMAS]
+    commas = [TextForm.COMMA, TextForm.COMMA_OR_GROUP, TextForm.GROUPED_BY_POINTS]
     spellings = [
         (among(form, standard), bare),
         (among(form, grouped), _call("REPLACE", bare, ",", "")),

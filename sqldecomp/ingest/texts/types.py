@@ -9,8 +9,8 @@ from sqlglot import exp
 
 from sqldecomp.ingest.texts.forms import (
     DECIMAL_DIGITS,
-    Form,
     FormCounts,
+    TextForm,
     local_date,
     matches_any,
     parsed,
@@ -25,36 +25,46 @@ from sqldecomp.sqlgen.build import Expr
 WIDER = {Type.INTEGER: Type.FLOAT64, Type.DATE: Type.TIMESTAMP}
 """The changes of type after which every rule still means what it meant."""
 
-_INTEGERS = {Form.INTEGER, Form.LONG_INTEGER}
-_UNCLEAR = {Form.INTEGER, Form.POINT_OR_GROUP, Form.COMMA_OR_GROUP}
-_GROUPING_COMMAS = {Form.COMMA_OR_GROUP, Form.GROUPED_BY_COMMAS, Form.GROUPED_POINT}
+_INTEGERS = {TextForm.INTEGER, TextForm.LONG_INTEGER}
+_UNCLEAR = {TextForm.INTEGER, TextForm.POINT_OR_GROUP, TextForm.COMMA_OR_GROUP}
+_GROUPING_COMMAS = {TextForm.COMMA_OR_GROUP, TextForm.GROUPED_BY_COMMAS, TextForm.GROUPED_POINT}
 _WITH_MARK = {
-    ".": _UNCLEAR | _GROUPING_COMMAS | {Form.POINT, Form.POWER_OR_CODE, Form.INFINITY},
-    ",": _UNCLEAR | {Form.COMMA, Form.GROUPED_BY_POINTS},
+    ".": _UNCLEAR | _GROUPING_COMMAS | {TextForm.POINT, TextForm.POWER_OR_CODE, TextForm.INFINITY},
+    ",": _UNCLEAR | {TextForm.COMMA, TextForm.GROUPED_BY_POINTS},
 }
-_ORDERS = {"dmy": Form.DAY_FIRST, "mdy": Form.MONTH_FIRST, "ymd": Form.YEAR_FIRST}
+_ORDERS = {"dmy": TextForm.DAY_FIRST, "mdy": TextForm.MONTH_FIRST, "ymd": TextForm.YEAR_FIRST}
 _WITH_ORDER = {
-    "dmy": {Form.ANY_FIRST, Form.EITHER_FIRST, Form.YEAR_OR_DAY_FIRST, Form.DAY_FIRST},
-    "mdy": {Form.ANY_FIRST, Form.EITHER_FIRST, Form.MONTH_FIRST},
-    "ymd": {Form.ANY_FIRST, Form.YEAR_OR_DAY_FIRST, Form.YEAR_FIRST},
+    "dmy": {
+        TextForm.ANY_FIRST,
+        TextForm.EITHER_FIRST,
+        TextForm.YEAR_OR_DAY_FIRST,
+        TextForm.DAY_FIRST,
+    },
+    "mdy": {TextForm.ANY_FIRST, TextForm.EITHER_FIRST, TextForm.MONTH_FIRST},
+    "ymd": {TextForm.ANY_FIRST, TextForm.YEAR_OR_DAY_FIRST, TextForm.YEAR_FIRST},
 }
-_MOMENTS = {Form.DATE, Form.TIMESTAMP, Form.TIMESTAMPTZ}
+_MOMENTS = {TextForm.DATE, TextForm.TIMESTAMP, TextForm.TIMESTAMPTZ}
 NUMERIC = _INTEGERS.union(*_WITH_MARK.values())
-DATED = _MOMENTS.union({Form.NAMED_MONTH}, *_WITH_ORDER.values())
-LOCAL = _GROUPING_COMMAS.union({Form.COMMA, Form.GROUPED_BY_POINTS}, *_WITH_ORDER.values())
+DATED = _MOMENTS.union({TextForm.NAMED_MONTH}, *_WITH_ORDER.values())
+LOCAL = _GROUPING_COMMAS.union({TextForm.COMMA, TextForm.GROUPED_BY_POINTS}, *_WITH_ORDER.values())
 """The forms that show, or depend on, where a file was written."""
 _VERSION_NAME = re.compile(r"(?<![A-Za-z])(?i:version|ver|release)s?(?![a-z])|[a-z]Version")
-_WORDS = {Form.WORDS, Form.YES_NO, Form.CODE, Form.TOTAL}
+_WORDS = {TextForm.WORDS, TextForm.YES_NO, TextForm.CODE, TextForm.TOTAL}
 _MOST_WORDS = 0.1
 # The forms that a type reads with no assumption. The narrower type comes first.
 _STANDARD = {
     Type.INTEGER: _INTEGERS,
-    Type.BOOLEAN: {Form.BOOLEAN},
-    Type.TIME: {Form.TIME},
-    Type.DATE: {Form.DATE},
-    Type.TIMESTAMP: {Form.DATE, Form.TIMESTAMP},
+    Type.BOOLEAN: {TextForm.BOOLEAN},
+    Type.TIME: {TextForm.TIME},
+    Type.DATE: {TextForm.DATE},
+    Type.TIMESTAMP: {TextForm.DATE, TextForm.TIMESTAMP},
     Type.TIMESTAMPTZ: _MOMENTS,
-    Type.FLOAT64: {Form.INTEGER, Form.POINT, Form.POINT_OR_GROUP, Form.POWER_OR_CODE},
+    Type.FLOAT64: {
+        TextForm.INTEGER,
+        TextForm.POINT,
+        TextForm.POINT_OR_GROUP,
+        TextForm.POWER_OR_CODE,
+    },
 }
 
 
@@ -93,8 +103,8 @@ class Conversion:
     remark: Remark | None = None
     mark: str | None = None
     """The decimal mark, if the numbers must be spelled anew."""
-    order: Form | None = None
-    forms: Set[Form] = frozenset()
+    order: TextForm | None = None
+    forms: Set[TextForm] = frozenset()
     """The column's forms that have the type."""
     scale: int = 0
     """The digits after the point of a DECIMAL."""
@@ -118,7 +128,7 @@ class Conversion:
         if self.remark is Remark.UTC:
             # A cast would read them in the zone of the user's connection.
             utc = build.call("TIMEZONE", build.string("UTC"), parsed(bare, Type.TIMESTAMP))
-            value = build.when(matches_any(bare, {Form.TIMESTAMPTZ}), value, utc)
+            value = build.when(matches_any(bare, {TextForm.TIMESTAMPTZ}), value, utc)
         if not self.misfits(counts):
             return value
         return build.when(matches_any(bare, self.forms) if self.forms else exp.false(), value)
@@ -187,16 +197,16 @@ class Style:
     ) -> "Style":
         """Take what the options say, or else what the columns show, or else earlier files."""
         free = [
-            (c.forms.keys() - {Form.UNKNOWN}, c)
+            (c.forms.keys() - {TextForm.UNKNOWN}, c)
             for name, c in columns.items()
             if known.get(name) is not Type.TEXT
         ]
         # 10.100.100.100 is no sign of decimal commas.
-        mark = _shown(_fitting(f - {Form.GROUPED_BY_POINTS}, _WITH_MARK) for f, _ in free)
+        mark = _shown(_fitting(f - {TextForm.GROUPED_BY_POINTS}, _WITH_MARK) for f, _ in free)
         pointed = any(
-            f <= _WITH_MARK["."] and f & {Form.POINT, Form.POINT_OR_GROUP} for f, _ in free
+            f <= _WITH_MARK["."] and f & {TextForm.POINT, TextForm.POINT_OR_GROUP} for f, _ in free
         )
-        commas = [counts for forms, counts in free if Form.COMMA in forms]
+        commas = [counts for forms, counts in free if TextForm.COMMA in forms]
         # Decimal commas are rare between commas and in records, so there 1,2 beside 1.250 is a
         # list. Between semicolons they are usual. Elsewhere a value such as 0,5 must show them.
         lists = delimiter == "," or (delimiter != ";" and not any(c.unlisted for c in commas))
@@ -211,7 +221,7 @@ class Style:
 
     def convert_most(self, counts: FormCounts, known: Type | None) -> Conversion:
         """Leave out a few words, or all that lacks a known type, which rules may depend on."""
-        forms = set(counts.forms) - {Form.INFINITY, Form.UNKNOWN}
+        forms = set(counts.forms) - {TextForm.INFINITY, TextForm.UNKNOWN}
         if known is Type.DECIMAL:
             found = self._convert(forms & NUMERIC, counts, known)
             fits = found.type is not Type.TEXT
@@ -226,16 +236,16 @@ class Style:
             return found
         return self._convert(forms & _STANDARD[known], counts, known)
 
-    def _convert(self, forms: set[Form], counts: FormCounts, known: Type | None) -> Conversion:
-        if known is Type.TEXT or forms == {Form.INFINITY}:
+    def _convert(self, forms: set[TextForm], counts: FormCounts, known: Type | None) -> Conversion:
+        if known is Type.TEXT or forms == {TextForm.INFINITY}:
             found = Conversion()
         elif (
             (known is Type.DECIMAL and forms <= _INTEGERS)
             or (known in _STANDARD and not forms)
-            or (known is Type.BOOLEAN and forms <= {Form.BOOLEAN, Form.YES_NO})
+            or (known is Type.BOOLEAN and forms <= {TextForm.BOOLEAN, TextForm.YES_NO})
         ):
             found = Conversion(known)
-        elif forms <= NUMERIC | {Form.DIGITS} and not forms <= _INTEGERS:
+        elif forms <= NUMERIC | {TextForm.DIGITS} and not forms <= _INTEGERS:
             found = _exact(self._numbers(forms, known), forms, counts, known)
         elif forms and (type := next((t for t, f in _STANDARD.items() if forms <= f), None)):
             unzoned = Type.TIMESTAMPTZ in (type, known) and forms & _STANDARD[Type.TIMESTAMP]
@@ -243,19 +253,19 @@ class Style:
         elif forms and forms <= DATED:
             found = self._dates(forms, counts)
         else:
-            amounts = Form.AMOUNT in forms and forms <= NUMERIC | {Form.AMOUNT}
+            amounts = TextForm.AMOUNT in forms and forms <= NUMERIC | {TextForm.AMOUNT}
             found = Conversion(remark=Remark.AMOUNTS if amounts else None)
-        if known and WIDER.get(found.type) is known and Form.LONG_INTEGER not in forms:
+        if known and WIDER.get(found.type) is known and TextForm.LONG_INTEGER not in forms:
             found = replace(found, type=known)
         return replace(found, forms=frozenset(forms))
 
-    def _numbers(self, forms: set[Form], type: Type | None) -> Conversion:
+    def _numbers(self, forms: set[TextForm], type: Type | None) -> Conversion:
         known = type in NUMBERS
-        coded = forms <= {Form.INTEGER, Form.POWER_OR_CODE} and not known
+        coded = forms <= {TextForm.INTEGER, TextForm.POWER_OR_CODE} and not known
         if (
             coded
-            or Form.DIGITS in forms
-            or (Form.LONG_INTEGER in forms and type is not Type.DECIMAL)
+            or TextForm.DIGITS in forms
+            or (TextForm.LONG_INTEGER in forms and type is not Type.DECIMAL)
         ):
             return Conversion(remark=Remark.CODES)
         mark, commas = self.mark, forms & _GROUPING_COMMAS
@@ -265,24 +275,24 @@ class Style:
                 return Conversion(remark=Remark.UNCLEAR_MARK)
             marks = [mark or ("," if commas else ".")]
         # Beside decimal points, 1,2 is more likely a list.
-        elif marks == [","] and mark != "," and (mark or Form.COMMA not in forms) and not known:
+        elif marks == [","] and mark != "," and (mark or TextForm.COMMA not in forms) and not known:
             marks = []
         if marks == [","]:
-            if forms <= {Form.INTEGER, Form.POINT_OR_GROUP, Form.GROUPED_BY_POINTS}:
+            if forms <= {TextForm.INTEGER, TextForm.POINT_OR_GROUP, TextForm.GROUPED_BY_POINTS}:
                 return Conversion(Type.INTEGER, Remark.POINT_THOUSANDS, ",")
             return Conversion(Type.FLOAT64, Remark.DECIMAL_COMMA, ",")
         if not marks:
-            return Conversion(remark=Remark.UNCLEAR_MARK if Form.COMMA in forms else None)
+            return Conversion(remark=Remark.UNCLEAR_MARK if TextForm.COMMA in forms else None)
         if commas:
-            whole = forms <= {Form.INTEGER, Form.COMMA_OR_GROUP, Form.GROUPED_BY_COMMAS}
+            whole = forms <= {TextForm.INTEGER, TextForm.COMMA_OR_GROUP, TextForm.GROUPED_BY_COMMAS}
             return Conversion(Type.INTEGER if whole else Type.FLOAT64, Remark.THOUSANDS, ".")
         unclear = self.semicolons and mark is None and forms <= _UNCLEAR
         return Conversion(Type.FLOAT64, Remark.DECIMAL_POINT if unclear else None)
 
-    def _dates(self, forms: set[Form], counts: FormCounts) -> Conversion:
+    def _dates(self, forms: set[TextForm], counts: FormCounts) -> Conversion:
         type = Type.TIMESTAMP if counts.timed else Type.DATE
-        if forms == {Form.NAMED_MONTH}:
-            return Conversion(type, order=Form.NAMED_MONTH)
+        if forms == {TextForm.NAMED_MONTH}:
+            return Conversion(type, order=TextForm.NAMED_MONTH)
         orders = _fitting(forms, _WITH_ORDER)
         if not orders:
             return Conversion(remark=Remark.MIXED_ORDER)
@@ -296,14 +306,14 @@ class Style:
 
 
 def _exact(
-    found: Conversion, forms: set[Form], counts: FormCounts, known: Type | None
+    found: Conversion, forms: set[TextForm], counts: FormCounts, known: Type | None
 ) -> Conversion:
     """Make it a DECIMAL if a float would round some value, or if the column is one already."""
     if found.type is not Type.FLOAT64:
         return found
     # Integers, grouped or not, are not measured, and have up to 15 digits.
-    whole = max(counts.whole - 1, 15 if forms - {Form.POINT, Form.POINT_OR_GROUP} else 0)
-    fits = whole + counts.scale <= DECIMAL_DIGITS and Form.INFINITY not in forms
+    whole = max(counts.whole - 1, 15 if forms - {TextForm.POINT, TextForm.POINT_OR_GROUP} else 0)
+    fits = whole + counts.scale <= DECIMAL_DIGITS and TextForm.INFINITY not in forms
     if fits and (known is Type.DECIMAL or (counts.rounded and not counts.scientific)):
         return replace(found, type=Type.DECIMAL, scale=counts.scale)
     return replace(found, remark=found.remark or Remark.ROUNDED) if counts.rounded else found
@@ -320,7 +330,7 @@ def _are_versions(name: str, counts: FormCounts) -> bool:
     return (twins or tenth) and not counts.measured
 
 
-def _orders(forms: set[Form], counts: FormCounts) -> list[str]:
+def _orders(forms: set[TextForm], counts: FormCounts) -> list[str]:
     """List the orders that the dates fit. Days vary more than years, so 24 may be a day."""
     orders = _fitting(forms, _WITH_ORDER)
     if forms and "dmy" in orders and "ymd" in orders:
@@ -332,7 +342,7 @@ def _orders(forms: set[Form], counts: FormCounts) -> list[str]:
     return orders
 
 
-def _fitting(forms: set[Form], ways: Mapping[str, set[Form]]) -> list[str]:
+def _fitting(forms: set[TextForm], ways: Mapping[str, set[TextForm]]) -> list[str]:
     return [way for way, fitting in ways.items() if forms <= fitting]
 
 

@@ -8,7 +8,7 @@ from sqldecomp.counting.shapes import Fillings, Slot, count_shapes
 from sqldecomp.counting.sql_counter import SqlCounter
 from sqldecomp.counting.survey.columns import Survey
 from sqldecomp.model import paths
-from sqldecomp.model.columns import Column
+from sqldecomp.model.columns import Column, Reading
 from sqldecomp.model.placeholders import is_blank, placeholders_among
 from sqldecomp.model.values import Value
 from sqldecomp.splitting.kinds.information import Shapes, dependence, surprise
@@ -70,7 +70,7 @@ def _placeholders(survey: Survey, rows: int, doubtful: bool) -> tuple[Value, ...
 
 def _outermost(filled: Mapping[Slot, int], envelope: float) -> list[Slot]:
     """Leave out what lies in an element, unless that is an envelope or a choice among its parts."""
-    elements = {slot: path for slot in filled if (path := paths.flagged(slot.column))}
+    elements = {slot: path for slot in filled if (path := _element_told_by(slot.column))}
     parts: dict[str, list[int]] = {}
     for slot, path in elements.items():
         parts.setdefault(path.rpartition(".")[0], []).append(filled[slot])
@@ -90,6 +90,11 @@ def _outermost(filled: Mapping[Slot, int], envelope: float) -> list[Slot]:
             for outer, path in elements.items()
         )
     ]
+
+
+def _element_told_by(column: Column) -> str | None:
+    """Name the element whose presence it tells: by a flag, or by the length of a list of pairs."""
+    return column.group if column.reading is Reading.COUNT else paths.flagged(column)
 
 
 def shapes_of(counter: SqlCounter, slots: Sequence[Slot]) -> Shapes | None:

@@ -89,7 +89,9 @@ def test_include_and_exclude_choose_among_too_many_paths(crowded):
     tree = sqldecomp.split(crowded, no_expand=True, include=["kind", "repo.f9*"])
     assert [c.name for c in tree.columns] == ["kind", "repo.f9#present", "repo.f9.x"]
     assert sqldecomp.check(tree, crowded).findings == []
-    tree = sqldecomp.split(crowded, no_expand=True, exclude=["kind", "repo.f1*"], where="kind <> ''")
+    tree = sqldecomp.split(
+        crowded, no_expand=True, exclude=["kind", "repo.f1*"], where="kind <> ''"
+    )
     assert "repo.f2#present" in tree.source.columns
     assert not [name for name in tree.source.columns if name.startswith("repo.f1")]
 

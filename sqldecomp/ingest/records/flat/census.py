@@ -26,20 +26,20 @@ _LONGEST_STRUCTURE = 100_000
 
 
 @dataclass(frozen=True)
-class Census:
+class PathCounts:
     seen: Seen
     """With the rare keys too. Its rows are exact, and its values only some."""
     key_lists: Mapping[Steps, Mapping[Steps, None]]
     """For each path: the lists of keys that its objects have, the commonest first."""
 
 
-def count_paths(reader: Session, documents: Expr) -> Census:
+def count_paths(reader: Session, documents: Expr) -> PathCounts:
     """Walk one `node` of each structure, which stands for all that have it."""
     values = "|".join(name.replace("()", r"\(\)") for name in sorted(VALUE_FIELDS))
     pairs = string(rf'(?i)\[\{{(?:"[^"]*":"\w+",){{0,3}}"(?:{values})":')
     query = sql.template("specimens", documents=build.subquery(documents, "documents"), pairs=pairs)
     with sql.kept(reader, "specimens", query) as specimens:
-        return Census(_seen(reader, specimens), _key_lists(reader, specimens))
+        return PathCounts(_seen(reader, specimens), _key_lists(reader, specimens))
 
 
 def _seen(reader: Session, specimens: Expr) -> Seen:

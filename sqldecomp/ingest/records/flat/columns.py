@@ -16,7 +16,7 @@ from sqldecomp.ingest.records import sql
 from sqldecomp.ingest.records.collection import Records
 from sqldecomp.ingest.records.flat.extraction import Extraction, Taken
 from sqldecomp.ingest.records.flat.schema import FlatPath, FlatSchema
-from sqldecomp.ingest.texts.forms import Form, FormCounts, count_forms
+from sqldecomp.ingest.texts.forms import FormCounts, TextForm, count_forms
 from sqldecomp.ingest.texts.types import NUMERIC, Conversion, choose_types, kept_type
 from sqldecomp.model import paths
 from sqldecomp.model.paths import Part
@@ -93,7 +93,7 @@ class FlatColumns:
         }
         for path in schema.kept:
             if path.is_size:
-                columns[stems[path]].forms[Form.INTEGER] += 1
+                columns[stems[path]].forms[TextForm.INTEGER] += 1
             elif self.from_json:
                 self._apply_json_types(path, stems[path], columns[stems[path]].forms, types)
         self.conversions, self.options = choose_types(
@@ -107,15 +107,15 @@ class FlatColumns:
         self.width = len(names) + len(self.lacking)
 
     def _apply_json_types(
-        self, path: FlatPath, stem: str, forms: Counter[Form], types: dict[str, Type]
+        self, path: FlatPath, stem: str, forms: Counter[TextForm], types: dict[str, Type]
     ) -> None:
         """Keep "12" as text unless the path has plain numbers, in which 1.234 has one meaning."""
         if path.types & {"number", "boolean"}:
-            for unclear in forms.keys() & {Form.POINT_OR_GROUP, Form.POWER_OR_CODE}:
-                forms[Form.POINT] += forms.pop(unclear)
-        elif stem not in types and forms.keys() & (NUMERIC | {Form.BOOLEAN}):
+            for unclear in forms.keys() & {TextForm.POINT_OR_GROUP, TextForm.POWER_OR_CODE}:
+                forms[TextForm.POINT] += forms.pop(unclear)
+        elif stem not in types and forms.keys() & (NUMERIC | {TextForm.BOOLEAN}):
             types[stem] = Type.TEXT
-            if forms.keys() <= NUMERIC or forms.keys() == {Form.BOOLEAN}:
+            if forms.keys() <= NUMERIC or forms.keys() == {TextForm.BOOLEAN}:
                 self.in_quotes.append(stem)
 
     def _add(

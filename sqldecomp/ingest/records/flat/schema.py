@@ -14,7 +14,7 @@ from sqldecomp.documents.addresses import PAIR, Address
 from sqldecomp.documents.elements import Explorer
 from sqldecomp.documents.wrappers import SLOTS, VALUE_FIELDS, is_key_field
 from sqldecomp.ingest.records import limits
-from sqldecomp.ingest.records.flat.census import Census
+from sqldecomp.ingest.records.flat.census import PathCounts
 from sqldecomp.model import paths
 from sqldecomp.model.maps import is_data_key
 from sqldecomp.model.paths import Part, Steps
@@ -57,7 +57,7 @@ class FlatPath:
 class FlatSchema:
     def __init__(
         self,
-        census: Census,
+        census: PathCounts,
         floor: int,
         earlier: Earlier,
         wanted: Wanted,
@@ -212,10 +212,7 @@ class FlatSchema:
             types = {type for way in ways for type in self._seen.counts[item.key(*way)].types}
             if paths.is_among(path.steps, self._known) or types <= {"object", "null"}:
                 return {}
-            # An XML element that never repeats is no list.
-            counts = self._seen.counts
-            repeats = self._from_json or counts[item].values > counts[lists[0]].values
-            if not (repeats and self._explorer.opened(lists[0], path.steps).key_field):
+            if not self._explorer.opened(lists[0], path.steps).key_field:
                 return {}
         keys = [(a.member,) for a in self._seen.members(item) if is_key_field(a.member)]
         path.pair_fields = [*keys[:1], *ways] if keys and ways else ()

@@ -1,15 +1,15 @@
 """How XML becomes JSON, beyond its names. docs/records.md states the convention.
 
-Whether a path holds numbers is known only after the last record. So a reader marks each text that
-looks like one, with a character that XML does not allow, and SQL takes the marks off.
+Whether a path holds numbers, and whether it repeats, is known only after the last record. So a
+reader marks what may be either, with characters that XML does not allow, and SQL settles the marks.
 """
 
 import re
-from dataclasses import dataclass
-from functools import lru_cache
+from collections import Counter
+from collections.abc import Collection
+from dataclasses import dataclass, field
 
 from sqldecomp.documents.choosing import Meaning
-from sqldecomp.documents.wrappers import key_field_among
 from sqldecomp.ingest.records import sql
 from sqldecomp.ingest.texts.forms import NOTHING
 from sqldecomp.model import paths
@@ -20,37 +20,108 @@ from sqldecomp.sqlgen.build import Expr
 
 _INTEGER = re.compile(r"0|-?[1-9][0-9]{0,17}")
 NUMBER = re.compile(rf"{_INTEGER.pattern}|-?(?:0|[1-9][0-9]{{0,17}})\.[0-9]+")
-_MARK, _MARK_IN_JSON = "\x02", r'"\\u0002'
+_NUMBER, _START, _END = "\x02\x03\x04"
+_ANY_PATH = "[0-9a-f]{6}"
+_OFTEN = 0.05
+
+
+@dataclass
+class Marks:
+    """What some records have at each path, by the path's digest."""
+
+    numbers: set[str] = field(default_factory=set)
+    words: set[str] = field(default_factory=set)
+    first: Counter[str] = field(default_factory=Counter)
+    """The elements that came first in their parent, and have attributes or children."""
+    repeated: Counter[str] = field(default_factory=Counter)
+    """Those of them that another followed."""
+
+    def add(self, later: "Marks") -> None:
+        self.numbers |= later.numbers
+        self.words |= later.words
+        self.first += later.first
+        self.repeated += later.repeated
+
+    @property
+    def lists(self) -> tuple[str, ...]:
+        return tuple(sorted(p for p, n in self.repeated.items() if n >= _OFTEN * self.first[p]))
+
+    def with_lists(self, document: Expr) -> Expr:
+        """Leave a lone element in its array where its path is a list, and take it out elsewhere."""
+        start, end = (rf'"\\u{ord(sign):04}' for sign in (_START, _END))
+        if lists := "|".join(self.lists):
+            document = sql.replaced(document, f'{start}(?:{lists})",|,{end}(?:{lists})"', "")
+        if len(self.first) > len(self.lists):
+            document = sql.replaced(document, rf'\[{start}{_ANY_PATH}",|,{end}{_ANY_PATH}"\]', "")
+        return document
+
+    def with_texts(self, document: Expr) -> Expr:
+        """Leave all that looks like a number in its quotes."""
+        return _unmarked(document, [_ANY_PATH] if self.numbers else [])
+
+    def with_numbers(self, document: Expr) -> Expr:
+        """Take the numbers out of their quotes, except at the paths that have words too."""
+        document = _unmarked(document, self.numbers & self.words)
+        pattern = rf'"\\u{ord(_NUMBER):04}{_ANY_PATH}([^"]*)"'
+        return sql.replaced(document, pattern, r"\1") if self.numbers - self.words else document
 
 
 class Convention:
     """One reading of some files, which follows what earlier files were read as."""
 
     def __init__(self, earlier: Earlier) -> None:
-        self._types = earlier.types
-        self._paired = earlier.options.pairs or ()
-        self.marked: set[str] = set()
-        """The paths, as digests, at which some texts were marked."""
-        self.worded: set[str] = set()
-        """Those at which some text is no number."""
+        self._types, self._earlier = earlier.types, earlier.options
+        self._is_first = not (earlier.types or earlier.unused)
+        self.marks = Marks()
+
+    def elements_at(self, steps: paths.Steps) -> "Occurrences":
+        path = digest(ascii(steps))
+        is_list = path in (self._earlier.lists or ())
+        is_list = is_list or paths.is_among(steps, self._earlier.pairs or ())
+        ends = (_START + path, _END + path) if self._is_first else None
+        return Occurrences(self.marks, path, is_list, ends)
 
     def texts_at(self, steps: paths.Steps) -> "Texts":
         known = next((self._types[s] for s in paths.stems(steps) if s in self._types), None)
         if known and known not in NUMBERS:
-            return Texts(self, "", None)
+            return Texts(self.marks, "", None)
         # As a version, 1.10 is not 1.1.
         pattern = _INTEGER if steps and not known and Meaning.of(steps[-1]).code else NUMBER
-        return Texts(self, digest(ascii(steps)), pattern, firm=bool(known))
+        return Texts(self.marks, digest(ascii(steps)), pattern, firm=bool(known))
 
-    def is_always_a_list(self, steps: paths.Steps) -> bool:
-        return paths.is_among(steps, self._paired)
+
+@dataclass(slots=True)
+class Occurrences:
+    """The elements at one path. Several in one parent are always an array."""
+
+    marks: Marks
+    path: str
+    is_list: bool
+    ends: tuple[str, str] | None
+    """What marks a lone one, while it is open whether they are a list."""
+
+    def first(self, members: object) -> object:
+        """Take in one that has attributes or children."""
+        if self.ends is None:
+            return [members] if self.is_list else members
+        self.marks.first[self.path] += 1
+        return [self.ends[0], members, self.ends[1]]
+
+    def further(self, earlier: object, value: object) -> list[object]:
+        if not isinstance(earlier, list):
+            return [earlier, value]
+        if self.ends and earlier[0] == self.ends[0]:
+            self.marks.repeated[self.path] += 1
+            return [earlier[1], value]
+        earlier.append(value)
+        return earlier
 
 
 @dataclass(slots=True)
 class Texts:
     """The texts at one path."""
 
-    convention: Convention
+    marks: Marks
     path: str
     number: re.Pattern[str] | None
     """None once they are known to be no numbers."""
@@ -59,26 +130,14 @@ class Texts:
 
     def typed(self, text: str) -> str:
         if self.number and self.number.fullmatch(text):
-            self.convention.marked.add(self.path)
-            return _MARK + self.path + text
+            self.marks.numbers.add(self.path)
+            return _NUMBER + self.path + text
         if self.number and not self.firm and text not in NOTHING:
-            self.convention.worded.add(self.path)
+            self.marks.words.add(self.path)
             self.number = None
         return text
 
 
-@lru_cache(1024)
-def is_pair(*members: str) -> bool:
-    return key_field_among(members) is not None
-
-
-def with_texts(document: Expr, at: str = "[0-9a-f]{6}") -> Expr:
-    """Take the marks off, and leave the texts in their quotes."""
-    return sql.replaced(document, f"{_MARK_IN_JSON}(?:{at})", '"')
-
-
-def with_numbers(document: Expr, mixed: set[str]) -> Expr:
-    """Make numbers of the marked texts, except at the paths that have words too."""
-    if mixed:
-        document = with_texts(document, "|".join(sorted(mixed)))
-    return sql.replaced(document, f'{_MARK_IN_JSON}[0-9a-f]{{6}}([^"]*)"', r"\1")
+def _unmarked(document: Expr, at: Collection[str]) -> Expr:
+    pattern = rf'"\\u{ord(_NUMBER):04}(?:{"|".join(sorted(at))})'
+    return sql.replaced(document, pattern, '"') if at else document

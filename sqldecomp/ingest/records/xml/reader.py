@@ -9,7 +9,7 @@ from xml.sax.saxutils import escape, unescape
 
 from sqldecomp.ingest.records import limits
 from sqldecomp.ingest.records.finder import Listener, Record
-from sqldecomp.ingest.records.xml.convention import Convention, Texts, is_pair
+from sqldecomp.ingest.records.xml.convention import Convention, Occurrences, Texts
 from sqldecomp.ingest.records.xml.names import Namespaces, split
 from sqldecomp.ingest.records.xml.parser import Parser
 from sqldecomp.model.paths import OWN_NAME, OWN_VALUE, Steps
@@ -36,7 +36,7 @@ class _Tag:
     steps: Steps
     step: str
     texts: Texts
-    always_a_list: bool
+    occurrences: Occurrences
     opening: str
     closing: str
     like_record: bool = False
@@ -191,9 +191,11 @@ class _XmlReader:
     def _new_tag(self, name: str, steps: Steps, parent: _Tag | None) -> _Tag:
         self._tags += 1
         written, convention = split(name)[2], self._convention
-        texts, listed = convention.texts_at(steps), convention.is_always_a_list(steps)
+        texts, elements = convention.texts_at(steps), convention.elements_at(steps)
+        if self._tags >= _MOST_TAGS:
+            texts.number = elements.ends = None
         step = steps[-1] if steps else ""
-        return _Tag(name, parent, steps, step, texts, listed, f"<{written}>", f"</{written}>")
+        return _Tag(name, parent, steps, step, texts, elements, f"<{written}>", f"</{written}>")
 
     def _start_tag(self, tag: _Tag, attributes: dict[str, str]) -> str:
         """Take in the attributes, and return the markup."""
@@ -231,13 +233,10 @@ class _XmlReader:
         self._tag, siblings, step = parent, parent.members, tag.step
         if siblings is None:
             siblings = parent.members = {}
-        if step not in siblings:
-            listed = tag.always_a_list or (members and len(members) < 4 and is_pair(*members))
-            siblings[step] = [members or value] if listed else members or value
-        elif type(earlier := siblings[step]) is list:
-            earlier.append(members or value)
+        if step in siblings:
+            siblings[step] = tag.occurrences.further(siblings[step], members or value)
         else:
-            siblings[step] = [earlier, members or value]
+            siblings[step] = tag.occurrences.first(members) if members else value
 
     def _end_record(self, members: dict[str, object]) -> None:
         whole = "".join(self._markup)
