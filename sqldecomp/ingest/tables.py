@@ -31,7 +31,9 @@ def as_literals(target: exp.Table) -> dict[str, list[Expr]]:
 
 
 def create(session: Session, target: exp.Table, columns: Mapping[str, exp.DataType]) -> None:
-    definitions = [_definition(name, sql_type, session.dialect) for name, sql_type in columns.items()]
+    definitions = [
+        _definition(name, sql_type, session.dialect) for name, sql_type in columns.items()
+    ]
     schema = exp.Schema(this=target.copy(), expressions=definitions)
     session.execute(exp.Create(this=schema, kind="TABLE", properties=properties_of(target)))
 
@@ -63,7 +65,12 @@ def empty(session: Session, target: exp.Table) -> None:
 
 
 def widen(
-    session: Session, target: exp.Table, name: str, sql_type: exp.DataType, *, rows_stay: bool = True
+    session: Session,
+    target: exp.Table,
+    name: str,
+    sql_type: exp.DataType,
+    *,
+    rows_stay: bool = True,
 ) -> None:
     """Give a column a wider type, if that changes none of its values."""
     if rows_stay and sql_type.is_type(exp.DType.DOUBLE):

@@ -4,13 +4,12 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from sqldecomp.errors import InputError
-from sqldecomp.model import names
+from sqldecomp.model import names, paths
 from sqldecomp.model.columns import Column
 from sqldecomp.model.conditions import Condition
 from sqldecomp.model.outputs.expectations import Expectations, only_placeholders
 from sqldecomp.model.outputs.naming import KEY, POSITION, parent_names
 from sqldecomp.model.outputs.typed import Form, Output, Route, Spelling, all_outputs
-from sqldecomp.model.paths import RECORD
 from sqldecomp.model.tree import Expectation, Node, Tree
 from sqldecomp.model.values import Value
 
@@ -95,7 +94,9 @@ class Child:
         """Name the node's columns that each of its rows has."""
         fields = self.layout.parent_key
         taken = [*self.places, *(item.name for item in self.output.items)]
-        return dict(zip(parent_names([f.name for f in fields], taken), fields, strict=True))
+        # `parent_position` is an item's place in its array.
+        own = ["file_position" if f.name == paths.POSITION else f.name for f in fields]
+        return dict(zip(parent_names(own, taken), fields, strict=True))
 
 
 def narrow_layouts(
@@ -205,7 +206,7 @@ def _layout(
         return Field(shown, name, column, expected.get(name, Expectation()), name in documents)
 
     plain = [own(name) for name in columns if name not in left_out and name not in documents]
-    single = [f for f in plain if f.base != RECORD]
+    single = [f for f in plain if f.base != paths.RECORD]
     single += [f for f in typed if f.output and not f.output.form.is_json]
     return Layout(
         [*plain, *typed, *(own(name) for name in columns if name in documents)],

@@ -86,7 +86,7 @@ def test_xml_gets_typed_columns_and_children(engine):
     assert (tree.kind_column, "#document" in sqldecomp.show(tree)) == ("type", False)
     assert outline(sqldecomp.split("t.xml", carry="period")) == outline(tree)
     sqldecomp.views(tree, engine.source, children=True)
-    first = 'SELECT period, zip, version, total_value, total_currency FROM t_order WHERE "#position" = 2'
+    first = "SELECT period, zip, version, total_value, total_currency FROM t_order WHERE zip = '01'"
     assert engine.fetch(first) == [(2024, "01", "1.10", Decimal("1.1"), "EUR")]
     assert engine.fetch("SELECT COUNT(*), SUM(qty) FROM t_order__line") == [(39, 64)]
     assert engine.fetch("SELECT SUM(amount), MAX(amount_string) FROM t_refund") == [(187, "N/A")]
