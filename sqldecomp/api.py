@@ -5,7 +5,6 @@ from sqldecomp.clustering.distances import delta_distance, omega_distance
 from sqldecomp.comparing.api import compare
 from sqldecomp.comparing.result import Comparison
 from sqldecomp.errors import DatabaseError, Error, InputError
-from sqldecomp.ingest.load import load
 from sqldecomp.maintain.check.api import Check, check
 from sqldecomp.maintain.diff.api import Diff, diff
 from sqldecomp.maintain.edit.api import edit
@@ -18,6 +17,7 @@ from sqldecomp.publish.tree import Tree, show
 from sqldecomp.publish.views.api import sql, views
 from sqldecomp.scanning.api import scan
 from sqldecomp.scanning.result import Scan
+from sqldecomp.sources.load import load
 from sqldecomp.splitting.api import split
 from sqldecomp.splitting.forecast import dry_run
 from sqldecomp.splitting.profile import Profile, profile

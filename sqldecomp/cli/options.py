@@ -8,12 +8,12 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from sqldecomp.counting.opening import TableOptions
 from sqldecomp.engines.logs import log_file
 from sqldecomp.errors import InputError, unknown
 from sqldecomp.ingest.options import FileOptions
-from sqldecomp.ingest.sources import files_of
 from sqldecomp.overwriting import Sort, check_outputs
+from sqldecomp.sources.connections import files_of
+from sqldecomp.sources.opening import TableOptions
 
 Source = Annotated[
     str,

@@ -17,14 +17,14 @@ from sqldecomp.clustering.request import ClusterRequest, Framework, Sizes
 from sqldecomp.clustering.space import Centres
 from sqldecomp.clustering.sql.coordinates import Locator
 from sqldecomp.clustering.sql.distances import labelled
-from sqldecomp.counting.opening import Counted, TableOptions, open_surveyed
 from sqldecomp.engines.logs import log_file
 from sqldecomp.errors import InputError, unknown
 from sqldecomp.files import PathLike
-from sqldecomp.ingest.sources import Access, connect, files_of, open_log
 from sqldecomp.publish import terminal
 from sqldecomp.publish.models.names import ModelNames
 from sqldecomp.publish.views.writer import ViewChanges, ViewWriter
+from sqldecomp.sources.connections import Access, connect, files_of, open_log
+from sqldecomp.sources.opening import Counted, TableOptions, open_surveyed
 from sqldecomp.sqlgen.build import Expr
 from sqldecomp.sqlgen.dialect import get_dialect
 from sqldecomp.sqlgen.relation import Relation

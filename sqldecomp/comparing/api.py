@@ -17,14 +17,14 @@ from sqldecomp.clustering.request import (
 )
 from sqldecomp.comparing.result import Comparison
 from sqldecomp.comparing.runs import Run, Segment, Weighing, adjusted_rand
-from sqldecomp.counting.opening import TableOptions, open_surveyed, query_file
 from sqldecomp.counting.sql_counter import count_rules
 from sqldecomp.counting.surveyed import SurveyedTable
 from sqldecomp.errors import InputError, unknown
-from sqldecomp.ingest.sources import files_of
 from sqldecomp.model import limits
 from sqldecomp.model.limits import checked_weight
 from sqldecomp.model.tree import Node, Tree
+from sqldecomp.sources.connections import files_of
+from sqldecomp.sources.opening import TableOptions, open_surveyed, query_file
 from sqldecomp.splitting.api import grow_tree
 from sqldecomp.splitting.settings import Method, SplitRequest
 

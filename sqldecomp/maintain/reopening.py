@@ -14,7 +14,6 @@ from sqldecomp.engines.versions import at_one_version
 from sqldecomp.errors import InputError
 from sqldecomp.files import PathLike
 from sqldecomp.ingest.options import FileOptions, read_options, resources_of
-from sqldecomp.ingest.sources import Opened, files_of, open_log, open_to_read
 from sqldecomp.maintain.empty_columns import with_empty_columns_as_saved
 from sqldecomp.maintain.periods.window import Window
 from sqldecomp.model.tree import Tree
@@ -22,6 +21,7 @@ from sqldecomp.overwriting import Sources
 from sqldecomp.progress import Progress
 from sqldecomp.publish.tree import Tree as SavedTree
 from sqldecomp.publish.tree import as_tree
+from sqldecomp.sources.connections import Opened, files_of, open_log, open_to_read
 from sqldecomp.sqlgen import build, usersql
 from sqldecomp.sqlgen.dialect import get_dialect
 from sqldecomp.sqlgen.relation import Relation

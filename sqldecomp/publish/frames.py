@@ -11,7 +11,6 @@ from sqldecomp.engines.describe import columns_of
 from sqldecomp.engines.resources import NO_LIMITS
 from sqldecomp.engines.session import Session
 from sqldecomp.errors import DatabaseError, InputError
-from sqldecomp.ingest.sources import open_to_read
 from sqldecomp.model.columns import Column
 from sqldecomp.model.facts import own_columns
 from sqldecomp.model.names import unused
@@ -20,6 +19,7 @@ from sqldecomp.model.rules import columns_read
 from sqldecomp.model.tree import Tree
 from sqldecomp.model.values import FLOATS, NUMBERS, Type
 from sqldecomp.prose import listing
+from sqldecomp.sources.connections import open_to_read
 from sqldecomp.sqlgen import build
 from sqldecomp.sqlgen.build import Expr
 from sqldecomp.sqlgen.predicates import route

@@ -16,7 +16,6 @@ from sqldecomp.engines.session import Session
 from sqldecomp.errors import InputError
 from sqldecomp.files import PathLike
 from sqldecomp.ingest.remote.address import Address
-from sqldecomp.ingest.sources import Opened, locate, open_log, open_to_read
 from sqldecomp.model.columns import as_list
 from sqldecomp.model.read_options import NO_OPTIONS, Earlier
 from sqldecomp.model.tree import Source
@@ -27,6 +26,7 @@ from sqldecomp.publish.text import printable
 from sqldecomp.scanning.choosing import Wanted, files_in, tables_in
 from sqldecomp.scanning.looking import judged, unless_it_fails
 from sqldecomp.scanning.result import NOT_READ, Scan, Scanned
+from sqldecomp.sources.connections import Opened, locate, open_log, open_to_read
 from sqldecomp.sqlgen import build
 
 TIMEOUT = 60.0

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from sqldecomp.counting.opening import EACH_ROW_ONCE, opener
 from sqldecomp.engines.describe import Described
 from sqldecomp.engines.session import Session
 from sqldecomp.errors import (
@@ -20,6 +19,7 @@ from sqldecomp.model.tree import Unnamed
 from sqldecomp.model.verdict import Difference, verdict_of
 from sqldecomp.scanning.bounded import bounded
 from sqldecomp.scanning.result import Scanned
+from sqldecomp.sources.opening import EACH_ROW_ONCE, opener
 from sqldecomp.splitting.api import grow_tree
 from sqldecomp.splitting.settings import SplitRequest
 

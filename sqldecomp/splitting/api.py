@@ -10,16 +10,16 @@ from sqldecomp.counting.finishing import finish
 from sqldecomp.counting.history.recording import count_by_day, history_notes, record_history
 from sqldecomp.counting.history.repeats import count_repeats, repeats_notes
 from sqldecomp.counting.keys.final import take_in_keys
-from sqldecomp.counting.opening import TableOptions, open_surveyed, query_file
 from sqldecomp.counting.sql_counter import SqlCounter
 from sqldecomp.counting.survey.columns import confirmed
 from sqldecomp.counting.surveyed import SurveyedTable
 from sqldecomp.errors import unknown
-from sqldecomp.ingest.sources import files_of
 from sqldecomp.model import limits
 from sqldecomp.model.columns import as_list
 from sqldecomp.model.tree import Basis, Cost, Sample
 from sqldecomp.publish.tree import Tree
+from sqldecomp.sources.connections import files_of
+from sqldecomp.sources.opening import TableOptions, open_surveyed, query_file
 from sqldecomp.splitting.estimates import scale_up
 from sqldecomp.splitting.naming import name_nodes
 from sqldecomp.splitting.second_keys import advice, second_keys

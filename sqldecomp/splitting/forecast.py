@@ -8,7 +8,6 @@ from typing import Unpack
 from sqldecomp.counting.cells.scans import Planner
 from sqldecomp.counting.keys import candidates, glance
 from sqldecomp.counting.keys.patterns import roles_for
-from sqldecomp.counting.opening import Counted, opened, opener
 from sqldecomp.counting.sampling import counts_copies, sample_size
 from sqldecomp.counting.survey.columns import asked_roles
 from sqldecomp.engines.catalog import listed_rows
@@ -19,6 +18,7 @@ from sqldecomp.model.limits import MAX_SEGMENTS
 from sqldecomp.model.tree import Tree
 from sqldecomp.model.values import ORDERED, Type
 from sqldecomp.prose import listing, plural
+from sqldecomp.sources.opening import Counted, opened, opener
 from sqldecomp.splitting.api import SplitOptions, read_request
 from sqldecomp.splitting.settings import Method, SplitRequest
 from sqldecomp.sqlgen import build

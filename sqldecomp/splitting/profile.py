@@ -4,11 +4,11 @@ from dataclasses import dataclass
 from typing import Any, Unpack
 
 from sqldecomp.counting.keys.final import take_in_keys
-from sqldecomp.counting.opening import Counted, TableOptions, open_surveyed
 from sqldecomp.counting.survey.columns import confirmed
 from sqldecomp.model.privacy import may_profile, withhold_values
 from sqldecomp.model.tree import Node, Tree
 from sqldecomp.publish import terminal
+from sqldecomp.sources.opening import Counted, TableOptions, open_surveyed
 
 _TOP_VALUES = 10
 

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from fractions import Fraction
 
-from sqldecomp.counting.opening import Counted
 from sqldecomp.errors import InputError, unknown
 from sqldecomp.model.columns import Column, as_list, by_column, choose, matches, matching
 from sqldecomp.model.limits import (
@@ -18,6 +17,7 @@ from sqldecomp.model.limits import (
 )
 from sqldecomp.model.tree import Basis, Node
 from sqldecomp.prose import listing
+from sqldecomp.sources.opening import Counted
 from sqldecomp.splitting.kinds.column_names import is_reference
 
 

@@ -15,10 +15,10 @@ import sqldecomp
 from sqldecomp.counting import sampling
 from sqldecomp.counting.cells import scans
 from sqldecomp.counting.keys import provisional
-from sqldecomp.counting.opening import open_surveyed
 from sqldecomp.counting.sql_counter import SqlCounter
 from sqldecomp.counting.tally import bins
 from sqldecomp.engines.session import Session
+from sqldecomp.sources.opening import open_surveyed
 from sqldecomp.sqlgen.dialect import dialects
 from tests.documents.test_keys import create as create_events
 from tests.support import engine_cases

@@ -6,11 +6,11 @@ from sqldecomp.documents.casts import is_rounded
 from sqldecomp.documents.columns import whole_document
 from sqldecomp.documents.looks import Look, looks_read
 from sqldecomp.documents.walk import Walk
-from sqldecomp.ingest.sources import Access, connect
 from sqldecomp.model.columns import Column
 from sqldecomp.model.outputs.typed import Form, Output, Spelling
 from sqldecomp.model.values import Type
 from sqldecomp.publish.models.values import TypedValues
+from sqldecomp.sources.connections import Access, connect
 from sqldecomp.sqlgen import build, json_paths
 from sqldecomp.sqlgen.dialect import get_dialect
 from sqldecomp.sqlgen.render import render

@@ -14,7 +14,7 @@ import pyarrow.parquet as pq
 import pytest
 
 import sqldecomp
-from sqldecomp.counting.opening import opened
+from sqldecomp.sources.opening import opened
 from tests.support import lakes
 from tests.support.lakes import delta_table, iceberg_table, loaded, rows
 from tests.support.records import write

@@ -11,10 +11,10 @@ from sqldecomp.cli.commands.show import print_notes
 from sqldecomp.cli.options import assignments, with_table_options
 from sqldecomp.clustering import api, terminal
 from sqldecomp.clustering.request import DEFAULT_ITERATIONS, DEFAULT_STARTS
-from sqldecomp.counting.opening import TableOptions
 from sqldecomp.errors import InputError
-from sqldecomp.ingest.sources import Access, connect, files_of
 from sqldecomp.prose import plural
+from sqldecomp.sources.connections import Access, connect, files_of
+from sqldecomp.sources.opening import TableOptions
 
 
 @with_table_options

@@ -10,8 +10,8 @@ from sqldecomp.cli.commands.report import write_page
 from sqldecomp.cli.commands.show import print_notes
 from sqldecomp.cli.options import with_table_options
 from sqldecomp.comparing import api
-from sqldecomp.counting.opening import TableOptions
 from sqldecomp.publish.report.page import page_sort
+from sqldecomp.sources.opening import TableOptions
 
 
 @with_table_options

@@ -6,10 +6,10 @@ from typer import Argument, Option
 
 from sqldecomp.cli import console, options
 from sqldecomp.cli.options import with_file_options
-from sqldecomp.ingest import load as loading
 from sqldecomp.ingest.options import FileOptions
 from sqldecomp.prose import plural
 from sqldecomp.publish.text import printable
+from sqldecomp.sources import load as loading
 
 
 @with_file_options

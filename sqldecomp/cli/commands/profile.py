@@ -3,8 +3,8 @@
 from sqldecomp.cli import console, options
 from sqldecomp.cli.commands.show import print_notes
 from sqldecomp.cli.options import with_table_options
-from sqldecomp.counting.opening import TableOptions
 from sqldecomp.publish import terminal
+from sqldecomp.sources.opening import TableOptions
 from sqldecomp.splitting import profile as profiling
 
 

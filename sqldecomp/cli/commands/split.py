@@ -11,12 +11,12 @@ from typer import Context, Option
 from sqldecomp.cli import console, options
 from sqldecomp.cli.commands.show import print_tree
 from sqldecomp.cli.options import assignments, with_table_options
-from sqldecomp.counting.opening import TableOptions
 from sqldecomp.ingest.options import read_options, resources_of
-from sqldecomp.ingest.sources import identify
 from sqldecomp.model.tree import Tree
 from sqldecomp.publish.terminal import command_line
 from sqldecomp.publish.tree import untouched_tree_of
+from sqldecomp.sources.connections import identify
+from sqldecomp.sources.opening import TableOptions
 from sqldecomp.splitting import api, forecast
 from sqldecomp.splitting.api import SplitOptions
 

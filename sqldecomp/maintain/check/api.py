@@ -9,7 +9,6 @@ from sqldecomp.engines.describe import with_types_of
 from sqldecomp.errors import InputError
 from sqldecomp.files import PathLike
 from sqldecomp.ingest.options import FileOptions
-from sqldecomp.ingest.sources import no_database
 from sqldecomp.maintain.check import wording
 from sqldecomp.maintain.check.causes import by_cause
 from sqldecomp.maintain.check.comparison import compare
@@ -30,6 +29,7 @@ from sqldecomp.publish.models.names import ModelNames
 from sqldecomp.publish.models.options import Options, Request
 from sqldecomp.publish.models.plan import Plan
 from sqldecomp.publish.tree import Tree
+from sqldecomp.sources.connections import no_database
 from sqldecomp.sqlgen.spelling import respelled
 
 _JUDGED_BY_HISTORY = ("share", "trait", "presence", "distribution", "homogeneity")

@@ -8,7 +8,6 @@ from sqldecomp.engines.logs import log_file
 from sqldecomp.errors import InputError
 from sqldecomp.files import PathLike
 from sqldecomp.ingest.options import FileOptions
-from sqldecomp.ingest.sources import files_of
 from sqldecomp.maintain.edit import request
 from sqldecomp.maintain.edit.columns import with_columns_changed
 from sqldecomp.maintain.edit.draft import Draft
@@ -26,6 +25,7 @@ from sqldecomp.overwriting import check_outputs
 from sqldecomp.progress import Progress
 from sqldecomp.prose import listing
 from sqldecomp.publish.tree import Tree, as_tree, tree_sort
+from sqldecomp.sources.connections import files_of
 from sqldecomp.splitting.settings import Method, SplitRequest
 
 

@@ -8,7 +8,6 @@ from sqldecomp.counting.history.recording import history_notes
 from sqldecomp.engines.logs import log_file
 from sqldecomp.files import PathLike
 from sqldecomp.ingest.options import FileOptions
-from sqldecomp.ingest.sources import files_of
 from sqldecomp.maintain.finding import Finding
 from sqldecomp.maintain.news.api import find_news
 from sqldecomp.maintain.periods.window import Window
@@ -20,6 +19,7 @@ from sqldecomp.maintain.update.columns import column_changes, parted_keys
 from sqldecomp.progress import Progress
 from sqldecomp.publish.models.unread import summary
 from sqldecomp.publish.tree import Tree, tree_sort
+from sqldecomp.sources.connections import files_of
 
 _OF_THE_RUN = ("notes", "sample", "cost", "checksum")
 

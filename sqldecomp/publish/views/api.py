@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from sqldecomp.errors import InputError
 from sqldecomp.files import PathLike
-from sqldecomp.ingest.sources import Access, connect, open_log
 from sqldecomp.publish.models.names import ModelNames
 from sqldecomp.publish.models.options import Request
 from sqldecomp.publish.models.plan import Plan, refuse_long_view
@@ -14,6 +13,7 @@ from sqldecomp.publish.tree import Tree, as_tree
 from sqldecomp.publish.views import ddl, policies
 from sqldecomp.publish.views.marker import SEARCH_PATH, Marker
 from sqldecomp.publish.views.writer import ViewChanges, ViewWriter
+from sqldecomp.sources.connections import Access, connect, open_log
 from sqldecomp.sqlgen import build
 from sqldecomp.sqlgen.dialect import get_dialect
 from sqldecomp.sqlgen.json_paths import bound_late, settings_for

@@ -21,12 +21,12 @@ from sqldecomp.ingest.finding.listing import FoundFiles, matches, no_such_file
 from sqldecomp.ingest.gathering import table_name
 from sqldecomp.ingest.options import FileOptions, read_options, resources_of
 from sqldecomp.ingest.records.flat import writing
-from sqldecomp.ingest.sources import Access, connect, locate, open_log
 from sqldecomp.ingest.staging import staged
 from sqldecomp.model import paths
 from sqldecomp.model.columns import as_list
 from sqldecomp.model.read_options import Earlier, Read, ReadOptions, Wanted
 from sqldecomp.prose import listing
+from sqldecomp.sources.connections import Access, connect, locate, open_log
 from sqldecomp.sqlgen import build
 from sqldecomp.sqlgen.relation import Relation
 from sqldecomp.sqlgen.usersql import name_parts

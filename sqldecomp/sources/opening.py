@@ -21,11 +21,11 @@ from sqldecomp.engines.versions import at_one_version
 from sqldecomp.errors import InputError
 from sqldecomp.files import PathLike
 from sqldecomp.ingest.options import FileOptions, read_options, resources_of
-from sqldecomp.ingest.sources import Opened, open_log, open_to_read
 from sqldecomp.model import paths
 from sqldecomp.model.columns import as_list, label, matches
 from sqldecomp.model.read_options import Earlier, Wanted
 from sqldecomp.progress import Progress
+from sqldecomp.sources.connections import Opened, open_log, open_to_read
 
 
 class TableOptions(FileOptions, total=False):

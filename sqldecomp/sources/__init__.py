@@ -1,0 +1,1 @@
+"""Opening a database, or having files staged, and handing over the connection."""
