@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from sqldecomp.documents.looks import FRACTIONS, NUMBERS, SPELLED, Look, looks_read
-from sqldecomp.model.names import name_words
+from sqldecomp.model.names import name_words, names_a_code
 from sqldecomp.model.outputs.typed import Form, Spelling
 
 Values = Counter[tuple[str, Look]]
@@ -23,10 +23,6 @@ _NEARLY_ALL = 0.9
 _TIME_WORDS = """
 at on time timestamp ts date datetime epoch created updated modified deleted started ended finished
 expires expiry exp iat nbf since until start end sent received seen when
-"""
-_CODE_WORDS = """
-id ids uid uuid guid key ref reference code zip zipcode postcode postal phone sku isbn ean upc pin
-no version ver v release build revision
 """
 _AMOUNT_WORDS = "qty quantity count amount total price cost size age score"
 
@@ -54,7 +50,7 @@ class Meaning:
     def of(name: str, wrappers: Collection[str] = ()) -> "Meaning":
         """Take in the JSON types, or `time`, that its wrappers stand for."""
         words = name_words(name)
-        code = not {*words[-1:]}.isdisjoint(_CODE_WORDS.split())
+        code = names_a_code(name)
         return Meaning(
             time="time" in wrappers or not (code or set(words).isdisjoint(_TIME_WORDS.split())),
             code=code,

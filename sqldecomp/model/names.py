@@ -12,6 +12,10 @@ REST_NAME = "other"
 LABELS_NAME = "segments"
 MARKER = "Made by sqldecomp"
 """How the mark on each of our views and files starts."""
+_CODE_WORDS = """
+id ids uid uuid guid key ref reference code zip zipcode postcode postal phone sku isbn ean upc pin
+no version ver v release build revision
+"""
 
 
 def slug(text: str) -> str:
@@ -69,3 +73,8 @@ def joined_name(parts: Sequence[str]) -> str:
     if len(joined) <= _MAX_JOINED_NAME or not others:
         return joined
     return f"{first_words(first, _MAX_JOINED_NAME)}_and_{len(others)}_more"
+
+
+def names_a_code(name: str) -> bool:
+    """Tell a name such as `zip` or `app_version`, whose digits are no quantity."""
+    return not {*name_words(name)[-1:]}.isdisjoint(_CODE_WORDS.split())

@@ -7,6 +7,8 @@ from sqldecomp.model.values import INSTANTS, NUMBERS, Type, Value
 _BLANKS = frozenset({"", "-", "--", "n/a", "#n/a", "null", "\\n"})
 _FAR_DAYS = ("0001-01-01", "1753-01-01", "1899-12-30", "1900-01-01", "1970-01-01", "9999-12-31")
 _DOUBTFUL = frozenset({"0", "-1", "-99", "-999", "-9999", "?", "na", "none", "nil", "unknown"})
+NOTHING = ("NA", "N/A", "n/a", "#N/A", "NULL", "null", "NaN", "nan", "\\N")
+"""Markers that programs write for a missing value, in a column of any type."""
 
 
 def is_blank(value: Value) -> bool:

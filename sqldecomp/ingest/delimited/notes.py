@@ -6,7 +6,6 @@ from sqlglot import exp
 
 from sqldecomp.engines.session import Session
 from sqldecomp.ingest.texts.forms import (
-    NOTHING,
     FormCounts,
     TextForm,
     among,

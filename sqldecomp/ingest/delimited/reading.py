@@ -16,9 +16,10 @@ from sqldecomp.ingest.delimited import notes, sheets, styles
 from sqldecomp.ingest.delimited.sheets import Sheet
 from sqldecomp.ingest.delimited.syntax import syntax_of
 from sqldecomp.ingest.finding.datafile import DataFile, unpacked
-from sqldecomp.ingest.texts.forms import NOTHING, FormCounts, TextForm, among, count_forms, trimmed
+from sqldecomp.ingest.texts.forms import FormCounts, TextForm, among, count_forms, trimmed
 from sqldecomp.ingest.texts.types import remarks
 from sqldecomp.model.limits import check_width
+from sqldecomp.model.placeholders import NOTHING
 from sqldecomp.model.read_options import Earlier, Read, ReadOptions
 from sqldecomp.model.values import Type
 from sqldecomp.prose import plural

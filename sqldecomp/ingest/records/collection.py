@@ -22,7 +22,7 @@ from sqldecomp.ingest.records.finder import TOP, dotted
 from sqldecomp.ingest.records.json_reader import storable
 from sqldecomp.ingest.records.outline import Outline
 from sqldecomp.ingest.records.spool import Contents, Cutting, Spool, step_of
-from sqldecomp.ingest.records.xml import convention
+from sqldecomp.ingest.records.xml import convention, settling
 from sqldecomp.model import paths
 from sqldecomp.model.limits import QUOTE_MIN_ROWS
 from sqldecomp.model.maps import is_data_key, is_map
@@ -80,10 +80,12 @@ class Records:
         """
         node = self._document()
         if self.from_json:
-            is_long = build.call("REGEXP_MATCHES", node.copy(), build.string(r"[\d.]{17}"))
+            is_long = build.call(
+                "REGEXP_MATCHES", node.copy(), build.string(r"[:,\[]\s*-?[\d.]{17}")
+            )
             quoted = with_quoted_numbers(node.copy(), self._reader.dialect)
             node = build.when(is_long, quoted, build.cast(node, exp.DType.TEXT))
-        return self._with(self._contents.marks.with_texts(node))
+        return self._with(settling.with_texts(node, self._contents.marks))
 
     def documents(self) -> Expr:
         """Select the records in order, each with its document as its `node`."""
@@ -92,7 +94,7 @@ class Records:
     def bookkeeping(self) -> dict[str, Expr]:
         """Build the columns that every table of records has."""
         contents = self._contents
-        document = contents.marks.with_numbers(self._document())
+        document = settling.with_numbers(self._document(), contents.marks)
         before = [0]
         for part, earlier in zip(self._parts[1:], contents.counts, strict=False):
             before.append(before[-1] + earlier if part.piece and part.piece.start else 0)
@@ -112,9 +114,8 @@ class Records:
     def _document(self) -> Expr:
         if not self._contents.spooled:
             return ref("record")
-        return self._contents.marks.with_lists(
-            build.call("COALESCE", ref("document"), ref("record"))
-        )
+        written = build.call("COALESCE", ref("document"), ref("record"))
+        return settling.with_lists(written, self._contents.marks)
 
     def _read_directly(self, cutting: Cutting) -> tuple[Sequence[DataFile], Expr, Contents] | None:
         plain = self.from_json and cutting.record == TOP and not (cutting.carry or cutting.folders)

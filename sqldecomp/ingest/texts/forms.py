@@ -62,8 +62,6 @@ class TextForm(StrEnum):
     TEXT = auto()
 
 
-NOTHING = ("NA", "N/A", "n/a", "#N/A", "NULL", "null", "NaN", "nan", "\\N")
-"""Markers that programs write for a missing value, in a column of any type."""
 _MARKERS = r"(?i)#?n/?a|<NA>|null|nan|nat|none|\\N|[?.]|-*|#(DIV/0|VALUE|REF|NUM|NULL)!"
 _MARKERS += r"|#NAME\?"
 _CLOCK = r"\d\d?:\d\d(:\d\d(\.\d+)?)?"

@@ -6,22 +6,17 @@ reader marks what may be either, with characters that XML does not allow, and SQ
 
 import re
 from collections import Counter
-from collections.abc import Collection
 from dataclasses import dataclass, field
 
-from sqldecomp.documents.choosing import Meaning
-from sqldecomp.ingest.records import sql
-from sqldecomp.ingest.texts.forms import NOTHING
 from sqldecomp.model import paths
-from sqldecomp.model.names import digest
+from sqldecomp.model.names import digest, names_a_code
+from sqldecomp.model.placeholders import NOTHING
 from sqldecomp.model.read_options import Earlier
 from sqldecomp.model.values import NUMBERS
-from sqldecomp.sqlgen.build import Expr
 
 _INTEGER = re.compile(r"0|-?[1-9][0-9]{0,17}")
 NUMBER = re.compile(rf"{_INTEGER.pattern}|-?(?:0|[1-9][0-9]{{0,17}})\.[0-9]+")
-_NUMBER, _START, _END = "\x02\x03\x04"
-_ANY_PATH = "[0-9a-f]{6}"
+NUMERAL, START, END = "\x02\x03\x04"
 _OFTEN = 0.05
 
 
@@ -46,25 +41,6 @@ class Marks:
     def lists(self) -> tuple[str, ...]:
         return tuple(sorted(p for p, n in self.repeated.items() if n >= _OFTEN * self.first[p]))
 
-    def with_lists(self, document: Expr) -> Expr:
-        """Leave a lone element in its array where its path is a list, and take it out elsewhere."""
-        start, end = (rf'"\\u{ord(sign):04}' for sign in (_START, _END))
-        if lists := "|".join(self.lists):
-            document = sql.replaced(document, f'{start}(?:{lists})",|,{end}(?:{lists})"', "")
-        if len(self.first) > len(self.lists):
-            document = sql.replaced(document, rf'\[{start}{_ANY_PATH}",|,{end}{_ANY_PATH}"\]', "")
-        return document
-
-    def with_texts(self, document: Expr) -> Expr:
-        """Leave all that looks like a number in its quotes."""
-        return _unmarked(document, [_ANY_PATH] if self.numbers else [])
-
-    def with_numbers(self, document: Expr) -> Expr:
-        """Take the numbers out of their quotes, except at the paths that have words too."""
-        document = _unmarked(document, self.numbers & self.words)
-        pattern = rf'"\\u{ord(_NUMBER):04}{_ANY_PATH}([^"]*)"'
-        return sql.replaced(document, pattern, r"\1") if self.numbers - self.words else document
-
 
 class Convention:
     """One reading of some files, which follows what earlier files were read as."""
@@ -78,7 +54,7 @@ class Convention:
         path = digest(ascii(steps))
         is_list = path in (self._earlier.lists or ())
         is_list = is_list or paths.is_among(steps, self._earlier.pairs or ())
-        ends = (_START + path, _END + path) if self._is_first else None
+        ends = (START + path, END + path) if self._is_first else None
         return Occurrences(self.marks, path, is_list, ends)
 
     def texts_at(self, steps: paths.Steps) -> "Texts":
@@ -86,7 +62,7 @@ class Convention:
         if known and known not in NUMBERS:
             return Texts(self.marks, "", None)
         # As a version, 1.10 is not 1.1.
-        pattern = _INTEGER if steps and not known and Meaning.of(steps[-1]).code else NUMBER
+        pattern = _INTEGER if steps and not known and names_a_code(steps[-1]) else NUMBER
         return Texts(self.marks, digest(ascii(steps)), pattern, firm=bool(known))
 
 
@@ -131,13 +107,8 @@ class Texts:
     def typed(self, text: str) -> str:
         if self.number and self.number.fullmatch(text):
             self.marks.numbers.add(self.path)
-            return _NUMBER + self.path + text
+            return NUMERAL + self.path + text
         if self.number and not self.firm and text not in NOTHING:
             self.marks.words.add(self.path)
             self.number = None
         return text
-
-
-def _unmarked(document: Expr, at: Collection[str]) -> Expr:
-    pattern = rf'"\\u{ord(_NUMBER):04}(?:{"|".join(sorted(at))})'
-    return sql.replaced(document, pattern, '"') if at else document
