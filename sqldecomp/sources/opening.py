@@ -59,6 +59,7 @@ class Counted:
 
 
 EACH_ROW_ONCE = Counted()
+_FOR_FLAT_COLUMNS = ("no_expand", "query", "decimal", "dates")
 
 
 @contextmanager
@@ -98,8 +99,8 @@ def _needs_flat_columns(options: TableOptions, counted: Counted) -> bool:
     """Tell whether the run speaks of what only the flat table of records has."""
     named = [*counted.named, *counted.measure, *as_list(options.get("include"))]
     named += as_list(options.get("kinds"))
-    asked = counted.flat or options.get("no_expand") or options.get("query") or counted.row_weight
-    return bool(asked) or any(name.endswith(paths.ONLY_FLAT) for name in named)
+    given = [counted.flat, counted.row_weight, *map(options.get, _FOR_FLAT_COLUMNS)]
+    return any(given) or any(name.endswith(paths.ONLY_FLAT) for name in named)
 
 
 def opener(session: Session, table: Described, options: TableOptions, counted: Counted) -> Opener:

@@ -14,6 +14,7 @@ from sqldecomp.ingest.texts.forms import (
     trimmed,
 )
 from sqldecomp.ingest.texts.types import DATED, NUMERIC
+from sqldecomp.model.placeholders import NOTHING
 from sqldecomp.prose import listing, plural
 from sqldecomp.sqlgen import build
 from sqldecomp.sqlgen.build import Expr
