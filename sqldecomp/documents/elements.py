@@ -153,6 +153,8 @@ class Settled:
     """Their strings have been counted as the JSON that they hold."""
     rounded: Collection[str] = ()
     """These columns have numbers that the engine's parser may have rounded."""
+    deep: Collection[str] = ()
+    """These columns have keys below the usual levels of a walk."""
     times: Collection[Address] = ()
     """`--as` says that they hold times."""
 

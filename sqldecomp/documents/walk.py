@@ -29,6 +29,8 @@ from sqldecomp.sqlgen.render import fill
 
 MAX_DEPTH = 10
 """In keys and arrays."""
+DEEPEST = 32
+"""The same for documents that prove deeper, on engines that can plan so many levels."""
 _LEVELS_AT_ONCE = 2
 """Where equal elements can be grouped: after so many levels that is done, and those that are
 finished skip the other levels."""

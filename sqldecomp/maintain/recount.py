@@ -109,7 +109,8 @@ class Resurvey:
         if opened := whole or self.documents:
             settled = Settled(decoded=decoded_by(self._opened.saved.columns))
             documents = documents or Documents(settled, self.asked, only_saved=True)
-            walked = to_walk(opened, documents.settled.decoded, documents.settled.rounded)
+            settled = documents.settled
+            walked = to_walk(opened, settled.decoded, settled.rounded, settled.deep)
             found.table.open(walked, self.key_floor(drawn), self.asked.nulls)
             found.table.typed = known_addresses(self._opened.saved.nodes, self._before.values())
         return replace(found, surveys=surveys, documents=documents)

@@ -62,6 +62,8 @@ class Column:
     reading: Reading = Reading.VALUE
     quotes_numbers: bool = False
     """Of a DOCUMENT: it reads only those with a very long decimal, which it puts in quotes."""
+    deep: bool = False
+    """Of a DOCUMENT: it needs more than the usual levels of a walk."""
     presence: str
     """The column that is not NULL exactly where this one's element exists: itself, by default."""
     group: str

@@ -12,6 +12,7 @@ from sqldecomp.counting.keys.strings import decoded_by, to_walk
 from sqldecomp.documents.addresses import Address
 from sqldecomp.documents.columns import whole_document
 from sqldecomp.documents.structures import Structures
+from sqldecomp.documents.walk import MAX_DEPTH
 from sqldecomp.model.columns import EVERY_ROW, WHOLE, Column, Reading
 from sqldecomp.model.values import Type
 from sqldecomp.sqlgen.dialect import Dialect
@@ -161,7 +162,8 @@ class Planner:
         dialect, plain = self.dialect, [column for column in columns if not column.path]
         bases = {c.base: whole_document(c) for c in (*keys, *documents)}
         rounded = {document.base for document in documents if document.quotes_numbers}
-        walked = to_walk([*bases.values()], decoded_by([*keys, *documents]), rounded)
+        deep = {c.base for c in (*keys, *documents) if c.deep or len(c.steps) > MAX_DEPTH}
+        walked = to_walk([*bases.values()], decoded_by([*keys, *documents]), rounded, deep)
         # Any other scan would read the documents again, to tell each row's leaf.
         shared = [column for column in plain if channel_key(column, dialect) is not None]
         rides = shared and (self.rules_read_documents or not dialect.cheap_scans)

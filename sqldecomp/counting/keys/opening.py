@@ -152,7 +152,7 @@ class Opener:
         surveyed = self._survey(drawn, columns)
         if not (found and opened):
             return surveyed
-        walked = to_walk(opened, found.settled.decoded, found.settled.rounded)
+        walked = to_walk(opened, found.settled.decoded, found.settled.rounded, found.settled.deep)
         surveyed.table.open(walked, found.floor, self.asked.nulls)
         filled = [document.base for document in opened if found.columns[document]]
         filled = [name for name in filled if name != DOCUMENT]

@@ -8,13 +8,14 @@ from sqldecomp.counting.cells.walked import common_structures
 from sqldecomp.counting.drawn import Drawn
 from sqldecomp.counting.keys.strings import decoding, may_hold_json, to_walk
 from sqldecomp.counting.sql_counter import SqlCounter
-from sqldecomp.documents.addresses import Address
+from sqldecomp.documents.addresses import MEMBERS, Address
 from sqldecomp.documents.casts import is_rounded
 from sqldecomp.documents.columns import columns_of, item_names, presence_of
 from sqldecomp.documents.elements import Element, Explorer, Seen, Settled
 from sqldecomp.documents.looks import LONG_DOUBLES
 from sqldecomp.documents.native import native
 from sqldecomp.documents.structures import Structures
+from sqldecomp.documents.walk import MAX_DEPTH
 from sqldecomp.model import limits
 from sqldecomp.model.columns import Column
 from sqldecomp.model.outputs.typed import Form
@@ -91,6 +92,8 @@ def keys_in(
     drawn.progress.start("Finding the keys")
     session, decoded, tried = drawn.session, {*settled.decoded}, set[Address]()
     drawn, counter, seen = _counted(drawn, to_walk(documents, decoded), floor)
+    if deep := _too_deep(seen) if "groupable" in session.dialect.json else set():
+        drawn, counter, seen = _counted(drawn, to_walk(documents, decoded, deep=deep), floor)
     explorer, roots = _explored(seen, documents, settled)
     for _ in range(_STRINGS_WITHIN_STRINGS):
         strings = {
@@ -103,7 +106,9 @@ def keys_in(
         if not strings:
             break
         tried |= strings.keys()
-        drawn, counter, seen = _counted(drawn, to_walk(documents, {*decoded, *strings}), floor)
+        drawn, counter, seen = _counted(
+            drawn, to_walk(documents, {*decoded, *strings}, deep=deep), floor
+        )
         # Where no string was JSON, the counts are as they were.
         left = {address: counts.types["string"] for address, counts in seen.counts.items()}
         decoded |= {address for address, rows in strings.items() if left.get(address, 0) < rows}
@@ -133,7 +138,11 @@ def keys_in(
     parsed = [d.base for d in documents if rounds and not native(d, dialect)]
     rounded = _with_long_doubles(seen).intersection(parsed)
     settled = Settled(
-        maps_elsewhere=maps, keys_go_together=fields, decoded=frozenset(decoded), rounded=rounded
+        maps_elsewhere=maps,
+        keys_go_together=fields,
+        decoded=frozenset(decoded),
+        rounded=rounded,
+        deep=deep,
     )
     if drawn.structures:
         named = {address for own in roots.values() for address in _as_walked(own)}
@@ -155,6 +164,16 @@ def _counted(drawn: Drawn, walked: Sequence[Column], floor: int) -> tuple[Drawn,
     seen = counter.keys_in(root)[root].seen
     counter.rows = root.rows
     return drawn, counter, seen
+
+
+def _too_deep(seen: Seen) -> set[str]:
+    """Name the columns in which a walk has ended at an object or array that has parts."""
+    return {
+        address.steps[0]
+        for address, counts in seen.counts.items()
+        if address.above.count(MEMBERS) >= MAX_DEPTH
+        and (counts.has_parts("object") or counts.has_parts("array"))
+    }
 
 
 def _with_long_doubles(seen: Seen) -> set[str]:

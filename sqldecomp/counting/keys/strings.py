@@ -29,12 +29,16 @@ def _way(column: Column) -> list[Address]:
 
 
 def to_walk(
-    whole: Sequence[Column], decoded: Collection[Address], rounded: Collection[str] = ()
+    whole: Sequence[Column],
+    decoded: Collection[Address],
+    rounded: Collection[str] = (),
+    deep: Collection[str] = (),
 ) -> list[Column]:
     """List these documents, and then one for each of their keys whose strings are decoded.
 
     Those of the columns whose numbers the parser may have `rounded` come again, with them quoted.
     """
+    whole = [replace(d, deep=True) if d.base in deep else d for d in whole]
     inner = [
         replace(document, name=address.path, path=(*steps, *WHOLE), reading=Reading.DOCUMENT)
         for address in sorted(decoded)

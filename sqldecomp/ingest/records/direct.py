@@ -7,6 +7,7 @@ from pathlib import Path
 
 from sqlglot import exp
 
+from sqldecomp.documents.walk import DEEPEST
 from sqldecomp.engines.connect import session_on
 from sqldecomp.engines.drivers.duck import OwnDuckDBDriver
 from sqldecomp.engines.resources import Resources
@@ -18,7 +19,6 @@ from sqldecomp.ingest.records.spool import Contents
 from sqldecomp.sqlgen import build
 from sqldecomp.sqlgen.build import Expr, alias, ref, string
 
-_DEEPEST = 32
 _TAIL = 4096
 
 
@@ -37,7 +37,7 @@ def read(
     trailing_comma = build.call("REGEXP_MATCHES", record.copy(), string(r",\s*[\]}]"))
     fits = [
         build.call("STARTS_WITH", record.copy(), string("{")),
-        sql.is_plain_json(record.copy(), _DEEPEST),
+        sql.is_plain_json(record.copy(), DEEPEST),
         exp.Not(this=trailing_comma),
     ]
     longest = exp.Max(this=build.call("STRLEN", record.copy()))

@@ -7,7 +7,6 @@ KEPT_PATHS = 300
 """Of records that would pass that limit. A split of so many takes seconds."""
 MAX_PATHS = 100_000
 """The rarer ones are not told apart."""
-DEEPEST_COLUMN = 32
 MAX_RECORD_MB = 32
 MAX_RECORD = MAX_RECORD_MB << 20
 MAX_ENTITIES = 5000

@@ -31,7 +31,7 @@ def typed_values(engine, tree, table):
     with engine.connected():
         before = engine.views()
         engine.run(*filter(str.strip, sqldecomp.sql(tree, children=True).split(";\n")))
-        for view in engine.views() - before - {f"{table}_all", f"{table}_segments"}:
+        for view in engine.views() - before - {f"{table}_{n}" for n in ("all", "segments", "other")}:
             if names := [name for name in engine.columns(view) if not name.startswith(OWN)]:
                 rows = engine.fetch(f"SELECT {', '.join(map(quote, names))} FROM {view}")
                 found[view.removeprefix(table)] = names, sorted(map(repr, rows))
@@ -121,7 +121,11 @@ def test_no_digit_is_lost(duckdb, start):
     assert found == [(str(10**30 + 1), Decimal("0.12345678901234567890123"))]
 
 
-def test_a_path_of_32_steps_gets_its_flat_column(duckdb):
-    load(duckdb, "t.jsonl", '{"a":' * 31 + '{"end": 7}' + "}" * 31)
-    [name] = [name for name in duckdb.columns("t") if name.endswith(".end")]
-    assert duckdb.column(f"SELECT {quote(name)} FROM t") == [7]
+@pytest.mark.slow
+def test_a_path_of_32_steps_gets_its_columns(engine):
+    load(engine, "t.jsonl", ('{"a":' * 31 + '{"end": 7}' + "}" * 31 + "\n") * 5)
+    [name] = [name for name in engine.columns("t") if name.endswith(".end")]
+    assert engine.column(f"SELECT {quote(name)} FROM t") == [7] * 5
+    tree = sqldecomp.split(engine.source, "t")
+    assert [(len(o.key), o.form) for o in tree.root.outputs] == [(33, "integer")]
+    assert sqldecomp.check(tree, engine.source).findings == []

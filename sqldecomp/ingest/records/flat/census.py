@@ -12,7 +12,7 @@ from sqldecomp.documents import arrays
 from sqldecomp.documents.addresses import ADDRESS, Address
 from sqldecomp.documents.elements import Counts, Seen
 from sqldecomp.documents.looks import Look
-from sqldecomp.documents.walk import Walk, summed
+from sqldecomp.documents.walk import DEEPEST, Walk, summed
 from sqldecomp.documents.wrappers import VALUE_FIELDS
 from sqldecomp.engines.session import Session
 from sqldecomp.ingest.records import limits, sql
@@ -45,7 +45,7 @@ def count_paths(reader: Session, documents: Expr) -> PathCounts:
 def _seen(reader: Session, specimens: Expr) -> Seen:
     # Each level of the walk takes time to plan, even if no row gets there.
     fitting = ((sql.is_plain_json(ref("node"), n), number(n)) for n in _DEPTHS)
-    needed = exp.Max(this=build.case(fitting, number(limits.DEEPEST_COLUMN)))
+    needed = exp.Max(this=build.case(fitting, number(DEEPEST)))
     [(levels,)] = reader.fetch(build.select([needed], specimens.copy()))
     walk = Walk(reader.dialect, [], string(DOCUMENT))
     rows = walk.finished(walk.started(build.select([exp.Star()], specimens.copy())), levels)
