@@ -26,9 +26,10 @@ def deep(inner):
         ({"resetDates": []}, {"resetDates": [{}]}, "*#count", {"reset_dates_count_0"}),
     ],
 )
-def test_a_name_takes_the_last_steps_of_a_long_path(one, other, on, expected):
-    tree = split_records(lambda n: deep(one), lambda n: deep(other), include=[on])
-    assert "~" in tree.columns[0].name
+@pytest.mark.parametrize("flat", [False, True])
+def test_a_name_takes_the_last_steps_of_a_long_path(one, other, on, expected, flat):
+    tree = split_records(lambda n: deep(one), lambda n: deep(other), include=[on], no_expand=flat)
+    assert ("~" in tree.columns[0].name) == flat
     assert {leaf.name for leaf in named(tree)} >= expected
 
 
@@ -44,7 +45,7 @@ def test_presence_reads_as_has_and_lacks_and_is_said_once():
         "always NULL fee",
         "constant card.brand",
         "has debt.terms",
-        "lacks debt, card",
+        "lacks card, debt",
     ]
 
 
@@ -64,5 +65,5 @@ def test_the_summaries_of_identifiers_are_identifiers():
     def person(n):
         return {"phone": [5550000000 + n**5, 5560000000 + n**5], "user_id": [n**5, n**6]}
 
-    tree = split_records(person)
+    tree = split_records(person, no_expand=True)
     assert {c.role for c in tree.columns if not c.name.endswith("#count")} == {"identifier"}
