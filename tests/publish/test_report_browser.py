@@ -340,7 +340,7 @@ def test_whole_paths_are_listed_and_found(browser):
     deep = "".join(f"<{s}>" for s in steps) + "{}" + "".join(f"</{s}>" for s in reversed(steps))
     records = (f"<r>{deep.format(n % 3) if n % 2 else '<bond>1</bond>'}</r>" for n in range(60))
     Path("a.xml").write_text(f"<all>{''.join(records)}</all>")
-    sqldecomp.split("a.xml", record="r").save("tree.json")
+    sqldecomp.split("a.xml", record="r", no_expand=True).save("tree.json")
     opened(browser, "tree.json")
     assert ".".join(steps) in browser.each(".sole li")
     browser.click(".detail input")

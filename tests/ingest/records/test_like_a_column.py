@@ -31,7 +31,9 @@ def typed_values(engine, tree, table):
     with engine.connected():
         before = engine.views()
         engine.run(*filter(str.strip, sqldecomp.sql(tree, children=True).split(";\n")))
-        for view in engine.views() - before - {f"{table}_{n}" for n in ("all", "segments", "other")}:
+        for view in (
+            engine.views() - before - {f"{table}_{n}" for n in ("all", "segments", "other")}
+        ):
             if names := [name for name in engine.columns(view) if not name.startswith(OWN)]:
                 rows = engine.fetch(f"SELECT {', '.join(map(quote, names))} FROM {view}")
                 found[view.removeprefix(table)] = names, sorted(map(repr, rows))

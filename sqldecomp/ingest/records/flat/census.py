@@ -18,7 +18,8 @@ from sqldecomp.engines.session import Session
 from sqldecomp.ingest.records import limits, sql
 from sqldecomp.model.paths import DOCUMENT, Steps
 from sqldecomp.sqlgen import build
-from sqldecomp.sqlgen.build import Expr, number, ref, refs, string
+from sqldecomp.sqlgen.build import Expr, alias, number, ref, refs, string
+from sqldecomp.sqlgen.render import fill
 
 _DEPTHS = (1, 2, 3, 4, 6, 8, 12, 16)
 _MOST_STRUCTURES = 1000
@@ -30,16 +31,18 @@ class PathCounts:
     seen: Seen
     """With the rare keys too. Its rows are exact, and its values only some."""
     key_lists: Mapping[Steps, Mapping[Steps, None]]
-    """For each path: the lists of keys that its objects have, the commonest first."""
+    """For each path: the lists of keys that its objects have, in the order of the files."""
 
 
 def count_paths(reader: Session, documents: Expr) -> PathCounts:
     """Walk one `node` of each structure, which stands for all that have it."""
     values = "|".join(name.replace("()", r"\(\)") for name in sorted(VALUE_FIELDS))
     pairs = string(rf'(?i)\[\{{(?:"[^"]*":"\w+",){{0,3}}"(?:{values})":')
+    outline = fill(reader.dialect.json["structure"], reader.dialect, node=ref("node"))
+    first = build.select([alias(outline, "outline")], build.subquery(documents.copy(), "first"))
     query = sql.template("specimens", documents=build.subquery(documents, "documents"), pairs=pairs)
     with sql.kept(reader, "specimens", query) as specimens:
-        return PathCounts(_seen(reader, specimens), _key_lists(reader, specimens))
+        return PathCounts(_seen(reader, specimens), _key_lists(reader, first, specimens))
 
 
 def _seen(reader: Session, specimens: Expr) -> Seen:
@@ -59,17 +62,26 @@ def _seen(reader: Session, specimens: Expr) -> Seen:
     return seen
 
 
-def _key_lists(reader: Session, specimens: Expr) -> dict[Steps, dict[Steps, None]]:
-    short = exp.LTE(this=exp.Length(this=ref("outline")), expression=number(_LONGEST_STRUCTURE))
-    query = build.select(
+def _key_lists(
+    reader: Session, first: exp.Select, specimens: Expr
+) -> dict[Steps, dict[Steps, None]]:
+    """Read the structures of the first records, and then the commonest."""
+    commonest = build.select(
         [ref("outline")],
         specimens.copy(),
-        where=short,
         group=[ref("outline")],
         order=[build.descending(exp.Sum(this=ref("times"))), build.ascending(ref("outline"))],
     )
+    short = exp.LTE(this=exp.Length(this=ref("outline")), expression=number(_LONGEST_STRUCTURE))
+    queries = (
+        build.subquery(query.limit(_MOST_STRUCTURES), "some") for query in (first, commonest)
+    )
+    outlines = dict.fromkeys(
+        row
+        for query in queries
+        for row in reader.fetch(build.select([exp.Star()], query, where=short.copy()))
+    )
     found: dict[Steps, dict[Steps, None]] = defaultdict(dict)
-    outlines = reader.fetch(query.limit(_MOST_STRUCTURES))
     waiting: list[tuple[Steps, Any]] = [((), json.loads(outline)) for (outline,) in outlines]
     for steps, part in waiting:
         if isinstance(part, list):
