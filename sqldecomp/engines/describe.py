@@ -39,8 +39,6 @@ class Described:
     entry: Entry | None
     """None for a query."""
     from_file: bool = False
-    unread: Sequence[str] = ()
-    """The patterns of --exclude that the reader of its files has dealt with."""
     opened: Sequence[str] = ()
     """The table's columns whose keys stand in their place, if they have any."""
     flat: tuple[Column, ...] = ()
@@ -387,7 +385,7 @@ def chosen_columns(
 
     # A document without keys has no column that its name could stand for.
     keyless = {*table.opened} - {column.base for column in table.columns}
-    exclude = [pattern for pattern in exclude if pattern not in (*table.unread, *keyless)]
+    exclude = [pattern for pattern in exclude if pattern not in keyless]
     include = [pattern for pattern in include if pattern not in keyless] or include
     names = choose(every, with_paths(include), with_paths(exclude))
     unreadable = {name: "this role may not read it" for name in names if name not in readable}

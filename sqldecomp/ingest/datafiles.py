@@ -98,11 +98,7 @@ def create_from(
     """
 
     def create(rows: Expr, made: str = "TABLE") -> str:
-        query = build.select([exp.Star()], rows)
-        properties = tables.properties_of(target)
-        session.execute(
-            exp.Create(this=target.copy(), kind=made, expression=query, properties=properties)
-        )
+        tables.create_as(session, target, build.select([exp.Star()], rows), made)
         return made
 
     if isinstance(data, FoundFiles) and holds_records(data):

@@ -35,10 +35,17 @@ def create(session: Session, target: exp.Table, columns: Mapping[str, exp.DataTy
         _definition(name, sql_type, session.dialect) for name, sql_type in columns.items()
     ]
     schema = exp.Schema(this=target.copy(), expressions=definitions)
-    session.execute(exp.Create(this=schema, kind="TABLE", properties=properties_of(target)))
+    session.execute(exp.Create(this=schema, kind="TABLE", properties=_properties_of(target)))
 
 
-def properties_of(target: exp.Table) -> exp.Properties:
+def create_as(session: Session, target: exp.Table, query: Expr, made: str = "TABLE") -> None:
+    properties = _properties_of(target)
+    session.execute(
+        exp.Create(this=target.copy(), kind=made, expression=query, properties=properties)
+    )
+
+
+def _properties_of(target: exp.Table) -> exp.Properties:
     """Make a table in DuckDB's catalog `temp` temporary, as it demands."""
     return exp.Properties(expressions=[exp.TemporaryProperty()] if target.catalog == "temp" else [])
 

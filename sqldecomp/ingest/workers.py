@@ -8,13 +8,13 @@ import os
 import pickle
 import subprocess
 import sys
-from collections import Counter, deque
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
-from itertools import islice
+from functools import partial
 from queue import SimpleQueue
-from typing import Protocol, TypeVar, cast
+from typing import TypeVar, cast
 
 from sqldecomp.ingest.finding.datafile import DataFile, reading
 
@@ -25,29 +25,17 @@ _UNPACKED = 8
 """About how many times its size a compressed file holds."""
 
 
-class Readable(Protocol[Result]):
-    def read(self, files: Sequence[DataFile]) -> None: ...
+def read_all(
+    read: Callable[[Sequence[DataFile], int], Result], files: Sequence[DataFile], cores: int
+) -> list[Result]:
+    """Read the files in groups. `read` gets each with its place among them, and must pickle.
 
-    def job(self, files: Sequence[DataFile]) -> Callable[[], Result]:
-        """Return what a worker runs to read files ahead of their turn. It must pickle."""
-
-    def take(self, result: Result) -> bool:
-        """Add a job's result, unless reading its files now would give another."""
-
-
-def read_all(reader: Readable[Result], files: Sequence[DataFile], cores: int) -> None:
-    """Read the first group of files here, and have workers read the later ones ahead.
-
-    A group whose result is not taken is read here, which also raises its error in its turn.
+    A group at which a worker fails is read here, which raises its error in its turn.
     """
-    groups = list(_groups(files))
-    if cores < 2 or len(groups) < 2:
-        reader.read(files)
-        return
-    count = min(cores, len(groups) - 1)
+    jobs = [partial(read, files[start:end], start) for start, end in _groups(files)]
+    if (count := min(cores, len(jobs))) < 2:
+        return [job() for job in jobs]
     idle: SimpleQueue[_Worker] = SimpleQueue()
-    ahead: deque[Future[Result | None]] = deque()
-    first, later = groups[0], iter(groups[1:])
 
     def run(job: Callable[[], Result]) -> Result | None:
         worker = idle.get()
@@ -56,25 +44,15 @@ def read_all(reader: Readable[Result], files: Sequence[DataFile], cores: int) ->
         finally:
             idle.put(worker)
 
-    def send_ahead() -> None:
-        # One more job than workers, so that none waits for a slower one.
-        for group in islice(later, count + 1 - len(ahead)):
-            ahead.append(threads.submit(run, reader.job(group)))
-
     with ThreadPoolExecutor(count) as threads, ExitStack() as stack:
         for _ in range(count):
             idle.put(_Worker(stack))
-        send_ahead()
-        reader.read(first)
-        for group in groups[1:]:
-            send_ahead()
-            result = ahead.popleft().result()
-            if result is None or not reader.take(result):
-                reader.read(group)
+        results = zip(jobs, threads.map(run, jobs), strict=True)
+        return [job() if result is None else result for job, result in results]
 
 
-def _groups(files: Sequence[DataFile]) -> Iterator[Sequence[DataFile]]:
-    """Yield files that follow each other, enough for a worker."""
+def _groups(files: Sequence[DataFile]) -> Iterator[tuple[int, int]]:
+    """Yield the start and end of each run of files that is enough for a worker."""
     members = Counter(file.path for file in files)
     start = size = 0
     for end, file in enumerate(files, 1):
@@ -82,7 +60,7 @@ def _groups(files: Sequence[DataFile]) -> Iterator[Sequence[DataFile]]:
             share = file.path.stat().st_size // members[file.path]
         size += file.piece.size if file.piece else share * (_UNPACKED if file.packed else 1)
         if size >= GROUP_BYTES or end == len(files):
-            yield files[start:end]
+            yield start, end
             start, size = end, 0
 
 

@@ -16,10 +16,10 @@ _CHOICES = {"format": FORMATS, "decimal": (".", ","), "dates": ("dmy", "mdy", "y
 
 
 class Wanted(NamedTuple):
-    """--include and --exclude, which choose among the paths of records that have too many."""
+    """What a run needs of a file."""
 
     include: Sequence[str] = ()
-    exclude: Sequence[str] = ()
+    """--include, which chooses among the paths of records that have too many."""
     all_used: bool = False
     """Each column of the file will be counted, so too many can be refused at its header."""
     flat: bool = True
@@ -114,8 +114,6 @@ class Read:
     options: ReadOptions = NO_OPTIONS
     """Those that were given, and those that were chosen."""
     notes: Sequence[str] = ()
-    unread: Sequence[str] = ()
-    """The patterns of --exclude that match only paths which got no column."""
 
 
 def _checked(name: str, value: Any) -> Any:

@@ -56,9 +56,7 @@ class Opened:
         source = replace(
             table.source, reading=replace(self.read.options.over(loaded), appended=None)
         )
-        return replace(
-            table, source=source, from_file=self.file_table is not None, unread=self.read.unread
-        )
+        return replace(table, source=source, from_file=self.file_table is not None)
 
 
 @contextmanager

@@ -22,7 +22,7 @@ from sqldecomp.errors import InputError
 from sqldecomp.files import PathLike
 from sqldecomp.ingest.options import FileOptions, read_options, resources_of
 from sqldecomp.model import paths
-from sqldecomp.model.columns import as_list, label, matches
+from sqldecomp.model.columns import as_list, label
 from sqldecomp.model.read_options import Earlier, Wanted
 from sqldecomp.progress import Progress
 from sqldecomp.sources.connections import Opened, open_log, open_to_read
@@ -68,16 +68,13 @@ def opened(
 ) -> Iterator[tuple[Opened, Described]]:
     """Open the table as the catalog describes it, inside one reading transaction."""
     reading, query = read_options(options, TableOptions.__annotations__), options.get("query")
-    wanted = Wanted(as_list(options.get("include")), as_list(options.get("exclude")))
-    needed = [*as_list(counted.row_weight), *counted.measure]
+    include, flat = as_list(options.get("include")), _needs_flat_columns(options, counted)
     wanted = Wanted(
-        [*wanted.include, *needed] if wanted.include else [],
-        [pattern for pattern in wanted.exclude if not matches(pattern, needed)],
-        all_used=not (wanted.include or wanted.exclude or query),
+        [*include, *as_list(counted.row_weight), *counted.measure] if include else [],
+        all_used=not (include or options.get("exclude") or query),
+        flat=flat or bool(options.get("where") or counted.learn_where),
     )
-    flat = _needs_flat_columns(options, counted)
-    in_sql = bool(options.get("where") or counted.learn_where)
-    reading = replace(reading, wanted=wanted._replace(flat=flat or in_sql))
+    reading = replace(reading, wanted=wanted)
     force = options.get("force", False)
     with (
         open_log(options.get("log_sql"), source, query_file(options), force=force) as log,

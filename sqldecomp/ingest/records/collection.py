@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from itertools import zip_longest
 from pathlib import Path
 
@@ -17,11 +18,11 @@ from sqldecomp.errors import InputError, unknown
 from sqldecomp.ingest import tables, workers
 from sqldecomp.ingest.finding.datafile import DataFile
 from sqldecomp.ingest.records import direct, sql
-from sqldecomp.ingest.records.files import BadCut, Outlining, in_pieces
+from sqldecomp.ingest.records.files import BadCut, in_pieces, outline_of
 from sqldecomp.ingest.records.finder import TOP, dotted
 from sqldecomp.ingest.records.json_reader import storable
 from sqldecomp.ingest.records.outline import Outline
-from sqldecomp.ingest.records.spool import Contents, Cutting, Spool, step_of
+from sqldecomp.ingest.records.spool import Contents, Cutting, spool, step_of
 from sqldecomp.ingest.records.xml import convention, settling
 from sqldecomp.model import paths
 from sqldecomp.model.limits import QUOTE_MIN_ROWS
@@ -128,13 +129,15 @@ class Records:
         if not cutting.carry:
             parts = [piece for file in parts for piece in in_pieces(file, cutting.record)]
         try:
-            workers.read_all(spool := Spool(cutting, parts), parts, self._cores)
+            contents, *later = workers.read_all(partial(spool, cutting), parts, self._cores)
         except BadCut:
             parts = self._found
-            workers.read_all(spool := Spool(cutting, parts), parts, self._cores)
-        names = build.strings(glob.escape(str(file)) for file in spool.contents.spooled)
-        longest = build.number(max(spool.contents.longest, _USUAL_LINE))
-        return parts, sql.template("spooled", files=names, longest=longest), spool.contents
+            contents, *later = workers.read_all(partial(spool, cutting), parts, self._cores)
+        for more in later:
+            contents.add(more)
+        names = build.strings(glob.escape(str(file)) for file in contents.spooled)
+        longest = build.number(max(contents.longest, _USUAL_LINE))
+        return parts, sql.template("spooled", files=names, longest=longest), contents
 
     def _require_records(self) -> None:
         if not self.count:
@@ -151,9 +154,10 @@ class Records:
                 raise unknown("field outside the records to --carry named", path, known)
 
     def _outline(self, to_choose: bool = False) -> Outline:
-        outlining = Outlining(to_choose)
-        workers.read_all(outlining, self._found, self._cores)
-        return outlining.outline
+        outline, *later = workers.read_all(partial(outline_of, to_choose), self._found, self._cores)
+        for more in later:
+            outline.absorb(more)
+        return outline
 
     def _label(self) -> str:
         return str(self._found[0]) if len(self._found) == 1 else plural(len(self._found), "file")

@@ -1,10 +1,9 @@
 """The formats that hold records, and running a reader over files."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
 from itertools import pairwise
 from typing import IO
 
@@ -74,25 +73,10 @@ def _cut(stream: IO[bytes], size: int, between: re.Pattern[bytes], first: int = 
     return [Piece(start, end - start) for start, end in pairwise([*cuts, size])]
 
 
-class Outlining:
-    """The pass that finds what the records are."""
-
-    def __init__(self, to_choose: bool) -> None:
-        self.outline = Outline(to_choose)
-
-    def read(self, files: Sequence[DataFile]) -> None:
-        for path in files:
-            with suppress(RecordsKnown):
-                list(read(path, self.outline, Convention(Earlier())))
-
-    def job(self, files: Sequence[DataFile]) -> Callable[[], Outline]:
-        return partial(_outline, files, self.outline.to_choose)
-
-    def take(self, result: Outline) -> bool:
-        return self.outline.absorb(result)
-
-
-def _outline(files: Sequence[DataFile], to_choose: bool) -> Outline:
-    outlining = Outlining(to_choose)
-    outlining.read(files)
-    return outlining.outline
+def outline_of(to_choose: bool, files: Sequence[DataFile], _: int) -> Outline:
+    """Make the pass that finds what the records are."""
+    outline = Outline(to_choose)
+    for path in files:
+        with suppress(RecordsKnown):
+            list(read(path, outline, Convention(Earlier())))
+    return outline

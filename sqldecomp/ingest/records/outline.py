@@ -128,12 +128,10 @@ class Outline(Listener):
             self.leave(0, None)
         self.leave(size, None)
 
-    def absorb(self, later: "Outline") -> bool:
-        """Add the outline of later files, unless there may be no room for its places."""
-        if self._places + later._places >= _MOST_PLACES:
-            return False
-        self._places += self._files.absorb(later._files)
-        return True
+    def absorb(self, later: "Outline") -> None:
+        """Add the outline of later files, while there is room for new places."""
+        if self._places < _MOST_PLACES:
+            self._places += self._files.absorb(later._files)
 
     def choose(self) -> str | None:
         """Name the evident record: the one repeated thing that fills the files, or each file."""

@@ -3,10 +3,8 @@
 import pickle
 import tempfile
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import partial
-from itertools import count
 from pathlib import Path
 
 import msgspec
@@ -57,6 +55,14 @@ class Contents:
     passed: Counter[str] = field(default_factory=Counter)
     marks: Marks = field(default_factory=Marks)
 
+    def add(self, later: "Contents") -> None:
+        self.spooled += later.spooled
+        self.longest = max(self.longest, later.longest)
+        self.counts += later.counts
+        self.carried |= later.carried
+        self.marks.add(later.marks)
+        self.add_surroundings(later)
+
     def add_surroundings(self, later: "Contents | RecordFinder") -> None:
         self.nested += later.nested
         if len(self.fields) < limits.MAX_COLUMNS:
@@ -65,35 +71,13 @@ class Contents:
         self.passed += later.passed
 
 
-class Spool:
-    def __init__(self, cutting: Cutting, parts: Sequence[DataFile]) -> None:
-        self._cutting, self._numbers = cutting, {id(part): n for n, part in enumerate(parts)}
-        self._jobs = count()
-        self.contents = Contents()
-
-    def read(self, files: Sequence[DataFile]) -> None:
-        self.take(self.job(files)())
-
-    def job(self, files: Sequence[DataFile]) -> Callable[[], Contents]:
-        output = self._cutting.folder / f"records.{next(self._jobs)}"
-        return partial(_spool, self._cutting, files, self._numbers[id(files[0])], output)
-
-    def take(self, result: Contents) -> bool:
-        own = self.contents
-        own.add_surroundings(result)
-        own.longest = max(own.longest, result.longest)
-        own.spooled += result.spooled
-        own.counts += result.counts
-        own.carried |= result.carried
-        own.marks.add(result.marks)
-        return True
-
-
 def step_of(carry: str) -> str:
     return paths.CARRIED + carry.strip("./").replace("/", ".")
 
 
-def _spool(cutting: Cutting, parts: Sequence[DataFile], first: int, output: Path) -> Contents:
+def spool(cutting: Cutting, parts: Sequence[DataFile], first: int) -> Contents:
+    """Cut files or pieces, of which the first has this number, into one temporary file."""
+    output = cutting.folder / f"records.{first}"
     convention, encode = Convention(cutting.earlier), msgspec.json.Encoder().encode
     contents = Contents([output], marks=convention.marks)
     with output.open("wb") as lines:

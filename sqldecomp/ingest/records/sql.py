@@ -32,17 +32,10 @@ def replaced(text: Expr, pattern: str, by: str) -> Expr:
     return build.call("REGEXP_REPLACE", text, *map(build.string, (pattern, by, "g")))
 
 
-def create(duckdb: Session, table: exp.Table, rows: Expr) -> None:
-    properties = tables.properties_of(table)
-    duckdb.execute(
-        exp.Create(this=table.copy(), kind="TABLE", expression=rows, properties=properties)
-    )
-
-
 @contextmanager
 def kept(duckdb: Session, name: str, rows: Expr) -> Iterator[exp.Table]:
     """Hold a query's rows in a temporary table until the block ends."""
-    create(duckdb, table := build.table(f"sqldecomp_{name}", "main", "temp"), rows)
+    tables.create_as(duckdb, table := build.table(f"sqldecomp_{name}", "main", "temp"), rows)
     try:
         yield table
     finally:

@@ -80,20 +80,15 @@ def crowded(monkeypatch):
 def test_of_too_many_paths_the_outer_and_a_small_kinds_are_kept(crowded):
     tree = sqldecomp.split(crowded, no_expand=True)
     assert {"kind", "repo#present", "star#present", "star.at"} <= set(tree.source.columns)
-    assert len(tree.source.columns) == 12 - 1 + 3
+    assert len(tree.source.columns) == 12 + 3
     assert "stay in #record" in " ".join(tree.notes)
     assert sqldecomp.check(tree, crowded).findings == []
 
 
-def test_include_and_exclude_choose_among_too_many_paths(crowded):
+def test_include_chooses_among_too_many_paths(crowded):
     tree = sqldecomp.split(crowded, no_expand=True, include=["kind", "repo.f9*"])
     assert [c.name for c in tree.columns] == ["kind", "repo.f9#present", "repo.f9.x"]
     assert sqldecomp.check(tree, crowded).findings == []
-    tree = sqldecomp.split(
-        crowded, no_expand=True, exclude=["kind", "repo.f1*"], where="kind <> ''"
-    )
-    assert "repo.f2#present" in tree.source.columns
-    assert not [name for name in tree.source.columns if name.startswith("repo.f1")]
 
 
 def test_load_includes_a_path_that_would_get_no_column(duckdb, cli):
@@ -118,7 +113,7 @@ def test_no_rare_key_and_no_key_of_a_map_reaches_a_tree(duckdb, format):
     assert (list(found), found["by.size()"]) == (["k", "by#present", "by.size()"], [2] * 60)
     assert duckdb.count("t", """"#record" LIKE '%ann%stray%'""") == 1
     tree = json.dumps(sqldecomp.split(f"t.{format}").to_dict())
-    tree += str(sqldecomp.profile(f"t.{format}", exclude="acl.*").to_dict())
+    tree += str(sqldecomp.profile(f"t.{format}").to_dict())
     assert not [key for key in ("ann@", "acl.ann", "stray", "u1") if key in tree]
 
 

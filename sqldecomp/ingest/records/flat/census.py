@@ -18,12 +18,12 @@ from sqldecomp.engines.session import Session
 from sqldecomp.ingest.records import limits, sql
 from sqldecomp.model.paths import DOCUMENT, Steps
 from sqldecomp.sqlgen import build
-from sqldecomp.sqlgen.build import Expr, alias, number, ref, refs, string
+from sqldecomp.sqlgen.build import Expr, number, ref, refs, string
 from sqldecomp.sqlgen.render import fill
 
 _DEPTHS = (1, 2, 3, 4, 6, 8, 12, 16)
-_MOST_STRUCTURES = 1000
-_LONGEST_STRUCTURE = 100_000
+_FIRST_RECORDS = 5000
+_LONGEST_RECORD = 100_000
 
 
 @dataclass(frozen=True)
@@ -31,18 +31,17 @@ class PathCounts:
     seen: Seen
     """With the rare keys too. Its rows are exact, and its values only some."""
     key_lists: Mapping[Steps, Mapping[Steps, None]]
-    """For each path: the lists of keys that its objects have, in the order of the files."""
+    """For each path: the lists of keys that its objects have in the first records, in order."""
 
 
 def count_paths(reader: Session, documents: Expr) -> PathCounts:
     """Walk one `node` of each structure, which stands for all that have it."""
     values = "|".join(name.replace("()", r"\(\)") for name in sorted(VALUE_FIELDS))
     pairs = string(rf'(?i)\[\{{(?:"[^"]*":"\w+",){{0,3}}"(?:{values})":')
-    outline = fill(reader.dialect.json["structure"], reader.dialect, node=ref("node"))
-    first = build.select([alias(outline, "outline")], build.subquery(documents.copy(), "first"))
-    query = sql.template("specimens", documents=build.subquery(documents, "documents"), pairs=pairs)
+    rows = build.subquery(documents, "documents")
+    query = sql.template("specimens", documents=rows, pairs=pairs)
     with sql.kept(reader, "specimens", query) as specimens:
-        return PathCounts(_seen(reader, specimens), _key_lists(reader, first, specimens))
+        return PathCounts(_seen(reader, specimens), _key_lists(reader, rows))
 
 
 def _seen(reader: Session, specimens: Expr) -> Seen:
@@ -62,25 +61,11 @@ def _seen(reader: Session, specimens: Expr) -> Seen:
     return seen
 
 
-def _key_lists(
-    reader: Session, first: exp.Select, specimens: Expr
-) -> dict[Steps, dict[Steps, None]]:
-    """Read the structures of the first records, and then the commonest."""
-    commonest = build.select(
-        [ref("outline")],
-        specimens.copy(),
-        group=[ref("outline")],
-        order=[build.descending(exp.Sum(this=ref("times"))), build.ascending(ref("outline"))],
-    )
-    short = exp.LTE(this=exp.Length(this=ref("outline")), expression=number(_LONGEST_STRUCTURE))
-    queries = (
-        build.subquery(query.limit(_MOST_STRUCTURES), "some") for query in (first, commonest)
-    )
-    outlines = dict.fromkeys(
-        row
-        for query in queries
-        for row in reader.fetch(build.select([exp.Star()], query, where=short.copy()))
-    )
+def _key_lists(reader: Session, rows: Expr) -> dict[Steps, dict[Steps, None]]:
+    first = build.subquery(build.select([ref("node")], rows).limit(_FIRST_RECORDS), "first")
+    outline = fill(reader.dialect.json["structure"], reader.dialect, node=ref("node"))
+    short = exp.LTE(this=build.call("STRLEN", ref("node")), expression=number(_LONGEST_RECORD))
+    outlines = dict.fromkeys(reader.fetch(build.select([outline], first, where=short)))
     found: dict[Steps, dict[Steps, None]] = defaultdict(dict)
     waiting: list[tuple[Steps, Any]] = [((), json.loads(outline)) for (outline,) in outlines]
     for steps, part in waiting:

@@ -18,12 +18,10 @@ from sqldecomp.ingest.records.flat.census import PathCounts
 from sqldecomp.model import paths
 from sqldecomp.model.maps import is_data_key
 from sqldecomp.model.paths import Part, Steps
-from sqldecomp.model.read_options import Earlier, Wanted
+from sqldecomp.model.read_options import Earlier
 from sqldecomp.prose import listing, plural
 
 SIZE = "size()"
-_SIBLINGS_PER_LEVEL = 8
-"""So many earlier siblings put a path as far back as one more level of depth does."""
 
 
 @dataclass(eq=False)
@@ -40,8 +38,6 @@ class FlatPath:
     pair_fields: Sequence[Steps] = ()
     """If it is a list of pairs: the way to an item's key, and those to its value."""
     is_size: bool = False
-    rank: float = 0
-    """The lower, the more it matters."""
 
     @property
     def is_entry(self) -> bool:
@@ -60,19 +56,18 @@ class FlatSchema:
         census: PathCounts,
         floor: int,
         earlier: Earlier,
-        wanted: Wanted,
+        include: Sequence[str],
         added: Sequence[str],
         from_json: bool,
     ) -> None:
         """Take the keys that were `added` to the records, which always get columns."""
         self._census, self._seen, self._floor = census, census.seen, floor
         self._explorer = Explorer(census.seen.pooled(floor))
-        self._wanted, self._added, self._from_json = wanted, added, from_json
+        self._include, self._added, self._from_json = include, added, from_json
         self._known, self._paired = earlier.stems, earlier.options.pairs or ()
-        self._named = self._known | {paths.parts_of(name)[0] for name in wanted.include}
+        self._named = self._known | {paths.parts_of(name)[0] for name in include}
         self._granted: list[FlatPath] = []
         self._required: set[FlatPath] = set()
-        self._withheld: list[FlatPath] = []
         self._left = Counter[str]()
         self.root = FlatPath((), None, 0)
         whole = [Address.of_document(paths.DOCUMENT)]
@@ -82,14 +77,17 @@ class FlatSchema:
 
     def attempts(self) -> Iterator[list[FlatPath]]:
         """Yield the paths to keep, fewer each time, for as long as their columns don't fit."""
-        granted, (include, exclude) = self._granted, self._wanted[:2]
+        granted = self._granted
         if len(granted) + self._left.total() <= limits.MAX_COLUMNS:
             yield self._keep(granted)
-        excluded = {path for path in granted if _matches(path, exclude, [Part.VALUE])}
-        included = {path for path in granted if _matches(path, include)} - excluded
-        # Paths at the top stay even if excluded, since --where may name them.
-        ranked = [path for path in granted if path not in excluded or len(path.steps) == 1]
-        ranked.sort(key=lambda p: (p not in included, p.rank, -p.rows, p.steps))
+        included = {path for path in granted if _matches(path, self._include)}
+        # Siblings in equally many rows take turns, so that a small kind gets its share.
+        turns, ranks = Counter[tuple[object, int]](), {}
+        for path in granted:
+            turns[path.parent, path.rows] += 1
+            turn = turns[path.parent, path.rows]
+            ranks[path] = path not in included, len(path.steps) > 1, len(path.steps) + turn / 8
+        ranked = sorted(granted, key=lambda path: (ranks[path], -path.rows, path.steps))
         most = min(max(limits.KEPT_PATHS, len(included)), limits.MAX_COLUMNS)
         while most:
             # A table or a tree has made its choice, and takes in only what is new at the top.
@@ -101,16 +99,6 @@ class FlatSchema:
         """Return the stems of the lists that later files must read as pairs too."""
         found = (paths.stem(path.steps) for path in self.kept if path.pair_fields)
         return tuple(dict.fromkeys([*self._paired, *found])) or None
-
-    def unread(self) -> list[str]:
-        """Return the patterns of --exclude that match only paths without a column."""
-        left = [*self._withheld, *{*self._granted} - {*self.kept}]
-        return [
-            pattern
-            for pattern in self._wanted.exclude
-            if not any(_matches(path, [pattern]) for path in self.kept)
-            and any(_matches(path, [pattern]) for path in left)
-        ]
 
     def notes(self) -> Iterator[str]:
         if lists := [paths.stem(path.steps) for path in self.kept if path.pair_fields]:
@@ -142,7 +130,7 @@ class FlatSchema:
             FlatPath((*path.steps, key), path, sum(counts[a].rows for a in at)): at
             for key, at in members.items()
         }
-        granted = []
+        granted = set()
         for child in children:
             key, cause = child.steps[-1], None
             if (not path.parent and key in self._added) or paths.is_among(child.steps, self._named):
@@ -151,17 +139,16 @@ class FlatSchema:
                 cause = f"that fewer than {self._floor} records have"
             elif is_data_key(key if self._from_json else key.rpartition(":")[2].lstrip("@")):
                 cause = "whose key is data"
-            if key in (data or ()) or not allowed or cause:
-                self._withheld.append(child)
-                self._left.update([cause] if cause and allowed and key not in (data or ()) else [])
-            else:
-                granted.append(child)
-        self._grant(path, granted)
-        chosen = set(granted)
+            if allowed and key not in (data or ()):
+                if cause:
+                    self._left[cause] += 1
+                else:
+                    granted.add(child)
+                    self._granted.append(child)
         if data is not None:
             yield from self._size(path, [*children], allowed)
         for child, at in children.items():
-            yield from self._visit(child, at, child in chosen)
+            yield from self._visit(child, at, child in granted)
 
     def _with_items(self, path: FlatPath, level: Sequence[Address]) -> list[Address]:
         """List the addresses of its values and of all their items, and note their types."""
@@ -245,7 +232,6 @@ class FlatSchema:
 
     def _size(self, path: FlatPath, keys: Sequence[FlatPath], allowed: bool) -> Iterator[FlatPath]:
         size = FlatPath((*path.steps, SIZE), path, path.rows, {"number"}, is_size=True)
-        size.rank = path.rank
         if paths.is_among(size.steps, self._named):
             self._required.add(size)
         # An earlier load that gave the keys columns gets no other.
@@ -253,18 +239,7 @@ class FlatSchema:
             self._granted.append(size)
         yield size
 
-    def _grant(self, parent: FlatPath, siblings: Sequence[FlatPath]) -> None:
-        """Rank siblings. Those in equally many rows take turns, so a small kind gets its share."""
-        turns, ranked = Counter[int](), []
-        for path in siblings:
-            turns[path.rows] += 1
-            ranked.append((turns[path.rows], -path.rows, path.steps, path))
-        for place, (*_, path) in enumerate(sorted(ranked)):
-            inner = parent.rank // 1 + 1 + place / _SIBLINGS_PER_LEVEL
-            path.rank = inner if parent.parent else place / len(ranked)
-        self._granted += siblings
 
-
-def _matches(path: FlatPath, patterns: Sequence[str], parts: Iterable[str] = Part) -> bool:
-    names = [(paths.stem(path.steps) + part).casefold() for part in parts] if patterns else []
+def _matches(path: FlatPath, patterns: Sequence[str]) -> bool:
+    names = [(paths.stem(path.steps) + part).casefold() for part in Part] if patterns else []
     return any(n == p or fnmatchcase(n, p) for p in map(str.casefold, patterns) for n in names)

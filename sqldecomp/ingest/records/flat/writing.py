@@ -51,13 +51,13 @@ def write(
         if not options.wanted.flat:
             named = [build.named(value, name) for name, value in own.items()]
             documents = build.subquery(records.documents(), "records")
-            sql.create(session, target, build.select(named, documents))
+            tables.create_as(session, target, build.select(named, documents))
             return Read(records.options, records.notes)
         schema = FlatSchema(
             count_paths(reader, records.documents()),
             key_floor(records.count + earlier.rows),
             earlier,
-            options.wanted,
+            options.wanted.include,
             records.added,
             records.from_json,
         )
@@ -91,7 +91,7 @@ def write(
         tables.analyze(session, target)
         used = replace(fields.options.over(records.options), pairs=schema.pairs())
         used = replace(used, paths={**(earlier.options.paths or {}), **fields.cut_paths} or None)
-        return Read(used, [*records.notes, *notes], schema.unread())
+        return Read(used, [*records.notes, *notes])
 
 
 def _make_room(
