@@ -11,7 +11,6 @@ from sklearn.metrics import adjusted_mutual_info_score as ami
 
 import sqldecomp
 from tests.support import ROOT
-from tests.support.checks import assert_counts_exact
 from tests.support.records import contents, load, loaded, write
 from tests.support.tables import named
 
@@ -232,7 +231,9 @@ def test_a_tree_from_the_file_runs_on_the_loaded_table(engine):
     tree = sqldecomp.split(SAMPLE)
     assert len(named(tree)) >= 3
     sqldecomp.load(SAMPLE, engine.source)
-    assert_counts_exact(engine, "holdings", tree, sqldecomp.views(tree, engine.source))
+    views = sqldecomp.views(tree, engine.source).created
+    counted = {view.node: engine.count(view.name) for view in views if view.node}
+    assert counted == {node.name: node.rows for node in tree.nodes}
     assert sqldecomp.check(tree, engine.source).passed
 
 
