@@ -71,7 +71,7 @@ def json_lines(folder, options):
     file = folder / "events.jsonl"
     own = load(file, files.write(file, files.events(), 80 * options.scale))
     work = f"`load`, {80 * options.scale:g} MB of JSON Lines"
-    yield Row(work, own, "`read_json`", yardstick("read_json", file), 3)
+    yield Row(work, own, "`read_json`", yardstick("read_json", file), 2)
     yield Row(work, own, "`read_json`, each key typed", yardstick("read_json_typed", file))
 
 
@@ -82,7 +82,7 @@ def public_mix(folder, options):
     file = folder / "mixed.jsonl"
     own = load(file, files.write(file, files.public_records(Path(data)), 80 * options.scale))
     work = f"`load`, {80 * options.scale:g} MB of public JSON Lines"
-    yield Row(work, own, "`read_json`", yardstick("read_json", file), 3)
+    yield Row(work, own, "`read_json`", yardstick("read_json", file), 2)
 
 
 def split(folder, options):

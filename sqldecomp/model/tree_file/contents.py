@@ -19,7 +19,7 @@ AS_THE_TREE_HAS_THEM = (
     *("notes", "waiting", "repeats"),
 )
 _SAVED_AS = {"role": "kind", "role_given": "kind_given"}
-_NOT_SAVED = ("collation", "in_document")
+_NOT_SAVED = ("collation", "in_document", "deep")
 _ONLY_IF_SET = ("stray_paths", "decodes", "quotes_numbers")
 
 
