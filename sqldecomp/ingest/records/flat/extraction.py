@@ -78,7 +78,10 @@ class Extraction:
         lists: dict[str, Sequence[Expr]] = {
             "singles": [number(places.get(self._singles.get(n, self._root), -1)) for n in slots],
             "listed": [number(-1), *(number(places[path]) for path in listed)],
-            "texts": [exp.Null(), *(own.text for own in listed.values())],
+            "texts": [
+                exp.Null(),
+                *(sql.template("joined", list=own.text) for own in listed.values()),
+            ],
             "sizes": [exp.Null(), *(own.size for own in listed.values())],
             "expected": [number(1), *map(self._expected, listed)],
         }
