@@ -15,7 +15,7 @@ from sqldecomp.engines.resources import Resources
 from sqldecomp.engines.session import Session
 from sqldecomp.errors import InputError
 from sqldecomp.files import PathLike
-from sqldecomp.ingest.remote.address import Address
+from sqldecomp.ingest.remote.address import RemoteAddress
 from sqldecomp.model.columns import as_list
 from sqldecomp.model.read_options import NO_OPTIONS, Earlier
 from sqldecomp.model.tree import Source
@@ -27,6 +27,7 @@ from sqldecomp.scanning.choosing import Wanted, files_in, tables_in
 from sqldecomp.scanning.looking import judged, unless_it_fails
 from sqldecomp.scanning.result import NOT_READ, Scan, Scanned
 from sqldecomp.sources.connections import Opened, locate, open_log, open_to_read
+from sqldecomp.sources.opening import for_a_new_run
 from sqldecomp.sqlgen import build
 
 TIMEOUT = 60.0
@@ -108,7 +109,7 @@ def _planned(
             if wanted.admits(file.name, file.name.partition(".")[0])
         ]
         yield _Plan(looks, f"{plural(len(looks), 'table')} in files, which are read whole.")
-    elif isinstance(place, Address):
+    elif isinstance(place, RemoteAddress):
         _refuse_schema(schema)
         listed = Scanned(table=place.path.name, next=_next(source))
         yield _Plan([(listed, partial(look_at_file, source))], "1 table, which is downloaded.")
@@ -130,7 +131,8 @@ def _refuse_schema(schema: str | None) -> None:
 def _look_at_own_table(opened: Opened, listed: Scanned) -> Scanned:
     session = opened.session
     with session.transaction():
-        return judged(session, opened.with_reading(open_table(session, opened.file_table)), listed)
+        table = opened.with_reading(open_table(session, opened.file_table))
+        return judged(session, for_a_new_run(table), listed)
 
 
 class _Database:
@@ -170,7 +172,7 @@ class _Database:
         def look() -> Scanned:
             with session.transaction():
                 source = Source(session.dialect.name, entry.name, entry.schema)
-                table = describe(session, source, self._catalog, entry)
+                table = for_a_new_run(describe(session, source, self._catalog, entry))
                 return job(self._opened.with_reading(table), listed)
 
         found = unless_it_fails(look, listed)

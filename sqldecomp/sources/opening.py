@@ -84,12 +84,17 @@ def opened(
         if found.file_table:
             table = found.file_table if query is None else None
         described = open_table(found.session, table, query, options.get("where"))
-        is_loaded = described.entry is not None and described.entry.kind == "table"
-        described = described.of_records(by_documents=is_loaded and not flat)
+        described = for_a_new_run(described, flat=flat)
         if counted.row_weight is not None:
             weight = weight_column(described, label(counted.row_weight)).name
             described = replace(described, source=replace(described.source, row_weight=weight))
         yield found, found.with_reading(in_window(found.session, described, counted.learn_where))
+
+
+def for_a_new_run(table: Described, *, flat: bool = False) -> Described:
+    """Take records by their documents, unless a view or a query may have changed their columns."""
+    is_loaded = table.entry is not None and table.entry.kind == "table"
+    return table.of_records(by_documents=is_loaded and not flat)
 
 
 def _needs_flat_columns(options: TableOptions, counted: Counted) -> bool:
