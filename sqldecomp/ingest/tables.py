@@ -17,6 +17,8 @@ from sqldecomp.sqlgen.build import Expr
 from sqldecomp.sqlgen.dialect import Dialect
 
 _WRITING_MB = 400
+_COPIES = 20
+"""Of the rows that are read at once, while their documents are taken apart."""
 
 
 def data_type(family: str, dialect: Dialect) -> exp.DataType:
@@ -29,18 +31,27 @@ def as_literals(target: exp.Table) -> dict[str, list[Expr]]:
 
 
 def create(session: Session, target: exp.Table, columns: Mapping[str, exp.DataType]) -> None:
-    definitions = [_definition(name, kind, session.dialect) for name, kind in columns.items()]
+    definitions = [
+        _definition(name, sql_type, session.dialect) for name, sql_type in columns.items()
+    ]
     schema = exp.Schema(this=target.copy(), expressions=definitions)
-    session.execute(exp.Create(this=schema, kind="TABLE", properties=properties_of(target)))
+    session.execute(exp.Create(this=schema, kind="TABLE", properties=_properties_of(target)))
 
 
-def properties_of(target: exp.Table) -> exp.Properties:
+def create_as(session: Session, target: exp.Table, query: Expr, made: str = "TABLE") -> None:
+    properties = _properties_of(target)
+    session.execute(
+        exp.Create(this=target.copy(), kind=made, expression=query, properties=properties)
+    )
+
+
+def _properties_of(target: exp.Table) -> exp.Properties:
     """Make a table in DuckDB's catalog `temp` temporary, as it demands."""
     return exp.Properties(expressions=[exp.TemporaryProperty()] if target.catalog == "temp" else [])
 
 
-def add_column(session: Session, target: exp.Table, name: str, kind: exp.DataType) -> None:
-    action = _definition(name, kind, session.dialect)
+def add_column(session: Session, target: exp.Table, name: str, sql_type: exp.DataType) -> None:
+    action = _definition(name, sql_type, session.dialect)
     session.execute(exp.Alter(this=target.copy(), kind="TABLE", actions=[action]))
 
 
@@ -49,9 +60,9 @@ def drop_column(session: Session, target: exp.Table, name: str) -> None:
     session.execute(exp.Alter(this=target.copy(), kind="TABLE", actions=[action]))
 
 
-def retype(session: Session, target: exp.Table, name: str, kind: exp.DataType) -> None:
+def retype(session: Session, target: exp.Table, name: str, sql_type: exp.DataType) -> None:
     """Give any type to a column that holds no value."""
-    action = exp.AlterColumn(this=build.name(name), dtype=kind, using=exp.Null())
+    action = exp.AlterColumn(this=build.name(name), dtype=sql_type, using=exp.Null())
     session.execute(exp.Alter(this=target.copy(), kind="TABLE", actions=[action]))
 
 
@@ -61,10 +72,15 @@ def empty(session: Session, target: exp.Table) -> None:
 
 
 def widen(
-    session: Session, target: exp.Table, name: str, kind: exp.DataType, *, rows_stay: bool = True
+    session: Session,
+    target: exp.Table,
+    name: str,
+    sql_type: exp.DataType,
+    *,
+    rows_stay: bool = True,
 ) -> None:
     """Give a column a wider type, if that changes none of its values."""
-    if rows_stay and kind.is_type(exp.DType.DOUBLE):
+    if rows_stay and sql_type.is_type(exp.DType.DOUBLE):
         exact = build.between(build.column(name), -(2**53), 2**53)
         rounded = build.count(exp.Not(this=exp.Paren(this=exact)))
         if session.fetch(build.select([rounded], target.copy())) != [(0,)]:
@@ -72,7 +88,7 @@ def widen(
                 f"column {name} now gets fractions, but a float would round its largest "
                 "integers; load the new rows into another --table"
             )
-    action = exp.AlterColumn(this=build.name(name), dtype=kind)
+    action = exp.AlterColumn(this=build.name(name), dtype=sql_type)
     try:
         session.execute(exp.Alter(this=target.copy(), kind="TABLE", actions=[action]))
     except DatabaseError as error:
@@ -117,8 +133,8 @@ def copy_out(reader: Session, rows: Expr, file: Path, **options: Expr) -> None:
 
 
 @contextmanager
-def streaming(session: Session, columns: int) -> Iterator[None]:
-    """Make a DuckDB file take rows quickly, and in bounded memory."""
+def streaming(session: Session, columns: int, longest: int) -> Iterator[None]:
+    """Make a DuckDB file take rows of up to `longest` bytes quickly, and in bounded memory."""
     if not session.driver.caches_writes:
         yield
         return
@@ -130,7 +146,8 @@ def streaming(session: Session, columns: int) -> Iterator[None]:
 
     # It would cache all that it has written. Each column has blocks of its own open.
     # With several threads it copies each row once more to keep the order, which outweighs them.
-    own = {"memory_limit": f"{_WRITING_MB + columns}MB", "threads": "1"}
+    at_once = min(2048 * longest, max(32 << 20, 4 * longest)) >> 20
+    own = {"memory_limit": f"{_WRITING_MB + columns + _COPIES * at_once}MB", "threads": "1"}
     usual = {name: setting(session, name) for name in own}
     apply(own)
     try:
@@ -174,6 +191,6 @@ def check_length(what: str, name: str, dialect: Dialect) -> None:
         )
 
 
-def _definition(name: str, kind: exp.DataType, dialect: Dialect) -> Expr:
+def _definition(name: str, sql_type: exp.DataType, dialect: Dialect) -> Expr:
     check_length("column", name, dialect)
-    return exp.ColumnDef(this=build.name(name), kind=kind)
+    return exp.ColumnDef(this=build.name(name), kind=sql_type)

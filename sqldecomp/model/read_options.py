@@ -9,19 +9,21 @@ from sqldecomp.model.paths import parts_of
 from sqldecomp.model.values import Type
 
 _READ_WITH = "Read by sqldecomp with "
-_LISTS = ("carry", "null", "markers", "pairs")
+_LISTS = ("carry", "null", "markers", "pairs", "lists", "appended")
 FORMATS = ("csv", "tsv", "excel", "parquet", "xml", "json", "jsonl")
 _SYNONYMS = {"xlsx": "excel", "xls": "excel", "ndjson": "jsonl"}
 _CHOICES = {"format": FORMATS, "decimal": (".", ","), "dates": ("dmy", "mdy", "ymd")}
 
 
 class Wanted(NamedTuple):
-    """--include and --exclude, which choose among the paths of records that have too many."""
+    """What a run needs of a file."""
 
     include: Sequence[str] = ()
-    exclude: Sequence[str] = ()
+    """--include, which chooses among the paths of records that have too many."""
     all_used: bool = False
     """Each column of the file will be counted, so too many can be refused at its header."""
+    flat: bool = True
+    """Records need their flat columns, and not only their documents."""
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,10 @@ class ReadOptions:
     """No option: what earlier files were seen to write for NULL, such as NA."""
     pairs: tuple[str, ...] | None = None
     """No option: the lists that earlier files had read as pairs of key and value."""
+    lists: tuple[str, ...] | None = None
+    """No option: digests of the paths at which the first XML files had lists of elements."""
+    appended: tuple[str, ...] | None = None
+    """No option: the flat columns that later files added to a table of records."""
     paths: Mapping[str, str] | None = field(default=None, hash=False)
     """No option: the whole path for each name that was cut to fit a column."""
     wanted: Wanted = field(default=Wanted(), compare=False)
@@ -91,6 +97,12 @@ class Earlier:
     unused: Sequence[str] = ()
     """The columns that a tree's table had, and the tree has no type for."""
     rows: int = 0
+    keys: Mapping[str, Type] = field(default_factory=dict)
+    """By their stems, the types of the keys that a tree reads in its records' documents."""
+
+    @property
+    def types(self) -> dict[str, Type]:
+        return {**self.columns, **self.keys}
 
     @property
     def stems(self) -> set[str]:
@@ -102,8 +114,6 @@ class Read:
     options: ReadOptions = NO_OPTIONS
     """Those that were given, and those that were chosen."""
     notes: Sequence[str] = ()
-    unread: Sequence[str] = ()
-    """The patterns of --exclude that match only paths which got no column."""
 
 
 def _checked(name: str, value: Any) -> Any:

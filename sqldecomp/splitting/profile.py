@@ -4,11 +4,11 @@ from dataclasses import dataclass
 from typing import Any, Unpack
 
 from sqldecomp.counting.keys.final import take_in_keys
-from sqldecomp.counting.opening import Counted, TableOptions, open_surveyed
 from sqldecomp.counting.survey.columns import confirmed
 from sqldecomp.model.privacy import may_profile, withhold_values
 from sqldecomp.model.tree import Node, Tree
 from sqldecomp.publish import terminal
+from sqldecomp.sources.opening import Counted, TableOptions, open_surveyed
 
 _TOP_VALUES = 10
 
@@ -59,7 +59,7 @@ def profile(
     **options: Unpack[TableOptions],
 ) -> Profile:
     """Describe each column. The arguments are those of `split`."""
-    with open_surveyed(source, table, options, Counted(row_weight)) as surveyed:
+    with open_surveyed(source, table, options, Counted(row_weight, flat=True)) as surveyed:
         root, counter = Node(), surveyed.table
         counter.progress.start("Counting the columns", len(counter.columns))
         [filled] = counter.sums(root, [root])

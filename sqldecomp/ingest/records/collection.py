@@ -1,118 +1,156 @@
-"""Files of records, parsed once, and what there is to say of them."""
+"""Files of records, cut into rows of documents, and what there is to say of them."""
 
+import glob
 import tempfile
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from itertools import zip_longest
 from pathlib import Path
 
+import msgspec
 from sqlglot import exp
 
 from sqldecomp.engines.session import Session
 from sqldecomp.errors import InputError, unknown
-from sqldecomp.ingest import workers
+from sqldecomp.ingest import tables, workers
 from sqldecomp.ingest.finding.datafile import DataFile
-from sqldecomp.ingest.records import arrays
-from sqldecomp.ingest.records.files import BadCut, Outlining, in_pieces
+from sqldecomp.ingest.records import direct, sql
+from sqldecomp.ingest.records.files import outline_of
 from sqldecomp.ingest.records.finder import TOP, dotted
+from sqldecomp.ingest.records.json_reader import storable
 from sqldecomp.ingest.records.outline import Outline
-from sqldecomp.ingest.records.packing import Stored
-from sqldecomp.ingest.records.shape import Node, Shape
-from sqldecomp.ingest.records.spool import Spool, step_of
-from sqldecomp.ingest.texts.forms import FormCounts, count_forms
+from sqldecomp.ingest.records.spool import Contents, Cutting, spool, step_of
+from sqldecomp.ingest.records.xml import convention, settling
 from sqldecomp.model import paths
 from sqldecomp.model.limits import QUOTE_MIN_ROWS
 from sqldecomp.model.maps import is_data_key, is_map
-from sqldecomp.model.read_options import ReadOptions
+from sqldecomp.model.read_options import Earlier, ReadOptions
+from sqldecomp.model.values import NUMBERS
 from sqldecomp.prose import plural
 from sqldecomp.sqlgen import build
+from sqldecomp.sqlgen.build import Expr, alias, ref
+from sqldecomp.sqlgen.json_paths import with_quoted_numbers
 
 _MOST_NAMED = 4
+_USUAL_LINE = 1 << 22
 
 
 @contextmanager
 def collected(
-    found: Sequence[DataFile], options: ReadOptions, new_shape: Callable[[], Shape], cores: int
-) -> Iterator["Collection"]:
+    reader: Session, found: Sequence[DataFile], options: ReadOptions, earlier: Earlier
+) -> Iterator["Records"]:
+    """Cut the files to their end. The DuckDB `reader` can select the records inside the block."""
     with tempfile.TemporaryDirectory(prefix="sqldecomp-") as folder:
-        yield Collection(found, options, new_shape, Path(folder), cores)
+        yield Records(reader, found, options, earlier, Path(folder))
 
 
-class Collection:
+class Records:
     def __init__(
         self,
+        reader: Session,
         found: Sequence[DataFile],
-        options: ReadOptions,
-        new_shape: Callable[[], Shape],
+        given: ReadOptions,
+        earlier: Earlier,
         folder: Path,
-        cores: int,
     ) -> None:
-        self._found, self._cores = found, cores
+        self._reader, self._found = reader, found
+        self._cores = int(tables.setting(reader, "threads"))
         self.from_json = found[0].format != "xml"
+        options = given.over(earlier.options)
         record = options.record or self._outline(to_choose=True).choose()
         if not record:
             raise InputError(f"it is not evident what a record is; {self._outline().candidates()}")
         self.options = replace(options, record=record)
-        self._carry = options.carry or ()
+        cutting = Cutting(folder, record, options.carry or (), earlier, _folders(found, earlier))
+        self.added = [paths.OWN_NAME, *map(step_of, cutting.carry), *dict(iter(cutting.folders))]
+        """The keys that a document may have, and its record has not."""
+        self._rows, self._contents = self._cut(cutting)
+        self.count, self.longest = sum(self._contents.counts), self._contents.longest
+        self.options = self.options.over(ReadOptions(lists=self._contents.marks.lists))
+        self._require_records()
+        self._require_carried(excused=earlier.options.carry or ())
+        self.notes = [*self._notes(chosen=not options.record, given=bool(given.record))]
 
-        def read(files: Sequence[DataFile], name: str) -> tuple[Shape, Spool]:
-            spool = Spool(folder / name, shape := new_shape(), record, self._carry)
-            workers.read_all(spool, files, cores)
-            return shape, spool
+    def rows(self) -> Expr:
+        """Select the records in order, each with its `node` and what `bookkeeping` reads.
 
-        pieces = found if self._carry else [p for file in found for p in in_pieces(file, record)]
-        try:
-            self.shape, self._spool = read(pieces, "pieces")
-        except BadCut:
-            for spooled in folder.iterdir():
-                spooled.unlink()
-            self.shape, self._spool = read(found, "files")
-        self._contents = self._spool.contents
+        That is its document with no digit at the parser's mercy, and with XML's texts as strings.
+        """
+        node = self._document()
+        if self.from_json:
+            is_long = build.call(
+                "REGEXP_MATCHES", node.copy(), build.string(r"[:,\[]\s*-?[\d.]{17}")
+            )
+            quoted = with_quoted_numbers(node.copy(), self._reader.dialect)
+            node = build.when(is_long, quoted, build.cast(node, exp.DType.TEXT))
+        return self._with(settling.with_texts(node, self._contents.marks))
 
-    def require_records(self) -> None:
-        if not self.shape.row:
+    def documents(self) -> Expr:
+        """Select the records in order, each with its document as its `node`."""
+        return self._with(self._document())
+
+    def bookkeeping(self) -> dict[str, Expr]:
+        """Build the columns that every table of records has."""
+        document = settling.with_numbers(self._document(), self._contents.marks)
+        return {
+            paths.RECORD: build.cast(ref("record"), exp.DType.TEXT),
+            paths.FILE: direct.of_part([build.string(paths.label(file)) for file in self._found]),
+            paths.POSITION: ref("position"),
+            paths.DOCUMENT: build.cast(document, exp.DType.JSON),
+        }
+
+    def _with(self, node: Expr) -> Expr:
+        return build.select(
+            [exp.Star(), alias(node, "node")], build.subquery(self._rows.copy(), "cut")
+        )
+
+    def _document(self) -> Expr:
+        if not self._contents.spooled:
+            return ref("record")
+        written = build.call("COALESCE", ref("document"), ref("record"))
+        return settling.with_lists(written, self._contents.marks)
+
+    def _cut(self, cutting: Cutting) -> tuple[Expr, Contents]:
+        plain = self.from_json and cutting.record == TOP and not (cutting.carry or cutting.folders)
+        if plain and (read := direct.read(self._reader, self._found, cutting.folder, self._cores)):
+            return read
+        contents, *later = workers.read_all(partial(spool, cutting), self._found, self._cores)
+        for more in later:
+            contents.add(more)
+        names = build.strings(glob.escape(str(file)) for file in contents.spooled)
+        longest = build.number(max(contents.longest, _USUAL_LINE))
+        return sql.template("spooled", files=names, longest=longest), contents
+
+    def _require_records(self) -> None:
+        if not self.count:
             record = self.options.record
             what = "no records" if record == TOP else f"no record {record!r}"
             raise InputError(f"{what} in {self._label()}; {self._outline().candidates()}")
 
-    def require_carried(self, excused: Sequence[str]) -> None:
+    def _require_carried(self, excused: Sequence[str]) -> None:
         """Refuse a path that no file has, unless an earlier load had it."""
-        for path in self._carry:
-            node = self.shape.root.children[step_of(path)]
-            if not node.rows and path not in excused:
+        for path in self.options.carry or ():
+            if path not in self._contents.carried and path not in excused:
                 ends = (dotted(place).split(".")[-2:] for place in sorted(self._contents.fields))
                 known = [".".join(end[-1 - ("." in path) :]) for end in ends]
                 raise unknown("field outside the records to --carry named", path, known)
 
-    def count_forms(self, reader: Session, nodes: Sequence[Node]) -> dict[int, FormCounts]:
-        """Count the forms of each path's values, by the path's number."""
-
-        def cells(places: Sequence[int]) -> Iterator[build.Expr]:
-            wanted = set(places)
-            found = ({n: all_[n] for n in all_.keys() & wanted} for all_ in self._spool.tallies())
-            for tables in arrays.for_statements(map(arrays.tally_table, filter(None, found))):
-                with arrays.held(reader, tables) as rows:
-                    yield build.select([exp.Star()], rows)
-
-        return count_forms(reader, cells, [node.number for node in nodes])
-
-    def batches(self) -> Iterator[Stored]:
-        return self._spool.batches()
-
     def _outline(self, to_choose: bool = False) -> Outline:
-        outlining = Outlining(to_choose)
-        workers.read_all(outlining, self._found, self._cores)
-        return outlining.outline
+        outline, *later = workers.read_all(partial(outline_of, to_choose), self._found, self._cores)
+        for more in later:
+            outline.absorb(more)
+        return outline
 
     def _label(self) -> str:
         return str(self._found[0]) if len(self._found) == 1 else plural(len(self._found), "file")
 
-    def notes(self, chosen: bool, given: bool) -> Iterator[str]:
+    def _notes(self, chosen: bool, given: bool) -> Iterator[str]:
         """Say what was taken as a record. Notes go into tree files, so they name no file."""
-        record, records = self.options.record or TOP, self.shape.row
-        places, nested, files = self._contents.places, self._contents.nested, self._contents.files
+        record, records = self.options.record or TOP, self.count
+        places, nested, files = self._contents.places, self._contents.nested, self._found
         total, several = plural(records, "record"), "*" in record or "|" in record
         if chosen and several:
             names = _counted(places, lambda place: place.rpartition("\0")[2])
@@ -130,7 +168,7 @@ class Collection:
             yield f"Other lists are no records, and were left out{_counted(lists, dotted)}."
         if nested:
             yield f"A record inside another is part of that one, and no row: {nested:,} here."
-        if (empty := sum(not file.batches for file in files)) and records:
+        if empty := self._contents.counts.count(0):
             yield f"No record is in {empty:,} of the {plural(len(files), 'file')}."
 
     def _other_lists(self) -> Counter[str]:
@@ -138,7 +176,7 @@ class Collection:
         around = {
             p[:end] for p in self._contents.places for end, sign in enumerate(p) if sign == "\0"
         }
-        passed, files = self._contents.passed, len(self._contents.files)
+        passed, files = self._contents.passed, len(self._found)
         return Counter(
             {
                 place: n
@@ -146,6 +184,17 @@ class Collection:
                 if n > passed.get(place.rpartition("\0")[0], files) and place not in around
             }
         )
+
+
+def _folders(found: Sequence[DataFile], earlier: Earlier) -> dict[tuple[str, str], object]:
+    """Give each folder such as year=2024 its value: a number, if all of its name are numbers."""
+    texts = {(name, text) for file in found for name, text in file.partition if text is not None}
+    worded = {name for name, text in texts if not convention.NUMBER.fullmatch(text)}
+    worded |= {name for name, type in earlier.types.items() if type not in NUMBERS}
+    return {
+        (name, text): storable(text) if name in worded else msgspec.Raw(text)
+        for name, text in texts
+    }
 
 
 def _counted(places: Counter[str], label: Callable[[str], str]) -> str:

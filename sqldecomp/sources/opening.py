@@ -21,10 +21,11 @@ from sqldecomp.engines.versions import at_one_version
 from sqldecomp.errors import InputError
 from sqldecomp.files import PathLike
 from sqldecomp.ingest.options import FileOptions, read_options, resources_of
-from sqldecomp.ingest.sources import Opened, open_log, open_to_read
-from sqldecomp.model.columns import as_list, label, matches
+from sqldecomp.model import paths
+from sqldecomp.model.columns import as_list, label
 from sqldecomp.model.read_options import Earlier, Wanted
 from sqldecomp.progress import Progress
+from sqldecomp.sources.connections import Opened, open_log, open_to_read
 
 
 class TableOptions(FileOptions, total=False):
@@ -53,9 +54,12 @@ class Counted:
     measure: Sequence[str] = ()
     named: Sequence[str] = ()
     """The columns that a method's own options name."""
+    flat: bool = False
+    """Records are taken by their flat columns, and not by their documents."""
 
 
 EACH_ROW_ONCE = Counted()
+_FOR_FLAT_COLUMNS = ("no_expand", "query", "decimal", "dates")
 
 
 @contextmanager
@@ -64,12 +68,11 @@ def opened(
 ) -> Iterator[tuple[Opened, Described]]:
     """Open the table as the catalog describes it, inside one reading transaction."""
     reading, query = read_options(options, TableOptions.__annotations__), options.get("query")
-    wanted = Wanted(as_list(options.get("include")), as_list(options.get("exclude")))
-    needed = [*as_list(counted.row_weight), *counted.measure]
+    include, flat = as_list(options.get("include")), _needs_flat_columns(options, counted)
     wanted = Wanted(
-        [*wanted.include, *needed] if wanted.include else [],
-        [pattern for pattern in wanted.exclude if not matches(pattern, needed)],
-        all_used=not (wanted.include or wanted.exclude or query),
+        [*include, *as_list(counted.row_weight), *counted.measure] if include else [],
+        all_used=not (include or options.get("exclude") or query),
+        flat=flat or bool(options.get("where") or counted.learn_where),
     )
     reading = replace(reading, wanted=wanted)
     force = options.get("force", False)
@@ -81,10 +84,25 @@ def opened(
         if found.file_table:
             table = found.file_table if query is None else None
         described = open_table(found.session, table, query, options.get("where"))
+        described = for_a_new_run(described, flat=flat)
         if counted.row_weight is not None:
             weight = weight_column(described, label(counted.row_weight)).name
             described = replace(described, source=replace(described.source, row_weight=weight))
         yield found, found.with_reading(in_window(found.session, described, counted.learn_where))
+
+
+def for_a_new_run(table: Described, *, flat: bool = False) -> Described:
+    """Take records by their documents, unless a view or a query may have changed their columns."""
+    is_loaded = table.entry is not None and table.entry.kind == "table"
+    return table.of_records(by_documents=is_loaded and not flat)
+
+
+def _needs_flat_columns(options: TableOptions, counted: Counted) -> bool:
+    """Tell whether the run speaks of what only the flat table of records has."""
+    named = [*counted.named, *counted.measure, *as_list(options.get("include"))]
+    named += as_list(options.get("kinds"))
+    given = [counted.flat, counted.row_weight, *map(options.get, _FOR_FLAT_COLUMNS)]
+    return any(given) or any(name.endswith(paths.ONLY_FLAT) for name in named)
 
 
 def opener(session: Session, table: Described, options: TableOptions, counted: Counted) -> Opener:

@@ -17,16 +17,16 @@ from sqldecomp.errors import InputError
 from sqldecomp.files import PathLike
 from sqldecomp.ingest import appending, datafiles, replacing, tables
 from sqldecomp.ingest.finding.datafile import DataFile
-from sqldecomp.ingest.finding.listing import Found, matches, no_such_file
+from sqldecomp.ingest.finding.listing import FoundFiles, matches, no_such_file
 from sqldecomp.ingest.gathering import table_name
 from sqldecomp.ingest.options import FileOptions, read_options, resources_of
-from sqldecomp.ingest.records import writing
-from sqldecomp.ingest.sources import Access, connect, locate, open_log
+from sqldecomp.ingest.records.flat import writing
 from sqldecomp.ingest.staging import staged
 from sqldecomp.model import paths
 from sqldecomp.model.columns import as_list
 from sqldecomp.model.read_options import Earlier, Read, ReadOptions, Wanted
 from sqldecomp.prose import listing
+from sqldecomp.sources.connections import Access, connect, locate, open_log
 from sqldecomp.sqlgen import build
 from sqldecomp.sqlgen.relation import Relation
 from sqldecomp.sqlgen.usersql import name_parts
@@ -96,22 +96,27 @@ def _load(
         )
     relation = Relation(session.dialect, target)
     earlier, before = Earlier(), 0
+    had = {column.name: column.type for column in columns_of(session, relation)} if entry else {}
     if entry and append:
-        types = {column.name: column.type for column in columns_of(session, relation)}
         before = _rows(session, relation)
-        earlier = Earlier(ReadOptions.from_comment(entry.comment), types, rows=before)
+        earlier = Earlier(ReadOptions.from_comment(entry.comment), had, rows=before)
     data = datafiles.resolved(data, options, earlier, copies)
     if options.wanted.include and not datafiles.holds_records(data):
         raise InputError("load takes --include for XML and JSON files only; leave it out")
     if entry and append:
         read = _append(session, data, target, entry, options, earlier)
-    elif entry and (kept := replacing.attachments_of(session, entry)).kinds:
+    elif entry and (kept := replacing.attachments_of(session, entry)).sorts:
         read = replacing.refill(session, data, target, options, kept)
     else:
         if entry:
             session.execute(build.drop(target, "TABLE"))
         read, entry = _create(session, data, target, options), None
     saved = ReadOptions.from_comment(entry.comment if entry else None)
+    if entry and datafiles.holds_records(data):
+        names = [column.name for column in columns_of(session, relation)]
+        new = [name for name in names if name not in had and paths.DOCUMENT in names]
+        appended = ReadOptions(appended=(*(saved.appended or ()), *new))
+        read = dataclasses.replace(read, options=appended.over(read.options))
     if read.options != saved and not (entry and replacing.has_own_comment(entry)):
         tables.remember(session, target, read.options if replace else read.options.over(saved))
     return Loaded(
@@ -142,7 +147,7 @@ def _find(session: Session, table: str) -> tuple[exp.Table, Entry | None]:
 
 
 def _create(session: Session, data: object, target: exp.Table, options: ReadOptions) -> Read:
-    if isinstance(data, Found) and datafiles.holds_records(data):
+    if isinstance(data, FoundFiles) and datafiles.holds_records(data):
         return writing.write(session, data.files, target, options, Earlier())
     if session.dialect.reads_files:
         return datafiles.create_from(session, data, target, options, Earlier())[1]
@@ -160,8 +165,8 @@ def _append(
     options: ReadOptions,
     earlier: Earlier,
 ) -> Read:
-    found = data.files if isinstance(data, Found) and datafiles.holds_records(data) else []
-    if bool(found) != set(paths.BOOKKEEPING).issubset(earlier.columns):
+    found = data.files if isinstance(data, FoundFiles) and datafiles.holds_records(data) else []
+    if bool(found) != ({paths.RECORD, paths.FILE, paths.POSITION} <= {*earlier.columns}):
         made = "was not" if found else "was"
         raise InputError(
             f"{entry.label} {made} loaded from XML or JSON, so these rows don't fit it; "
