@@ -238,7 +238,7 @@ def test_a_blank_among_sqlites_numbers_is_missing(sqlite, type_, form, blank, ki
     sqlite.create("t", {"id": "INTEGER", "k": "TEXT", "v": type_}, numbered([*rows, ("a", blank)]))
     options = {"method": "kinds", "include": "v", "segments": 2, "min_size": 5}
     tree = split(sqlite.source, "t", **options)
-    assert (tree.columns[0].kind, tree.root.tallies["v"].present) == (kind, 60)
+    assert (tree.columns[0].role, tree.root.tallies["v"].present) == (kind, 60)
     tree = split(sqlite.source, "t", kinds={"v": "number"}, **options)
     tree.save("tree.json")
     assert sorted(sqlite.count("t", leaf.where) for leaf in tree.segments) == [0, 30, 31]
