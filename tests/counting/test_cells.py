@@ -149,7 +149,7 @@ def test_json_is_read_five_times_by_a_role_that_keeps_no_sample(postgres, small_
     assert tree.sample
     assert [leaf.rows for leaf in named(tree)] == [150] * KINDS
     assert "TEMPORARY TABLE" not in Path("log.sql").read_text()
-    assert reads_of("events") == 1 + 5  # The first only counts the rows.
+    assert reads_of("events") == 1 + 5 + 1  # The first only counts the rows, and one dates them.
 
 
 ODD = [

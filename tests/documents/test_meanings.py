@@ -77,8 +77,8 @@ def test_an_epoch_in_a_column_is_a_time_to_the_search_and_to_check(engine):
     assert [c.role for c in unasked.columns[1:]] == ["time", "time", "time", "number", "number"]
     told = sqldecomp.split(engine.source, "t", by="type", kinds={"stamp": "time"})
     engine.insert("t", [*readings(START + 30 * DAY, 900)])
-    drifting = {f.column for f in sqldecomp.check(unasked, engine.source).findings}
-    assert drifting - {None} == {"stamp"}
+    assert unasked.node("type_a").swings["stamp"].is_counter
+    assert sqldecomp.check(unasked, engine.source).findings == []
     assert sqldecomp.check(told, engine.source).findings == []
 
 

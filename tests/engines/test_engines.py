@@ -118,8 +118,8 @@ def test_a_tree_from_duckdb_is_checked_and_drifts(any_engine, home):
     assert outline(checked.today) == outline(tree)
 
     any_engine.run("INSERT INTO t SELECT * FROM t WHERE kind = 'refund'")
-    failures = [f for f in sqldecomp.check(tree, any_engine.source).findings if f.failed]
-    assert "refund" in {finding.segment for finding in failures}
+    found = sqldecomp.check(tree, any_engine.source, max_growth="25%").findings
+    assert "refund" in {finding.segment for finding in found if finding.failed}
 
 
 @on_added

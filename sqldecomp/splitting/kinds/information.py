@@ -52,6 +52,11 @@ def code_length(filled: Floats, rows: Floats | float) -> Floats:
     return length
 
 
+def entropy(rows: Floats) -> float:
+    """The nats that it takes to say which of these groups each row is in."""
+    return float(x_log_x(np.asarray(rows.sum())) - x_log_x(rows).sum())
+
+
 def x_log_x(counts: Floats) -> Floats:
     product: Floats = counts * np.log(np.maximum(counts, 1))
     return product

@@ -100,10 +100,10 @@ class _Steps:
         if not (tries := self._slots()):
             return None
         finder = tags.TagFinder(self.sample, self._candidates, [s for own in tries for s in own])
-        tag = finder.declared(tries[0]) or finder.beyond_doubt(tries[0])
-        if tag and (grown := self._by_tag(tag)):
+        declared = finder.declared(tries[0])
+        if (tag := finder.beyond_doubt(tries[0], declared)) and (grown := self._by_tag(tag)):
             return grown
-        tag, shapes, labels = None, None, None
+        tag, shapes, labels = declared, None, None
         # A kind under --min-size must be found too, or its rows would join the nearest one.
         floor = max(2, min(QUOTE_MIN_ROWS, math.ceil(self._kinds.sampled_size)))
         for shapes in filter(None, (shapes_of(self.sample, slots) for slots in tries)):
@@ -111,7 +111,7 @@ class _Steps:
             saved, whole = shapes.saved_by(labels)
             guessed = any(map(is_doubtful, shapes.slots)) and saved < _PLACEHOLDERS_EXPLAIN * whole
             allowed = suggests_kinds if guessed else self._candidates.__contains__
-            tag = finder.of_shapes(allowed, shapes, labels)
+            tag = finder.of_shapes(allowed, shapes, labels, declared)
             if guessed or only_lack_values(shapes, labels):
                 labels = None
             if tag or not guessed:

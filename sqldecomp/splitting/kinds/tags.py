@@ -15,7 +15,7 @@ from sqldecomp.model.personal.kind_names import is_named_for_kinds
 from sqldecomp.model.placeholders import is_blank
 from sqldecomp.model.values import Type
 from sqldecomp.splitting.kinds.column_names import declares_kinds, suggests_kinds
-from sqldecomp.splitting.kinds.information import DIGITS, Shapes, code_length, surprise
+from sqldecomp.splitting.kinds.information import DIGITS, Shapes, code_length, entropy, surprise
 from sqldecomp.splitting.kinds.shape_groups import HARDLY, USUALLY
 from sqldecomp.splitting.search.crosstab import Floats, Ints
 from sqldecomp.splitting.settings import SplitSettings
@@ -25,17 +25,20 @@ FEW_VALUES = 12
 _MAX_VALUES = 2000
 _MAX_CANDIDATES = 64
 FILLED_SHARE = 0.8
-"""A tag is filled in this share of the rows, and as many have a value that is not rare."""
-# Under a name like `event_name`, most rows may hold something else, such as paths.
 _NAMED_SHARE = 0.1
 _EXPLAINED_SHARE = 0.5
-# A tag must save this share of what the kinds of shapes do, and have nearly as many values.
+# A column that is named like a tag needs less, since its kinds may have many optional slots.
+_EXPLAINED_BY_NAMED = 0.25
+_MATCHES_SHAPES = 0.9
 _NEARS_SHAPES = 0.7
-# With more values than this for each shape that they tell apart, they are entities.
+_DECIDED_SLOTS = 2
+_MANY_SLOTS = 4
 _VALUES_PER_SHAPE = 4
-# Copies, such as a kind's name and its id, differ by no more than this share.
+_ENTROPY_PRICE = 0.25
+_NEARLY_AS_GOOD = 0.15
 _TIED = 0.02
 _PRIOR_ROWS = 0.5
+_FAR_BETTER = 1.5
 
 
 @dataclass(frozen=True)
@@ -45,9 +48,12 @@ class _Evidence:
     column: Column
     saved: float
     whole: float
+    entropy: float
     values: int
+    decided: int
+    """The slots that some value has and another lacks."""
     decides_surely: bool
-    """Beyond chance, some value has a slot that another lacks."""
+    """One of those is decided beyond chance."""
 
 
 def candidates(
@@ -103,35 +109,50 @@ class TagFinder:
         found = self._weigh(declares_kinds, slots, np.ones(len(slots)))
         return _best([evidence for evidence in found if evidence.decides_surely])
 
-    def beyond_doubt(self, slots: Sequence[Slot]) -> Column | None:
+    def beyond_doubt(self, slots: Sequence[Slot], declared: Column | None) -> Column | None:
         """Choose a column that is named like a tag, if a look at the shapes would add nothing.
 
-        That is so if it explains most slots, and no other column does better.
+        That is so if it is `declared` or explains most slots, and no finer column does better.
         """
-        if not any(map(suggests_kinds, self._columns)):
+        if not any(map(suggests_kinds, self._columns)) and not declared:
             return None
         found = self._weigh(lambda _: True, slots, np.ones(len(slots)))
-        best = max((evidence.saved for evidence in found), default=0)
-        return _best(
-            [
-                e
-                for e in found
-                if suggests_kinds(e.column) and e.decides_surely
-                if e.saved >= _EXPLAINED_SHARE * e.whole and (1 + _TIED) * e.saved >= best
-            ]
-        )
+        explaining = [
+            e
+            for e in found
+            if suggests_kinds(e.column) and e.decided >= _MANY_SLOTS and e.decides_surely
+            if e.saved >= _EXPLAINED_SHARE * e.whole
+        ]
+        if not (tag := declared or _best(explaining)):
+            return None
+        own = next(evidence for evidence in found if evidence.column == tag)
+        better = [evidence for evidence in found if evidence.saved > (1 + _TIED) * own.saved]
+        return None if any(not declared or e.values > own.values for e in better) else tag
 
     def of_shapes(
-        self, allowed: Callable[[Column], bool], shapes: Shapes, labels: Ints
+        self,
+        allowed: Callable[[Column], bool],
+        shapes: Shapes,
+        labels: Ints,
+        declared: Column | None,
     ) -> Column | None:
         """Choose the column whose values tell which slots a row fills, if one does.
 
-        `labels` are the kinds of the shapes, which a tag must explain nearly as well.
+        `labels` are the kinds of the shapes, which a tag must explain nearly as well. A `declared`
+        tag gives way only to a finer one that explains far more.
         """
         first, weights = shapes.twins
         weighed = self._weigh(allowed, [shapes.slots[slot] for slot in first], weights)
         (saved_by_shapes, _), kinds = shapes.saved_by(labels), int(labels.max()) + 1
-        return _best([e for e in weighed if _is_enough(e, saved_by_shapes, kinds)])
+        found = [evidence for evidence in weighed if _is_enough(evidence, saved_by_shapes, kinds)]
+        if declared:
+            own = next((evidence for evidence in weighed if evidence.column == declared), None)
+            found = [
+                e
+                for e in found
+                if own and e.values > own.values and e.saved > _FAR_BETTER * own.saved
+            ]
+        return _best(found) or declared
 
     def _weigh(
         self, allowed: Callable[[Column], bool], slots: Sequence[Slot], weights: Floats
@@ -147,27 +168,40 @@ class TagFinder:
 
 
 def _best(found: Sequence[_Evidence]) -> Column | None:
-    """Choose the column that saves most. Of near ties, take one named like a tag, or the first."""
-    top = max((round(evidence.saved, DIGITS) for evidence in found), default=0)
-    near = [e.column for e in found if top - round(e.saved, DIGITS) <= _TIED * abs(top)]
-    return next(filter(suggests_kinds, near), near[0]) if near else None
+    def near_the_top(some: Sequence[_Evidence], share: float) -> list[_Evidence]:
+        scores = [round(e.saved - _ENTROPY_PRICE * e.entropy, DIGITS) for e in some]
+        top = max(scores, default=0)
+        return [e for e, score in zip(some, scores, strict=True) if top - score <= share * abs(top)]
+
+    near = near_the_top(found, _NEARLY_AS_GOOD)
+    named = [evidence for evidence in near if suggests_kinds(evidence.column)] or near
+    # Copies tie, or nearly, and the one that people can read comes first.
+    return next((evidence.column for evidence in near_the_top(named, _TIED)), None)
 
 
 def _evidence(column: Column, groups: Fillings, weights: Floats) -> _Evidence | None:
     rows, filled, total = groups.rows[:, None], groups.filled, groups.rows.sum()
     large = groups.rows >= QUOTE_MIN_ROWS
     # Entities, such as the issuers of bonds, trail off into many values of a row or two.
-    named_share = _NAMED_SHARE if is_named_for_kinds(column) else FILLED_SHARE
+    named_share = 0.5 if suggests_kinds(column) else FILLED_SHARE
+    if is_named_for_kinds(column):
+        named_share = _NAMED_SHARE
     if large.sum() < 2 or groups.rows[large].sum() < named_share * total:
         return None
     shares = (filled / rows)[large]
     decided = (shares >= USUALLY).any(axis=0) & (shares <= HARDLY).any(axis=0)
     decided &= weights > 0
-    if not decided.any():
+    if not decided.any() or (
+        decided @ weights**2 < _DECIDED_SLOTS - 1e-9 and not suggests_kinds(column)
+    ):
         return None
     different = len(np.unique(shares[:, decided] > 0.5, axis=0))
     if large.sum() > max(FEW_VALUES, _VALUES_PER_SHAPE * different) and not suggests_kinds(column):
         return None
+    once = groups.rows == 1
+    if is_named_for_kinds(column) and 2 * once.sum() > total:
+        # Where most rows hold something else than a kind, such as a path, they are one group.
+        rows, filled = (np.vstack([part[~once], part[once].sum(axis=0)]) for part in (rows, filled))
     # Each row is coded by the others of its value, so that rare values save nothing by luck.
     usual = np.clip(filled.sum(axis=0) / total, 0.5 / total, 1 - 0.5 / total)
     within = sum(
@@ -180,16 +214,22 @@ def _evidence(column: Column, groups: Fillings, weights: Floats) -> _Evidence | 
         column,
         saved=float(saved @ weights / total),
         whole=float(whole @ weights / total),
+        entropy=entropy(rows[:, 0]) / total,
         values=len(rows),
+        decided=int(decided.sum()),
         decides_surely=bool((saved[decided] > surprise(len(weights))).any()),
     )
 
 
 def _is_enough(found: _Evidence, saved_by_shapes: float, kinds: int) -> bool:
-    # A status may go with the largest kinds, and lump the others.
-    if found.values < _NEARS_SHAPES * kinds or found.saved < _NEARS_SHAPES * saved_by_shapes:
+    saved = found.saved
+    if suggests_kinds(found.column) and saved >= _EXPLAINED_BY_NAMED * found.whole:
+        return 2 * saved >= saved_by_shapes
+    # A status may go with the largest kinds, and lump the others. An entity is far finer than they.
+    if found.values < _NEARS_SHAPES * kinds or 2 * saved < found.entropy:
         return False
-    return kinds > 1 or found.saved >= _EXPLAINED_SHARE * found.whole
+    needed = _NEARS_SHAPES if saved >= _EXPLAINED_SHARE * found.whole else _MATCHES_SHAPES
+    return saved >= needed * saved_by_shapes and (kinds > 1 or needed == _NEARS_SHAPES)
 
 
 def tag_of_values(
@@ -204,8 +244,8 @@ def tag_of_values(
         count = fixed.get(column, 0)
         few = surveys[column].distinct <= 2 * FEW_VALUES
         if suggests_kinds(column):
-            return count >= 1
-        return few and count >= max(least, 2)
+            return count >= (_DECIDED_SLOTS if least and not declares_kinds(column) else 1)
+        return few and count >= max(least, _DECIDED_SLOTS)
 
     return max(
         filter(is_enough, columns),
