@@ -1,6 +1,7 @@
 """One thing that differs between a saved tree and today's data."""
 
 from dataclasses import dataclass, field, fields
+from datetime import datetime
 from typing import Any
 
 from sqldecomp.model.rules import Rule
@@ -26,7 +27,7 @@ class Finding:
     """How many it is about. Inside an array, these are items."""
     since: str | None = None
     segments: tuple[str, ...] = ()
-    """All in which the same was found. The message and `rows` are of `segment`."""
+    """All in which the same was found. `rows` is of them all, and the message of `segment`."""
     models: tuple[str, ...] = ()
     columns: tuple[str, ...] = ()
     """Those of the models."""
@@ -35,6 +36,10 @@ class Finding:
 
     marks: Rule | None = field(default=None, repr=False, metadata={"inner": True})
     """What its rows meet within their segment, where conditions can say that."""
+    during: tuple[datetime | None, datetime | None] = field(
+        default=(None, None), repr=False, metadata={"inner": True}
+    )
+    """The time that its rows lie in, if it is not about all that were checked."""
     keys: tuple[str, ...] = field(default=(), repr=False, metadata={"inner": True})
     """All the keys and columns that it speaks for, if there are more than `column`."""
 

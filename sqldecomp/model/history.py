@@ -16,7 +16,10 @@ MAX_DAYS = 91
 """So many of the latest days are saved."""
 ENOUGH_DAYS = 14
 """Two weeks show each weekday twice, and so what is ordinary."""
+YEARS = range(1900, 2200)
+"""A time outside these stands for one that is not known, or is a mistake."""
 _MOVES_ON = 0.35
+"""With such a swing, a day's values lie nearly all above the median, or all below it."""
 SECONDS = {"day": 86_400, "hour": 3600, "minute": 60, "second": 1}
 
 NATIVE = "native"
@@ -30,9 +33,9 @@ _TEXTS = _DAYS | {
 }
 LAYOUTS = (NATIVE, *_PER_SECOND, *_TEXTS)
 """The ways to write a time in which a later one is also greater."""
-_CALENDAR_WORDS = frozenset(
-    {"year", "quarter", "month", "week", "weekday", "dow", "day", "date", "hour", "dt", "ds"}
-)
+DAY_WORDS = frozenset({"date", "day", "dt", "ds"})
+_WHOLE_DAYS = DAY_WORDS | {"year", "quarter", "month", "week"}
+_CYCLES = frozenset({"weekday", "dow", "hour"})
 
 
 def time_in(value: Value) -> tuple[datetime, str] | None:
@@ -51,10 +54,32 @@ def time_in(value: Value) -> tuple[datetime, str] | None:
     return None
 
 
+def given_time(text: str) -> datetime | None:
+    """Read a time or an epoch that a user wrote, and give it in UTC, to the second."""
+    try:
+        epoch = time_in(Value(Type.INTEGER, text)) if text.isdecimal() else None
+        found = epoch[0] if epoch else datetime.fromisoformat(text.removesuffix(" UTC"))
+    except ValueError:
+        return None
+    if found.year not in YEARS:
+        return None
+    return (found.astimezone(UTC) if found.tzinfo else found).replace(tzinfo=None, microsecond=0)
+
+
 def tells_time(name: str, columns: Iterable[Column] = ()) -> bool:
     """Tell a column that moves on with the calendar, by its name or by what the tree knows."""
-    is_named = not _CALENDAR_WORDS.isdisjoint(name_words(name)[-1:])
+    is_named = tells_days(name) or tells_a_cycle(name)
     return is_named or any(column.name == name and column.moves_on for column in columns)
+
+
+def tells_days(name: str) -> bool:
+    """Tell, by its name, a column of which each value stands for whole days in a row."""
+    return not _WHOLE_DAYS.isdisjoint(name_words(name)[-1:])
+
+
+def tells_a_cycle(name: str) -> bool:
+    """Tell, by its name, a part of a time that comes round again."""
+    return not _CYCLES.isdisjoint(name_words(name)[-1:])
 
 
 def parse_seconds(option: str, length: str) -> int:
@@ -108,11 +133,12 @@ class History:
 
 
 class Swing(NamedTuple):
-    """How far two shares of a segment's column stray from day to day. See counting/history."""
+    """How far a segment's column strays from day to day, as counting/history/swings measures it."""
 
     filled: float
+    """That of the share of rows that fill it."""
     values: float | None = None
-    """Of those below its median, or equal to its most frequent."""
+    """That of the share of its values below their median, or equal to the most frequent."""
 
     @property
     def is_counter(self) -> bool:

@@ -172,8 +172,10 @@ def news(tuesday):
 
 
 def test_one_cause_is_one_line_in_each_format(tree, news, cli):
-    lines = [line for line in cli("check", tree, *news).out.splitlines() if "payload." in line]
+    done = cli("check", tree, *news)
+    lines = [line for line in done.out.splitlines() if "payload." in line]
     assert len(lines) == 2
+    assert "update gives each new key and type a column" in done.err
     assert "key payload.org is new here" in lines[0]
     assert lines[1].endswith("model events_purchase; columns amount, amount_string]")
     assert cli("check", tree, *news, "--format", "markdown").out.count("\n- **Fail**") == 2
@@ -206,6 +208,7 @@ def test_the_settings_choose_what_fails(tree, news, section, failing):
         ("", ["--since", "2025-02-02", "--until", "2025-02-02"], "--until"),
         ("", ["--last", "soon"], "--last"),
         ("", ["--last", "1d", "--time", "country"], "--time"),
+        ("", ["--format", "markdwon"], "markdown"),
         ("", ["--fail-on", "anything"], "finding"),
     ],
 )
@@ -229,6 +232,7 @@ def test_a_weekend_without_rows_is_no_missed_load_where_none_has_any(days):
     source = write("past.duckdb", [day for day in days[:LEARNED] if day.start.weekday() < 5])
     tree = sqldecomp.split(source)
     assert sqldecomp.check(tree, source, **days[-1].window).passed
+    assert sqldecomp.check(tree, source, where="created_at::DATE = '2025-02-09'").passed
     assert not sqldecomp.check(tree, source, **days[LEARNED].window).passed
 
 

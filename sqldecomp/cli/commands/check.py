@@ -1,11 +1,13 @@
 """`sqldecomp check`."""
 
+from difflib import get_close_matches
 from typing import Annotated
 
 from typer import Exit, Option
 
 from sqldecomp.cli import console, options
 from sqldecomp.cli.options import with_file_options
+from sqldecomp.errors import InputError
 from sqldecomp.ingest.options import FileOptions
 from sqldecomp.maintain.check import api, wording
 
@@ -80,6 +82,8 @@ def check(
     for name in file_format or ():
         if name in _OUTPUTS:
             format = name
+        elif close := get_close_matches(name, _OUTPUTS, cutoff=0.75):
+            raise InputError(f"bad --format {name!r}; did you mean {close[0]}?")
         else:
             shared["format"] = name
     options.check_format(format, _OUTPUTS, json)
@@ -122,10 +126,7 @@ def check(
     if accept and not (result.passed and result.today is None):
         saved = f"Saved today's figures to {tree}."
         console.say(saved if result.accepted else "Nothing was saved; run split again.")
-    if any(finding.kind == "new kind" and not finding.ignored for finding in result.findings):
-        # update would otherwise look only in the saved window.
-        same = " with this --where" if where else " --where true"
-        same *= bool(result.saved.source.learn_where)
-        console.say(f"update{same} gives each new kind a segment.")
+    if advice := wording.advice(result):
+        console.say(advice)
     if not result.passed:
         raise Exit(1)

@@ -10,7 +10,7 @@ from sqldecomp.counting.survey.columns import Survey
 from sqldecomp.engines.session import Session
 from sqldecomp.errors import InputError
 from sqldecomp.model.columns import Column, Reading, Role, matching
-from sqldecomp.model.history import Clock, time_in
+from sqldecomp.model.history import DAY_WORDS, YEARS, Clock, time_in
 from sqldecomp.model.names import name_words
 from sqldecomp.model.values import INSTANTS, NUMBERS, Type, parse
 from sqldecomp.sqlgen import build
@@ -23,10 +23,8 @@ from sqldecomp.sqlgen.values import as_text
 _FILLED = 0.99
 _STRAYS = 200
 """One row in so many, at each end, may be dated anyhow."""
-_YEARS = range(1900, 2200)
 _TRIES = 3
 _TIME_WORDS = frozenset({"at", "on", "time", "timestamp", "tstamp", "ts", "datetime", "utc"})
-_DAY_WORDS = frozenset({"date", "day", "dt", "ds"})
 _BY_PRECEDENCE = (
     frozenset({"event", "occurred", "created", "create", "creation", "logged", "log", "recorded"}),
     frozenset({"loaded", "load", "received", "ingested", "inserted", "extracted", "emitted"}),
@@ -47,12 +45,12 @@ def likely_clocks(columns: Iterable[Column]) -> list[Column]:
     """Rank the columns that may say when a row happened or came. Of several others none is."""
 
     def precedence(column: Column) -> int:
-        own = _words(column) - _TIME_WORDS - _DAY_WORDS
+        own = _words(column) - _TIME_WORDS - DAY_WORDS
         ranks = (n for n, words in enumerate(_BY_PRECEDENCE) if not own or own & words)
         return next(ranks, len(_BY_PRECEDENCE))
 
     def rank(column: Column) -> tuple[bool, int, int, bool]:
-        has_only_days = column.type is Type.DATE or bool(_words(column) & _DAY_WORDS)
+        has_only_days = column.type is Type.DATE or bool(_words(column) & DAY_WORDS)
         return bool(column.path), len(column.path), precedence(column), has_only_days
 
     times = [
@@ -73,7 +71,7 @@ def _may_hold_times(column: Column) -> bool:
     """Tell a time by its type or its role, and a text or a number by its name."""
     if not _is_ordered(column) or (column.role_given and column.role is not Role.TIME):
         return False
-    return column.moves_on or bool(_words(column) & (_TIME_WORDS | _DAY_WORDS | {"created"}))
+    return column.moves_on or bool(_words(column) & (_TIME_WORDS | DAY_WORDS | {"created"}))
 
 
 def _is_ordered(column: Column) -> bool:
@@ -128,8 +126,8 @@ def calendar_of(
     ends = build.select([end(exp.Min, from_start), end(exp.Max, from_end)], ranked)
     [texts] = session.query(rows, ends)
     low, high = (None if t is None else time_in(parse(column.type, str(t))) for t in texts)
-    if not high or high[0].year not in _YEARS:
+    if not high or high[0].year not in YEARS:
         return None
     # Many rows may have 0 or '' for a time that is not known.
-    start = low[0] if low and low[1] == high[1] else high[0].replace(year=_YEARS[0], day=1)
+    start = low[0] if low and low[1] == high[1] else high[0].replace(year=YEARS[0], day=1)
     return Calendar(Clock(replace(column, edges=()), high[1]), start, high[0])

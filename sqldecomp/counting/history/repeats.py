@@ -16,6 +16,7 @@ from sqldecomp.sqlgen import build
 from sqldecomp.sqlgen.build import Expr, alias, ref
 from sqldecomp.sqlgen.projection import project
 
+_FILLED = 0.99
 _DISTINCT_SHARE = 0.8
 """With fewer values than this for each row, a column more likely refers to another table."""
 
@@ -31,7 +32,7 @@ def count_repeats(tree: Tree, surveyed: SurveyedTable) -> None:
         for column in tree.columns
         if column.role is Role.IDENTIFIER
         and is_named_like_a_key(column)
-        and tallies[column.name].present == tree.rows
+        and tallies[column.name].present >= _FILLED * tree.rows
         and column.name in seen
         and seen[column.name].distinct >= _DISTINCT_SHARE * seen[column.name].present
     ]

@@ -6,7 +6,7 @@ arcsine of the share's root. On that scale it is the same for a rare thing as fo
 
 import math
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 
@@ -36,6 +36,8 @@ _DOUBT = 2
 """An estimate is raised by so many of its standard errors."""
 _MOST_DOUBT = 0.25
 """Of the variance within a day. With more, too few rows share their days to tell anything."""
+_SWINGS_IN_A_WEEK = 2.5
+"""No weekday's usual share lies further than so many swings from that of all days."""
 
 
 @dataclass(frozen=True)
@@ -61,14 +63,15 @@ def measure_swings(tree: Tree, sample: SqlCounter, calendar: Calendar, enough: b
     probes = [probe for probe in probes if probe.column in places]
     if not probes:
         return
-    days: dict[Node, list[Sequence[int]]] = {leaf: [] for leaf in leaves}
-    for place, _, *counts in sample.fetch(_statement(sample, calendar, leaves, probes, [*places])):
-        days[leaves[place]].append([*map(int, counts)])
+    days: dict[Node, dict[int, Sequence[int]]] = {leaf: {} for leaf in leaves}
+    statement = _statement(sample, calendar, leaves, probes, [*places])
+    for place, day, *counts in sample.fetch(statement):
+        days[leaves[place]][int(day)] = [*map(int, counts)]
     found: dict[Node, dict[str, Swing]] = {leaf: {} for leaf in leaves}
     for probe in probes:
-        at, own = 1 + 2 * places[probe.column], days[probe.leaf]
-        of_presence = _swing([(day[at], day[0]) for day in own])
-        of_values = _swing([(day[at + 1], day[at]) for day in own]) if probe.test else None
+        at, own = 1 + 2 * places[probe.column], sorted(days[probe.leaf].items())
+        of_presence = _swing({day: (n[at], n[0]) for day, n in own})
+        of_values = _swing({day: (n[at + 1], n[at]) for day, n in own}) if probe.test else None
         if of_presence is not None and (enough or Swing(of_presence, of_values).is_counter):
             found[probe.leaf][probe.column.name] = Swing(of_presence, of_values)
     for leaf, swings in found.items():
@@ -126,9 +129,9 @@ def _statement(
     )
 
 
-def _swing(days: Sequence[tuple[int, int]]) -> float | None:
+def _swing(by_day: Mapping[int, tuple[int, int]]) -> float | None:
     """Estimate it from each day's hits and rows, by how far Pearson's χ² exceeds its mean."""
-    days = [(hits, rows) for hits, rows in days if rows]
+    days = [(hits, rows) for hits, rows in by_day.values() if rows]
     all_hits, all_rows = sum(hits for hits, _ in days), sum(rows for _, rows in days)
     freedom = len(days) - 1
     room = all_rows - sum(rows * rows for _, rows in days) / (all_rows or 1) - freedom
@@ -139,4 +142,18 @@ def _swing(days: Sequence[tuple[int, int]]) -> float | None:
     if share in (0, 1):
         return 0.0
     squares = sum((hits - rows * share) ** 2 / rows for hits, rows in days) / (share * (1 - share))
-    return round(math.sqrt(min(1, (max(0, squares - freedom) + doubt) / room)) / 2, 3)
+    swing = math.sqrt(min(1, (max(0, squares - freedom) + doubt) / room)) / 2
+    return round(max(swing, _widest_weekday(by_day, share) / _SWINGS_IN_A_WEEK), 3)
+
+
+def _widest_weekday(by_day: Mapping[int, tuple[int, int]], share: float) -> float:
+    """Give the angle by which some weekday surely differs. A quiet one weighs little in χ²."""
+    hits, rows = Counter[int](), Counter[int]()
+    for day, (own_hits, own_rows) in by_day.items():
+        hits[day % 7] += own_hits
+        rows[day % 7] += own_rows
+    usual = math.asin(math.sqrt(share))
+    return max(
+        abs(math.asin(math.sqrt(hits[weekday] / of)) - usual) - _DOUBT / (2 * math.sqrt(of))
+        for weekday, of in (+rows).items()
+    )

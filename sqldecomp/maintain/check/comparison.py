@@ -9,15 +9,17 @@ from sqldecomp.errors import NoRowsError
 from sqldecomp.maintain.check.findings import DriftFinder
 from sqldecomp.maintain.check.losses import repeats_findings, unread_findings
 from sqldecomp.maintain.check.shares import share_findings
+from sqldecomp.maintain.check.values import ValueFinder
 from sqldecomp.maintain.drift import Bounds
 from sqldecomp.maintain.finding import Finding
 from sqldecomp.maintain.news.api import News, find_news
 from sqldecomp.maintain.periods.past import Past
+from sqldecomp.maintain.periods.stated import Ends, stated_ends
 from sqldecomp.maintain.periods.stretches import due
 from sqldecomp.maintain.recount import BrokenRulesError
 from sqldecomp.maintain.reopening import Reopened
 from sqldecomp.maintain.table_changes import table_changes
-from sqldecomp.model.history import now
+from sqldecomp.model.history import Clock, now
 from sqldecomp.sqlgen.dialect import get_dialect
 from sqldecomp.sqlgen.usersql import columns_in
 
@@ -46,7 +48,8 @@ def compare(opened: Reopened, bounds: Bounds) -> Compared:
     count = partial(count_rules, session, table.relation)
     chose = columns_in(saved.source.learn_where, saved, get_dialect(saved.source.dialect))
     sliced_by = chose | columns_in(opened.asked.where, saved, session.dialect)
-    drift = DriftFinder(news.past, tree, bounds, count, session.dialect, sliced_by).findings()
+    given = news.past, tree, bounds, count, session.dialect, sliced_by
+    drift = DriftFinder(*given).findings([*ValueFinder(*given).findings()])
     # What was seen of the columns that chose the saved figures' rows says nothing of other rows.
     drift = [f for f in drift if f.column not in chose or f.kind == "always null"]
     explained = {finding.segment for finding in (*news.kinds, *news.retired)}
@@ -66,13 +69,24 @@ def compare(opened: Reopened, bounds: Bounds) -> Compared:
 
 def _no_rows(opened: Reopened) -> Finding:
     """Fail, unless the saved days show that such a window is often empty."""
-    window, past = opened.asked, Past(opened.saved)
-    span = window.since and due(window, window.since, window.until or now())
-    if span and not window.where and past.is_often_empty(span):
+    saved, window = opened.saved, opened.asked
+    since, until = _ends_of_where(opened) if window.where else (window.since, window.until)
+    span = since and due(window, since, until or now())
+    if span and Past(saved).is_often_empty(span):
         return Finding(
             "volume", "there are no rows to check, as on earlier such days", False, rows=0
         )
     return Finding("partition", "there are no rows to check", True, rows=0)
+
+
+def _ends_of_where(opened: Reopened) -> Ends:
+    """Give those of a condition that reads only the time column."""
+    saved, where, dialect = opened.saved, opened.asked.where, opened.session.dialect
+    for column in saved.columns:
+        is_time = saved.history and saved.history.column == column.name
+        if saved.history and is_time and columns_in(where, saved, dialect) == {column.name}:
+            return stated_ends(where, Clock(column, saved.history.layout), saved, dialect)
+    return None, None
 
 
 def _unexplained(drift: list[Finding], news: News) -> list[Finding]:

@@ -7,6 +7,7 @@ from sqlglot import exp
 from sqldecomp.maintain.drift import Shift
 from sqldecomp.maintain.finding import Finding
 from sqldecomp.model.columns import Column
+from sqldecomp.model.history import midnight
 from sqldecomp.model.outputs.typed import Cause, Unread
 from sqldecomp.model.tree import Node, Tree
 from sqldecomp.prose import percent, plural
@@ -100,7 +101,7 @@ def repeats_findings(saved: Tree, today: Tree, rows: Relation) -> Iterator[Findi
         True,
         column=key.name,
         rows=repeats,
-        since=min(days).isoformat() if days else None,
+        during=(midnight(min(days)) if days else None, None),
         query=render(_repeated(key, rows), rows.dialect),
     )
 

@@ -9,6 +9,7 @@ from sqlglot import exp
 from sqldecomp.engines.session import Session
 from sqldecomp.maintain.finding import Finding
 from sqldecomp.maintain.news.typed import Typed, reading, typed_in
+from sqldecomp.maintain.periods.window import in_range
 from sqldecomp.model.columns import Column
 from sqldecomp.model.history import Clock, time_in
 from sqldecomp.model.outputs.layout import Child, Field, Layout
@@ -68,11 +69,15 @@ class Tracer:
         return [
             replace(
                 self._with_models(f),
-                since=f.since or firsts.get(number) or (self.start if f.rows else None),
+                since=firsts.get(number) or self._since(f),
                 query=render(own.query, self.relation.dialect) if own else f.query,
             )
             for number, (f, own) in enumerate(zip(findings, rows, strict=True))
         ]
+
+    def _since(self, finding: Finding) -> str | None:
+        start = finding.during[0]
+        return moment(start) if start else self.start if finding.rows else None
 
     @property
     def _today(self) -> Tree:
@@ -86,8 +91,10 @@ class Tracer:
         dialect, nodes = self.relation.dialect, self._nodes(finding)
         rules = [exp.Paren(this=meets(node.rule, dialect)) for node in nodes if node.rule]
         rows = self.relation.narrowed(build.any_of(rules)) if rules else self.relation
-        if finding.kind == "volume" or finding.marks is not None:
-            return _Rows(rows.select([exp.Star()], finding.marks or ()), {})
+        if self.clock and any(finding.during):
+            rows = rows.narrowed(build.all_of(in_range(self.clock, *finding.during, dialect)))
+        if finding.marks is not None:
+            return _Rows(rows.select([exp.Star()], finding.marks), {})
         if finding.kind not in _OF_KEYS or not nodes:
             return None
         return self._rows_of_key(finding, nodes[0], rows)
@@ -166,7 +173,9 @@ class Tracer:
         if finding.ignored:
             return finding
         nodes = self._nodes(finding)
-        if not nodes and finding.column:
+        if finding.kind == "volume":
+            nodes = [*self._today.root.named_leaves()]
+        elif not nodes and finding.column:
             nodes = [leaf for leaf in self._today.segments if any(self._touched(leaf, finding))]
         touched = [both for node in nodes for both in self._touched(node, finding)]
         models = [model for model, _ in touched] or [self.plan.names.nodes[node] for node in nodes]

@@ -19,6 +19,7 @@ from sqldecomp.publish.text import code_span, one_line, printable
 Quote = Callable[[str], str]
 """Makes a user's text safe to show."""
 _NAMED = 4
+_NEEDS_A_COLUMN = ("new key", "renamed key", "changed type")
 _IN_A_MESSAGE = 20
 """So many findings fit a chat message."""
 
@@ -86,6 +87,17 @@ def as_junit(outcome: Outcome) -> str:
     root.append(suite)
     indent(root)
     return tostring(root, encoding="unicode", xml_declaration=False)
+
+
+def advice(outcome: Outcome) -> str | None:
+    """Say how `update` takes in what is new. Unasked, it looks only in the tree's saved window."""
+    shown = _shown(outcome)
+    has_kinds = any(f.kind == "new kind" for f in shown)
+    has_keys = any(f.kind in _NEEDS_A_COLUMN and f.segment for f in outcome.failures)
+    gives = {"each new kind a segment": has_kinds, "each new key and type a column": has_keys}
+    command = "update --where true" if outcome.saved.source.learn_where else "update"
+    gifts = ", and ".join(gift for gift, is_due in gives.items() if is_due)
+    return f"{command} gives {gifts}." if gifts else None
 
 
 def _shown(outcome: Outcome) -> list[Finding]:

@@ -18,7 +18,7 @@ from sqldecomp.model import tree as core
 from sqldecomp.model.limits import QUOTE_MIN_ROWS
 from sqldecomp.model.rules import plain_conditions
 from sqldecomp.model.tree import Node
-from sqldecomp.prose import listing, moment, percent, plural
+from sqldecomp.prose import listing, percent, plural
 from sqldecomp.publish.tree import Tree
 
 
@@ -54,7 +54,7 @@ def find_news(
     today = counted(opened, surveyed, found.grown if grow else found.as_given)
     today.waiting = () if grow else tuple(kind.label for kind in found.kinds)
     calendar = surveyed.table.calendar
-    span = span_of(opened.asked, today, calendar, opened.session.dialect)
+    span = span_of(opened.asked, saved, today, calendar, opened.session.dialect)
     past = Past.of(saved, span, calendar)
     keys = KeyFinder(saved, today, surveyed.table, exceptions).changes()
     findings = [_finding(kind, saved, today) for kind in found.kinds]
@@ -89,7 +89,5 @@ def _retired(past: Past, today: Tree) -> Iterator[Finding]:
         message = f"seems retired: it has no rows, and had {had}"
         if new.rows:
             message = f"seems retired: it has none of the last {silence.rows:,} rows, and had {had}"
-        since = moment(silence.since) if silence.since else None
-        yield Finding(
-            "retired", message, is_sure and not old.retired, old.name, rows=0, since=since
-        )
+        failed, during = is_sure and not old.retired, (silence.since, None)
+        yield Finding("retired", message, failed, old.name, rows=0, marks=(), during=during)

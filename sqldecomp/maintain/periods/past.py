@@ -38,7 +38,9 @@ class Silence:
     rows: int
     since: datetime | None
     expected: float
+    """The segment's usual part of them."""
     swing: float
+    """How far the logarithm of that part strays from day to day."""
 
     def is_sure(self, comparisons: int) -> bool:
         """Tell that neither a quiet spell, nor chance within one, makes it likely enough."""
@@ -91,29 +93,43 @@ class Past:
         ]
 
     def expected_rows(self, stretch: Stretch) -> float | None:
-        history = self.saved.history
-        if not history or history.sliced or len(self._totals) < _DAYS_FOR_A_COLLAPSE:
+        if not self.saved.history or len(self._totals) < _DAYS_FOR_A_COLLAPSE:
             return None
-        days = ((self._volume.expected(p.start.date()), p.length / DAY) for p in stretch.parts())
-        return sum(math.expm1(expected) * part for expected, part in days)
+        return sum(self._rows_due_on(part) * (part.length / DAY) for part in stretch.parts())
+
+    def _rows_due_on(self, part: Stretch) -> float:
+        return math.expm1(self._volume.expected(part.start.date()))
 
     def is_often_empty(self, stretch: Stretch) -> bool:
+        """Tell a stretch, such as a weekend, in which no rows at all are ordinary."""
         has_gaps = any(not rows for rows in self._totals.values())
         return has_gaps and all(self.is_unusual(part, 0) is False for part in stretch.by_day())
 
     def is_unusual(self, stretch: Stretch, rows: int) -> bool | None:
         """Judge a stretch's rows. None means that nothing is known of such a stretch."""
-        expected, volume = self.expected_rows(stretch), self._volume
-        if expected is None or stretch.length < HALF_A_DAY:
+        volume = self._volume
+        if self.expected_rows(stretch) is None or stretch.length < HALF_A_DAY:
             return None
+        # The hours are not known: 24 of them from Sunday morning on may be much like either day.
+        due = [self._rows_due_on(part) * (stretch.length / DAY) for part in stretch.parts()]
+        expected = min(max(rows, min(due)), max(due))
         deviation = volume.deviation(math.log1p(rows), math.log1p(expected))
-        as_low = sum(earlier <= 2 * rows for earlier in self._totals.values())
-        if deviation < -_COLLAPSE and as_low <= (len(self._totals) > 7):
+        if deviation < -_COLLAPSE and not self._often_has_as_few(rows, expected):
             return True
-        if not (volume.is_enough and stretch.is_whole):
+        # The days of a slice had at least its rows, so only a fall says anything.
+        is_sliced = bool(self.saved.history and self.saved.history.sliced)
+        if not (volume.is_enough and stretch.is_whole) or (is_sliced and deviation > 0):
             return None
         reach = volume.reach(1 / (1 + expected), 1)
         return not -max(reach, _LEAST_FALL) <= deviation <= max(reach, _LEAST_RISE)
+
+    def _often_has_as_few(self, rows: int, expected: float) -> bool:
+        """Tell that earlier days on which as many were due had about as few, but for one fault."""
+        as_low = sum(
+            earlier <= 2 * rows and 2 * math.expm1(self._volume.expected(day)) >= expected
+            for day, earlier in self._totals.items()
+        )
+        return as_low > (1 if len(self._totals) > 7 else 0)
 
     def volume_findings(self, today: Mapping[date, int]) -> Iterator[Finding]:
         """Report each run of days with far fewer rows than usual, or far more."""
@@ -129,7 +145,8 @@ class Past:
                 when = f"from {moment(whole.start)} until {moment(whole.end)}"
                 when = f"on {whole.start.date()}" if len([*whole.parts()]) == 1 else when
                 message = f"{plural(rows, 'row')} came {when}, where about {expected:,} are usual"
-                yield Finding("volume", message, True, rows=rows, since=moment(whole.start))
+                during = whole.start, whole.end
+                yield Finding("volume", message, True, rows=rows, marks=(), during=during)
 
     def _mix(self, leaf: Node, pool: Sequence[Node]) -> Series:
         """Give the odds of a segment among some, from the first day on which it had rows."""
@@ -147,8 +164,7 @@ class Past:
             return None
         share = sum(n * _share(mix.expected(day)) for day, n in today.items()) / dated
         deviation = mix.deviation(_log_odds(rows, of), math.log(share / (1 - share)))
-        chance = 1 / (0.5 + min(rows, of - rows, of * share, of * (1 - share)))
-        chance = min(chance, 1 / (0.5 + of * share * (1 - share)))
+        chance = 1 / (0.5 + of * share * (1 - share))
         is_ordinary = abs(deviation) <= mix.reach(chance, len(pool))
         weeks = sum(map(bool, today.values())) / 7
         if is_ordinary and weeks >= 2 and len(mix.values) >= ENOUGH_DAYS:

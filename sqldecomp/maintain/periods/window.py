@@ -1,7 +1,7 @@
 """The rows that --since, --until, --last and --where choose."""
 
 from dataclasses import dataclass
-from datetime import UTC, date, datetime, timedelta
+from datetime import date, datetime, timedelta
 from functools import partial
 
 from sqlglot import exp
@@ -10,9 +10,9 @@ from sqldecomp.counting.history.clock import calendar_of, likely_clocks, named_c
 from sqldecomp.engines.describe import Described
 from sqldecomp.engines.session import Session
 from sqldecomp.errors import InputError
-from sqldecomp.model.history import DAY, NATIVE, Clock, midnight, now, parse_seconds, time_in
+from sqldecomp.model.history import DAY, NATIVE, Clock, given_time, midnight, now, parse_seconds
 from sqldecomp.model.tree import Tree
-from sqldecomp.model.values import INSTANTS, Type, Value
+from sqldecomp.model.values import INSTANTS
 from sqldecomp.sqlgen import build, usersql
 from sqldecomp.sqlgen.build import Expr
 from sqldecomp.sqlgen.columns import read
@@ -22,7 +22,6 @@ from sqldecomp.sqlgen.values import literal
 
 Moment = str | date | datetime
 _ROWS_THAT_SHOW_A_LAYOUT = 1000
-_YEARS = range(1900, 2200)
 
 
 @dataclass(frozen=True)
@@ -70,36 +69,34 @@ class Window:
         return since and midnight(since.date()), last and last + DAY
 
     def sql(self, session: Session, table: Described, tree: Tree) -> str:
-        """Write it as a condition, with a plain range on the stored column, which engines prune."""
+        """Write it as a condition."""
         dialect, clock = session.dialect, _clock(session, table, tree, self.time)
-        since, until = self.ends_on(clock)
-        tests = [
-            _compared(operator, clock, end, dialect)
-            for operator, end in ((exp.GTE, since), (exp.LT, until))
-            if end
-        ]
+        tests = in_range(clock, *self.ends_on(clock), dialect)
         if self.where:
             tests.append(exp.Paren(this=usersql.embed(self.where, dialect, dialect, "--where")))
         return render(build.all_of(tests), dialect)
 
 
-def _compared(operator: type[Expr], clock: Clock, end: datetime, dialect: Dialect) -> Expr:
-    bound = literal(clock.value(end), clock.column, dialect, shown=True)
-    return operator(this=read(clock.column, dialect), expression=bound)
+def in_range(
+    clock: Clock, since: datetime | None, until: datetime | None, dialect: Dialect
+) -> list[Expr]:
+    """Build the tests of a plain range on the stored column, which engines prune."""
+    return [
+        operator(
+            this=read(clock.column, dialect),
+            expression=literal(clock.value(end), clock.column, dialect, shown=True),
+        )
+        for operator, end in ((exp.GTE, since), (exp.LT, until))
+        if end
+    ]
 
 
 def _moment(option: str, given: Moment | None) -> datetime | None:
     if given is None:
         return None
     text = given.isoformat() if isinstance(given, date) else str(given).strip()
-    try:
-        epoch = time_in(Value(Type.INTEGER, text)) if text.isdecimal() else None
-        found = epoch[0] if epoch else datetime.fromisoformat(text.removesuffix(" UTC"))
-        if found.year in _YEARS:
-            in_utc = found.astimezone(UTC) if found.tzinfo else found
-            return in_utc.replace(tzinfo=None, microsecond=0)
-    except ValueError:
-        pass
+    if found := given_time(text):
+        return found
     raise InputError(
         f"bad {option} {text!r}; write a time as in 2025-01-31, 2025-01-31T06:00 or "
         "2025-01-31T06:00+01:00"
