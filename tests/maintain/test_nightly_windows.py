@@ -148,3 +148,15 @@ def test_a_quiet_weekend_may_have_values_of_its_own(duckdb):
     duckdb.run("INSERT INTO t SELECT 'pay', day, NULL FROM t WHERE city = 'a'")
     tree = sqldecomp.split(duckdb.source, by="type", learn_where="day < '2026-03-23'")
     assert sqldecomp.check(tree, duckdb.source, since="2026-03-29").passed
+
+
+def test_a_kind_that_comes_in_bursts_may_pause(duckdb):
+    duckdb.run(
+        "CREATE TABLE t AS SELECT DATE '2026-03-02' + d::INT AS day, "
+        "CASE WHEN n < 100 AND d NOT IN (3, 11, 28) THEN 'promo' "
+        "WHEN n < 200 AND d < 28 THEN 'pay' ELSE 'ride' END AS type "
+        "FROM range(29) AS days(d), range(500) AS numbers(n)"
+    )
+    tree = sqldecomp.split(duckdb.source, by="type", learn_where="day < '2026-03-30'")
+    found = sqldecomp.check(tree, duckdb.source, since="2026-03-30").failures
+    assert [f.segment for f in found if f.kind == "retired"] == ["pay"]

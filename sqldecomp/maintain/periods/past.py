@@ -25,6 +25,8 @@ _COLLAPSE = math.log(20)
 """Such a fall fails however little is known, unless there were several before."""
 _DAYS_FOR_A_COLLAPSE = 3
 _ROWS_FOR_A_MIX = 20
+_BUSY = 10
+"""A kind that can have so many rows in a day does not have none by mere chance."""
 _ALWAYS = 0.98
 """A column that is filled this often is taken to have no swings, until some are measured."""
 _UNKNOWN_SWING = math.log(2)
@@ -41,12 +43,14 @@ class Silence:
     """The segment's usual part of them."""
     swing: float
     """How far the logarithm of that part strays from day to day."""
+    as_a_pause: float = math.inf
+    """How surprising so many empty days are, for a kind that comes in bursts."""
 
     def is_sure(self, comparisons: int) -> bool:
         """Tell that neither a quiet spell, nor chance within one, makes it likely enough."""
         spells = (n / 10 for n in range(100))
         surprise = min(z * z / 2 + self.expected * math.exp(-self.swing * z) for z in spells)
-        return surprise > surprise_needed(comparisons)
+        return min(surprise, self.as_a_pause) > surprise_needed(comparisons)
 
 
 @dataclass(frozen=True)
@@ -200,7 +204,9 @@ class Past:
             shares = ((totals.get(d, 0), _share(mix.expected(d) + min(0, mix.shift))) for d in days)
             usual = median(old.days[day] for day in mix.values)
             excess = mix.swing() ** 2 / 2 - 1 / (1 + usual)
-            return Silence(rows, since, sum(n * s for n, s in shares), math.sqrt(max(0, excess)))
+            pause = len(days) * _surprise_of_a_pause(old, [*mix.values])
+            expected = sum(n * share for n, share in shares)
+            return Silence(rows, since, expected, math.sqrt(max(0, excess)), pause)
         # A load of a new kind says nothing of the old ones, nor do the counts of two windows.
         if (
             not rows
@@ -212,6 +218,15 @@ class Past:
         had_gaps = any(not old.days[day] for day in mix.values)
         expected = 0 if had_gaps else rows * old.rows / saved.rows
         return Silence(rows, since, expected, _UNKNOWN_SWING) if rows > 0 else None
+
+
+def _surprise_of_a_pause(leaf: Node, days: Sequence[date]) -> float:
+    """Judge an empty day by those that a kind had on weekdays on which it can be busy."""
+    busy = {day.weekday() for day in days if leaf.days[day] >= _BUSY}
+    are_empty = [not leaf.days[day] for day in days if day.weekday() in busy]
+    pauses = sum(is_empty for is_empty, _ in groupby(are_empty))
+    # One pause may have been a fault.
+    return -math.log(mean(are_empty)) if pauses > 1 and not leaf.retired else math.inf
 
 
 def _rows_on(day: date, pool: Sequence[Node]) -> int:
