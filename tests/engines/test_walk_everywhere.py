@@ -5,6 +5,7 @@ import json
 import pytest
 
 import sqldecomp
+from sqldecomp.counting.cells import walked
 from tests.engines.test_json_everywhere import OTHERS, create, differences, figures
 from tests.support import EMULATED
 from tests.support.engines import DuckDB
@@ -23,7 +24,9 @@ def awkward(i):
 
 
 @pytest.mark.parametrize("other", OTHERS + EMULATED)
-def test_awkward_documents_are_counted_as_on_duckdb(other, request, tmp_path):
+def test_awkward_documents_are_counted_as_on_duckdb(other, request, tmp_path, monkeypatch):
+    # Only some engines go deeper.
+    monkeypatch.setattr(walked, "DEEPEST", walked.MAX_DEPTH)
     texts = [json.dumps(awkward(i), indent=i % 2 or None) for i in range(42)]
     texts += ['\n {"empty": {"n": 1}}', "[1, {}]", "7", "null", "{", "", None] * 2
     trees = []

@@ -217,3 +217,21 @@ def test_a_change_of_case_or_a_broken_view_on_duckdb(duckdb, tree):
         "DROP TABLE gone",
     )
     assert failures(sqldecomp.check(tree, duckdb.source, views=True)) == {("view", "search", None)}
+
+
+def test_a_load_of_one_kind_retires_no_other(duckdb):
+    rows = [(n, "abc"[n % 3]) for n in range(300)]
+    duckdb.create("t", {"n": "INT", "type": "TEXT"}, rows)
+    tree = sqldecomp.split(duckdb.source, by="type")
+    duckdb.insert("t", [(300 + n, "a") for n in range(100)])
+    assert "retired" not in {f.kind for f in sqldecomp.check(tree, duckdb.source).findings}
+    duckdb.insert("t", [(400 + n, "b") for n in range(100)])
+    assert failures(sqldecomp.check(tree, duckdb.source)) == {("retired", "type_c", None)}
+
+
+def test_an_id_that_rows_share_by_design_is_not_offered_as_a_key(duckdb):
+    rows = [(f"b{n - n % 2 * (n < 20)}", "ab"[n % 2]) for n in range(300)]
+    for name, offered in (("bundle_id", False), ("event_id", True)):
+        duckdb.create(f"by_{name}", {name: "TEXT", "type": "TEXT"}, rows)
+        notes = sqldecomp.split(duckdb.source, f"by_{name}", by="type").notes
+        assert any("--unique-key" in note for note in notes) == offered

@@ -9,6 +9,7 @@ from sqlglot import exp
 from sqldecomp.counting.surveyed import SurveyedTable
 from sqldecomp.model.columns import Column, Role
 from sqldecomp.model.history import Repeats
+from sqldecomp.model.names import name_words
 from sqldecomp.model.outputs.expectations import is_named_like_a_key
 from sqldecomp.model.tree import Tree
 from sqldecomp.prose import plural
@@ -19,6 +20,8 @@ from sqldecomp.sqlgen.projection import project
 _FILLED = 0.99
 _DISTINCT_SHARE = 0.8
 """With fewer values than this for each row, a column more likely refers to another table."""
+_OF_SEVERAL_ROWS = frozenset({"batch", "bundle", "session", "trace"})
+"""Rows that share such an id belong together, and to keep one of them would lose the others."""
 
 
 def count_repeats(tree: Tree, surveyed: SurveyedTable) -> None:
@@ -32,6 +35,7 @@ def count_repeats(tree: Tree, surveyed: SurveyedTable) -> None:
         for column in tree.columns
         if column.role is Role.IDENTIFIER
         and is_named_like_a_key(column)
+        and _OF_SEVERAL_ROWS.isdisjoint(name_words(column.name)[-3:])
         and tallies[column.name].present >= _FILLED * tree.rows
         and column.name in seen
         and seen[column.name].distinct >= _DISTINCT_SHARE * seen[column.name].present

@@ -213,7 +213,12 @@ class Past:
             and saved.source.learn_where == today.source.learn_where
             and new.rows == old.rows
         ):
-            rows = sum(today.node(n.name).rows - n.rows for n in saved.root.named_leaves())
+            gains = {n: today.node(n.name).rows - n.rows for n in saved.root.named_leaves()}
+            # If most of the table stood still, one kind was loaded, and none has stopped.
+            is_a_load = (
+                2 * sum(leaf.rows for leaf, gain in gains.items() if gain) > saved.rows - old.rows
+            )
+            rows = sum(gains.values()) if is_a_load else 0
         rows = rows if new.rows else today.rows
         had_gaps = any(not old.days[day] for day in mix.values)
         expected = 0 if had_gaps else rows * old.rows / saved.rows
