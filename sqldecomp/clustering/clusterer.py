@@ -90,7 +90,8 @@ class Clusterer:
         elif iterations:
             centres = lloyd.settle(self._sample, centres, iterations)
             # A mean of the sample may be one row's value. This step takes all means anew.
-            centres, _ = lloyd.converge(self._table, centres, 1, by_size)
+            [sums] = self._table.assign([centres], ignored=self.space.lacked_by(centres))
+            centres = lloyd.step(self.space, centres, sums, by_size=by_size)
         [sums] = self._table.assign([centres], final=True)
         centres = tuple(centre for centre, found in zip(centres, sums, strict=True) if found.rows)
         sums = [found for found in sums if found.rows]

@@ -85,15 +85,18 @@ def converge(
     """Iterate until no centre moves, and say whether that came about."""
     for _ in range(iterations):
         [sums] = points.assign([centres])
-        new = step(points.space, centres, sums)
-        if by_size:
-            # Sorted here, not afterwards, since the order decides ties.
-            new = tuple(new[j] for j in sorted(range(len(new)), key=lambda j: -sums[j].rows))
+        new = step(points.space, centres, sums, by_size=by_size)
         if new == centres:
             return centres, True
         centres = new
     return centres, False
 
 
-def step(space: Space, centres: Centres, sums: Sequence[ClusterSums]) -> Centres:
-    return tuple(moved(space, centre, found) for centre, found in zip(centres, sums, strict=True))
+def step(
+    space: Space, centres: Centres, sums: Sequence[ClusterSums], *, by_size: bool = False
+) -> Centres:
+    pairs = list(zip(centres, sums, strict=True))
+    if by_size:
+        # Sorted at each step, not afterwards, since the order decides ties.
+        pairs.sort(key=lambda pair: -pair[1].rows)
+    return tuple(moved(space, centre, found) for centre, found in pairs)

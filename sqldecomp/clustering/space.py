@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import ClassVar
 
 from sqldecomp.clustering.request import Framework
 from sqldecomp.model.columns import Column
@@ -30,6 +31,8 @@ class Number:
     """Some of today's rows have no coordinate, which happens only under Definition 2."""
     sparse: bool = False
     """Most of them have none."""
+    absent: ClassVar[None] = None
+    """The coordinate of a centre that lacks the column."""
 
     @property
     def penalty(self) -> float:
@@ -54,6 +57,7 @@ class Category:
     """None in a vector space, where absence is one more value, and a centre holds shares."""
     sparse: bool = False
     """Most rows are ABSENT, and there is a δ."""
+    absent: ClassVar[int] = ABSENT
 
     @property
     def other(self) -> int:
@@ -127,6 +131,14 @@ class Space:
             if axis.sparse:
                 places.setdefault(axis.penalty, []).append(place)
         return {penalty: own for penalty, own in places.items() if len(own) >= _WORTH_COUNTING}
+
+    def lacked_by(self, centres: Sequence[Centre]) -> set[int]:
+        """Find the places of the sparse axes that none of these centres has."""
+        return {
+            place
+            for place, axis in enumerate(self.axes)
+            if axis.sparse and all(c.coordinates[place] == axis.absent for c in centres)
+        }
 
     def reach(self, centres: Sequence[Centre]) -> float:
         """A bound on the squared distance from any of today's rows to any of these centres."""

@@ -247,6 +247,11 @@ def _column_before_table(node: Expr, dialect: Dialect) -> None:
             node.set("table", node.this.copy())
 
 
+def _count_if_as_case(node: Expr, dialect: Dialect) -> Expr | None:
+    """There is no COUNT_IF."""
+    return build.count(node.this) if isinstance(node, exp.CountIf) else None
+
+
 _REWRITES: dict[str, Callable[[Expr, Dialect], Expr | None]] = {
     "constants_by_position": _constants_by_position,
     "deep_subqueries_as_ctes": _deep_subqueries_as_ctes,
@@ -269,4 +274,5 @@ _REWRITES: dict[str, Callable[[Expr, Dialect], Expr | None]] = {
     "comment_as_option": _comment_as_option,
     "join_as_array": _join_as_array,
     "column_before_table": _column_before_table,
+    "count_if_as_case": _count_if_as_case,
 }

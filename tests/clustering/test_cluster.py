@@ -4,6 +4,7 @@ import dataclasses
 import json
 import random
 from pathlib import Path
+from statistics import fmean
 
 import pytest
 
@@ -13,6 +14,7 @@ from sqldecomp.counting import sampling
 from sqldecomp.engines.session import Session
 from sqldecomp.sqlgen import dialect
 from tests.engines.test_read_only import reader
+from tests.support import engine_cases
 from tests.support.tables import numbered
 
 # The names are those that the labelling query would use for its own work.
@@ -153,6 +155,21 @@ def test_a_sample_guides_and_little_is_fetched(postgres, monkeypatch, method):
         assert_figures_exact(postgres, found)
         mean = postgres.column("SELECT AVG(x0) FROM t WHERE cluster = 'blue'")[0]
         assert found.clusters[1].centre["x0"] == pytest.approx(mean)
+
+
+@pytest.mark.parametrize("name", engine_cases(["duckdb", "sqlite", "mysql", "clickhouse"]))
+def test_the_round_on_a_sparse_table_takes_the_means_of_all_rows(name, request, monkeypatch):
+    monkeypatch.setattr(sampling, "SAMPLE_ROWS", 200)
+    monkeypatch.setattr(sampling, "_MIN_SAMPLE_ROWS", 200)
+    engine = request.getfixturevalue(name)
+    rows = [(*row, None if row[0] % 20 else row[0] % 7) for row in three_kinds(900)]
+    engine.create("t", COLUMNS | {"rare": "INTEGER"}, rows)
+    found = sqldecomp.cluster(engine.source, "t", **QUICK)
+    assert found.tree.sample
+    assert [cluster.rows for cluster in found.clusters] == [450, 300, 150]
+    assert {cluster.centre["rare"] for cluster in found.clusters} == {None}
+    mean = fmean(nearest for _, _, nearest, colour, _ in rows if colour == "blue")
+    assert found.clusters[1].centre["nearest"] == pytest.approx(mean)
 
 
 @pytest.mark.parametrize("method", ["delta", pytest.param("baseline", marks=pytest.mark.slow)])

@@ -101,8 +101,7 @@ class Starts:
         for index, (axis, x) in enumerate(zip(space.axes, xs, strict=True)):
             places = [centre.coordinates[index] for centre in rivals]
             if index in counted:
-                lacking = None if isinstance(axis, Number) else ABSENT
-                has = [int(place != lacking) for place in places]
+                has = [int(place != axis.absent) for place in places]
                 terms.append(self._where_both_have(axis, x, places) if any(has) else None)
                 if any(has):
                     own = self.integer(has)

@@ -2,7 +2,7 @@
 
 import copy
 import random
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -35,7 +35,7 @@ class SqlPoints:
         self._locator = locator
         self._searched = searched
         self._dialect = counter.session.dialect
-        self._summer = Summer(self.space, locator.names, counter.rows, self._dialect)
+        self._summer = Summer(self.space, locator.names, counter.rows, self._dialect, searched)
         self._stride = 1
         self._stored = None
         if searched and counter.relation.draw is None:
@@ -76,9 +76,11 @@ class SqlPoints:
         centres = {id: from_point(self.space, point) for id, *point in found}
         return [centres.get(id) for id in ids]
 
-    def assign(self, starts: Sequence[Centres], *, final: bool = False) -> list[list[ClusterSums]]:
+    def assign(
+        self, starts: Sequence[Centres], *, final: bool = False, ignored: Collection[int] = ()
+    ) -> list[list[ClusterSums]]:
         reach = self.space.reach([centre for centres in starts for centre in centres])
-        sheet = SumSheet(self._summer, reach, final)
+        sheet = SumSheet(self._summer, reach, final, ignored)
         found = [sums for batch in self._batches(starts) for sums in self._sums(batch, sheet)]
         if any(sum(cluster.rows for cluster in sums) != self._summer.rows for sums in found):
             raise unsteady()

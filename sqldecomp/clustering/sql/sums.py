@@ -1,8 +1,9 @@
 """The statements of k-means: draw a centre, sum each cluster, and score the silhouette."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from itertools import repeat
 from typing import Any
 
 from sqlglot import exp
@@ -44,6 +45,12 @@ class Summer:
     xs: Sequence[str]
     rows: int
     dialect: Dialect
+    merged: bool
+    """If False, each point is one row, so no sum needs its `n`."""
+
+    @property
+    def weight(self) -> Expr | None:
+        return ref("n") if self.merged else None
 
     def draw(
         self, points: Expr, centres: Sequence[Centres], salts: Sequence[Sequence[int]]
@@ -114,7 +121,7 @@ class Summer:
 
         total = SteadySum(1.0, self.rows, limbs=2)
         score = build.case([over("a", "b"), over("b", "a")], build.number(0))
-        outputs = [ref("label"), *total.aggregates(score, ref("n"))]
+        outputs = [ref("label"), *total.aggregates(score, self.weight)]
         return build.select(
             outputs, computed_once(rows, "sides", self.dialect), group=[ref("label")]
         ), total
@@ -156,13 +163,19 @@ class SumSheet:
     reach: float
     final: bool
     """For printed figures: twice the digits, and the scatter of every number."""
+    ignored: Collection[int] = ()
+    """The places of axes that are not summed, and read as if no row filled them."""
 
     def aggregates(self) -> list[Expr]:
-        def rows_with(test: Expr) -> Expr:
-            return exp.Sum(this=build.when(test, ref("n")))
+        weight = self.summer.weight
 
-        listed = [exp.Sum(this=ref("n")), *self._inertia.aggregates(ref("nearest"), ref("n"))]
-        for axis, x in zip(self.summer.space.axes, self.summer.xs, strict=True):
+        def rows_with(test: Expr) -> Expr:
+            return exp.Sum(this=build.when(test, ref("n"))) if weight else exp.CountIf(this=test)
+
+        listed = [exp.Sum(this=ref("n")), *self._inertia.aggregates(ref("nearest"), weight)]
+        for place, (axis, x) in enumerate(zip(self.summer.space.axes, self.summer.xs, strict=True)):
+            if place in self.ignored:
+                continue
             if isinstance(axis, Category):
                 listed += [rows_with(build.equals(ref(x), code)) for code in axis.codes[1:]]
                 continue
@@ -170,16 +183,18 @@ class SumSheet:
             offset = minus(ref(x), place_on(axis.column, real(origin))) if origin else ref(x)
             if axis.optional:
                 listed.append(rows_with(build.not_null(ref(x))))
-            listed += values.aggregates(offset, ref("n"))
+            listed += values.aggregates(offset, weight)
             if squares:
-                listed += squares.aggregates(squared(offset.copy()), ref("n"))
+                listed += squares.aggregates(squared(offset.copy()), weight)
         return listed
 
     def read(self, cells: Iterator[Any]) -> ClusterSums:
         rows, inertia = int(next(cells)), float(self._inertia.total(cells))
-        return ClusterSums(
-            rows, inertia, [self._read(axis, rows, cells) for axis in self.summer.space.axes]
-        )
+        axes = [
+            self._read(axis, rows, repeat(0) if place in self.ignored else cells)
+            for place, axis in enumerate(self.summer.space.axes)
+        ]
+        return ClusterSums(rows, inertia, axes)
 
     def _read(self, axis: Axis, rows: int, cells: Iterator[Any]) -> Moments | tuple[int, ...]:
         if isinstance(axis, Category):
