@@ -18,7 +18,7 @@ def split_label(tree: Tree, node: Node) -> str:
         return one_line(tree.source.where or "all rows")
     if node.rest:
         return rest_label(node)
-    labels = [_as_seen(clause, node) for clause in node.test]
+    labels = [label_as_seen(clause, node) for clause in node.test]
     return listing(labels, _LISTED_CLAUSES)
 
 
@@ -27,10 +27,10 @@ def rule_labels(node: Node) -> list[str]:
     own = {condition.column for condition in all_conditions(node.test)}
     clauses = node.rule if node.rule == node.test else reversed(node.rule)
     ranked = sorted(clauses, key=lambda c: isinstance(c, Condition) and c.column not in own)
-    return [_as_seen(clause, node) for clause in ranked] or ["all rows"]
+    return [label_as_seen(clause, node) for clause in ranked] or ["all rows"]
 
 
-def _as_seen(clause: Clause, node: Node) -> str:
+def label_as_seen(clause: Clause, node: Node) -> str:
     """Name NULL only if some of the node's rows are."""
     if isinstance(clause, Condition) and node.rows:
         clause = clause.with_null(node.tallies[clause.column.name].present < node.rows)

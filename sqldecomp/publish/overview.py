@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from textwrap import wrap
 
 from rich.cells import cell_len, set_cell_size
 from rich.console import Group, RenderableType
@@ -15,11 +16,12 @@ from sqldecomp.model.tree import Basis, Node, Tree, Unnamed
 from sqldecomp.model.verdict import Difference, verdict_of
 from sqldecomp.prose import percent, plural
 from sqldecomp.publish.figures import counted_rows, measure_remarks, measure_texts
-from sqldecomp.publish.labels import rest_label, rule_labels
+from sqldecomp.publish.labels import label_as_seen, rest_label, rule_labels
 from sqldecomp.publish.text import printable
 
 NAME_STYLE = "bold cyan"
 _ALIGNED_NAME_WIDTH = 40
+_LEAST_WIDTH = 20
 _NOUNS = {Difference.KINDS: "kind", Difference.STAGES: "stage"}
 _PLAIN = {
     Difference.STAGES: "one kind of row, which fills more columns as it moves on",
@@ -102,12 +104,29 @@ def _lines(tree: Tree, width: int) -> Iterator[Text]:
         line = Text(f"{rows:>{digits}}  {share:>{shares}}  ", no_wrap=True, overflow="ignore")
         line.append(printable(leaf.name), NAME_STYLE)
         line.append(" " * (max(names - cells, 0) + 2))
+        start = line.cell_len
         if leaf.rest:
-            line.append(_fitted([rest_label(leaf)], width - line.cell_len), "dim")
+            line.append(_fitted([rest_label(leaf)], width - start), "dim")
+        elif tree.basis is Basis.VALUES:
+            line.append(f"\n{' ' * start}".join(_whole_rule(leaf, width - start)))
         else:
             parts = rule_labels(leaf) if heading == "rule" else own[leaf]
-            line.append(_fitted(parts, width - line.cell_len))
+            line.append(_fitted(parts, width - start))
         yield line
+
+
+def _whole_rule(leaf: Node, width: int) -> list[str]:
+    """Write every clause of a rule, since that is all that defines a segment by values."""
+    labels = [label_as_seen(clause, leaf) for clause in leaf.rule] or ["all rows"]
+    lines: list[str] = []
+    for label in labels:
+        part = printable(f"({label})" if labels[1:] and label.endswith(" or NULL") else label)
+        if lines and cell_len(longer := f"{lines[-1]} and {part}") <= width:
+            lines[-1] = longer
+        else:
+            text = f"and {part}" if lines else part
+            lines += wrap(text, max(width, _LEAST_WIDTH), max_lines=2, placeholder="…")
+    return lines
 
 
 def _measure_lines(tree: Tree, name: str) -> Iterator[Text]:

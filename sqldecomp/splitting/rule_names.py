@@ -7,7 +7,7 @@ from itertools import accumulate
 from sqldecomp.model.conditions import Condition
 from sqldecomp.model.facts import facts_of
 from sqldecomp.model.names import snake_case
-from sqldecomp.model.phrases import as_name, column_name
+from sqldecomp.model.phrases import as_name, column_name, is_label
 from sqldecomp.model.rules import Clause, narrowed, plain_conditions
 from sqldecomp.model.tree import Node, Tree
 from sqldecomp.model.values import NUMBERS
@@ -38,11 +38,18 @@ def names_by_rule(tree: Tree, node: Node, top: Node) -> Iterator[str]:
         return _joined([_words(c, node, top, exact=exact) for c in conditions if c in chosen])
 
     own, *others = telling
-    pairs = (name([own, other]) for other in others)
+    pairs = sorted((name([own, other]) for other in others), key=_length)
     most = _MOST_WORDS + 1 if vague else _MOST_WORDS
-    yield from (start + pair for pair in pairs if pair.count("_") - pair.count("_or_") < most)
+    yield from (start + pair for pair in pairs if _length(pair) <= most)
+    if vague and others and _length(name(others[:1])) < _length(name([own])):
+        # `body_mass_g_over_3740` is long, and says little where most other rows are heavier.
+        yield start + name(others[:1])
     for count in range(len(telling)):
         yield from (start + name(telling[: count + 1], exact) for exact in (False, True))
+
+
+def _length(name: str) -> int:
+    return sum(word != "or" for word in name.split("_"))
 
 
 def _has_nulls(node: Node, condition: Condition) -> bool:
@@ -83,7 +90,8 @@ def _words(condition: Condition, node: Node, top: Node, *, exact: bool) -> str:
     """Name a condition. One that lists many values, or takes NULL too, gets a shorter truth."""
     column, tally = condition.column, node.tallies[condition.column.name]
     with_null = condition.null and bool(condition.listed or condition.is_range)
-    if condition.listed and (with_null or len(condition.listed) > 2):
+    too_long = with_null or len(condition.listed) > 2
+    if condition.listed and (too_long or is_label(condition)):
         left_out = [v for v in top.tallies[column.name].values if not condition.admits(v)]
         tested = (c for n in top.walk() for c in plain_conditions(n.test) if c.column == column)
         # A name may quote only what some rule does.
@@ -92,9 +100,12 @@ def _words(condition: Condition, node: Node, top: Node, *, exact: bool) -> str:
             and len(left_out) == 1
             and any(left_out[0] in c.listed for c in tested)
         ):
+            rival = Condition.among(column, left_out)
+            if is_label(rival):
+                return f"not_{as_name(rival)}"
             return as_name(Condition.present(column, but=left_out))
         usual = [v for v in condition.listed if 2 * tally.values.get(v, 0) > node.rows]
-        if usual:
+        if usual and too_long:
             return f"mostly_{as_name(Condition.among(column, usual))}"
     name = (not exact and _level(condition, node, top)) or as_name(condition)
     if not with_null:

@@ -1,6 +1,8 @@
 """The `kinds` method finds the kinds that are there, and no others."""
 
+import json
 from itertools import product
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -18,6 +20,31 @@ def assert_finds_every_kind(frame, kinds):
     assert all(has_own_segment(labels, kinds == kind) for kind in set(kinds))
     assert len(named(tree)) == 6
     assert all(name.startswith("c") and name[1:].isdigit() for name in split_columns(tree))
+
+
+def test_a_few_blank_rows_go_to_other_and_leave_the_rules_plain():
+    rng = np.random.default_rng(0)
+    measured = np.repeat([10.0, 50.0], 150)[:, None] + rng.random((300, 3))
+    frame = pd.DataFrame([*measured, *[[np.nan] * 3] * 2], columns=["length", "width", "height"])
+    # Left to choose, the search cuts off the blank rows with the fewest others that it may.
+    for segments, most in ((None, 6), (2, 2)):
+        tree = sqldecomp.split(frame, segments=segments)
+        assert len(tree.segments) == 3
+        assert 2 <= tree.segments[-1].rows <= most
+        assert {leaf.name.partition("_")[0] for leaf in tree.segments} == {"low", "high", "other"}
+
+
+def test_penguins_get_short_names_and_whole_rules(public_data, cli):
+    file = public_data / "penguins.csv"
+    printed = cli("split", file, "--exclude", "species", "-o", "tree.json").ok().out
+    *segments, other = json.loads(Path("tree.json").read_bytes())["segments"]
+    # The two blank rows and three others are no segment.
+    assert min(segment["rows"] for segment in segments) > 50 > other["rows"] == 5
+    assert not any(segment["name"].startswith("mostly") for segment in segments)
+    table = printed.partition("Homogeneity")[0]
+    assert "and (sex = 'female' or NULL)" in table
+    assert not {"+", "…"} & {*table}
+    cli("check", "tree.json", file).ok()
 
 
 def test_planted_kinds_beside_noise_and_timestamps():

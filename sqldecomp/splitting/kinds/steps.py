@@ -212,7 +212,7 @@ class _Steps:
         found, _ = grower.search(problem, settings.method.most_segments, or_fewer=True)
         if not found.children and (grown := self._by_fixing_tag(problem, 0)):
             return grown
-        root = grower.settle(found, LOSS)
+        root = grower.settle(found, LOSS, or_fewer=True)
         if values.is_gradient(found, surveys):
             notes.append(
                 "These numbers rise and fall together, with no gap between: a gradient, not kinds. "

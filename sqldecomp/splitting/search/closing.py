@@ -8,6 +8,7 @@ from sqldecomp.model.columns import Column
 from sqldecomp.model.conditions import Condition
 from sqldecomp.model.limits import QUOTE_MIN_ROWS
 from sqldecomp.model.privacy import may_quote
+from sqldecomp.model.rules import narrowed
 from sqldecomp.model.tree import Node, Tally
 from sqldecomp.model.values import NUMBERS, Value
 
@@ -51,6 +52,42 @@ def closed(root: Node, sample: SqlCounter, spare: Callable[[Node], float]) -> No
         node.test = (condition.with_null(nulls),)
     root.derive_rules()
     return root
+
+
+def without_stray_nulls(
+    root: Node, sample: SqlCounter, loss: float, least: float, *, or_fewer: bool
+) -> Node:
+    """Copy a `closed` tree without the NULLs of columns that have too few to make a segment.
+
+    Otherwise two blank rows put "or NULL" into most rules. With `or_fewer`, a leaf that has its
+    `least` rows only thanks to them goes too. Without it, the tree then stays as it is, as it does
+    if more than the share `loss` of the rows would go.
+    """
+    nulls = {name: root.rows - tally.present for name, tally in root.tallies.items()}
+    strays = {n for n, rows in nulls.items() if 0 < rows < min(QUOTE_MIN_ROWS, least)}
+    if not (strays and loss):
+        return root
+    copy = root.copy()
+    for node in copy.walk():
+        if (condition := node.condition) and condition.column.name in strays:
+            node.test = (condition.with_null(False),)
+    copy.derive_rules()
+    rows = dict(zip(copy.leaves(), sample.count(copy.leaves()), strict=True))
+    if sum(count for count in rows.values() if count >= least) < (1 - loss) * root.rows:
+        return root
+    for branch in reversed([node for node in copy.walk() if node.children]):
+        kept = [child for child in branch.children if rows.get(child, least) >= least]
+        if len(kept) < len(branch.children):
+            if not (or_fewer and kept and branch.parent):
+                return root
+            [heir] = kept
+            branch.test, branch.order = narrowed(branch.test, *heir.test), heir.order
+            branch.children = heir.children
+            for child in branch.children:
+                child.parent = branch
+    copy.derive_rules()
+    copy.number_splits()
+    return copy
 
 
 def _may_have_few_numbers(column: Column) -> bool:

@@ -15,7 +15,7 @@ from sqldecomp.model.conditions import Condition
 from sqldecomp.model.limits import QUOTE_MIN_ROWS, QUOTE_MIN_SHARE
 from sqldecomp.model.privacy import may_quote
 from sqldecomp.model.tree import Node, weighted_homogeneity
-from sqldecomp.splitting.search.closing import closed
+from sqldecomp.splitting.search.closing import closed, without_stray_nulls
 from sqldecomp.splitting.search.crosstab import EVERY_ROW
 from sqldecomp.splitting.search.encoding import Region
 from sqldecomp.splitting.search.explore import Goal, SearchProblem, Subtree, explore, sides_of
@@ -80,9 +80,12 @@ class Grower:
         self.table.tally(root, list(root.walk()))
         return not root.children or min(n.rows for n in root.named_leaves()) >= self.min_size
 
-    def settle(self, root: Node, loss: float) -> Node:
+    def settle(self, root: Node, loss: float, *, or_fewer: bool = False) -> Node:
         """Close and count a binary tree, less any split that leaves too few rows on the table."""
-        if self.count(settled := self.close(root, loss)):
+        settled = without_stray_nulls(
+            self.close(root, loss), self.sample, loss, self.sampled_size, or_fewer=or_fewer
+        )
+        if self.count(settled):
             return settled
         nodes = list(root.walk())
         rows = dict(zip(nodes, self.table.count(nodes), strict=True))
