@@ -52,6 +52,18 @@ class Fillings:
     rows: NDArray[np.float64]
     filled: NDArray[np.float64]
 
+    @property
+    def share_in_company(self) -> float:
+        """Measure, of shapes, the share of filled cells whose slot needs another or is needed.
+
+        A slot needs one that nearly all its rows fill, and that many other rows don't.
+        """
+        has, uses = self.filled > 0, self.filled.sum(axis=0)
+        rows = self.rows[has.any(axis=1)].sum()
+        needs = (self.filled.T @ has >= 0.95 * uses[:, None]) & (4 * uses <= 3 * rows) & (uses > 0)
+        np.fill_diagonal(needs, False)
+        return float(uses[(needs | needs.T).any(axis=1)].sum() / max(uses.sum(), 1))
+
 
 def count_shapes(counter: SqlCounter, slots: Sequence[Slot], *, discreet: bool = False) -> Fillings:
     """Group the rows by the slots that they fill, and fetch the commonest groups.

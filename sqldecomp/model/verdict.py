@@ -126,7 +126,9 @@ def _difference(parts: Sequence[_Part], tag: Column | None, cells: int) -> Diffe
     others = [part for part in parts if part not in steps]
     # Each option makes at least one more group, so more parts than groups are kinds' own mixes.
     own_mixes = len(others) > len(parts[0].shares)
-    if share(others if own_mixes else _rivals(others, tagged=bool(tag))) >= _MANY_EMPTY:
+    telling = others if own_mixes else _rivals(others, tagged=bool(tag))
+    # Just two columns that take turns, as a debit and a credit do, are one fact in two places.
+    if share(telling) >= _MANY_EMPTY and (tag or sum(len(p.columns) for p in telling) > 2):
         return Difference.KINDS
     return Difference.STAGES if 2 * len(steps) > len(parts) > 1 else Difference.OPTIONS
 
@@ -166,13 +168,24 @@ def _rivals(parts: Sequence[_Part], *, tagged: bool) -> list[_Part]:
     totals = [sum(share * g.rows for g, share in own.items()) for own in have]
     rows = sum(group.rows for group in parts[0].shares) if parts else 0
     found: set[int] = set()
+    met, expected = [0.0] * len(parts), [0.0] * len(parts)
     for one, other in combinations(range(len(parts)), 2):
         if {one, other} <= found:
             continue
         both = sum(share * have[other].get(g, 0) * g.rows for g, share in have[one].items())
         by_chance = totals[one] * totals[other] / rows
-        if both <= _STRAY * by_chance and (tagged or by_chance >= _BEYOND_CHANCE):
-            found |= {one, other}
+        if tagged or by_chance >= _BEYOND_CHANCE:
+            found |= {one, other} if both <= _STRAY * by_chance else set()
+            continue
+        for place in (one, other):
+            met[place] += both
+            expected[place] += by_chance
+    # Two of many small kinds would seldom meet anyway, but each would meet some of the others.
+    found.update(
+        place
+        for place, chance in enumerate(expected)
+        if chance >= _BEYOND_CHANCE and met[place] <= _STRAY * chance
+    )
     return [parts[place] for place in sorted(found)]
 
 

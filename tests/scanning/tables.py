@@ -113,6 +113,14 @@ _EVENTS = {
     "signup": "plan",
 }
 
+
+def _numbered(r):
+    """Give each of many small kinds optional keys of its own, which say nothing and look alike."""
+    kind = r.randrange(16)
+    keys = [f"f{kind}_{n}" for n in range(4) if not n or r.random() < 0.7]
+    return {"payload": json.dumps({key: r.randrange(99) for key in keys})}
+
+
 STAGES = {
     "orders": _orders("status"),
     "orders_without_status": _orders(None),
@@ -202,6 +210,7 @@ PLAIN = {
     "profiles": _in_json(lambda r: _some(r, "theme locale? font? zone? beta?") | _address(r)),
     "measurements": _measurements,
     "plans": _plans,
+    "ledger": _by(None, "account posted_at", out="debit_n", into="credit_n"),
 }
 
 MIXED = {
@@ -218,6 +227,7 @@ MIXED = {
         )
     ),
     "dump": _dump,
+    "numbered": _numbered,
     "audit_log": _in_json(
         _by(
             "table_name",

@@ -1,5 +1,8 @@
 """The verdict tells kinds from stages, optional columns and values, in `scan` and in `split`."""
 
+import json
+import random
+
 import pytest
 
 import sqldecomp
@@ -25,6 +28,8 @@ def test_only_tables_of_kinds_are_mixed(duckdb):
         ("orders", "in 6 stages, told apart by status", "Not mixed: one kind of row, which fills"),
         ("borrowers", "in 2 groups, told apart by application_type", "Not mixed: one kind of"),
         ("plans", "in 3 groups, told apart by type", "Not mixed: found no kinds"),
+        ("ledger", "in 2 groups", "Not mixed: one kind of row, with some optional"),
+        ("numbered", "of 16 kinds", "Mixed: "),
         # Each row fills one of the three references, so two of its six cells are empty.
         ("comments", "of 3 kinds", "Mixed: 33% of the table's cells are empty, and 0% of the"),
     ],
@@ -55,3 +60,13 @@ def test_public_files(public_data):
     assert [(t.table.partition(".")[0], t.mixed) for t in found] == [
         (name, name in mixed) for name in (*mixed, *plain)
     ]
+
+
+def test_logins_that_come_in_teams_are_no_kinds_keys(duckdb):
+    r = random.Random(0)
+    teams = [["".join(r.sample("bdfgkpqvxz", 6)) for _ in range(5)] for _ in range(12)]
+    chosen = ([lead, *r.sample(others, 2)] for lead, *others in r.choices(teams, k=600))
+    rows = [(json.dumps({"reactions": dict.fromkeys(logins, "like")}),) for logins in chosen]
+    duckdb.create("t", {"doc": "TEXT"}, rows)
+    saved = json.dumps(sqldecomp.split(duckdb.source).to_dict())
+    assert not any(login in saved for team in teams for login in team)

@@ -24,6 +24,7 @@ from sqldecomp.sqlgen.json_paths import can_read
 
 MANY_ROWS = 2000
 """From here on, it pays to know the documents' structures."""
+_IN_COMPANY = 0.9
 _MOST_DOUBTS = 10
 _STRINGS_WITHIN_STRINGS = 3
 _LARGE_DOCUMENT = 40
@@ -202,7 +203,7 @@ def _explored(
 def _keys_go_together(
     counter: SqlCounter, document: Column, element: Element, decoded: Collection[Address]
 ) -> bool:
-    """Tell the keys of several kinds, which come in a few sets, from a map's, which mix freely."""
+    """Tell the keys of several kinds, which come in sets, from a map's, which mix freely."""
     # It loads numpy, which most runs that get here have no other need of.
     from sqldecomp.counting.shapes import Slot, count_shapes
 
@@ -210,5 +211,9 @@ def _keys_go_together(
     slots = [Slot(key) for key in keys if can_read(key, counter.session.dialect)]
     if not slots:
         return False
-    sets = count_shapes(counter, slots, discreet=True).filled.any(axis=1).sum()
-    return bool(2 * sets <= len(slots))
+    shapes = count_shapes(counter, slots, discreet=True)
+    sets = shapes.filled.any(axis=1).sum()
+    # Optional keys multiply the sets, but each still comes with a key that its kind always has.
+    # So do a team's logins with their leader's, which is why only numbered keys get this far.
+    numbered = sum(not child.path[-1][-1:].isdigit() for child in element.children) <= 1
+    return bool(2 * sets <= len(slots)) or (numbered and shapes.share_in_company >= _IN_COMPANY)
