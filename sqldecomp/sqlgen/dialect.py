@@ -196,6 +196,8 @@ class Dialect:
     """The digits of a second that it keeps. A rule with more is refused."""
     exact_digits: int = 19
     """The digits of the longest bare number that is read exactly."""
+    points_long_numbers: bool = False
+    """A bare whole number past 64 bits is an error, unless a point makes a decimal of it."""
     exact_fractions: bool = True
     """If False, a bare 0.1 is a double, so a decimal's literal is never bare."""
     nul_in_text: Literal["function", "escape", "none"] = "function"

@@ -123,7 +123,8 @@ def _bare_number(value: Value, dialect: Dialect) -> str | None:
         nearest = float(text)
         if abs(number - Decimal(nearest)) > _SAFE_ERROR * Decimal(math.ulp(nearest)):
             return None
-    return text
+    needs_point = dialect.points_long_numbers and "." not in text and abs(number) >= 2**63
+    return f"{text}." if needs_point else text
 
 
 def _with_exponent(value: Value, dialect: Dialect) -> str:
