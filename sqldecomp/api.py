@@ -16,7 +16,7 @@ from sqldecomp.publish.report.api import Report, report
 from sqldecomp.publish.tree import Tree, show
 from sqldecomp.publish.views.api import sql, views
 from sqldecomp.scanning.api import scan
-from sqldecomp.scanning.result import Scan
+from sqldecomp.scanning.result import Ranking
 from sqldecomp.sources.load import load
 from sqldecomp.splitting.api import split
 from sqldecomp.splitting.forecast import dry_run
@@ -32,8 +32,8 @@ __all__ = [
     "InputError",
     "Node",
     "Profile",
+    "Ranking",
     "Report",
-    "Scan",
     "Tree",
     "check",
     "cluster",

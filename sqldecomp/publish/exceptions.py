@@ -29,13 +29,13 @@ _MOST_VALUES = 20
 
 
 @dataclass(frozen=True)
-class Expectation:
+class Habit:
     condition: Condition
     exceptions: int
     """The node's rows that did not meet it."""
 
 
-def expectations_of(tree: Tree, node: Node) -> list[Expectation]:
+def expectations_of(tree: Tree, node: Node) -> list[Habit]:
     """At most one for each column, those with exceptions first. The rule's own are left out."""
     traits = {trait.condition.column: trait for trait in facts_of(tree, node).traits}
     ruled = {
@@ -56,7 +56,7 @@ def expectations_of(tree: Tree, node: Node) -> list[Expectation]:
     return sorted(found, key=lambda expected: not expected.exceptions)
 
 
-def _expectation(node: Node, column: Column, trait: Trait | None) -> Expectation | None:
+def _expectation(node: Node, column: Column, trait: Trait | None) -> Habit | None:
     tally = node.tallies[column.name]
     counts = [*tally.values.items(), (None, node.rows - tally.present)]
     usual = {value: rows for value, rows in counts if rows > (1 - USUAL) * node.rows}
@@ -72,10 +72,10 @@ def _expectation(node: Node, column: Column, trait: Trait | None) -> Expectation
         options = []  # Tomorrow's dates are no errors.
     options.append((Condition.present(column), tally.present))
     met = ((condition, rows) for condition, rows in options if rows >= USUAL * node.rows)
-    return next((Expectation(condition, node.rows - rows) for condition, rows in met), None)
+    return next((Habit(condition, node.rows - rows) for condition, rows in met), None)
 
 
-def _in_words(tree: Tree, node: Node, expected: Expectation) -> str:
+def _in_words(tree: Tree, node: Node, expected: Habit) -> str:
     """Say what the rows that break an expectation are like."""
     condition, count = expected.condition, expected.exceptions
     column = condition.column

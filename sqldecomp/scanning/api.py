@@ -23,9 +23,9 @@ from sqldecomp.progress import Progress
 from sqldecomp.prose import plural
 from sqldecomp.publish.terminal import command_line
 from sqldecomp.publish.text import printable
-from sqldecomp.scanning.choosing import Wanted, files_in, tables_in
+from sqldecomp.scanning.choosing import WantedTables, files_in, tables_in
 from sqldecomp.scanning.looking import judged, unless_it_fails
-from sqldecomp.scanning.result import NOT_READ, Scan, Scanned
+from sqldecomp.scanning.result import NOT_READ, Ranking, Scanned
 from sqldecomp.sources.connections import Opened, locate, open_log, open_to_read
 from sqldecomp.sources.opening import for_a_new_run
 from sqldecomp.sqlgen import build
@@ -56,14 +56,14 @@ def scan(
     log_sql: PathLike | None = None,
     force: bool = False,
     progress: Progress | None = None,
-) -> Scan:
+) -> Ranking:
     """Tell which tables are mixed, from a sample of each, and rank them.
 
     `source` is a database as for `split`, or a folder or glob of data files. `schema` is a schema,
     or a glob of schemas or of tables. With `dry_run`, only the catalog is read.
     """
     progress, resources = progress or Progress(), Resources(timeout, memory_limit, threads)
-    wanted = Wanted(as_list(include), as_list(exclude))
+    wanted = WantedTables(as_list(include), as_list(exclude))
     progress.start("Listing the tables")
     with (
         open_log(log_sql, source, force=force) as log,
@@ -85,12 +85,16 @@ def scan(
     notes = list(plan.notes)
     if timeout and any(table.skipped == "slow" for table in tables):
         notes.append(f"A slow table ran a statement past --timeout {timeout:g}. Raise it to wait.")
-    return Scan(sorted(tables, key=lambda table: table.rank), plan.bill, notes)
+    return Ranking(sorted(tables, key=lambda table: table.rank), plan.bill, notes)
 
 
 @contextmanager
 def _planned(
-    source: object, schema: str | None, wanted: Wanted, log: TextIO | None, resources: Resources
+    source: object,
+    schema: str | None,
+    wanted: WantedTables,
+    log: TextIO | None,
+    resources: Resources,
 ) -> Iterator[_Plan]:
     def look_at_file(file: object, listed: Scanned) -> Scanned:
         def look() -> Scanned:
@@ -143,7 +147,7 @@ class _Database:
         with self._session.transaction():
             self._catalog = Catalog(self._session)
 
-    def plan(self, schema: str | None, wanted: Wanted) -> _Plan:
+    def plan(self, schema: str | None, wanted: WantedTables) -> _Plan:
         with self._session.transaction():
             entries, notes = tables_in(self._catalog, schema, wanted)
             tables = [self._listed(entry) for entry in entries]

@@ -20,7 +20,7 @@ _PIECE = re.compile(r"part-\d.*|.+=.*|_delta_log|\.hoodie")
 
 
 @dataclass(frozen=True)
-class Wanted:
+class WantedTables:
     """The globs of --include and --exclude."""
 
     include: Sequence[str] = ()
@@ -33,7 +33,9 @@ class Wanted:
         return (met(self.include) or not self.include) and not met(self.exclude)
 
 
-def tables_in(catalog: Catalog, place: str | None, wanted: Wanted) -> tuple[list[Entry], list[str]]:
+def tables_in(
+    catalog: Catalog, place: str | None, wanted: WantedTables
+) -> tuple[list[Entry], list[str]]:
     """Choose a database's tables and views. Also give notes on those that would flood the list."""
     found = [e for e in _at(catalog, place) if wanted.admits(e.name, f"{e.schema}.{e.name}")]
     found.sort(key=lambda entry: (not entry.visible, entry.schema, entry.name))

@@ -41,7 +41,7 @@ class Scanned:
 
 
 @dataclass(repr=False)
-class Scan:
+class Ranking:
     """The result of `scan`."""
 
     tables: list[Scanned]
@@ -57,7 +57,7 @@ class Scan:
         return as_text(scan_view(self))
 
 
-def scan_view(scan: Scan) -> RenderableType:
+def scan_view(scan: Ranking) -> RenderableType:
     tables = scan.tables
     rows = [("table", "rows", "verdict", "told apart by", "empty cells"), *map(_cells, tables)]
     if not any(table.mixed or table.stages for table in tables):
@@ -82,7 +82,7 @@ def scan_view(scan: Scan) -> RenderableType:
     return Group(Text(_summary(scan), "bold"), Text(), *lines)
 
 
-def _summary(scan: Scan) -> str:
+def _summary(scan: Ranking) -> str:
     read = [table for table in scan.tables if not table.skipped]
     mixed, skipped = sum(table.mixed for table in read), len(scan.tables) - len(read)
     if not read:

@@ -88,6 +88,7 @@ def test_the_baseline_matches_scikit_learn(engine):
 @pytest.mark.parametrize(
     ("method", "setting", "sparse"), [("delta", 2.5, 0), ("omega", -7, 0), ("delta", 2.5, 18)]
 )
+@pytest.mark.slow
 def test_the_silhouette_from_sums_is_that_of_all_pairs(engine, method, setting, sparse):
     rng = random.Random(2)
     rows = [(a, c, rng.choice(["x", "y", "y", None])) for a, _, c in scattered(80)]

@@ -99,6 +99,7 @@ def test_a_wide_table_is_counted_exactly(any_engine):
     ("weight", "where", "way"),
     [(None, None, "by_keys"), (None, "times > 0", "UNPIVOT"), ("times", None, "UNPIVOT")],
 )
+@pytest.mark.slow
 def test_a_large_sparse_table_is_counted_exactly(duckdb, monkeypatch, weight, where, way):
     monkeypatch.setattr(scans, "SMALL_TABLE", 0)
     monkeypatch.setattr(bins, "_MANY_BINNED", 2)
@@ -189,6 +190,7 @@ def test_the_walk_counts_as_each_key_does_alone(engine, monkeypatch):
     assert tree.node("kind2").tallies["payload.k2_0"].present == 20
 
 
+@pytest.mark.slow
 def test_known_structures_change_no_count(duckdb, monkeypatch):
     options = odd_events(duckdb)
     walked = sqldecomp.split(duckdb.source, **options)

@@ -103,6 +103,7 @@ def test_an_escape_that_the_encoding_lacks_is_null(postgres):
         ("duckdb", "VARIANT", "{{'type': '{}'}}"),
     ],
 )
+@pytest.mark.slow
 def test_a_column_is_expanded(request, name, type_, value):
     engine = request.getfixturevalue(name)
     rows = ", ".join(f"(CAST({value.format(kind)} AS {type_}))" for kind in "ab" * 10)

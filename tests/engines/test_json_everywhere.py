@@ -187,6 +187,7 @@ AWKWARD_KEYS = [
 
 @pytest.mark.parametrize("other", engine_cases(["mariadb", "mysql", "sqlite"]), indirect=True)
 @pytest.mark.parametrize("escaped", [True, False])
+@pytest.mark.slow
 def test_awkward_keys_are_read_as_on_duckdb(other, home, escaped):
     def row(i):
         # In small objects, which no one takes for maps.

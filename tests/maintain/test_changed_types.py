@@ -20,6 +20,7 @@ def write(path, note, type_=None):
 
 @pytest.mark.parametrize("note", ["x", datetime.date(2024, 1, 2), Decimal("1.50"), True, [1]])
 @pytest.mark.parametrize("empty", [pa.null(), pa.float64()])
+@pytest.mark.slow
 def test_a_column_without_values_has_not_changed_type(note, empty):
     tree = split(write("first.parquet", note), min_size=5)
     result = sqldecomp.check(tree, write("next.parquet", None, empty))

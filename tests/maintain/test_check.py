@@ -55,6 +55,7 @@ def test_a_fresh_draw_passes(tree, workdir, rows, seed):
 
 
 @pytest.mark.parametrize("kind", ["refund", "page_view"])
+@pytest.mark.slow
 def test_a_kind_that_doubles_fails_by_name(tree, workdir, cli, kind):
     doubled = draw(workdir / "next.csv", **{kind: 2})
     result = cli("check", tree, doubled)

@@ -44,6 +44,7 @@ def hooks(duckdb):
     return duckdb
 
 
+@pytest.mark.slow
 def test_new_kinds_are_found_under_every_node(engine):
     create_hooks(engine)
     sqldecomp.split(engine.source, by=BY).save(TREE)
@@ -81,6 +82,7 @@ def unnamed():
     return {node.name: node.unnamed for node in sqldecomp.Tree.open(TREE).nodes if node.unnamed}
 
 
+@pytest.mark.slow
 def test_odd_values_go_to_the_other_of_their_own_node(engine, cli):
     odd = {("pull_request", ODD): 50, ("pull_request", "/zork/1"): 1, ("star", ODD): 6}
     create_hooks(engine, USUAL | odd | {(ODD, "opened"): 7, (ODD, "closed"): 5})
@@ -129,6 +131,7 @@ def test_a_known_kind_in_other_is_not_counted_as_one_more(duckdb):
     assert updated(duckdb, "steps").root.unnamed == Unnamed(rare=1)
 
 
+@pytest.mark.slow
 def test_an_accepted_kind_waits_for_update(hooks):
     add_hooks(hooks, {("pull_request", "reopened"): 6})
     assert sqldecomp.check(TREE, hooks.source, accept=True).passed
@@ -136,6 +139,7 @@ def test_an_accepted_kind_waits_for_update(hooks):
     assert sizes(updated(hooks))["pull_request_reopened"] == 6
 
 
+@pytest.mark.slow
 def test_a_branch_that_edit_made_takes_new_kinds(duckdb):
     create_hooks(duckdb)
     sqldecomp.split(duckdb.source, by="type").save(TREE)
@@ -163,6 +167,7 @@ def test_a_branch_that_edit_made_takes_new_kinds(duckdb):
         ),
     ],
 )
+@pytest.mark.slow
 def test_an_edit_keeps_the_partition_and_update_leaves_it(hooks, edit, expected):
     edited = sizes(sqldecomp.edit(TREE, hooks.source, **edit))
     assert expected.items() <= edited.items()

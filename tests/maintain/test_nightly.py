@@ -137,6 +137,7 @@ def test_one_stray_at_split_leaves_the_alarm_on(days, tuesday):
     assert (finding.kind, rows_of(finding)) == ("changed type", len(tuesday.of("purchase")))
 
 
+@pytest.mark.slow
 def test_a_loss_fails_until_update_gives_it_a_column_and_a_window_keeps_the_days(tree, tuesday):
     renamed = FAULTS["a price is renamed"][0](tuesday)
     assert not checked(tree, renamed).passed
@@ -147,6 +148,7 @@ def test_a_loss_fails_until_update_gives_it_a_column_and_a_window_keeps_the_days
 
 
 @pytest.mark.parametrize("fault", ["a price is renamed", "a kind stops"])
+@pytest.mark.slow
 def test_a_lasting_change_fails_only_until_update_has_seen_it(tree, days, fault):
     first, second = (FAULTS[fault][0](day) for day in days[LEARNED : LEARNED + 2])
     source = write("today.duckdb", [*days[:LEARNED], first])
@@ -171,6 +173,7 @@ def news(tuesday):
     return "today.duckdb", "--since", "2025-02-04"
 
 
+@pytest.mark.slow
 def test_one_cause_is_one_line_in_each_format(tree, news, cli):
     done = cli("check", tree, *news)
     lines = [line for line in done.out.splitlines() if "payload." in line]
@@ -193,6 +196,7 @@ def test_one_cause_is_one_line_in_each_format(tree, news, cli):
         ("fail_on: [new kind, changed type]", ["changed type"]),
     ],
 )
+@pytest.mark.slow
 def test_the_settings_choose_what_fails(tree, news, section, failing):
     Path("tree.yml").write_text(f"check:\n  {section}\n")
     assert [finding.kind for finding in failures(sqldecomp.check(tree, news[0]))] == failing
@@ -228,6 +232,7 @@ def test_last_counts_back_from_now_and_every_statement_has_the_range(tree, tuesd
     assert not sqldecomp.check(tree, write("today.duckdb", [tuesday]), last="24h").passed
 
 
+@pytest.mark.slow
 def test_a_weekend_without_rows_is_no_missed_load_where_none_has_any(days):
     source = write("past.duckdb", [day for day in days[:LEARNED] if day.start.weekday() < 5])
     tree = sqldecomp.split(source)
@@ -236,6 +241,7 @@ def test_a_weekend_without_rows_is_no_missed_load_where_none_has_any(days):
     assert not sqldecomp.check(tree, source, **days[LEARNED].window).passed
 
 
+@pytest.mark.slow
 def test_views_fail_once_update_has_widened_a_column(engine):
     def rows(price):
         return [("a", json.dumps({"n": price, "items": [{"price": price}]}))] * 6 + [
@@ -254,6 +260,7 @@ def test_views_fail_once_update_has_widened_a_column(engine):
     assert sqldecomp.check(tree, engine.source, views=True).passed
 
 
+@pytest.mark.slow
 def test_edit_leaves_a_column_out_and_gives_another_a_role(tree, days, tuesday, cli):
     source = write("past.duckdb", days[:5])
     changes = ("--exclude", "payload.items.price", "--exclude", "payload.coupon")

@@ -113,6 +113,7 @@ def secretive(seed, count):
 
 
 @pytest.mark.parametrize("seed", [0, *(pytest.param(n, marks=pytest.mark.slow) for n in (1, 2, 3))])
+@pytest.mark.slow
 def test_random_secrets_reach_no_output_and_no_log(cli, store, seed):
     documents, secrets = secretive(seed, ROWS)
     source, opening, start = store(documents)
@@ -174,6 +175,7 @@ def saved_values(tree="tree.json"):
     return {name.removeprefix("p."): found for name, found in texts.items() if found}
 
 
+@pytest.mark.slow
 def test_a_glob_releases_keys_and_no_figure_changes(cli, store):
     source, opening, start = store(priced(ROWS))
     run = cli("split", source, *opening, "-o", "tree.json").ok()

@@ -223,6 +223,7 @@ def tree(duckdb):
         ("databricks", ["'merge'", "liquid_clustered_by=['segment', '`loaded at`']"]),
     ],
 )
+@pytest.mark.slow
 def test_each_adapter_gets_its_strategy_and_its_clusters(tree, dialect, settings):
     options = {"loaded_at": "loaded at", "unique_key": "id", "dialect": dialect, "children": True}
     changes = sqldecomp.dbt(tree, ".", materialized="incremental", **options)
@@ -248,6 +249,7 @@ def test_each_adapter_gets_its_strategy_and_its_clusters(tree, dialect, settings
         ("--unique-key doc", "doc.id"),
     ],
 )
+@pytest.mark.slow
 def test_bad_options(cli, tree, options, word):
     cli("dbt", tree, ".", *options.split()).assert_error(2, word)
     assert not Path("models/t").exists()

@@ -60,6 +60,7 @@ def test_escaped_text_renders_as_itself(text):
 
 
 @pytest.mark.parametrize("narrow", [False, True])
+@pytest.mark.slow
 def test_awkward_values_stay_text(engine, narrow):
     create_awkward(engine, "T {{ x }}")
     tree = split(engine.source, min_size=5, where="\"order\" <> '{% A\n  B'")
@@ -145,6 +146,7 @@ def test_a_broken_fact_is_returned_with_its_column(engine, options, expected):
     ],
 )
 @pytest.mark.exhaustive("spark options0", "trino options0")
+@pytest.mark.slow
 def test_one_test_for_a_model_returns_each_column_and_problem(any_engine, options, test, problems):
     changes = sqldecomp.dbt(
         two_kinds(any_engine, rows=100, exclude=[], kinds={"id": "identifier"}, split_on="kind"),

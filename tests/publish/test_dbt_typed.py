@@ -9,7 +9,7 @@ import pytest
 import yaml
 
 import sqldecomp
-from sqldecomp.publish.dbt.api import Model
+from sqldecomp.publish.dbt.api import DbtModel
 from tests.support.dbt import build, create_views, failures, find_dbt, make_project, rendered
 from tests.support.typed_events import TYPES, assert_models_read_as, create_events, events
 
@@ -104,6 +104,7 @@ def test_next_months_update_rewrites_only_the_changed_segments(engine):
     assert sqldecomp.dbt("tree.json", ".", children=True, column_tests=True).written == []
 
 
+@pytest.mark.slow
 def test_a_value_that_its_column_cannot_read_is_returned(any_engine):
     def sale(qty, price, lines=None):
         return json.dumps({"qty": qty, "lines": lines or [{"price": price, "sku": "a"}]})
@@ -127,6 +128,7 @@ def test_a_value_that_its_column_cannot_read_is_returned(any_engine):
     }
 
 
+@pytest.mark.slow
 def test_an_object_in_place_of_a_number_is_not_unread_if_its_keys_have_columns(engine):
     def insert(*prices):
         documents = [{"type": "sale", "price": p, "lines": [{"price": p}]} for p in prices]
@@ -167,7 +169,7 @@ def two_commands(engine, cli, *options):
     cli("split", source, "events", "--expand", "payload", "-o", "tree.json").ok()
     made = cli("dbt", "tree.json", "models/events", *options, "--json").json()
     build(find_dbt(), engine).assert_green()
-    return [Model(**model) for model in made["models"]]
+    return [DbtModel(**model) for model in made["models"]]
 
 
 @pytest.mark.slow

@@ -130,6 +130,7 @@ def test_a_kind_of_few_keys_does_not_pass_the_faults_of_a_larger_one(duckdb):
 
 
 @pytest.mark.parametrize("by", ["doc.type", "kind"])
+@pytest.mark.slow
 def test_odd_documents_are_valid(duckdb, by):
     times = ["2024-03-01T10:00:00+0200", "2024-03-01T10:00Z", "2024-03-01T10:00:00+02", ""]
     odd = [changed(ORDER, **{f"t{n}": time}) for n, time in enumerate(times) for _ in range(5)]
@@ -157,6 +158,7 @@ def with_tags(rows, seed):
 
 
 @pytest.mark.parametrize("seed", seeds([0, 1, 2], quick=1))
+@pytest.mark.slow
 def test_random_documents_are_valid(duckdb, seed):
     made = Documents(seed, 2 + seed % 2, in_strings=seed > 0)
     by = ["doc.sort", "kind"][seed % 2]

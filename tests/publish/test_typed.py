@@ -25,6 +25,7 @@ def grown(engine, documents, type_=None, **options):
     return sqldecomp.Tree.open("tree.json")
 
 
+@pytest.mark.slow
 def test_views_and_children_hold_what_python_reads(engine):
     rows = events(types=TYPES[11::-1], largest=20)
     create_events(engine, rows)
@@ -89,6 +90,7 @@ LATER = [
 
 
 @pytest.mark.parametrize("stored", ["native", "text"])
+@pytest.mark.slow
 def test_no_later_document_breaks_a_typed_view(engine, cli, stored):
     first = {"i": 1, "d": 0.5, "b": True, "day": "2024-01-01", "list": [{"k": 1}], "s": "x"}
     first |= {"long": 0.1234567890123, "big": 10**20, "wide": 1e-30}
@@ -131,6 +133,7 @@ def test_names_are_unique_and_need_no_quotes(engine):
     assert all(name.isascii() and len(name) <= 63 for name in names)
 
 
+@pytest.mark.slow
 def test_saved_names_and_types_outlast_new_keys(duckdb):
     grown(duckdb, [{"userId": 1, "gone": 1, "n": 1, "list": [{"aB": 1}]}])
     duckdb.run("DROP TABLE events")
@@ -155,6 +158,7 @@ def test_saved_names_and_types_outlast_new_keys(duckdb):
     ]
 
 
+@pytest.mark.slow
 def test_a_segment_keeps_its_columns_when_its_rows_go(duckdb):
     grown(duckdb, [{"x": 1}])
     before = sqldecomp.sql("tree.json", narrow=True)

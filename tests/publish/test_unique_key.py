@@ -26,6 +26,7 @@ def deliveries(engine):
 
 
 @pytest.mark.exhaustive("trino")
+@pytest.mark.slow
 def test_views_keep_the_last_row_of_each_key(any_engine):
     tree, key = deliveries(any_engine), {"unique_key": "doc.id", "loaded_at": "loaded_at"}
     made = sqldecomp.views(tree, any_engine.source, children=True, **key)

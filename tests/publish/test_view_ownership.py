@@ -87,6 +87,7 @@ def test_a_name_in_the_way_may_differ_by_case(duckdb):
 
 
 @pytest.mark.parametrize("flag", ["--replace", "--drop"])
+@pytest.mark.slow
 def test_a_dry_run_drops_nothing(pets, tree, cli, flag):
     before = created(sqldecomp.views(tree, pets.source))
     split(pets.source, "pets", min_size=30).save("tree.json")
@@ -174,6 +175,7 @@ def regions(engine):
 
 
 @pytest.mark.parametrize("made_by", ["views", "sql", "the first release"])
+@pytest.mark.slow
 def test_the_views_of_a_table_of_the_same_name_stay(engine, regions, made_by):
     eu, us = regions
     here = {"schema": engine.default_schema}
@@ -189,6 +191,7 @@ def test_the_views_of_a_table_of_the_same_name_stay(engine, regions, made_by):
     assert set(sqldecomp.views(eu, engine.source, drop=True, **here).dropped) == made != set()
 
 
+@pytest.mark.slow
 def test_a_cluster_view_belongs_to_its_table(engine, regions):
     eu, us = (sqldecomp.cluster(engine.source, f"{s}.events", k=2, starts=1) for s in ("eu", "us"))
     eu.view(engine.source, schema="eu")
@@ -222,6 +225,7 @@ def redefine(engine, name, edit):
     return engine.run(text, f"COMMENT ON VIEW {name} IS '{comment}'")
 
 
+@pytest.mark.slow
 def test_an_edited_view_is_neither_replaced_nor_dropped(database):
     tree = split(database.source, min_size=30)
     made = created(sqldecomp.views(tree, database.source))

@@ -100,6 +100,7 @@ def test_wide_noise_is_one_segment():
     ],
     ids=["code and name", "other unit", "reversed", "negated flag", "presence flag"],
 )
+@pytest.mark.slow
 def test_a_copy_invents_no_kinds(copy):
     frame = noise_table(0, 500, 6)
     tree = sqldecomp.split(frame.assign(copy=copy(frame)))
@@ -148,11 +149,13 @@ def rivals():
         ({"weights": {"v*": 5}, "split_on": ["p2"]}, "p2"),
     ],
 )
+@pytest.mark.slow
 def test_weights_steer_the_split(rivals, options, winner):
     [column] = split_columns(sqldecomp.split(rivals, segments=2, **options))
     assert column.startswith(winner)
 
 
+@pytest.mark.slow
 def test_weights_on_the_command_line(rivals, cli):
     rivals.to_csv("t.csv", index=False)
 

@@ -78,6 +78,7 @@ def test_every_engine_finds_the_same_kinds_within_kinds(any_engine):
         (["--by", "type", "--by", "payload.action", "--segments", "3"], "exclude each other"),
     ],
 )
+@pytest.mark.slow
 def test_bad_keys_are_refused(duckdb, cli, options, words):
     create_hooks(duckdb)
     cli("split", duckdb.source, *options).assert_error(2, words)

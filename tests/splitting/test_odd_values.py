@@ -137,6 +137,7 @@ def saved():
 
 
 @pytest.mark.parametrize("form", FORMS)
+@pytest.mark.slow
 def test_names_that_programs_give_are_kinds(duckdb, land, form):
     column, names = FORMS[form]
     tag = land(column, [value for place, value in enumerate(names) for _ in range(30 - place)])

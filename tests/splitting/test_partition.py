@@ -13,6 +13,7 @@ pytestmark = pytest.mark.parametrize("method", METHODS)
 
 
 @pytest.mark.parametrize("seed", seeds(range(100, 108), quick=2))
+@pytest.mark.slow
 def test_leaf_views_partition_random_tables(engine, method, seed):
     columns, rows, min_size = random_table(seed)
     engine.create("t", columns, numbered(rows))

@@ -33,6 +33,7 @@ def portable(tree):
 
 
 @pytest.mark.parametrize("method", ["kinds", pytest.param("homogeneity", marks=slow), "treegrow"])
+@pytest.mark.slow
 def test_the_same_tree_on_both_engines_and_in_any_row_order(duckdb, postgres, method):
     frame, _ = planted.planted(3, rows=400, noise=3, timestamps=True)
     frame = frame.iloc[:, 8:]

@@ -26,6 +26,7 @@ def table(kinds, optional=(), seed=0):
 
 
 @pytest.mark.parametrize(("seed", "placeholders"), [(0, False), (1, True)])
+@pytest.mark.slow
 def test_a_long_tail(seed, placeholders):
     frame, truth = planted.long_tail(seed, 8000, 16, placeholders=placeholders)
     tree = sqldecomp.split(frame)
@@ -34,6 +35,7 @@ def test_a_long_tail(seed, placeholders):
 
 
 @pytest.mark.parametrize("seed", range(4))
+@pytest.mark.slow
 def test_every_possible_shape_meets_exactly_one_rule(seed):
     frame, _ = planted.planted(seed, "presence", rows=1500)
     tree = sqldecomp.split(frame, segments=(None, None, 4, 8)[seed])
@@ -131,6 +133,7 @@ def test_null_names_the_placeholders_of_a_frame_or_parquet_file():
         assert rows_by_name(tree) == {"has_a": 30, "has_c": 20, "other": 0}
 
 
+@pytest.mark.slow
 def test_a_column_that_other_kinds_require_is_no_option():
     tree = sqldecomp.split(SAMPLE, exclude="event_type")
     assert sizes(tree) == pytest.approx([324, 393, 699, 724, 993, 1867], abs=3)

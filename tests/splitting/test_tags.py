@@ -98,6 +98,7 @@ def test_the_tag_that_people_can_read_is_taken():
 
 
 @pytest.mark.parametrize("name", ["patient_id", "serial", "changeset", "device", "plan_id"])
+@pytest.mark.slow
 def test_an_entity_is_no_tag(name):
     frame, truth = planted.long_tail(2, 3000, 3)
     frame[name] = [f"e{kind}{row % 14}" for row, kind in enumerate(truth)]

@@ -20,6 +20,7 @@ OTHERS = [1, 1.5, True, None, {}, [], ["sale"]]
 
 
 @pytest.mark.parametrize("path", [("a",), ("a", "b"), ("a", "0")])
+@pytest.mark.slow
 def test_a_rule_takes_only_the_strings_that_it_lists(engine, path):
     values = [*STRINGS, *OTHERS]
     documents = values

@@ -7,7 +7,7 @@ from typer import Argument, Option
 from sqldecomp.cli import console, options
 from sqldecomp.scanning import api
 from sqldecomp.scanning.looking import FAILED
-from sqldecomp.scanning.result import Scan, scan_view
+from sqldecomp.scanning.result import Ranking, scan_view
 
 _COMMANDS_SHOWN = 3
 
@@ -73,7 +73,7 @@ def scan(
         _say_what_next(found)
 
 
-def _say_what_next(found: Scan) -> None:
+def _say_what_next(found: Ranking) -> None:
     commands = {
         "Next": [table.next for table in found.tables if table.mixed],
         "To see a failure": [table.next for table in found.tables if table.skipped == FAILED][:1],

@@ -26,7 +26,7 @@ _USUAL = 0.5
 
 
 @dataclass(frozen=True)
-class _Key:
+class _KeyShift:
     """A key of one segment, with the rows or items that had it, and that have it."""
 
     name: str
@@ -47,7 +47,7 @@ class _Key:
         shift = self.shift
         return f"{plural(shift.today, self.unit)} ({percent(shift.today, shift.today_of)})"
 
-    def lies_in(self, outer: "_Key") -> bool:
+    def lies_in(self, outer: "_KeyShift") -> bool:
         if self.columns:
             return paths.lies_in(self.columns[0], outer.name)
         return lies_in(self.name, outer.name)
@@ -97,7 +97,7 @@ class KeyFinder:
                 found.setdefault(column.group, []).append(column)
         return found
 
-    def _keys(self, old: Node, new: Node) -> Iterator[_Key]:
+    def _keys(self, old: Node, new: Node) -> Iterator[_KeyShift]:
         had, typed = {own.key for own in typed_in(old.outputs)}, typed_in(new.outputs)
         # An older tree lacks some columns, which says nothing of today's data.
         is_whole = self.saved.knows_its_keys and all(u.values is not None for u in old.unread)
@@ -106,16 +106,20 @@ class KeyFinder:
         for group, columns in self._groups.items():
             shift = Shift(_rows(old, columns), old.rows or 1, _rows(new, columns), new.rows)
             is_unread = any(column.name in unread for column in columns)
-            yield _Key(group, shift, _family(columns[0]), columns, is_unread)
+            yield _KeyShift(group, shift, _family(columns[0]), columns, is_unread)
         inner = {own.key: own for own in reversed(typed) if own.within and own.output.key}
         for name, own in sorted(inner.items()) if is_whole else ():
             (before, of), (now, today_of) = own.counts(old), own.counts(new)
             if today_of:
                 family = own.holder, own.output.form.json_type
-                yield _Key(name, Shift(before, of or 1, now, today_of), family, (), name not in had)
+                yield _KeyShift(
+                    name, Shift(before, of or 1, now, today_of), family, (), name not in had
+                )
 
-    def _moved(self, old: Node, new: Node, keys: Sequence[_Key]) -> Iterator[Finding]:
-        def finding(kind: str, message: str, failed: bool, key: _Key, about: list[_Key]) -> Finding:
+    def _moved(self, old: Node, new: Node, keys: Sequence[_KeyShift]) -> Iterator[Finding]:
+        def finding(
+            kind: str, message: str, failed: bool, key: _KeyShift, about: list[_KeyShift]
+        ) -> Finding:
             rows = key.shift.today or key.shift.today_of
             names = tuple(own.name for own in about)
             return Finding(kind, message, failed, old.name, key.name, rows, keys=names)
@@ -124,8 +128,8 @@ class KeyFinder:
             k for k in keys if k.is_unread or (k.shift.today and not k.shift.saved and old.rows)
         ]
         fell = [key for key in keys if key.shift.change < 0]
-        added: list[list[_Key]] = []
-        stopped: list[_Key] = []
+        added: list[list[_KeyShift]] = []
+        stopped: list[_KeyShift] = []
         for inside in _outermost(came):
             key = inside[0]
             if former := self._former_name(new, key, fell):
@@ -178,14 +182,14 @@ class KeyFinder:
         """Tell that no other window chose today's rows than the saved ones."""
         return self.saved.source.learn_where == self.today.source.learn_where
 
-    def _loses(self, old: Node, keys: Sequence[_Key]) -> bool:
+    def _loses(self, old: Node, keys: Sequence[_KeyShift]) -> bool:
         """Tell new keys that no column reads or, in a tree without typed ones, that are common."""
         if old.outputs and all(unread.values is not None for unread in old.unread):
             return any(key.is_unread for key in keys)
         known = self.saved.knows_its_keys or keys[0].columns[0].name in old.tallies
         return known and (keys[0].is_unread or self._matters(keys[0].shift))
 
-    def _is_missed(self, old: Node, key: _Key) -> bool:
+    def _is_missed(self, old: Node, key: _KeyShift) -> bool:
         """Tell a key whose absence is no ordinary swing."""
         shift = key.shift
         if not key.columns:
@@ -201,7 +205,9 @@ class KeyFinder:
     def _matters(self, shift: Shift) -> bool:
         return abs(shift.change) > self.exceptions and shift.is_sure(self._cells)
 
-    def _former_name(self, node: Node, key: _Key, fell: Sequence[_Key]) -> _Key | None:
+    def _former_name(
+        self, node: Node, key: _KeyShift, fell: Sequence[_KeyShift]
+    ) -> _KeyShift | None:
         """Find a key of the same type that lost the rows which this one has, and shares none."""
         if key.shift.today < QUOTE_MIN_ROWS or key.shift.saved:
             return None
@@ -271,16 +277,18 @@ def _rows(node: Node, columns: Sequence[Column]) -> int:
     return sum(present) if by_type else max(present)
 
 
-def _outermost(keys: Sequence[_Key]) -> list[list[_Key]]:
+def _outermost(keys: Sequence[_KeyShift]) -> list[list[_KeyShift]]:
     """Let an object stand for itself and the keys inside it, which follow it."""
     inside = [[outer, *(k for k in keys if k is not outer and k.lies_in(outer))] for outer in keys]
     covered = {key.name for found in inside for key in found[1:]}
     return [found for found in inside if found[0].name not in covered]
 
 
-def _together(outermost: Sequence[list[_Key]]) -> Iterator[tuple[list[_Key], list[_Key]]]:
+def _together(
+    outermost: Sequence[list[_KeyShift]],
+) -> Iterator[tuple[list[_KeyShift], list[_KeyShift]]]:
     """Join one object's keys, with all inside them, if many came or went in equally many rows."""
-    alike: dict[tuple[str, Shift], list[list[_Key]]] = {}
+    alike: dict[tuple[str, Shift], list[list[_KeyShift]]] = {}
     for inside in outermost:
         alike.setdefault((inside[0].name.rpartition(".")[0], inside[0].shift), []).append(inside)
     for found in alike.values():

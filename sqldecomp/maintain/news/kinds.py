@@ -7,7 +7,7 @@ from sqldecomp.counting.labels import Labels
 from sqldecomp.counting.sql_counter import count_rules
 from sqldecomp.counting.surveyed import SurveyedTable
 from sqldecomp.counting.tag_census import Label, Values, take_census
-from sqldecomp.maintain.news.places import Place, conditions_on, count_unnamed
+from sqldecomp.maintain.news.places import KindHome, conditions_on, count_unnamed
 from sqldecomp.model.columns import Column
 from sqldecomp.model.conditions import Condition
 from sqldecomp.model.limits import MAX_KINDS, MAX_SEGMENTS, quote_floor
@@ -41,14 +41,14 @@ def _label(mark: Rule) -> str:
 
 
 @dataclass(frozen=True)
-class Found:
+class Gathered:
     as_given: Node
     """The root without the new kinds, and with their values counted among the `unnamed`."""
     grown: Node
     kinds: list[NewKind]
 
 
-def with_new_kinds(saved: Tree, root: Node, surveyed: SurveyedTable) -> Found:
+def with_new_kinds(saved: Tree, root: Node, surveyed: SurveyedTable) -> Gathered:
     """Copy a root, and add the kinds that it lacks, less those that the saved tree left out.
 
     It needs no tally, and one read finds the values under all nodes.
@@ -62,7 +62,7 @@ def with_new_kinds(saved: Tree, root: Node, surveyed: SurveyedTable) -> Found:
     name_new_kinds(root, found.to_name, found.spellings)
     root.number_splits()
     order = {node: number for number, node in enumerate(root.walk())}
-    return Found(as_given, root, sorted(found.kinds, key=lambda kind: order[kind.node]))
+    return Gathered(as_given, root, sorted(found.kinds, key=lambda kind: order[kind.node]))
 
 
 def _values(node: Node, tag: Column, found: Values) -> Iterator[tuple[Rule, Label]]:
@@ -90,7 +90,7 @@ class _Gatherer:
     def _room(self) -> int:
         return MAX_SEGMENTS - len(self.root.named_leaves())
 
-    def look(self, place: Place, labels: Labels) -> None:
+    def look(self, place: KindHome, labels: Labels) -> None:
         node, before = place.node, len(self.kinds)
         if not node.children:
             made = self._part(node, place, labels)
@@ -114,7 +114,7 @@ class _Gatherer:
             self.root.derive_rules()
 
     def _part(
-        self, kind: Node, place: Place, labels: Labels, *above: tuple[Column, Value]
+        self, kind: Node, place: KindHome, labels: Labels, *above: tuple[Column, Value]
     ) -> dict[Node, Label]:
         if not place.keys:
             return {}
@@ -123,7 +123,7 @@ class _Gatherer:
         self.spellings |= {child: label.value for child, label in nester.made.items()}
         return nester.made
 
-    def _consider(self, place: Place, mark: Rule, rows: int | None = None) -> Node | None:
+    def _consider(self, place: KindHome, mark: Rule, rows: int | None = None) -> Node | None:
         """Make a kind of the rows that have the mark, if they are enough and were not there."""
         if self._room < 1:
             return None
@@ -150,7 +150,7 @@ class _Gatherer:
         self.to_name.append(kind)
         return kind
 
-    def _rivals(self, place: Place, mark: Rule) -> Iterator[Rule]:
+    def _rivals(self, place: KindHome, mark: Rule) -> Iterator[Rule]:
         """Yield the rules that may take the same rows as a new child of the node."""
         node, holder = place.node, place.holder
         yield from (child.rule for child in node.children if child is not holder)
@@ -162,11 +162,11 @@ class _Gatherer:
                 if tags & tested and leaf not in node.leaves():
                     yield leaf.rule
 
-    def _count(self, place: Place, rules: Sequence[Rule]) -> list[int]:
+    def _count(self, place: KindHome, rules: Sequence[Rule]) -> list[int]:
         rows = self.surveyed.table.within(place.rule, self.surveyed.table.rows)
         return count_rules(rows.session, rows.relation, rules)
 
-    def _apart(self, place: Place, mark: Rule, rivals: Sequence[Rule]) -> Rule:
+    def _apart(self, place: KindHome, mark: Rule, rivals: Sequence[Rule]) -> Rule:
         """Narrow the mark until no row, today's or not, can meet it and a rival.
 
         To deny one of a rival's clauses is enough. Denying whole rules would double their length

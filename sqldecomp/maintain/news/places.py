@@ -15,7 +15,7 @@ from sqldecomp.splitting.kinds.nesting import paths_from, paths_of
 
 
 @dataclass(frozen=True)
-class Place:
+class KindHome:
     node: Node
     """A new kind becomes its child."""
     holder: Node
@@ -41,7 +41,7 @@ class Place:
         return node.basis is Basis.SHAPES
 
 
-def count_unnamed(root: Node, table: SqlCounter, floor: int) -> list[tuple[Place, Labels]]:
+def count_unnamed(root: Node, table: SqlCounter, floor: int) -> list[tuple[KindHome, Labels]]:
     """Find the values in all places, in one read, and set the nodes' `unnamed` from them."""
     places = list(_places_in(root, table.columns))
     answers = labels_within(table, [(place.rule, place.paths) for place in places], floor)
@@ -56,18 +56,18 @@ def count_unnamed(root: Node, table: SqlCounter, floor: int) -> list[tuple[Place
     return found
 
 
-def _places_in(root: Node, columns: Sequence[Column]) -> Iterator[Place]:
+def _places_in(root: Node, columns: Sequence[Column]) -> Iterator[KindHome]:
     """Yield each node's before that of its parent."""
     by_name = {column.name: column for column in columns}
     for node in reversed(list(root.walk())):
         keys = [by_name[name] for name in node.then_by if name in by_name]
         if not node.children:
             if keys:
-                yield Place(node, node, node.rule, (), keys)
+                yield KindHome(node, node, node.rule, (), keys)
         elif (node.basis or node is root) and (holder := _holder(node)):
             tags = _tags(node, columns)
             rule = narrowed(holder.rule, *node.tests_above, *_unknown(node, tags))
-            yield Place(node, holder, rule, tags, keys)
+            yield KindHome(node, holder, rule, tags, keys)
 
 
 def _unknown(node: Node, tags: Sequence[Column]) -> Rule:

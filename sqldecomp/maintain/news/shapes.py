@@ -9,7 +9,7 @@ from sqldecomp.counting.shapes import Slot, count_by_rules, count_shapes
 from sqldecomp.counting.sql_counter import count_rules
 from sqldecomp.counting.surveyed import SurveyedTable
 from sqldecomp.errors import InputError
-from sqldecomp.maintain.news.places import Place, conditions_below
+from sqldecomp.maintain.news.places import KindHome, conditions_below
 from sqldecomp.model.columns import matching
 from sqldecomp.model.placeholders import is_blank
 from sqldecomp.model.rules import Rule
@@ -22,7 +22,7 @@ from sqldecomp.splitting.search.crosstab import Floats
 _MAX_EVIDENCE = 3
 
 
-def shape_marks(saved: Tree, surveyed: SurveyedTable, place: Place) -> list[Rule]:
+def shape_marks(saved: Tree, surveyed: SurveyedTable, place: KindHome) -> list[Rule]:
     """Find the groups of shapes that are no strays of a segment, and the columns that tell each."""
     table, basis = surveyed.table, place.node.basis
     [rows] = count_rules(table.session, table.relation, [place.rule])
@@ -48,7 +48,7 @@ def shape_marks(saved: Tree, surveyed: SurveyedTable, place: Place) -> list[Rule
 
 
 def _slots_and_segments(
-    saved: Tree, surveyed: SurveyedTable, place: Place
+    saved: Tree, surveyed: SurveyedTable, place: KindHome
 ) -> tuple[list[Slot], list[Floats]]:
     """Choose the slots, and give the share of each saved segment that fills them.
 

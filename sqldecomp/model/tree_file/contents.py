@@ -28,7 +28,7 @@ class SavedTime(Struct):
     layout: str
 
 
-class Contents(Struct, kw_only=True, omit_defaults=True):
+class SavedTree(Struct, kw_only=True, omit_defaults=True):
     """Its `basis`, `kind_column`, `rows` and `homogeneity` are for other programs to read."""
 
     format: int

@@ -10,7 +10,7 @@ from sqldecomp.model.columns import Column
 from sqldecomp.model.history import LAYOUTS, History
 from sqldecomp.model.read_options import ReadOptions
 from sqldecomp.model.tree import Node, Source, Tree
-from sqldecomp.model.tree_file.contents import AS_THE_TREE_HAS_THEM, Contents, read_column
+from sqldecomp.model.tree_file.contents import AS_THE_TREE_HAS_THEM, SavedTree, read_column
 from sqldecomp.model.tree_file.older import upgraded
 from sqldecomp.model.tree_file.rules import SavedRule
 from sqldecomp.model.tree_file.typed import read_outputs
@@ -21,7 +21,7 @@ _MAY_BE_MISSING: Json = dict.fromkeys(("basis", "kind_column", "sample", "cost",
 
 def from_dict(data: Json) -> Tree:
     """Rebuild a tree. Raises ValueError, saying what is wrong, if the data is damaged."""
-    file = convert(_MAY_BE_MISSING | {"options": {}} | upgraded(data), Contents)
+    file = convert(_MAY_BE_MISSING | {"options": {}} | upgraded(data), SavedTree)
     reading = ReadOptions.from_dict(convert(file.source.get("reading") or {}, Json))
     source = replace(convert(file.source | {"reading": {}}, Source), reading=reading)
     columns = {column.name: column for column in map(read_column, file.columns)}

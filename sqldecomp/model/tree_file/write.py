@@ -13,8 +13,8 @@ from sqldecomp.model.tree import Node, Tree
 from sqldecomp.model.tree_file import FORMAT
 from sqldecomp.model.tree_file.contents import (
     AS_THE_TREE_HAS_THEM,
-    Contents,
     SavedTime,
+    SavedTree,
     saved_column,
 )
 from sqldecomp.model.tree_file.figures import SavedFigures
@@ -32,7 +32,7 @@ def to_dict(tree: Tree, sql: Callable[[Condition], str]) -> Json:
         facts = facts_to_dict(facts_of(tree, node), sql)
         return SavedFigures.of(tree, node, facts, expectations.of(node))
 
-    contents = Contents(
+    contents = SavedTree(
         format=FORMAT,
         source=vars(tree.source) | {"reading": tree.source.reading.to_dict()},
         basis=tree.basis,

@@ -24,7 +24,7 @@ from sqldecomp.sqlgen.spelling import carried, with_document_types
 
 
 @dataclass(frozen=True)
-class Model:
+class DbtModel:
     name: str
     node: str | None
     """The node's name, or None for the model that labels every row."""
@@ -36,7 +36,7 @@ class Model:
 
 @dataclass(frozen=True)
 class DbtChanges:
-    models: list[Model]
+    models: list[DbtModel]
     tests: list[str]
     written: list[Path]
     unchanged: list[Path]
@@ -181,9 +181,11 @@ def _write(tree: Tree, directory: Path, options: Options) -> DbtChanges:
     changes = ownership.replace_files(bodies, owned, names.prefix, tables)
     if any(path.parent == folder and path.suffix == ".sql" for path in changes.removed):
         notes.append("dbt leaves the views and tables of removed models; drop them yourself.")
-    models = [Model(names.nodes[node], node.name, node.rows) for node in plan.nodes]
-    models += [Model(name, n.name, None, array.name) for name, (n, array) in plan.children.items()]
-    models.append(Model(names.labels, None, tree.rows))
+    models = [DbtModel(names.nodes[node], node.name, node.rows) for node in plan.nodes]
+    models += [
+        DbtModel(name, n.name, None, array.name) for name, (n, array) in plan.children.items()
+    ]
+    models.append(DbtModel(names.labels, None, tree.rows))
     return DbtChanges(models, list(tests), **vars(changes), notes=notes)
 
 

@@ -42,7 +42,7 @@ class Found:
         return sum(n for word, n in self.types.items() if NARROWER.get(word, word) in json_types)
 
 
-class Counts:
+class FieldCounts:
     """Reads a segment's `held`. For a tree without that, it works out what the tallies prove."""
 
     def __init__(self, tree: Tree) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from sqldecomp.model.paths import bookkeeping
 from sqldecomp.model.tree import Node, Tree
 from sqldecomp.prose import percent, plural
-from sqldecomp.publish.fields.listing import Field, Fields, walk
+from sqldecomp.publish.fields.listing import Fields, ListedField, walk
 from sqldecomp.publish.figures import counted_rows
 from sqldecomp.publish.sentences import description
 from sqldecomp.publish.text import code_span, one_line, printable
@@ -59,7 +59,7 @@ def _introduction(tree: Tree, has_items: bool) -> Iterator[str]:
         yield f"The tree has not counted {', '.join(unused)}."
 
 
-def _section(tree: Tree, leaf: Node, said: str, fields: Sequence[Field]) -> Iterator[str]:
+def _section(tree: Tree, leaf: Node, said: str, fields: Sequence[ListedField]) -> Iterator[str]:
     about = "~" * tree.estimated
     yield f"## {code_span(leaf.name)}"
     yield _text(said)
@@ -78,7 +78,7 @@ def _section(tree: Tree, leaf: Node, said: str, fields: Sequence[Field]) -> Iter
         for one in walk(fields)
     ]
     width = 5 if any(row[-1] for row in rows) else 4
-    headings = ["Field", "Type", "Column", "Filled", "Description"][:width]
+    headings = ["ListedField", "Type", "Column", "Filled", "Description"][:width]
     yield _table(headings, [row[:width] for row in rows], figures=(3,)) if rows else ""
     if (unread := sum(one.values or 0 for one in leaf.unread)) and not leaf.rest:
         yield (
@@ -87,7 +87,7 @@ def _section(tree: Tree, leaf: Node, said: str, fields: Sequence[Field]) -> Iter
         )
 
 
-def _filled(field: Field, about: str) -> str:
+def _filled(field: ListedField, about: str) -> str:
     if field.filled is None:
         return ""
     return _text(about + percent(field.filled, field.of)) + " of items" * field.in_items

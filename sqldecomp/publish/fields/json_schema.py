@@ -15,7 +15,7 @@ from sqldecomp.model.outputs.typed import Pair, all_outputs
 from sqldecomp.model.phrases import series
 from sqldecomp.model.tree import Node, Tree
 from sqldecomp.model.values import NUMBERS, Type, Value
-from sqldecomp.publish.fields.counts import Counts, Found
+from sqldecomp.publish.fields.counts import FieldCounts, Found
 
 Json = dict[str, Any]
 DIALECT = "https://json-schema.org/draft/2020-12/schema"
@@ -54,7 +54,7 @@ def _caveats(tree: Tree) -> list[str]:
 
 class _Cases:
     def __init__(self, tree: Tree, column: str) -> None:
-        self._tree, self._column, self._counts = tree, column, Counts(tree)
+        self._tree, self._column, self._counts = tree, column, FieldCounts(tree)
         self._document = Address.of_document(column)
         self._required_in = cache(lambda leaf: list(self._required_below(leaf, self._document)))
         self._rivals = list(filter(self._has_documents, tree.segments))

@@ -11,7 +11,7 @@ from sqldecomp.model.outputs.typed import SCALAR_TYPES, Form, Output, Pair, Rout
 from sqldecomp.model.paths import WRAPPERS
 from sqldecomp.model.tree import Node, Tree
 from sqldecomp.publish.fields.columns import Models, Shaped, Trail
-from sqldecomp.publish.fields.counts import Counts
+from sqldecomp.publish.fields.counts import FieldCounts
 from sqldecomp.publish.models.options import Options
 from sqldecomp.publish.sentences import full_name
 
@@ -20,7 +20,7 @@ _HOLDS = {Form.ARRAY: ("array",), Form.JSON: ("object",)}
 
 
 @dataclass(frozen=True)
-class Field:
+class ListedField:
     name: str
     """The end of its path, after that of the field that holds it."""
     path: str
@@ -34,16 +34,16 @@ class Field:
     in_items: bool = False
     counted: str | None = None
     """The tree's column that counts its values."""
-    members: tuple["Field", ...] = ()
+    members: tuple["ListedField", ...] = ()
 
 
-def walk(fields: Iterable[Field]) -> Iterator[Field]:
+def walk(fields: Iterable[ListedField]) -> Iterator[ListedField]:
     for one in fields:
         yield one
         yield from walk(one.members)
 
 
-def folded(fields: Iterable[Field]) -> Iterator[Field]:
+def folded(fields: Iterable[ListedField]) -> Iterator[ListedField]:
     """Join each object that has a single key with that key."""
     for one in fields:
         members = tuple(folded(one.members))
@@ -131,15 +131,15 @@ class Fields:
     """Lists the fields of any node of one tree."""
 
     def __init__(self, tree: Tree, options: Options) -> None:
-        self._tree, self._counts = tree, Counts(tree)
+        self._tree, self._counts = tree, FieldCounts(tree)
         self.models = Models(tree, options)
         self._keys = [(c, _addresses(route_of(c))[-1]) for c in tree.columns if c.path]
 
-    def of(self, node: Node, only: str | None = None) -> list[Field]:
+    def of(self, node: Node, only: str | None = None) -> list[ListedField]:
         """List those that some of its rows have, in all of the table's columns or in `only` one."""
         shaped, documents = self.models.columns(node), self._gathered(node).members
         plain = {column.base: column for column in self._tree.columns if not column.path}
-        found: list[Field] = []
+        found: list[ListedField] = []
         for name in self._tree.source.columns if only is None else [only]:
             if name in documents:
                 for whole in self._listed(node, shaped, name, name, documents[name]):
@@ -149,7 +149,9 @@ class Fields:
             elif (column := plain.get(name)) and (filled := node.tallies[column.name].present):
                 own, path = tuple(shaped.get(((name,),), ())), full_name(self._tree, name)
                 types = _words(own) or (column.engine_type.lower() or column.type.value,)
-                found.append(Field(path, path, types, own, filled, node.rows, counted=column.name))
+                found.append(
+                    ListedField(path, path, types, own, filled, node.rows, counted=column.name)
+                )
         return found
 
     def _gathered(self, node: Node) -> _Key:
@@ -169,13 +171,13 @@ class Fields:
 
     def _listed(
         self, node: Node, shaped: dict[Trail, list[Shaped]], name: str, path: str, key: _Key
-    ) -> Iterator[Field]:
+    ) -> Iterator[ListedField]:
         segments = node.leaves()
         places = [(self._counts.at(segments, at), types) for at, types in key.places.items()]
         is_known = self._counts.are_held or not key.items
         if is_known and places and not any(found.least for found, _ in places):
             return
-        members: list[Field] = []
+        members: list[ListedField] = []
         for step, member in sorted(key.members.items(), key=lambda both: str(both[0])):
             if isinstance(step, str):
                 own = path_name("", (step,)).removeprefix(".")
@@ -192,7 +194,7 @@ class Fields:
         seen = [word for found, types in places for word in found.types if _is_among(word, types)]
         # The rows of `other` need not fit their neighbours' types.
         types = _words(columns) or (seen if node.rest else [*map(_word, key.forms)] or seen)
-        yield Field(
+        yield ListedField(
             name,
             path,
             key.worded(types, has_objects="object" in seen),

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from sqldecomp.model.tree import Basis, Node, Source, Tree
 from sqldecomp.prose import percent, plural
-from sqldecomp.publish.fields.listing import Field, folded, walk
+from sqldecomp.publish.fields.listing import ListedField, folded, walk
 from sqldecomp.publish.figures import counted_rows, measure_remarks, measure_texts
 from sqldecomp.publish.overview import headline
 from sqldecomp.publish.report.holdings import Holdings
@@ -131,7 +131,7 @@ def _sole_fields(tree: Tree, holdings: Holdings) -> str:
     return tag("section.card.sole", tag("h2", heading), *lists, aria_label=heading) if lists else ""
 
 
-def _names(fields: Iterable[Field]) -> Markup:
+def _names(fields: Iterable[ListedField]) -> Markup:
     """Name each object once, above its keys."""
     items = (
         tag("li.holder", tag("bdi", one.name), _names(one.members))

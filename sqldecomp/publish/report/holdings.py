@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from sqldecomp.model.tree import Node, Tree
-from sqldecomp.publish.fields.listing import Field, Fields, folded, walk
+from sqldecomp.publish.fields.listing import Fields, ListedField, folded, walk
 from sqldecomp.publish.models.options import Options
 
 
@@ -20,11 +20,11 @@ class Holdings:
             for one in walk(self._fields[leaf]):
                 self._owners.setdefault(_key(one), set()).add(leaf)
 
-    def sole(self, node: Node) -> list[Field]:
+    def sole(self, node: Node) -> list[ListedField]:
         """Keep the fields that no other row has, and those that lead to them."""
         inside = set(node.leaves())
 
-        def kept(fields: Iterable[Field]) -> Iterator[Field]:
+        def kept(fields: Iterable[ListedField]) -> Iterator[ListedField]:
             for one in fields:
                 if self._owners.get(_key(one), inside) <= inside:
                     yield one
@@ -37,7 +37,7 @@ class Holdings:
         """Give what the page's scripts need. An object stands for all that is in it."""
         inside = set(node.leaves())
 
-        def outermost(fields: Iterable[Field], *, own: bool) -> Iterator[str]:
+        def outermost(fields: Iterable[ListedField], *, own: bool) -> Iterator[str]:
             for one in fields:
                 owners = self._owners.get(_key(one), inside)
                 if owners <= inside if own else owners.isdisjoint(inside):
@@ -52,7 +52,7 @@ class Holdings:
             "lacks": list(outermost(everywhere, own=False)),
         }
 
-    def _entry(self, field: Field) -> dict[str, Any]:
+    def _entry(self, field: ListedField) -> dict[str, Any]:
         entry = {
             "name": field.name,
             "path": field.path,
@@ -66,6 +66,6 @@ class Holdings:
         return {key: value for key, value in entry.items() if value is not None}
 
 
-def _key(field: Field) -> str:
+def _key(field: ListedField) -> str:
     """What one kind has in an array, another may have as a single value."""
     return field.path.replace("[]", "")

@@ -40,6 +40,7 @@ models:
 
 
 @pytest.mark.parametrize("how", ["views", "dbt"])
+@pytest.mark.slow
 def test_columns_are_renamed_retyped_and_dropped(engine, how):
     shop.create(engine)
     settle(SETTINGS)
@@ -79,6 +80,7 @@ def test_columns_are_renamed_retyped_and_dropped(engine, how):
 
 
 @pytest.mark.parametrize("keeps_document", [True, False])
+@pytest.mark.slow
 def test_values_that_a_new_type_loses_are_counted_and_dropped_ones_are_not(duckdb, keeps_document):
     shop.create(duckdb)
     own = "payload_debug_host: {type: integer}, payload_amount_string: {drop: true}"
@@ -90,6 +92,7 @@ def test_values_that_a_new_type_loses_are_counted_and_dropped_ones_are_not(duckd
     assert failures(duckdb, changes) == {"events_order_event__facts": lost}
 
 
+@pytest.mark.slow
 def test_every_engine_reads_retyped_values(any_engine):
     shop.create(any_engine)
     settle(
@@ -123,6 +126,7 @@ def test_a_word_stays_in_a_name_that_would_be_anothers(duckdb):
     assert {"actor_age", "actor_email"} <= columns(duckdb, "events_order_event")
 
 
+@pytest.mark.slow
 def test_annotations_reach_the_yaml(duckdb):
     shop.create(duckdb)
     settle(
@@ -226,6 +230,7 @@ def test_a_mistake_gets_one_line_and_nothing_is_written(duckdb):
     assert not duckdb.views()
 
 
+@pytest.mark.slow
 def test_a_glob_that_matches_nothing_is_only_noted(duckdb):
     shop.create(duckdb)
     settle(order("'trace_*': {drop: true}"))
@@ -233,6 +238,7 @@ def test_a_glob_that_matches_nothing_is_only_noted(duckdb):
     assert "tree.yml: no column of order_event matches 'trace_*'." in notes
 
 
+@pytest.mark.slow
 def test_diff_and_edit_print_the_projects_names(duckdb, cli):
     shop.create(duckdb)
     settle("dbt: {prefix: stg__, children: true}\nstrip: [_event, payload_]")
@@ -245,6 +251,7 @@ def test_diff_and_edit_print_the_projects_names(duckdb, cli):
 
 
 @pytest.mark.parametrize("how", ["views", "dbt"])
+@pytest.mark.slow
 def test_an_array_that_segments_share_gets_one_child(duckdb, cli, how):
     shop.create(duckdb)
     settle("models: {all__tags: {columns: {tag: {name: label}}}}")

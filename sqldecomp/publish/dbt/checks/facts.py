@@ -15,7 +15,13 @@ from sqldecomp.model.rules import plain_conditions
 from sqldecomp.model.tree import Node
 from sqldecomp.model.values import Value
 from sqldecomp.publish.dbt import jinja
-from sqldecomp.publish.dbt.checks.problems import Check, Part, Problem, problem_macros, problem_test
+from sqldecomp.publish.dbt.checks.problems import (
+    CheckedRows,
+    ColumnCheck,
+    Problem,
+    problem_macros,
+    problem_test,
+)
 from sqldecomp.publish.dbt.checks.rows import missed, recent_macros, tested
 from sqldecomp.publish.dbt.checks.unread import (
     unread_in_altered,
@@ -56,25 +62,27 @@ def fact_tests(plan: ModelPlan) -> dict[str, str]:
     return tests
 
 
-def _label_parts(plan: ModelPlan) -> list[Part]:
+def _label_parts(plan: ModelPlan) -> list[CheckedRows]:
     checks = _key_checks(plan)
     for leaf in plan.tree.root.named_leaves() if plan.options.labels_only else ():
         checks += [
             replace(c, breach=build.all_of([plan.labelled(leaf).where(), exp.Paren(this=c.breach)]))
             for c in _fact_checks(plan, leaf)
         ]
-    parts = [Part(tested(plan, plan.labelled(), plan.names.labels).select([exp.Star()]), checks)]
+    parts = [
+        CheckedRows(tested(plan, plan.labelled(), plan.names.labels).select([exp.Star()]), checks)
+    ]
     if plan.incremental and (loaded_at := plan.deliveries.loaded_at):
-        late = Check(loaded_at, Problem.LATE, exp.true())
-        parts.append(Part(missed(plan), [late]))
+        late = ColumnCheck(loaded_at, Problem.LATE, exp.true())
+        parts.append(CheckedRows(missed(plan), [late]))
     return parts
 
 
-def _node_parts(plan: ModelPlan, node: Node) -> list[Part]:
+def _node_parts(plan: ModelPlan, node: Node) -> list[CheckedRows]:
     """Check the model's own rows, and then those that it reads, for what it leaves out."""
     model, layout = plan.names.nodes[node], plan.layouts.get(node)
     rows = tested(plan, plan.relation(node), model)
-    own = Part(rows.select([exp.Star()]), [])
+    own = CheckedRows(rows.select([exp.Star()]), [])
     in_raw = []
     if layout and not node.children:
         own = unread_in_segment(layout, rows)
@@ -82,8 +90,8 @@ def _node_parts(plan: ModelPlan, node: Node) -> list[Part]:
             in_raw = [unread_in_altered(layout, tested(plan, plan.raw(node), plan.names.labels))]
     above = tested(plan, plan.read_by(node), plan.names.labels if plan.incremental else model)
     return [
-        Part(own.rows, [*_model_checks(plan, node), *own.checks]),
-        Part(above.select([exp.Star()]), _dropped_checks(plan, node)),
+        CheckedRows(own.rows, [*_model_checks(plan, node), *own.checks]),
+        CheckedRows(above.select([exp.Star()]), _dropped_checks(plan, node)),
         *in_raw,
     ]
 
@@ -97,14 +105,14 @@ def _depends_on(model: str) -> str:
     return f"-- depends_on: {jinja.output(jinja.call('ref', model))}"
 
 
-def _key_checks(plan: ModelPlan) -> list[Check]:
+def _key_checks(plan: ModelPlan) -> list[ColumnCheck]:
     """See that each row has a key, since those without one keep their repeats."""
     key = plan.deliveries.key
-    checks = [Check(part.name, Problem.NULL) for part in key]
-    return [*checks, Check(key[0].name, Problem.REPEATED)] if len(key) == 1 else checks
+    checks = [ColumnCheck(part.name, Problem.NULL) for part in key]
+    return [*checks, ColumnCheck(key[0].name, Problem.REPEATED)] if len(key) == 1 else checks
 
 
-def _model_checks(plan: ModelPlan, node: Node) -> list[Check]:
+def _model_checks(plan: ModelPlan, node: Node) -> list[ColumnCheck]:
     """List what a segment's own rows can show. A branch has the rows of its segments."""
     if node.children:
         return []
@@ -112,15 +120,17 @@ def _model_checks(plan: ModelPlan, node: Node) -> list[Check]:
     for field in plan.layouts[node].fields if node in plan.layouts else ():
         name = plan.dialect.stored(field.name) if field.output else field.name
         if field.expected.not_null:
-            checks.append(Check(name, Problem.NULL))
+            checks.append(ColumnCheck(name, Problem.NULL))
         if field.expected.unique:
-            checks.append(Check(name, Problem.REPEATED))
+            checks.append(ColumnCheck(name, Problem.REPEATED))
     return checks
 
 
-def _dropped_checks(plan: ModelPlan, node: Node) -> list[Check]:
+def _dropped_checks(plan: ModelPlan, node: Node) -> list[ColumnCheck]:
     dropped = plan.newly_dropped(node).items()
-    return [Check(name, Problem.LEFT_OUT, predicate(real, plan.dialect)) for name, real in dropped]
+    return [
+        ColumnCheck(name, Problem.LEFT_OUT, predicate(real, plan.dialect)) for name, real in dropped
+    ]
 
 
 def _row_tests(plan: ModelPlan) -> dict[str, str]:
@@ -156,7 +166,7 @@ def _facts_query(plan: ModelPlan, leaf: Node, rows: Relation) -> Expr | None:
     return _breaking(plan, rows, checks) if checks else None
 
 
-def _fact_checks(plan: ModelPlan, leaf: Node, rows: Relation | None = None) -> list[Check]:
+def _fact_checks(plan: ModelPlan, leaf: Node, rows: Relation | None = None) -> list[ColumnCheck]:
     """Check the constant and always-NULL columns. A withheld constant needs the `rows`."""
     # The models hold rows that a window never counted. Narrow ones keep what held before it.
     windowed = bool(plan.tree.source.learn_where)
@@ -175,8 +185,8 @@ def _fact_checks(plan: ModelPlan, leaf: Node, rows: Relation | None = None) -> l
         empty = [c for c in empty if c.base not in layout.left_out and not (c.path and layout.keys)]
     varying = {c.name: _varies(plan, c, value, rows) for c, value in constants.items()}
     return [
-        *(Check(name, Problem.VARIES, breach) for name, breach in varying.items() if breach),
-        *(Check(c.name, Problem.FILLED, is_present(read(c, plan.dialect), c)) for c in empty),
+        *(ColumnCheck(name, Problem.VARIES, breach) for name, breach in varying.items() if breach),
+        *(ColumnCheck(c.name, Problem.FILLED, is_present(read(c, plan.dialect), c)) for c in empty),
     ]
 
 
@@ -212,7 +222,7 @@ def _varies(
     return build.any_of([is_null(read(column, dialect), column), several])
 
 
-def _breaking(plan: ModelPlan, rows: Relation, checks: Sequence[Check]) -> Expr:
+def _breaking(plan: ModelPlan, rows: Relation, checks: Sequence[ColumnCheck]) -> Expr:
     """Select the rows that break a fact, each with the first column that does."""
     heading = names.unused("broken_column", plan.tree.source.columns)
     broken = build.case((c.breach, build.string(c.column)) for c in checks if c.breach)

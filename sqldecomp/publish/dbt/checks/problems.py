@@ -78,7 +78,7 @@ class Problem(StrEnum):
 
 
 @dataclass(frozen=True)
-class Check:
+class ColumnCheck:
     column: str
     problem: Problem
     breach: Expr | None = None
@@ -87,12 +87,12 @@ class Check:
     """Or the text that a typed column is cast from."""
 
 
-class Part(NamedTuple):
+class CheckedRows(NamedTuple):
     rows: exp.Select
-    checks: Sequence[Check]
+    checks: Sequence[ColumnCheck]
 
 
-def problem_test(plan: ModelPlan, parts: Sequence[Part]) -> str:
+def problem_test(plan: ModelPlan, parts: Sequence[CheckedRows]) -> str:
     """Write the test of these checks, each on its rows."""
     size = min(_MAX_CHECKS, plan.dialect.max_select_list)
     calls = [_call(plan, rows, some) for rows, checks in parts for some in batched(checks, size)]
@@ -108,7 +108,7 @@ def problem_macros(plan: ModelPlan) -> list[str]:
     return [jinja.macro(signature, purpose, jinja.filled(_MACRO, blanks=repr(str(tuple(BLANKS)))))]
 
 
-def _call(plan: ModelPlan, rows: exp.Select, checks: Sequence[Check]) -> str:
+def _call(plan: ModelPlan, rows: exp.Select, checks: Sequence[ColumnCheck]) -> str:
     dialect = plan.dialect
     listed: dict[str, list[str]] = {"not_null": [], "unique": [], "read": []}
     tests = []
