@@ -58,7 +58,7 @@ def _groups(files: Sequence[DataFile]) -> Iterator[tuple[int, int]]:
     for end, file in enumerate(files, 1):
         with reading(file):
             share = file.path.stat().st_size // members[file.path]
-        size += share * (_UNPACKED if file.packed else 1)
+        size += file.piece.size if file.piece else share * (_UNPACKED if file.packed else 1)
         if size >= GROUP_BYTES or end == len(files):
             yield start, end
             start, size = end, 0

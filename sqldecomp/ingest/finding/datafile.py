@@ -2,6 +2,7 @@
 
 import bz2
 import gzip
+import io
 import lzma
 import sys
 import zipfile
@@ -10,7 +11,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path, PurePath
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
 from sqldecomp.errors import InputError
 
@@ -28,6 +29,17 @@ CODECS: Mapping[str, Callable[[IO[bytes]], Any]] = {
 _DAMAGED = (OSError, EOFError, zlib.error, lzma.LZMAError, zstd.ZstdError, zipfile.BadZipFile)
 
 
+class Piece(NamedTuple):
+    """A few megabytes of a file, and what must stand around them so that they can be read."""
+
+    start: int
+    size: int
+    before: bytes = b""
+    after: bytes = b""
+    reopened: int = 0
+    """How many XML elements start in `before`."""
+
+
 @dataclass(frozen=True)
 class DataFile:
     path: Path
@@ -39,6 +51,8 @@ class DataFile:
     """The columns that folders such as year=2024 stand for."""
     origin: str | None = None
     """What the user calls it, if `path` is a copy of ours."""
+    piece: Piece | None = None
+    """The part of the file that it stands for, if not all."""
 
     def __str__(self) -> str:
         return self.origin or str(self.place)
@@ -62,6 +76,9 @@ def opened(file: DataFile) -> Iterator[IO[bytes]]:
     """Open the file, through its archive and its compression."""
     with reading(file), ExitStack() as stack:
         stream: IO[bytes] = stack.enter_context(file.path.open("rb"))
+        if piece := file.piece:
+            stream.seek(piece.start)
+            stream = io.BytesIO(piece.before + stream.read(piece.size) + piece.after)
         if file.member is not None:
             archive = stack.enter_context(zipfile.ZipFile(stream))
             try:

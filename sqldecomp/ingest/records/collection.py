@@ -18,7 +18,7 @@ from sqldecomp.errors import InputError, unknown
 from sqldecomp.ingest import tables, workers
 from sqldecomp.ingest.finding.datafile import DataFile
 from sqldecomp.ingest.records import direct, sql
-from sqldecomp.ingest.records.files import outline_of
+from sqldecomp.ingest.records.files import BadCut, in_pieces, outline_of
 from sqldecomp.ingest.records.finder import TOP, dotted
 from sqldecomp.ingest.records.json_reader import storable
 from sqldecomp.ingest.records.outline import Outline
@@ -67,7 +67,7 @@ class Records:
         cutting = Cutting(folder, record, options.carry or (), earlier, _folders(found, earlier))
         self.added = [paths.OWN_NAME, *map(step_of, cutting.carry), *dict(iter(cutting.folders))]
         """The keys that a document may have, and its record has not."""
-        self._rows, self._contents = self._cut(cutting)
+        self._parts, self._rows, self._contents = self._read_directly(cutting) or self._cut(cutting)
         self.count, self.longest = sum(self._contents.counts), self._contents.longest
         self.options = self.options.over(ReadOptions(lists=self._contents.marks.lists))
         self._require_records()
@@ -94,11 +94,16 @@ class Records:
 
     def bookkeeping(self) -> dict[str, Expr]:
         """Build the columns that every table of records has."""
-        document = settling.with_numbers(self._document(), self._contents.marks)
+        contents = self._contents
+        document = settling.with_numbers(self._document(), contents.marks)
+        before = [0]
+        for part, earlier in zip(self._parts[1:], contents.counts, strict=False):
+            before.append(before[-1] + earlier if part.piece and part.piece.start else 0)
+        offset = direct.of_part([*map(build.number, before)])
         return {
             paths.RECORD: build.cast(ref("record"), exp.DType.TEXT),
-            paths.FILE: direct.of_part([build.string(paths.label(file)) for file in self._found]),
-            paths.POSITION: ref("position"),
+            paths.FILE: direct.of_part([build.string(paths.label(part)) for part in self._parts]),
+            paths.POSITION: exp.Add(this=ref("position"), expression=offset),
             paths.DOCUMENT: build.cast(document, exp.DType.JSON),
         }
 
@@ -113,16 +118,26 @@ class Records:
         written = build.call("COALESCE", ref("document"), ref("record"))
         return settling.with_lists(written, self._contents.marks)
 
-    def _cut(self, cutting: Cutting) -> tuple[Expr, Contents]:
+    def _read_directly(self, cutting: Cutting) -> tuple[Sequence[DataFile], Expr, Contents] | None:
         plain = self.from_json and cutting.record == TOP and not (cutting.carry or cutting.folders)
         if plain and (read := direct.read(self._reader, self._found, cutting.folder, self._cores)):
-            return read
-        contents, *later = workers.read_all(partial(spool, cutting), self._found, self._cores)
+            return self._found, *read
+        return None
+
+    def _cut(self, cutting: Cutting) -> tuple[Sequence[DataFile], Expr, Contents]:
+        parts = self._found
+        if not cutting.carry:
+            parts = [piece for file in parts for piece in in_pieces(file, cutting.record)]
+        try:
+            contents, *later = workers.read_all(partial(spool, cutting), parts, self._cores)
+        except BadCut:
+            parts = self._found
+            contents, *later = workers.read_all(partial(spool, cutting), parts, self._cores)
         for more in later:
             contents.add(more)
         names = build.strings(glob.escape(str(file)) for file in contents.spooled)
         longest = build.number(max(contents.longest, _USUAL_LINE))
-        return sql.template("spooled", files=names, longest=longest), contents
+        return parts, sql.template("spooled", files=names, longest=longest), contents
 
     def _require_records(self) -> None:
         if not self.count:
@@ -168,7 +183,8 @@ class Records:
             yield f"Other lists are no records, and were left out{_counted(lists, dotted)}."
         if nested:
             yield f"A record inside another is part of that one, and no row: {nested:,} here."
-        if empty := self._contents.counts.count(0):
+        counted = zip(self._parts, self._contents.counts, strict=True)
+        if empty := len(files) - len({replace(part, piece=None) for part, n in counted if n}):
             yield f"No record is in {empty:,} of the {plural(len(files), 'file')}."
 
     def _other_lists(self) -> Counter[str]:

@@ -87,7 +87,9 @@ class Carried:
 
 
 class RecordFinder(Listener):
-    def __init__(self, record: str, carry: Sequence[str] = ()) -> None:
+    def __init__(self, record: str, carry: Sequence[str] = (), reopened: int = 0) -> None:
+        """The first `reopened` elements were counted in an earlier piece of the file."""
+        self._reopened = reopened
         paths = record.split("|")
         # The whole is tried too, since a key may have a | of its own.
         wanted = _any_of({record, *(path for path in paths if path[:1] != "!")})
@@ -123,7 +125,9 @@ class RecordFinder(Listener):
         if parent.depth >= limits.MAX_DEPTH:
             raise limits.too_deep()
         self._open = _Span(parent, f"{parent.place}\0{name}", parent.depth + 1, self.records)
-        if len(self.passed) < _MOST_PATHS:
+        if self._reopened:
+            self._reopened -= 1
+        elif len(self.passed) < _MOST_PATHS:
             self.passed[self._open.place] += 1
 
     def leave(self, offset: int, text: object) -> None:

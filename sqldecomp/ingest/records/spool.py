@@ -47,7 +47,7 @@ class Contents:
     longest: int = 0
     """The bytes of a line there."""
     counts: list[int] = field(default_factory=list)
-    """The records of each file."""
+    """The records of each file or piece."""
     nested: int = 0
     fields: set[str] = field(default_factory=set)
     carried: set[str] = field(default_factory=set)
@@ -75,17 +75,18 @@ def step_of(carry: str) -> str:
     return paths.CARRIED + carry.strip("./").replace("/", ".")
 
 
-def spool(cutting: Cutting, found: Sequence[DataFile], first: int) -> Contents:
-    """Cut files, of which the first has this number, into one temporary file."""
+def spool(cutting: Cutting, parts: Sequence[DataFile], first: int) -> Contents:
+    """Cut files or pieces, of which the first has this number, into one temporary file."""
     output = cutting.folder / f"records.{first}"
     convention, encode = Convention(cutting.earlier), msgspec.json.Encoder().encode
     contents = Contents([output], marks=convention.marks)
     with output.open("wb") as lines:
-        for number, file in enumerate(found, first):
-            around = RecordFinder(cutting.record, cutting.carry)
-            records = files.read(file, around, convention)
-            if cutting.carry or file.partition:
-                records = _with_surroundings(records, cutting, around, convention, file)
+        for number, part in enumerate(parts, first):
+            reopened = part.piece.reopened if part.piece else 0
+            around = RecordFinder(cutting.record, cutting.carry, reopened)
+            records = files.read(part, around, convention)
+            if cutting.carry or part.partition:
+                records = _with_surroundings(records, cutting, around, convention, part)
             for position, (text, document, _) in enumerate(records, 1):
                 line = encode(_Line(number, position, text, None if document is text else document))
                 contents.longest = max(contents.longest, lines.write(line + b"\n"))

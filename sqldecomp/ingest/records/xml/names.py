@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Set
 from functools import lru_cache
 
 from sqldecomp.ingest.records.xml.parser import SEPARATOR
@@ -55,6 +56,11 @@ class Namespaces:
             rivalled = namespace not in _USUAL and self._declared[word] - {namespace}
             self._labels[namespace] = f"{word}-{digest(namespace)}" if rivalled else word
         return self._labels[namespace]
+
+
+def have_own_labels(namespaces: Set[str]) -> bool:
+    """Tell that no label depends on which of these namespaces is used first."""
+    return len({*map(_telling_word, namespaces)}) == len(namespaces)
 
 
 @lru_cache

@@ -202,7 +202,7 @@ class _XmlReader:
         markup = tag.opening[:-1]
         members = tag.members = {}
         if self._fresh:
-            markup += _declarations(*self._in_scope[-self._fresh :])
+            markup += declarations(*self._in_scope[-self._fresh :])
             self._fresh = 0
         for name, value in attributes.items():
             if name not in tag.attributes:
@@ -267,7 +267,7 @@ class _XmlReader:
 
 
 @lru_cache
-def _declarations(*in_scope: tuple[str | None, str | None]) -> str:
+def declarations(*in_scope: tuple[str | None, str | None]) -> str:
     return "".join(
         f' xmlns{":" + prefix if prefix else ""}="{_quote(namespace or "")}"'
         for prefix, namespace in dict(in_scope).items()
