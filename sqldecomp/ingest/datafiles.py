@@ -10,7 +10,7 @@ from sqlglot import exp
 
 from sqldecomp.engines.session import Session
 from sqldecomp.errors import DatabaseError, InputError, TimedOutError
-from sqldecomp.ingest import frames, parquet, tables, workbooks
+from sqldecomp.ingest import parquet, tables, workbooks
 from sqldecomp.ingest.delimited.reading import typed_rows
 from sqldecomp.ingest.finding.datafile import DataFile, unpacked
 from sqldecomp.ingest.finding.listing import FoundFiles
@@ -107,6 +107,8 @@ def create_from(
         # Otherwise times without an offset would be read in this machine's zone.
         session.execute(command("SET TimeZone = 'UTC'"))
     if not isinstance(data, FoundFiles):
+        from sqldecomp.ingest import frames  # It loads numpy, which files do without.
+
         with frames.rows_of(session, data) as (rows, notes):
             return create(rows), Read(notes=notes)
     try:

@@ -9,7 +9,7 @@ from sqlglot import exp
 from sqldecomp.engines.describe import columns_of
 from sqldecomp.engines.session import Session
 from sqldecomp.errors import DatabaseError, InputError
-from sqldecomp.ingest import datafiles, frames, tables
+from sqldecomp.ingest import datafiles, tables
 from sqldecomp.ingest.fitting import UNTYPED, Fitter
 from sqldecomp.model.columns import Column
 from sqldecomp.model.read_options import Earlier, Read, ReadOptions
@@ -76,6 +76,8 @@ class Staged:
         """Name those that get the type of `type_of`, and have nanoseconds that it can't hold."""
         if self.reader is self.session:
             return []
+        from sqldecomp.ingest import frames  # It loads numpy, which files do without.
+
         fine = [c.name for c in columns if c.engine_type.endswith("_NS")]
         return frames.notes_on_nanoseconds([n for n in fine if self.fitter.count(_has_nanos(n))])
 

@@ -32,7 +32,6 @@ from sqldecomp.model.values import NUMBERS
 from sqldecomp.prose import plural
 from sqldecomp.sqlgen import build
 from sqldecomp.sqlgen.build import Expr, alias, ref
-from sqldecomp.sqlgen.json_paths import with_quoted_numbers
 
 _MOST_NAMED = 4
 _USUAL_LINE = 1 << 22
@@ -79,18 +78,13 @@ class Records:
 
         That is its document with no digit at the parser's mercy, and with XML's texts as strings.
         """
-        node = self._document()
-        if self.from_json:
-            is_long = build.call(
-                "REGEXP_MATCHES", node.copy(), build.string(r"[:,\[]\s*-?[\d.]{17}")
-            )
-            quoted = with_quoted_numbers(node.copy(), self._reader.dialect)
-            node = build.when(is_long, quoted, build.cast(node, exp.DType.TEXT))
-        return self._with(settling.with_texts(node, self._contents.marks))
+        if not self.from_json:
+            return self.documents()
+        return self._with(sql.template("exact_numbers", node=self._document()))
 
     def documents(self) -> Expr:
-        """Select the records in order, each with its document as its `node`."""
-        return self._with(self._document())
+        """Select the records in order, each with a `node` that has its JSON types."""
+        return self._with(settling.with_texts(self._document(), self._contents.marks))
 
     def bookkeeping(self) -> dict[str, Expr]:
         """Build the columns that every table of records has."""

@@ -32,6 +32,8 @@ class PathCounts:
     """With the rare keys too. Its rows are exact, and its values only some."""
     key_lists: Mapping[Steps, Mapping[Steps, None]]
     """For each path: the lists of keys that its objects have in the first records, in order."""
+    is_complete: bool
+    """No path, and no type of one, was too rare to be fetched."""
 
 
 def count_paths(reader: Session, documents: Expr) -> PathCounts:
@@ -41,10 +43,14 @@ def count_paths(reader: Session, documents: Expr) -> PathCounts:
     rows = build.subquery(documents, "documents")
     query = sql.template("specimens", documents=rows, pairs=pairs)
     with sql.kept(reader, "specimens", query) as specimens:
-        return PathCounts(_seen(reader, specimens), _key_lists(reader, rows))
+        found = _walked(reader, specimens)
+    seen = Seen()
+    for *address, type, look, times, instances in found:
+        seen.counts.setdefault(Address(*address), Counts()).add(type, Look(look), times, instances)
+    return PathCounts(seen, _key_lists(reader, rows), len(found) < limits.MAX_PATHS)
 
 
-def _seen(reader: Session, specimens: Expr) -> Seen:
+def _walked(reader: Session, specimens: Expr) -> list[tuple[Any, ...]]:
     # Each level of the walk takes time to plan, even if no row gets there.
     fitting = ((sql.is_plain_json(ref("node"), n), number(n)) for n in _DEPTHS)
     needed = exp.Max(this=build.case(fitting, number(DEEPEST)))
@@ -55,10 +61,7 @@ def _seen(reader: Session, specimens: Expr) -> Seen:
     query = summed(cells, [*ADDRESS, "kind", "look"], arrays.COUNTS)
     order = [exp.Length(this=ref("above")), *refs(ADDRESS)]
     query.order_by(build.descending(ref("times")), *map(build.ascending, order), copy=False)
-    seen = Seen()
-    for *address, type, look, times, instances in reader.fetch(query.limit(limits.MAX_PATHS)):
-        seen.counts.setdefault(Address(*address), Counts()).add(type, Look(look), times, instances)
-    return seen
+    return reader.fetch(query.limit(limits.MAX_PATHS))
 
 
 def _key_lists(reader: Session, rows: Expr) -> dict[Steps, dict[Steps, None]]:

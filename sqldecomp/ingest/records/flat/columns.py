@@ -4,17 +4,16 @@ A column means the same in every load. One is left out only where the others tel
 hold, so that it can be filled in for the old rows once a later load needs it.
 """
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
 
 from sqlglot import exp
 
 from sqldecomp.engines.session import Session
 from sqldecomp.ingest.records import sql
 from sqldecomp.ingest.records.collection import Records
-from sqldecomp.ingest.records.flat.extraction import Extraction, Taken
+from sqldecomp.ingest.records.flat.extraction import Extraction, Sign, Taken
 from sqldecomp.ingest.records.flat.schema import FlatPath, FlatSchema
 from sqldecomp.ingest.texts.forms import FormCounts, TextForm, count_forms
 from sqldecomp.ingest.texts.types import NUMERIC, Conversion, choose_types, kept_type
@@ -44,19 +43,6 @@ class FlatColumn:
         return self.stem + self.part
 
 
-class _Habits(NamedTuple):
-    """What some record has at a path."""
-
-    void: bool = False
-    """JSON's null or []."""
-    bare: bool = False
-    """It, but no value."""
-    several: bool = False
-    """Several values."""
-    uneven: bool = False
-    """It, but more or less often than its parent."""
-
-
 class FlatColumns:
     """The columns of some records. All that a table or a tree has already are kept."""
 
@@ -81,9 +67,9 @@ class FlatColumns:
             for path, stem in stems.items()
             if paths.is_cut(stem)
         }
-        extraction = Extraction(schema.root, schema.kept, records.from_json)
+        extraction = Extraction(schema.kept, records.from_json)
         self.rows: Expr = extraction.rows(records.rows())
-        counts, habits = _measured(reader, extraction.cells(records.rows()), len(schema.kept))
+        counts, signs = _measured(reader, extraction.cells(records.rows()), len(schema.kept))
         columns = {stems[path]: counts[place] for place, path in enumerate(schema.kept)}
         types = {
             stem: known[stem + part]
@@ -100,7 +86,7 @@ class FlatColumns:
             columns, types, given, earlier.options, sets_aside=True
         )
         for place, (path, taken) in enumerate(extraction.taken.items()):
-            self._add(path, stems, taken, counts[place], habits.get(place, _Habits()))
+            self._add(path, stems, taken, counts[place], signs[place])
         names = {column.name for column in self.columns} | set(paths.BOOKKEEPING)
         self.lacking = {n: kept_type(known[n]) for n in known if n not in names}
         """The known columns whose path no record has."""
@@ -124,21 +110,23 @@ class FlatColumns:
         stems: Mapping[FlatPath, str],
         taken: Taken,
         counts: FormCounts,
-        habits: _Habits,
+        signs: set[Sign],
     ) -> None:
         stem, conversion = stems[path], self.conversions[stems[path]]
         if misfits := conversion.misfits(counts):
             self.misfits[stem] = misfits
         if path.is_size:
-            habits = _Habits()
+            signs = set()
         elif path.nesting and self.from_json and not path.is_entry:
-            habits = habits._replace(uneven=True)
-        listed = habits.several and conversion.type is not Type.TEXT
+            signs = signs | {Sign.UNEVEN}
+        elif path.only_type == "object" and not taken.listed:
+            signs = {Sign.BARE}
+        listed = Sign.SEVERAL in signs and conversion.type is not Type.TEXT
         text: Expr = build.call("LIST_EXTRACT", taken.text, build.number(1))
         text = taken.text if listed or not taken.listed else text
         above = tuple(stems[other] for other in path.ancestors() if other.parent)
         above = () if path.is_entry else above  # It doesn't repeat with its list.
-        for part in self._parts(habits, stem, conversion.type, counts != FormCounts(), misfits):
+        for part in self._parts(signs, stem, conversion.type, counts != FormCounts(), misfits):
             if part is Part.PRESENT:
                 value = build.when(build.not_null(taken.size.copy()), exp.true())
             elif part is Part.COUNT:
@@ -149,47 +137,41 @@ class FlatColumns:
             self.columns.append(FlatColumn(stem, part, type, value, above))
 
     def _parts(
-        self, habits: _Habits, stem: str, type: Type, valued: bool, misfits: int
+        self, signs: set[Sign], stem: str, type: Type, valued: bool, misfits: int
     ) -> Iterator[Part]:
         had = {part for part in Part if stem + part in self._known}
         valued = valued or Part.VALUE in had
-        counted = habits.uneven
+        counted = Sign.UNEVEN in signs
         if self.from_json:
             # Without a count, a key with no value is taken for null if the path has values,
             # and for an object if it has none.
             gains_values = valued and bool(had) and Part.VALUE not in had
-            counted = counted or gains_values or (habits.bare if valued else habits.void)
+            counted = counted or gains_values or (Sign.BARE if valued else Sign.VOID) in signs
         needed = {
-            Part.PRESENT: habits.bare or habits.void or misfits > 0,
+            Part.PRESENT: Sign.BARE in signs or Sign.VOID in signs or misfits > 0,
             Part.VALUE: valued,
             Part.TEXT: misfits > 0,
             Part.COUNT: counted,
-            **dict.fromkeys(_SUMMARIES, habits.several and type in NUMBERS),
+            **dict.fromkeys(_SUMMARIES, Sign.SEVERAL in signs and type in NUMBERS),
         }
         return (part for part in Part if needed[part] or part in had)
 
 
 def _measured(
     reader: Session, cells: Expr, places: int
-) -> tuple[dict[int, FormCounts], dict[int, _Habits]]:
-    """Count the forms of each path's values, and find its habits."""
+) -> tuple[dict[int, FormCounts], dict[int, set[Sign]]]:
+    """Count the forms of each path's values, and find its other signs."""
     with sql.kept(reader, "cells", cells) as table:
 
         def texts(wanted: Sequence[int]) -> list[Expr]:
             among = exp.In(this=ref("place"), expressions=[*map(build.number, (places, *wanted))])
-            return [build.select(build.refs(["place", "field", "n"]), table.copy(), where=among)]
+            where = build.all_of([among, build.among(ref("sign"), [Sign.TEXT])])
+            return [build.select(build.refs(["place", "field", "n"]), table.copy(), where=where)]
 
-        occurs = build.at_least(ref("size"), 1)
-        tests = [
-            build.equals(ref("size"), 0),
-            build.all_of([occurs, build.equals(ref("valued"), 0)]),
-            build.at_least(ref("valued"), 2),
-            ref("uneven"),
-        ]
-        figures = [ref("place"), *(build.call("BOOL_OR", test) for test in tests)]
-        found = reader.fetch(build.select(figures, table.copy(), group=[ref("place")]))
-        habits = {place: _Habits(*flags) for place, *flags in found}
-        return count_forms(reader, texts, range(places)), habits
+        signs, both = defaultdict[int, set[Sign]](set), build.refs(["place", "sign"])
+        for place, sign in reader.fetch(build.select(both, table.copy()).distinct()):
+            signs[place].add(Sign(sign))
+        return count_forms(reader, texts, range(places)), signs
 
 
 def _type_of(part: Part, type: Type) -> Type:

@@ -4,15 +4,16 @@ An array is no step of a flat path. A column's name reaches tree files and model
 is rare, or is data, gets none.
 """
 
+import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from itertools import chain
 
-from sqldecomp.documents.addresses import PAIR, Address
+from sqldecomp.documents.addresses import SCALARS, Address
 from sqldecomp.documents.elements import Explorer
-from sqldecomp.documents.wrappers import SLOTS, VALUE_FIELDS, is_key_field
+from sqldecomp.documents.wrappers import SLOTS
 from sqldecomp.ingest.records import limits
 from sqldecomp.ingest.records.flat.census import PathCounts
 from sqldecomp.model import paths
@@ -22,6 +23,16 @@ from sqldecomp.model.read_options import Earlier
 from sqldecomp.prose import listing, plural
 
 SIZE = "size()"
+EACH_ITEM = "[*]"
+"""A step on the way to a pair's value."""
+# These only read a list that is known to hold pairs. They are wider than the words that tell one,
+# since tables and trees of version 0.2 have such lists.
+_KEY = re.compile(r"@?(k|name|(\w*_|tag|parameter|attribute|property)?key)", re.IGNORECASE)
+_TYPES = "string|str|text|int|integer|long|float|double|decimal|number|bool|boolean|date|array"
+_VALUE = re.compile(
+    rf"@?(v|val|({_TYPES}|tag|parameter|attribute|property)?_?values?|value_?({_TYPES}|\(\)))",
+    re.IGNORECASE,
+)
 
 
 @dataclass(eq=False)
@@ -33,6 +44,8 @@ class FlatPath:
     """The JSON types that it and its items have."""
     nesting: int = 0
     """How many arrays inside each other it has at most."""
+    only_type: str | None = None
+    """If it is sure to have one JSON type wherever it occurs. All values count as strings."""
     has_own_text: bool = False
     """It is an XML element with text beside its attributes or children."""
     pair_fields: Sequence[Steps] = ()
@@ -50,10 +63,15 @@ class FlatPath:
             yield (path := path.parent)
 
 
+PairKeys = dict[str, tuple[int, list[tuple[Steps, str]]]]
+"""For each key of a list of pairs: its records, and the way to each JSON type of its values."""
+
+
 class FlatSchema:
     def __init__(
         self,
         census: PathCounts,
+        keys_of: Callable[[FlatPath], PairKeys],
         floor: int,
         earlier: Earlier,
         include: Sequence[str],
@@ -62,6 +80,7 @@ class FlatSchema:
     ) -> None:
         """Take the keys that were `added` to the records, which always get columns."""
         self._census, self._seen, self._floor = census, census.seen, floor
+        self._keys_of = keys_of
         self._explorer = Explorer(census.seen.pooled(floor))
         self._include, self._added, self._from_json = include, added, from_json
         self._known, self._paired = earlier.stems, earlier.options.pairs or ()
@@ -123,13 +142,9 @@ class FlatSchema:
         """Yield the path and all below it, and note those that may get columns."""
         yield path
         places = self._with_items(path, own)
-        members = self._entries(path, places) or self._members(path, places)
-        data = self._data_keys(path, places, members, allowed)
-        counts = self._seen.counts
-        children = {
-            FlatPath((*path.steps, key), path, sum(counts[a].rows for a in at)): at
-            for key, at in members.items()
-        }
+        self._find_pair_fields(path, places)
+        children = self._entries(path) if path.pair_fields else self._members(path, places)
+        data = self._data_keys(path, places, children, allowed)
         granted = set()
         for child in children:
             key, cause = child.steps[-1], None
@@ -154,8 +169,11 @@ class FlatSchema:
         """List the addresses of its values and of all their items, and note their types."""
         counts, found = self._seen.counts, [*level]
         if path.is_entry:
-            path.nesting, path.types = self._entry_types(level)
             return []
+        own = {type for address in level for type in counts[address].types}
+        own = {"string" if type in SCALARS else type for type in own}
+        if len(own) == 1 and self._census.is_complete:
+            [path.only_type] = own
         while any(counts[address].types["array"] for address in level):
             level = [address.item() for address in level if address.item() in counts]
             path.nesting += 1
@@ -163,62 +181,67 @@ class FlatSchema:
         path.types = {type for address in found for type in counts[address].types}
         return found
 
-    def _entry_types(self, pairs: Sequence[Address]) -> tuple[int, set[str]]:
-        ways = ((pair, way) for pair in pairs for way in self._value_ways(pair))
-        types = {
-            # Protocol buffers and BigQuery put large integers in quotes.
-            SLOTS.get(way[-1].lower(), type) if type == "string" else type
-            for pair, way in ways
-            for type in self._seen.counts[pair.key(*way)].types
-        }
-        return int("array" in types), types
-
-    def _value_ways(self, item: Address) -> Iterator[Steps]:
-        for address in self._seen.members(item):
-            if address.member.lower() in VALUE_FIELDS:
-                yield (address.member,)
-                yield from ((address.member, *way) for way in self._value_ways(address))
-
-    def _members(self, path: FlatPath, places: Sequence[Address]) -> dict[str, list[Address]]:
-        usual = chain.from_iterable(self._census.key_lists.get(path.steps, ()))
+    def _by_key(self, steps: Steps, places: Sequence[Address]) -> dict[str, list[Address]]:
+        """Find the members of a path's objects, in the order of the files."""
+        usual = chain.from_iterable(self._census.key_lists.get(steps, ()))
         found: dict[str, list[Address]] = {key: [] for key in usual}
         for address in (member for place in places for member in self._seen.members(place)):
             found.setdefault(address.member, []).append(address)
-        if path.parent and not self._from_json:
-            path.has_own_text = bool(found.pop(paths.OWN_VALUE, None))
         return {key: at for key, at in found.items() if at}
 
-    def _entries(self, path: FlatPath, places: Sequence[Address]) -> dict[str, list[Address]]:
-        """Find the keys of a list of pairs. A table or a tree keeps its way with each list."""
-        lists = [place for place in places if self._seen.pairs(place)]
-        if not lists:
-            return {}
-        item = lists[0].item()
-        ways = [*self._value_ways(item)]
-        if not paths.is_among(path.steps, self._paired):
-            types = {type for way in ways for type in self._seen.counts[item.key(*way)].types}
-            if paths.is_among(path.steps, self._known) or types <= {"object", "null"}:
-                return {}
-            if not self._explorer.opened(lists[0], path.steps).key_field:
-                return {}
-        keys = [(a.member,) for a in self._seen.members(item) if is_key_field(a.member)]
-        path.pair_fields = [*keys[:1], *ways] if keys and ways else ()
-        found: dict[str, list[Address]] = {}
-        for pair in (
-            pair for place in lists for pair in self._seen.pairs(place) if path.pair_fields
-        ):
-            found.setdefault(pair.pair.removeprefix(PAIR), []).append(pair)
+    def _members(self, path: FlatPath, places: Sequence[Address]) -> dict[FlatPath, list[Address]]:
+        found = self._by_key(path.steps, places)
+        if path.parent and not self._from_json:
+            path.has_own_text = bool(found.pop(paths.OWN_VALUE, None))
+        return {
+            FlatPath((*path.steps, key), path, sum(self._seen.counts[a].rows for a in at)): at
+            for key, at in found.items()
+        }
+
+    def _find_pair_fields(self, path: FlatPath, places: Sequence[Address]) -> None:
+        """Tell a list of pairs. A table or a tree keeps its way with each list."""
+        recorded = paths.is_among(path.steps, self._paired)
+        if not path.nesting or (not recorded and paths.is_among(path.steps, self._known)):
+            return
+        lists = (place for place in places if self._seen.pairs(place))
+        if recorded or any(self._explorer.opened(at, path.steps).key_field for at in lists):
+            keys = [(key,) for key in self._by_key(path.steps, places) if _KEY.fullmatch(key)]
+            ways = [*self._value_ways(path.steps, places)]
+            path.pair_fields = [keys[0], *ways] if keys and (ways or recorded) else ()
+
+    def _value_ways(self, steps: Steps, places: Sequence[Address]) -> Iterator[Steps]:
+        for key, at in self._by_key(steps, places).items():
+            if not _VALUE.fullmatch(key):
+                continue
+            inner = (*steps, key)
+            listed = [*self._value_ways(inner, [address.item() for address in at])]
+            types = {type for address in at for type in self._seen.counts[address].types}
+            if types - {"object", "null"} and not listed:
+                yield (key,)
+            yield from ((key, *way) for way in self._value_ways(inner, at))
+            yield from ((key, EACH_ITEM, *way) for way in listed if EACH_ITEM not in way)
+
+    def _entries(self, path: FlatPath) -> dict[FlatPath, list[Address]]:
+        found: dict[FlatPath, list[Address]] = {}
+        for key, (rows, values) in sorted(self._keys_of(path).items()):
+            # Protocol buffers and BigQuery put large integers in quotes.
+            types = {SLOTS.get(way[-1].lower(), t) if t == "string" else t for way, t in values}
+            found[FlatPath((*path.steps, key), path, rows, types, int("array" in types))] = []
         return found
 
     def _data_keys(
-        self, path: FlatPath, places: Sequence[Address], keys: Iterable[str], allowed: bool
+        self, path: FlatPath, places: Sequence[Address], members: Iterable[FlatPath], allowed: bool
     ) -> set[str] | None:
         """Return those of its keys that are a map's, or None if it is no map."""
+        keys = {member.steps[-1]: member.rows for member in members}
         own = {key for key in keys if self._from_json or path.pair_fields or key[:1] != "@"}
         own -= set() if path.parent else {*self._added, paths.OWN_VALUE}
         objects = [place for place in places if self._seen.counts[place].types["object"]]
         sized = bool(objects) and paths.is_among((*path.steps, SIZE), self._known)
         if not sized and (not allowed or not own or path.pair_fields):
+            return None
+        # A stray key or two in a few records make no map.
+        if not sized and sum(keys.values()) < self._floor:
             return None
         place = max(objects, key=lambda place: self._seen.counts[place].types["object"])
         doubts = len(self._explorer.doubtful)

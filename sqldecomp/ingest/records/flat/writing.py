@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
+from functools import partial
 
 from sqlglot import exp
 
@@ -16,6 +17,7 @@ from sqldecomp.ingest.records import limits, sql
 from sqldecomp.ingest.records.collection import collected
 from sqldecomp.ingest.records.flat.census import count_paths
 from sqldecomp.ingest.records.flat.columns import FlatColumn, FlatColumns
+from sqldecomp.ingest.records.flat.extraction import keys_of_pairs
 from sqldecomp.ingest.records.flat.schema import FlatSchema
 from sqldecomp.ingest.texts.forms import decimal_type
 from sqldecomp.ingest.texts.types import WIDER, remarks
@@ -55,6 +57,7 @@ def write(
             return Read(records.options, records.notes)
         schema = FlatSchema(
             count_paths(reader, records.documents()),
+            partial(keys_of_pairs, reader, records),
             key_floor(records.count + earlier.rows),
             earlier,
             options.wanted.include,
