@@ -123,12 +123,16 @@ def unsteady() -> UnsteadyError:
     )
 
 
+class UnknownNameError(InputError):
+    """An option names what is not there."""
+
+
 def unknown(what: str, name: str, known: Iterable[str]) -> InputError:
     """The error for a name that is not among `known`, with the nearest one that is."""
     by_folded = {option.casefold(): str(option) for option in known}
     nearest = difflib.get_close_matches(name.casefold(), by_folded, n=1)
     if nearest:
-        return InputError(f"no {what} {name!r}; did you mean {by_folded[nearest[0]]!r}?")
+        return UnknownNameError(f"no {what} {name!r}; did you mean {by_folded[nearest[0]]!r}?")
     if not by_folded:
-        return InputError(f"no {what} {name!r}; there are none")
-    return InputError(f"no {what} {name!r}; choose from {listing(by_folded.values())}")
+        return UnknownNameError(f"no {what} {name!r}; there are none")
+    return UnknownNameError(f"no {what} {name!r}; choose from {listing(by_folded.values())}")

@@ -129,9 +129,9 @@ def known_addresses(nodes: Iterable[Node], columns: Iterable[Column]) -> list[Ad
     return sorted(found)
 
 
-def kind_read_by(column: Column) -> str | None:
+def type_read_by(column: Column) -> str | None:
     """Name the JSON type that a column reads. One that tells of presence reads them all."""
     if column.reading is Reading.VALUE:
-        return next(kind for kind, type in SCALARS.items() if type is column.type)
-    kinds = {Reading.COUNT: "array", Reading.LENGTH: "array", Reading.SIZE: "object"}
-    return kinds.get(column.reading)
+        return next(json_type for json_type, type in SCALARS.items() if type is column.type)
+    json_types = {Reading.COUNT: "array", Reading.LENGTH: "array", Reading.SIZE: "object"}
+    return json_types.get(column.reading)

@@ -94,8 +94,8 @@ def _options(values: Values, meaning: Meaning) -> Iterator[Choice]:
     yield Choice(Form.BOOLEAN)
     for form in (Form.DATE, Form.TIMESTAMP, Form.TIMESTAMPTZ):
         yield _with_spellings(form, values, meaning)
-    kinds, looks = {kind for kind, _ in values}, {look for _, look in values}
-    if meaning.number or ("number" in kinds and not (meaning.code and "string" in kinds)):
+    json_types, looks = {json_type for json_type, _ in values}, {look for _, look in values}
+    if meaning.number or ("number" in json_types and not (meaning.code and "string" in json_types)):
         yield from map(Choice, _NUMBERS)
     # In quotes, digits alone may be a code, and a double's exponent a part of a hash.
     elif looks <= NUMBERS and not meaning.code and (looks & FRACTIONS or meaning.amount):

@@ -115,7 +115,9 @@ class _Maker:
             for child in pair.children
             if child.path[-1].lower() in VALUE_FIELDS
             for element in child.walk()
-            if any(element.counts.types[kind] >= self.floor for kind in (*SCALARS, "array"))
+            if any(
+                element.counts.types[json_type] >= self.floor for json_type in (*SCALARS, "array")
+            )
         ]
         if not valued:
             yield from self._own(pair, pair.counts.types, name)
@@ -136,9 +138,9 @@ class _Maker:
         # If the first column is ever NULL where the key exists, absence needs a column of its own.
         flagged = first is None or types[first] < types.total()
         presence = f"{name}#present" if flagged else name if scalars else f"{name}#count"
-        for kind in scalars:
-            own = name if kind == first else f"{name}#{kind}"
-            yield self.column(element, name, own, presence, SCALARS[kind])
+        for json_type in scalars:
+            own = name if json_type == first else f"{name}#{json_type}"
+            yield self.column(element, name, own, presence, SCALARS[json_type])
         if is_list:
             yield self.column(element, name, f"{name}#count", presence, Type.INTEGER, Reading.COUNT)
         if flagged:

@@ -18,7 +18,7 @@ _ALWAYS = 0.9
 
 
 @dataclass
-class Counts:
+class ElementCounts:
     """What one node's rows have at one address."""
 
     types: Counter[str] = field(default_factory=Counter)
@@ -31,10 +31,10 @@ class Counts:
     used_once: int = 0
     """Where rare keys are pooled: about how many they are, and how many one row alone has."""
 
-    def add(self, kind: str, look: Look, rows: int, instances: int) -> None:
-        self.types[kind] += rows
+    def add(self, json_type: str, look: Look, rows: int, instances: int) -> None:
+        self.types[json_type] += rows
         if instances:
-            self.looks[kind, look] += instances
+            self.looks[json_type, look] += instances
 
     def correct_rounded(self, long: int) -> None:
         """Take in how many values are HUGE in quotes, which the parser may have hidden."""
@@ -53,25 +53,27 @@ class Counts:
     def values(self) -> int:
         """Count the instances that are neither null nor a pair's repeats."""
         looks = self.looks.items()
-        return sum(n for (kind, look), n in looks if kind != "null" and look is not Look.REPEATED)
+        return sum(
+            n for (json_type, look), n in looks if json_type != "null" and look is not Look.REPEATED
+        )
 
     @property
     def repeats(self) -> int:
         """For a pair: count the items that have its key, but are not the first of their list."""
         return self.looks["object", Look.REPEATED]
 
-    def has_parts(self, kind: str) -> bool:
+    def has_parts(self, json_type: str) -> bool:
         """Tell whether some object, or some array, is not empty."""
-        return (kind, Look.FILLED) in self.looks
+        return (json_type, Look.FILLED) in self.looks
 
 
 @dataclass
 class Seen:
     """All that was counted in one node's documents."""
 
-    counts: dict[Address, Counts] = field(default_factory=dict)
+    counts: dict[Address, ElementCounts] = field(default_factory=dict)
     """For the keys that enough of the table's rows share."""
-    rare: dict[tuple[str, str], Counts] = field(default_factory=dict)
+    rare: dict[tuple[str, str], ElementCounts] = field(default_factory=dict)
     """The other keys, pooled by the `above` and `pair` that their addresses would have."""
 
     @cached_property
@@ -89,7 +91,9 @@ class Seen:
             if counts.rows >= floor or not address.above or (is_item and not address.pair):
                 found.counts[address] = counts
                 continue
-            rare = found.rare.setdefault((address.above, "" if is_item else address.pair), Counts())
+            rare = found.rare.setdefault(
+                (address.above, "" if is_item else address.pair), ElementCounts()
+            )
             rare.types += counts.types
             rare.looks += counts.looks
             rare.keys += 1
@@ -99,11 +103,11 @@ class Seen:
     def members(self, of: Address) -> list[Address]:
         return [a for a in self._below.get(of.path + MEMBERS, ()) if a.pair == of.pair]
 
-    def rare_in(self, of: Address) -> Counts:
-        return self.rare.get((of.path + MEMBERS, of.pair)) or Counts()
+    def rare_in(self, of: Address) -> ElementCounts:
+        return self.rare.get((of.path + MEMBERS, of.pair)) or ElementCounts()
 
-    def rare_pairs(self, of: Address) -> Counts:
-        return self.rare.get((of.path + ITEMS, "")) or Counts()
+    def rare_pairs(self, of: Address) -> ElementCounts:
+        return self.rare.get((of.path + ITEMS, "")) or ElementCounts()
 
     def pairs(self, of: Address) -> list[Address]:
         return [a for a in self._below.get(of.path + ITEMS, ()) if a.pair]
@@ -117,7 +121,7 @@ class Element:
     path: Path
     pair_at: int | None
     """As in Column."""
-    counts: Counts
+    counts: ElementCounts
     is_map: bool = False
     children: list["Element"] = field(default_factory=list)
     """An object's members, or an array's pairs."""
@@ -190,7 +194,7 @@ class Explorer:
         return element
 
     def _element(self, address: Address, path: Path, pair_at: int | None) -> Element:
-        counts = self.seen.counts.get(address) or Counts()
+        counts = self.seen.counts.get(address) or ElementCounts()
         decoded, is_time = address in self.settled.decoded, address in self.settled.times
         return Element(address, path, pair_at, counts, decoded=decoded, is_time=is_time)
 
@@ -213,7 +217,7 @@ class Explorer:
             looks = sum((c.looks for c in inside), self.seen.rare_in(address).looks)
             if looks:
                 element.entry = Element(
-                    address.key("\0"), (), None, Counts(looks=looks), is_map=True
+                    address.key("\0"), (), None, ElementCounts(looks=looks), is_map=True
                 )
         # An array inside a pair is counted only with those of all other pairs.
         has_items = not address.pair and address.item() in self.seen.counts
@@ -268,15 +272,15 @@ class Explorer:
 
     def _are_alike(self, siblings: Sequence[Element]) -> bool:
         """Tell values of one JSON type that, if they are objects, have mostly the same keys."""
-        if len({kind for s in siblings for kind in +s.counts.types} - {"null"}) != 1:
+        if len({json_type for s in siblings for json_type in +s.counts.types} - {"null"}) != 1:
             return False
         inside = Counter(key for sibling in siblings for key in self._layout(sibling.address))
         return 2 * inside.total() > len(inside) * len(siblings) or not inside
 
     def _layout(self, address: Address) -> Iterator[tuple[str, ...]]:
         for member in self.seen.members(address):
-            for kind in self.seen.counts[member].types.keys() - {"null"}:
-                yield member.member, kind
+            for json_type in self.seen.counts[member].types.keys() - {"null"}:
+                yield member.member, json_type
             yield from ((member.member, *inside) for inside in self._layout(member))
 
     def _within(self, room: int, parents: Sequence[Element]) -> list[Element]:
@@ -299,7 +303,7 @@ class Explorer:
         return kept[:room]
 
 
-def _unlisted(rare: Counts) -> Unlisted:
+def _unlisted(rare: ElementCounts) -> Unlisted:
     return Unlisted(rare.keys, rare.rows, rare.used_once)
 
 
@@ -322,7 +326,7 @@ def _own_fields(a_map: Element) -> list[Element]:
     return [child for child in a_map.children if whole and child.counts.rows >= _ALWAYS * rows]
 
 
-def _key_field(fields: Mapping[str, Counts]) -> str | None:
+def _key_field(fields: Mapping[str, ElementCounts]) -> str | None:
     key = key_field_among(fields)
     return key if key is not None and fields[key].types["string"] else None
 
@@ -337,7 +341,7 @@ def united(everywhere: Seen, own: Sequence[Element]) -> Element:
         first.address,
         first.path,
         first.pair_at,
-        everywhere.counts.get(first.address) or Counts(),
+        everywhere.counts.get(first.address) or ElementCounts(),
         any(element.is_map for element in own),
         [united(everywhere, children[address]) for address in sorted(children)],
         united(everywhere, items) if items else None,

@@ -19,7 +19,7 @@ _HOLDING = {"number": SCALAR_TYPES, "time": (*SCALAR_TYPES, "object"), "null": (
 
 
 @dataclass(frozen=True)
-class Place:
+class KeyPlace:
     """One of the elements in which a key's values lie."""
 
     element: Element
@@ -37,31 +37,31 @@ class Place:
     """It stands for an array's only item, so the arrays that it has are not meant."""
 
     @staticmethod
-    def of_document(root: Element) -> "Place":
+    def of_document(root: Element) -> "KeyPlace":
         base = root.address.member
-        return Place(root, ((),), (), base)._at(root, base, base)
+        return KeyPlace(root, ((),), (), base)._at(root, base, base)
 
     @cached_property
     def looks(self) -> list[tuple[tuple[str, Look], int]]:
         """List the counts of the values that are meant, by their type and look."""
         return [
-            ((kind, look), count)
-            for (kind, look), count in self.element.counts.looks.items()
-            if look is not Look.REPEATED and not (self.only_single and kind == "array")
+            ((json_type, look), count)
+            for (json_type, look), count in self.element.counts.looks.items()
+            if look is not Look.REPEATED and not (self.only_single and json_type == "array")
         ]
 
-    def values(self, *kinds: str) -> Counter[tuple[str, Look]]:
-        return _values([self], kinds)
+    def values(self, *json_types: str) -> Counter[tuple[str, Look]]:
+        return _values([self], json_types)
 
-    def has_parts(self, kind: str) -> bool:
-        return bool(self.values(kind)[kind, Look.FILLED])
+    def has_parts(self, json_type: str) -> bool:
+        return bool(self.values(json_type)[json_type, Look.FILLED])
 
-    def item(self) -> "Place | None":
+    def item(self) -> "KeyPlace | None":
         if (item := self.element.item) is None or self.only_single:
             return None
-        return Place(item, (*self.way, ()), (), self.label)
+        return KeyPlace(item, (*self.way, ()), (), self.label)
 
-    def members(self) -> Iterator[tuple[str, "Place"]]:
+    def members(self) -> Iterator[tuple[str, "KeyPlace"]]:
         """Yield the keys and pairs inside, but not those that wrap its own value."""
         if not self.element.children:
             return
@@ -78,7 +78,7 @@ class Place:
                 yield key, self._at(child, step, label, in_pair=isinstance(step, Pair))
 
     @cached_property
-    def wrappers(self) -> list["Place"]:
+    def wrappers(self) -> list["KeyPlace"]:
         """List the members that only tell its value's type, of which each object fills one."""
         if not self.element.children:
             return []
@@ -87,7 +87,7 @@ class Place:
         found = []
         for key, child in filled.items():
             means = WRAPPERS.get(key) or SLOTS.get(key.lower())
-            held = {kind for kind, _ in child.counts.looks} - {"null"}
+            held = {json_type for json_type, _ in child.counts.looks} - {"null"}
             if self.in_pair and key.lower() in VALUE_FIELDS:
                 found.append((child, means or ""))
             elif means and held <= {*_HOLDING.get(means, [means])}:
@@ -101,7 +101,7 @@ class Place:
             self._at(c, c.path[-1], self.label, means, in_pair=self.in_pair) for c, means in found
         ]
 
-    def unwrapped(self) -> Iterator["Place"]:
+    def unwrapped(self) -> Iterator["KeyPlace"]:
         yield self
         for wrapper in self.wrappers:
             if wrapper.means != "null":
@@ -109,17 +109,17 @@ class Place:
 
     def _at(
         self, element: Element, step: Step, label: str, means: str = "", *, in_pair: bool = False
-    ) -> "Place":
+    ) -> "KeyPlace":
         steps = (step, Turn.DECODE) if element.decoded else (step,)
         way = (*self.way[:-1], (*self.way[-1], *steps))
-        return Place(element, way, (*self.route, *steps), label, means, in_pair)
+        return KeyPlace(element, way, (*self.route, *steps), label, means, in_pair)
 
 
-def _values(places: Iterable[Place], kinds: Collection[str]) -> Counter[tuple[str, Look]]:
+def _values(places: Iterable[KeyPlace], json_types: Collection[str]) -> Counter[tuple[str, Look]]:
     found: Counter[tuple[str, Look]] = Counter()
     for place in places:
         for both, count in place.looks:
-            if both[0] in kinds:
+            if both[0] in json_types:
                 found[both] = found.get(both, 0) + count
     return found
 
@@ -134,10 +134,10 @@ class Key:
     """One key of a model, with its places in the rows of one segment or of several."""
 
     steps: tuple[str, ...]
-    places: list[Place] = field(default_factory=list)
+    places: list[KeyPlace] = field(default_factory=list)
 
     @staticmethod
-    def of(steps: tuple[str, ...], places: Iterable[Place]) -> "Key":
+    def of(steps: tuple[str, ...], places: Iterable[KeyPlace]) -> "Key":
         return Key(steps, [inner for place in places for inner in place.unwrapped()])
 
     @property
@@ -151,18 +151,20 @@ class Key:
         name = self.steps[-1] if self.steps else self.label.rpartition(".")[2]
         return Meaning.of(name, wrappers | timed)
 
-    def holding(self, *kinds: str) -> list[Place]:
-        return [p for p in self.places if any(kind in kinds for (kind, _), _ in p.looks)]
+    def holding(self, *json_types: str) -> list[KeyPlace]:
+        return [
+            p for p in self.places if any(json_type in json_types for (json_type, _), _ in p.looks)
+        ]
 
-    def values(self, *kinds: str) -> Counter[tuple[str, Look]]:
-        return _values(self.places, kinds)
+    def values(self, *json_types: str) -> Counter[tuple[str, Look]]:
+        return _values(self.places, json_types)
 
     def members(self) -> list["Key"]:
         return self._members
 
     @cached_property
     def _members(self) -> list["Key"]:
-        found: dict[str, list[Place]] = {}
+        found: dict[str, list[KeyPlace]] = {}
         for name, member in (named for place in self.places for named in place.members()):
             found.setdefault(name, []).append(member)
         return [Key.of((*self.steps, name), found[name]) for name in sorted(found)]
@@ -175,13 +177,13 @@ class Key:
             items += [replace(place, route=(), only_single=True) for place in own]
         return Key.of((), items)
 
-    def entries(self, maps: Iterable[Place]) -> "Key":
+    def entries(self, maps: Iterable[KeyPlace]) -> "Key":
         """Take the values of some of its maps as one key."""
         entries = ((place, place.element.entry) for place in maps)
         return Key(
-            (), [Place(entry, place.way, (), place.label) for place, entry in entries if entry]
+            (), [KeyPlace(entry, place.way, (), place.label) for place, entry in entries if entry]
         )
 
 
-def routes_of(places: Iterable[Place]) -> tuple[Route, ...]:
+def routes_of(places: Iterable[KeyPlace]) -> tuple[Route, ...]:
     return tuple(dict.fromkeys(place.route for place in places))

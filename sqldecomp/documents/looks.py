@@ -110,7 +110,7 @@ def looks_read(form: Form, spellings: Iterable[Spelling] = ()) -> frozenset[Look
     return _READ[form].union(*(SPELLED.get(spelling, ()) for spelling in spellings))
 
 
-def look_of(kind: Expr, text: Expr, width: Expr, dialect: Dialect) -> Expr:
+def look_of(json_type: Expr, text: Expr, width: Expr, dialect: Dialect) -> Expr:
     """Build an element's Look from its JSON type, and its text or its number of parts."""
 
     def matches(pattern: str) -> Expr:
@@ -123,8 +123,8 @@ def look_of(kind: Expr, text: Expr, width: Expr, dialect: Dialect) -> Expr:
     def reads_as(form: Form) -> Expr:
         return build.not_null(casts.cast(text, form, dialect))
 
-    def has_kind(name: str) -> Expr:
-        return build.same(kind.copy(), build.string(name))
+    def has_type(name: str) -> Expr:
+        return build.same(json_type.copy(), build.string(name))
 
     def first(*branches: tuple[Expr, Look | Expr], otherwise: Look | Expr) -> Expr:
         def built(look: Look | Expr) -> Expr:
@@ -183,12 +183,12 @@ def look_of(kind: Expr, text: Expr, width: Expr, dialect: Dialect) -> Expr:
     start = exp.Substring(this=text.copy(), start=build.number(1), length=build.number(1))
     is_quoted_number = build.when(build.among(start, "-0123456789"), matches(casts.ANY_NUMBER))
     return first(
-        (has_kind("boolean"), Look.BOOLEAN),
+        (has_type("boolean"), Look.BOOLEAN),
         (build.at_least(width, 1), Look.FILLED),
         (build.is_null(text.copy()), Look.EMPTY),
         (like("____-__-__%"), instant),
         (
-            build.any_of([has_kind("number"), is_quoted_number]),
+            build.any_of([has_type("number"), is_quoted_number]),
             first((build.all_of([is_short, is_plain]), short), otherwise=number),
         ),
         (build.equals(length.copy(), 0), Look.BLANK),

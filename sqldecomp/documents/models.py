@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from sqldecomp.documents import choosing
 from sqldecomp.documents.addresses import Address
 from sqldecomp.documents.choosing import EXACT_NUMBERS, Choice, Values
-from sqldecomp.documents.keys import Key, Place, routes_of
+from sqldecomp.documents.keys import Key, KeyPlace, routes_of
 from sqldecomp.documents.looks import LONG_DOUBLES, Look
 from sqldecomp.model.outputs.typed import SCALAR_TYPES, Form, Misfit, Output, Route, Turn
 
@@ -31,7 +31,7 @@ class Table:
     """Each key's in all segments. The first model, which is the root's, gathers them."""
 
 
-class Model:
+class TypedModel:
     """Extends the columns that a model has until they read all its keys. New ones have no name."""
 
     def __init__(self, table: Table, saved: Iterable[Output], trail: Trail = ()) -> None:
@@ -87,7 +87,11 @@ class Model:
         route = key.places[0].route
         if self._is_document(key) or routes_of(key.holding("array")) != (route,):
             return False
-        own = {kind for kind, look in key.values("object", *SCALAR_TYPES) if look != Look.BLANK}
+        own = {
+            json_type
+            for json_type, look in key.values("object", *SCALAR_TYPES)
+            if look != Look.BLANK
+        }
         items = key.items(single=False)
         alike = any(items.values(*(["object"] if k == "object" else SCALAR_TYPES)) for k in own)
         is_read = any(
@@ -170,7 +174,7 @@ class Model:
             only = ("object",) if mixed else ()
             self.outputs.append(Output(form=form, key=key.steps, routes=(), json_types=only))
         output = self.outputs[index]
-        child = Model(self._table, output.items, (*self._trail, key.steps))
+        child = TypedModel(self._table, output.items, (*self._trail, key.steps))
         if parts.places:
             child.add(parts)
         self.misfits += child.misfits
@@ -182,18 +186,18 @@ class Model:
 
     def _with_counted(self, output: Output, key: Key, index: int) -> Output:
         """Tie a column to the one that counts its values, and say whether that has no others."""
-        kinds = {Form.ARRAY: ["array"], Form.JSON: ["object"]}.get(output.form, SCALAR_TYPES)
+        json_types = {Form.ARRAY: ["array"], Form.JSON: ["object"]}.get(output.form, SCALAR_TYPES)
         found = Counter[tuple[Address, str]]()
         for place in key.places if not (self._trail or output.stray) else ():
-            for (kind, _), count in place.values(*kinds).items():
-                if place.route in output.routes and kind in (output.json_types or kinds):
-                    found[place.element.address, kind] += count
+            for (json_type, _), count in place.values(*json_types).items():
+                if place.route in output.routes and json_type in (output.json_types or json_types):
+                    found[place.element.address, json_type] += count
         if not found:
             return output
         names = [self._table.counted.get(both) for both, _ in found.most_common()]
         is_new = index >= len(self._saved)
         counted = output.counted or (names[0] if is_new else None)
-        own = key.values(*(kind for _, kind in found))
+        own = key.values(*(json_type for _, json_type in found))
         reads_all = output.form.is_json or output.form is Form.TEXT
         reads_all |= not reads_all and not _left_by([output], key.places, blanks=True) & own
         same = bool(counted) and names == [counted] and reads_all and not output.single
@@ -254,11 +258,13 @@ def _extended(saved: Output, key: Key, *, alone: bool) -> Output:
     return replace(output, form=form, spellings=spellings)
 
 
-def _reads(output: Output, place: Place) -> bool:
+def _reads(output: Output, place: KeyPlace) -> bool:
     return _plain(place.route) in map(_plain, output.routes)
 
 
-def _left_by(outputs: Sequence[Output], places: Sequence[Place], *, blanks: bool = False) -> Values:
+def _left_by(
+    outputs: Sequence[Output], places: Sequence[KeyPlace], *, blanks: bool = False
+) -> Values:
     """Collect the scalars that none of these columns reads."""
     left = Values()
     for place in places:
@@ -266,8 +272,8 @@ def _left_by(outputs: Sequence[Output], places: Sequence[Place], *, blanks: bool
         blank = Values({both: n for both, n in own.items() if both[1] is Look.BLANK})
         for output in (output for output in outputs if _reads(output, place)):
             unread = Choice(output.form, output.spellings).left(own)
-            kinds = output.json_types or SCALAR_TYPES
-            own = Values({b: n for b, n in own.items() if b in unread or b[0] not in kinds})
+            json_types = output.json_types or SCALAR_TYPES
+            own = Values({b: n for b, n in own.items() if b in unread or b[0] not in json_types})
         left += own - blank + (blank if blanks else Values())
     return left
 

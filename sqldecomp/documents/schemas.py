@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from sqldecomp.documents.addresses import Address, address_of, kind_read_by
+from sqldecomp.documents.addresses import Address, address_of, type_read_by
 from sqldecomp.documents.elements import Element, Seen
 from sqldecomp.documents.held import Places
-from sqldecomp.documents.keys import Key, Place
-from sqldecomp.documents.models import Model, Table
+from sqldecomp.documents.keys import Key, KeyPlace
+from sqldecomp.documents.models import Table, TypedModel
 from sqldecomp.documents.unread import unread_in, unread_in_other
 from sqldecomp.model.outputs.naming import with_names
 from sqldecomp.model.outputs.typed import Output, Unread
@@ -31,11 +31,11 @@ class Schemas:
         table = Table(
             self.floor,
             self.is_left_out,
-            {(address_of(c), kind): c.name for c in keys if (kind := kind_read_by(c))},
+            {(address_of(c), json_type): c.name for c in keys if (json_type := type_read_by(c))},
             lambda address: address in everywhere and everywhere[address].has_parts("object"),
         )
         # A branch's `other` has the branch's columns, and only adds to those.
-        models = {node: Model(table, node.outputs) for node in tree.nodes if not node.rest}
+        models = {node: TypedModel(table, node.outputs) for node in tree.nodes if not node.rest}
         documents = {node: self._documents(node) for node in tree.nodes}
         for node, model in models.items():
             for document in documents[node]:
@@ -57,7 +57,7 @@ class Schemas:
     def _documents(self, node: Node) -> list[Key]:
         roots = [self.explored[leaf] for leaf in node.leaves() if leaf in self.explored]
         return [
-            Key.of((own[0].address.member,), map(Place.of_document, own))
+            Key.of((own[0].address.member,), map(KeyPlace.of_document, own))
             for own in zip(*roots, strict=True)
         ]
 

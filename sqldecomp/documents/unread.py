@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Iterator
 
 from sqldecomp.documents.addresses import Address
 from sqldecomp.documents.elements import Element, Seen
-from sqldecomp.documents.keys import Key, Place
+from sqldecomp.documents.keys import Key, KeyPlace
 from sqldecomp.model.maps import is_data_key
 from sqldecomp.model.outputs.typed import SCALAR_TYPES, Cause, Unread
 
@@ -22,7 +22,7 @@ def unread_in_other(seen: Seen, decoded: Collection[Address]) -> list[Unread]:
     """List the values of rows that have no typed columns."""
     whole = sorted(address for address in seen.counts if not address.above)
     roots = (Element(a, (), None, seen.counts[a], decoded=a in decoded) for a in whole)
-    found = [_no_document(Key((), [Place.of_document(root)])) for root in roots]
+    found = [_no_document(Key((), [KeyPlace.of_document(root)])) for root in roots]
     others = _all_values(seen) - sum(unread.values or 0 for unread in found)
     return [unread for unread in (*found, Unread("", Cause.IN_OTHER, others)) if unread.values]
 
@@ -36,7 +36,10 @@ def _all_values(seen: Seen) -> int:
     """Count the scalars in all of a node's documents."""
     listed = (counts for address, counts in seen.counts.items() if not address.pair)
     scalars = (
-        n for counts in listed for (kind, _), n in counts.looks.items() if kind in SCALAR_TYPES
+        n
+        for counts in listed
+        for (json_type, _), n in counts.looks.items()
+        if json_type in SCALAR_TYPES
     )
     rare = (c.values for (above, pair), c in seen.rare.items() if not pair and above.endswith("/"))
     return sum(scalars) + sum(rare)
@@ -55,7 +58,7 @@ def _below(key: Key, seen: Seen, is_left_out: Callable[[Key], bool]) -> Iterator
         yield from _below(member, seen, is_left_out)
 
 
-def _of_members(place: Place, seen: Seen) -> Iterator[Unread]:
+def _of_members(place: KeyPlace, seen: Seen) -> Iterator[Unread]:
     element = place.element
     if element.is_map:
         return
@@ -72,7 +75,7 @@ def _of_members(place: Place, seen: Seen) -> Iterator[Unread]:
         yield Unread(place.label, cause, count, place.way, tuple(opened.values()))
 
 
-def _of_pairs(place: Place, seen: Seen) -> Iterator[Unread]:
+def _of_pairs(place: KeyPlace, seen: Seen) -> Iterator[Unread]:
     element = place.element
     if element.key_field and not element.item:
         items = seen.counts[element.address.item()].values

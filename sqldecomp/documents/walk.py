@@ -62,11 +62,11 @@ class Walk:
         If they are `placed`, those with an `above` have an element's `member` and `width` too.
         """
         nothing = build.cast(exp.Null(), exp.DType.BIGINT)
-        kind = json_paths.document_type(ref("node"), self.dialect)
+        json_type = json_paths.document_type(ref("node"), self.dialect)
         outputs = {
             "above": build.cast(string(""), exp.DType.TEXT),
             "member": self.member.copy(),
-            "kind": build.when(build.not_null(ref("node")), kind),
+            "kind": build.when(build.not_null(ref("node")), json_type),
             "width": nothing,
             "array_id": build.when(exp.false(), self.identity_of(ref("node"))),
             "place": nothing.copy(),
@@ -113,16 +113,17 @@ class Walk:
         """Put the VALUES and its `look` in place of each node."""
         dialect, kept = self.dialect, [*self.carried, *PLACED]
         text = build.when(
-            _kind_in("string", "number"), json_paths.text_at(ref("node"), (), dialect, exact=True)
+            _type_in("string", "number"), json_paths.text_at(ref("node"), (), dialect, exact=True)
         )
         texts = build.select(
             [*refs([*kept, "times", "node"]), alias(text, "spelled")], self._fenced(rows, "walked")
         )
         values = [
             alias(
-                build.when(_kind_in(kind), json_paths.read_as(name, ref("node"), (), dialect)), to
+                build.when(_type_in(json_type), json_paths.read_as(name, ref("node"), (), dialect)),
+                to,
             )
-            for (name, to), kind in zip(
+            for (name, to), json_type in zip(
                 VALUES.items(), ("string", "number", "boolean"), strict=True
             )
         ]
@@ -160,9 +161,9 @@ class Walk:
         names = [*kept, "above", "member", "array_id", "place", "nest", "node"]
         elements.set("expressions", [*map(alias, elements.expressions, names)])
         whole = build.same(ref("above"), string(""))
-        kind = build.when(whole, ref("kind"), self._fill("type", node=ref("node")))
+        json_type = build.when(whole, ref("kind"), self._fill("type", node=ref("node")))
         nothing = build.cast(exp.Null(), exp.DType.BIGINT)
-        changed = {"kind": kind, "width": nothing}
+        changed = {"kind": json_type, "width": nothing}
         typed = self.select(changed, build.subquery(elements, "listed"))
         return self.select({"width": self._width()}, build.subquery(typed, "deepest"))
 
@@ -170,7 +171,7 @@ class Walk:
         """Add a row for each part of each closed object and array."""
 
         def if_closed(for_object: Expr, for_array: Expr) -> Expr:
-            choice = build.case([(_kind_in("object"), for_object), (_kind_in("array"), for_array)])
+            choice = build.case([(_type_in("object"), for_object), (_type_in("array"), for_array)])
             return build.when(build.is_null(ref("width")), choice)
 
         def below(ending: str) -> Expr:
@@ -208,7 +209,7 @@ class Walk:
             "node": ref("part_node"),
         }
         either = {name: build.when(itself.copy(), ref(name), value) for name, value in new.items()}
-        wanted = [itself, build.not_null(ref("part_key")), _kind_in("array")]
+        wanted = [itself, build.not_null(ref("part_key")), _type_in("array")]
         merged = self.select(either, self._fenced(parts, "parts"))
         # A planner that expects 100 parts of each row, and is told of no strict test, ends up
         # expecting billions, and sorts where it should hash.
@@ -219,13 +220,13 @@ class Walk:
     def _width(self) -> Expr:
         sizes = {"object": "size", "array": "count"}
         measured = build.case(
-            (_kind_in(kind), self._fill(template, node=ref("node")))
-            for kind, template in sizes.items()
+            (_type_in(json_type), self._fill(template, node=ref("node")))
+            for json_type, template in sizes.items()
         )
         return exp.Coalesce(this=ref("width"), expressions=[measured])
 
     def _holds_parts(self) -> Expr:
-        return _kind_in("object", "array")
+        return _type_in("object", "array")
 
     def _fenced(self, rows: Expr, name: str) -> Expr:
         assert isinstance(rows, exp.Select)
@@ -270,5 +271,5 @@ def _sum(name: str) -> Expr:
     return build.big_integer(exp.Sum(this=ref(name)))
 
 
-def _kind_in(*kinds: str) -> Expr:
-    return build.among(ref("kind"), kinds)
+def _type_in(*json_types: str) -> Expr:
+    return build.among(ref("kind"), json_types)

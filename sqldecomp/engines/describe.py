@@ -43,6 +43,8 @@ class Described:
     """The table's columns whose keys stand in their place, if they have any."""
     flat: tuple[Column, ...] = ()
     """The flat columns of records, if it goes by their documents. The user's SQL may read them."""
+    unread: Sequence[str] = ()
+    """As in Read."""
 
     @property
     def names_for_sql(self) -> list[str]:
@@ -385,7 +387,8 @@ def chosen_columns(
 
     # A document without keys has no column that its name could stand for.
     keyless = {*table.opened} - {column.base for column in table.columns}
-    exclude = [pattern for pattern in exclude if pattern not in keyless]
+    idle = keyless | {pattern for pattern in table.unread if not matched(table, [pattern])}
+    exclude = [pattern for pattern in exclude if pattern not in idle]
     include = [pattern for pattern in include if pattern not in keyless] or include
     names = choose(every, with_paths(include), with_paths(exclude))
     unreadable = {name: "this role may not read it" for name in names if name not in readable}

@@ -15,6 +15,7 @@ Steps = tuple[str, ...]
 RECORD, FILE, POSITION, DOCUMENT = BOOKKEEPING = ("#record", "#file", "#position", "#document")
 OWN_VALUE = "value()"
 OWN_NAME = "name()"
+SIZE = "size()"
 CARRIED = "^"
 WRAPPERS = {
     "$date": "time",
@@ -44,7 +45,7 @@ class Part(StrEnum):
     MAX = "#max"
 
 
-ONLY_FLAT = (Part.MIN, Part.MEAN, Part.MAX, Part.TEXT, "size()")
+ONLY_FLAT = (Part.MIN, Part.MEAN, Part.MAX, Part.TEXT, SIZE)
 """The endings that no key of a document has."""
 # The shortest limit among the engines, so that a tree fits the same files on each of them.
 _STEM_BYTES = 63 - max(map(len, Part))

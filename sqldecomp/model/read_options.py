@@ -20,6 +20,8 @@ class Wanted(NamedTuple):
 
     include: Sequence[str] = ()
     """--include, which chooses among the paths of records that have too many."""
+    exclude: Sequence[str] = ()
+    """--exclude, which frees room among those."""
     all_used: bool = False
     """Each column of the file will be counted, so too many can be refused at its header."""
     flat: bool = True
@@ -114,6 +116,8 @@ class Read:
     options: ReadOptions = NO_OPTIONS
     """Those that were given, and those that were chosen."""
     notes: Sequence[str] = ()
+    unread: Sequence[str] = ()
+    """The patterns of --exclude that match paths of records which got no column."""
 
 
 def _checked(name: str, value: Any) -> Any:

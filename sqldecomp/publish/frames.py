@@ -1,6 +1,7 @@
 """Trees and data frames: each row's segment, and the segments as rows."""
 
 import sys
+from collections.abc import Mapping
 from dataclasses import replace
 from importlib import import_module
 from typing import Any
@@ -11,7 +12,8 @@ from sqldecomp.engines.describe import columns_of
 from sqldecomp.engines.resources import NO_LIMITS
 from sqldecomp.engines.session import Session
 from sqldecomp.errors import DatabaseError, InputError
-from sqldecomp.model.columns import Column
+from sqldecomp.model import paths
+from sqldecomp.model.columns import WHOLE, Column, Reading
 from sqldecomp.model.facts import own_columns
 from sqldecomp.model.names import unused
 from sqldecomp.model.read_options import NO_OPTIONS, Earlier
@@ -84,12 +86,28 @@ def _labelling(session: Session, tree: Tree) -> Expr:
     frame = Relation(dialect, build.table(_TABLE))
     given = {dialect.folded(column.name): column for column in columns_of(session, frame)}
     needed = columns_read(tuple(clause for node in tree.nodes for clause in node.test))
-    if missing := [name for name in needed if dialect.folded(name) not in given]:
+    keys: dict[str, Column | Expr | None] = {}
+    if paths.DOCUMENT not in given:
+        keys = {
+            c.name: _key(c, given, session) for c in tree.ruled_columns if c.base == paths.DOCUMENT
+        }
+    missing = [n for n in needed if dialect.folded(n) not in given and n != paths.DOCUMENT]
+    if missing := missing + [name for name, found in keys.items() if found is None]:
         raise InputError(f"the frame has no {listing(missing)}, which the rules test; add that")
 
     values = {key: build.named(build.column(c.name), c.name) for key, c in given.items()}
     columns = {}
     for saved in tree.ruled_columns:
+        if isinstance(found := keys.get(saved.name), Column):
+            columns[saved.name] = found
+            continue
+        if found is not None:
+            own = unused("sqldecomp_key", values)
+            values[own] = build.named(found, own)
+            columns[saved.name] = Column(
+                name=own, base=own, presence=own, group=own, type=saved.type, engine_type=""
+            )
+            continue
         now = given[key := dialect.folded(saved.base)]
         if saved.path:
             columns[saved.name] = replace(saved, engine_type=now.engine_type)
@@ -107,6 +125,46 @@ def _labelling(session: Session, tree: Tree) -> Expr:
     numbers: dict[Any, Expr] = {leaf: build.number(n) for n, leaf in enumerate(root.leaves())}
     label = build.when(rows.where(), route(root, numbers, dialect))
     return build.select([label], rows.table, order=[build.ascending(build.ref(place))])
+
+
+def _key(saved: Column, given: Mapping[str, Column], session: Session) -> Column | Expr | None:
+    """Read a key of records from a frame that has their flat columns, or their nested values."""
+
+    def column(steps: paths.Steps, ending: str = "") -> Column | None:
+        names = (session.dialect.folded(stem + ending) for stem in paths.stems(steps))
+        return next((given[name] for name in names if name in given), None)
+
+    steps, at = saved.steps, saved.pair_at
+    flat = steps if at is None else (*steps[:at], steps[at + 1])
+    flat = flat[:-1] if flat[1:] and flat[-1] == paths.OWN_VALUE else flat
+    if saved.reading is Reading.PRESENCE:
+        stem = paths.stem(flat)
+        inside = [c for c in given.values() if c.name == stem or paths.lies_in(c, stem)]
+        if own := [*filter(None, [column(flat, paths.Part.PRESENT)])] or inside:
+            filled = build.any_of([build.not_null(build.column(c.name)) for c in own])
+            return build.when(filled, exp.true())
+    ending = {Reading.VALUE: "", Reading.SIZE: f".{paths.SIZE}"}.get(
+        saved.reading, paths.Part.COUNT
+    )
+    if saved.reading is not Reading.PRESENCE and (now := column(flat, ending)) and not now.nested:
+        return _as_saved(now, saved, session)
+    for end in range(len(steps) if at is None else at, 0, -1):
+        if now := column(steps[:end]):
+            whole = end == len(saved.path) and saved.reading is Reading.COUNT
+            return (
+                replace(
+                    saved,
+                    base=now.name,
+                    engine_type=now.engine_type,
+                    path=saved.path[end:] or WHOLE,
+                    reading=Reading.LENGTH if whole else saved.reading,
+                    pair_at=None if at is None else at - end,
+                    decodes=tuple(n - end for n in saved.decodes if n >= end),
+                )
+                if saved.path[end:] or whole
+                else _as_saved(now, saved, session)
+            )
+    return None
 
 
 def _as_saved(now: Column, saved: Column, session: Session) -> Expr:

@@ -56,7 +56,8 @@ class Opened:
         source = replace(
             table.source, reading=replace(self.read.options.over(loaded), appended=None)
         )
-        return replace(table, source=source, from_file=self.file_table is not None)
+        from_file = self.file_table is not None
+        return replace(table, source=source, from_file=from_file, unread=self.read.unread)
 
 
 @contextmanager

@@ -1,7 +1,7 @@
 """The options of every command that surveys a table, and opening the table by them."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
 
 from sqldecomp.counting.keys.final import Asked
@@ -13,12 +13,13 @@ from sqldecomp.counting.weights import weight_column, weighted
 from sqldecomp.engines.describe import (
     Described,
     in_window,
+    matched,
     open_table,
     running_users_sql,
 )
 from sqldecomp.engines.session import Session
 from sqldecomp.engines.versions import at_one_version
-from sqldecomp.errors import InputError
+from sqldecomp.errors import InputError, UnknownNameError
 from sqldecomp.files import PathLike
 from sqldecomp.ingest.options import FileOptions, read_options, resources_of
 from sqldecomp.model import paths
@@ -56,6 +57,12 @@ class Counted:
     """The columns that a method's own options name."""
     flat: bool = False
     """Records are taken by their flat columns, and not by their documents."""
+    lists_paths: bool = False
+    """Files of records get flat columns in any case, which tells the paths that are too rare."""
+
+
+class _NotInDocuments(Exception):
+    """An option names what the documents of records have no column for."""
 
 
 EACH_ROW_ONCE = Counted()
@@ -71,8 +78,9 @@ def opened(
     include, flat = as_list(options.get("include")), _needs_flat_columns(options, counted)
     wanted = Wanted(
         [*include, *as_list(counted.row_weight), *counted.measure] if include else [],
+        as_list(options.get("exclude")),
         all_used=not (include or options.get("exclude") or query),
-        flat=flat or bool(options.get("where") or counted.learn_where),
+        flat=flat or counted.lists_paths or bool(options.get("where") or counted.learn_where),
     )
     reading = replace(reading, wanted=wanted)
     force = options.get("force", False)
@@ -131,15 +139,40 @@ def opener(session: Session, table: Described, options: TableOptions, counted: C
 def open_surveyed(
     source: object, table: str | None, options: TableOptions, counted: Counted = EACH_ROW_ONCE
 ) -> Iterator[SurveyedTable]:
-    """The table, open and surveyed."""
+    """Open and survey the table. Records go by their flat columns if an option names one."""
+    ways = [counted, replace(counted, lists_paths=True)] if options.get("exclude") else [counted]
+    with ExitStack() as stack:
+        for way in ways:
+            with suppress(_NotInDocuments):
+                found = stack.enter_context(_surveyed(source, table, options, way))
+                break
+        else:
+            flat = replace(counted, flat=True)
+            found = stack.enter_context(_surveyed(source, table, options, flat))
+            note = "An option names a flat column, so there are no typed columns and no children."
+            found = replace(found, notes=[*found.notes, note])
+        yield found
+
+
+@contextmanager
+def _surveyed(
+    source: object, table: str | None, options: TableOptions, counted: Counted
+) -> Iterator[SurveyedTable]:
     (options.get("progress") or Progress()).start("Opening the table")
     with opened(source, table, options, counted) as (data, described):
         session = data.session
         described = weighted(session, at_one_version(session, described))
         opening = opener(session, described, options, counted)
-        found, keyed = opening.surveyed()
-        with running_users_sql(described.source):
-            measured = named_columns(found.drawn, keyed, counted.measure)
+        by_documents = paths.DOCUMENT in paths.bookkeeping(described.source.columns)
+        may_go_flat = by_documents and not counted.flat
+        try:
+            found, keyed = opening.surveyed()
+            with running_users_sql(described.source):
+                measured = named_columns(found.drawn, keyed, counted.measure)
+        except UnknownNameError as error:
+            raise _NotInDocuments if may_go_flat else error from None
+        if may_go_flat and not all(matched(keyed, [name]) for name in counted.named):
+            raise _NotInDocuments
         judged = {column.name: column for column in found.surveys}
         if unused := [c.with_nulls(opening.asked.nulls) for c in measured if c.name not in judged]:
             roles = roles_for(unused, opening.asked.roles)

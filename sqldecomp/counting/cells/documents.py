@@ -6,7 +6,7 @@ from sqlglot import exp
 
 from sqldecomp.counting.cells.channels import Channel, is_filled
 from sqldecomp.counting.cells.scans import Scan
-from sqldecomp.documents.addresses import ADDRESS, Address, address_of, joined, kind_read_by
+from sqldecomp.documents.addresses import ADDRESS, Address, address_of, joined, type_read_by
 from sqldecomp.documents.arrays import CELL, COUNTS
 from sqldecomp.documents.looks import Look
 from sqldecomp.documents.walk import VALUES, Walk, summed
@@ -78,7 +78,7 @@ def with_long_numbers(walk: Walk, cells: Expr, documents: Mapping[int, Column]) 
 def of_known_columns(elements: Expr, scan: Scan, carried: Sequence[str]) -> exp.Select:
     """Make a cell of an element for each of the scan's columns that reads it."""
     readers = [
-        (*address_of(column), kind_read_by(column) or "", place, index)
+        (*address_of(column), type_read_by(column) or "", place, index)
         for index, channel in enumerate(scan.key_channels)
         for place, column in channel.columns.items()
     ]
@@ -106,7 +106,7 @@ def of_all_keys(elements: Expr, scan: Scan, carried: Sequence[str]) -> exp.Selec
     """
     first = len(scan.direct)
     places = {
-        (address_of(c), kind_read_by(c)): p
+        (address_of(c), type_read_by(c)): p
         for p, c in enumerate(scan.columns)
         if c.edges and p >= first
     }

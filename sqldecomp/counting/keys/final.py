@@ -10,7 +10,7 @@ from sqldecomp.counting.sql_counter import SqlCounter
 from sqldecomp.counting.survey.columns import confirmed
 from sqldecomp.counting.tally.sums import tallies_of
 from sqldecomp.documents import elements
-from sqldecomp.documents.addresses import MEMBERS, Address, address_at, address_of, kind_read_by
+from sqldecomp.documents.addresses import MEMBERS, Address, address_at, address_of, type_read_by
 from sqldecomp.documents.columns import columns_of, identity
 from sqldecomp.documents.elements import Explorer, Settled, united
 from sqldecomp.documents.keys import Key
@@ -207,7 +207,7 @@ def new_keys(kept: Sequence[Column], keys: Sequence[Column]) -> Iterator[Column]
                 continue
             column = replace(column, group=sibling.group, presence=sibling.presence)
         if column.name in taken:
-            name = f"{column.group}#{kind_read_by(column) or column.reading}"
+            name = f"{column.group}#{type_read_by(column) or column.reading}"
             column = replace(column, name=unused(name, taken))
         taken.add(column.name)
         yield column

@@ -17,10 +17,10 @@ from sqldecomp.documents.addresses import (
     SCALARS,
     Address,
     address_of,
-    kind_read_by,
     path_sql,
+    type_read_by,
 )
-from sqldecomp.documents.elements import Counts, Seen
+from sqldecomp.documents.elements import ElementCounts, Seen
 from sqldecomp.documents.looks import Look
 from sqldecomp.documents.wrappers import VALUE_FIELDS
 from sqldecomp.model.columns import Column
@@ -154,7 +154,7 @@ class KeySums:
 
     def _of(self, column: Column) -> Sums | None:
         address = address_of(column)
-        if kind := kind_read_by(column):
+        if kind := type_read_by(column):
             return self.sums.get((address, kind))
         rows = self.seen.counts[address].rows if address in self.seen.counts else 0
         return Sums([rows], rows, 1, {parse(Type.BOOLEAN, "true"): rows}) if rows else None
@@ -175,14 +175,14 @@ def add_up_keys(
             long[node, Address(above, member, pair)] += int(instances)
             continue
         if member is None:
-            rare = own.seen.rare.setdefault((above, pair), Counts())
+            rare = own.seen.rare.setdefault((above, pair), ElementCounts())
             rare.add(kind, look, int(count), int(instances))
             rare.keys += int(keys)
             rare.used_once += int(once)
             continue
         address = Address(above, member, pair)
         if (counts := own.seen.counts.get(address)) is None:
-            counts = own.seen.counts[address] = Counts()
+            counts = own.seen.counts[address] = ElementCounts()
         # A value that --null names has no bin, and nor has one that no rule can read.
         if bin == NULL_BIN and has_nulls and kind in SCALARS and address.is_readable:
             look = Look.BLANK

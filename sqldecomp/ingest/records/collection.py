@@ -22,7 +22,7 @@ from sqldecomp.ingest.records.files import BadCut, in_pieces, outline_of
 from sqldecomp.ingest.records.finder import TOP, dotted
 from sqldecomp.ingest.records.json_reader import storable
 from sqldecomp.ingest.records.outline import Outline
-from sqldecomp.ingest.records.spool import Contents, Cutting, spool, step_of
+from sqldecomp.ingest.records.spool import CutFiles, Cutting, spool, step_of
 from sqldecomp.ingest.records.xml import convention, settling
 from sqldecomp.model import paths
 from sqldecomp.model.limits import QUOTE_MIN_ROWS
@@ -112,13 +112,13 @@ class Records:
         written = build.call("COALESCE", ref("document"), ref("record"))
         return settling.with_lists(written, self._contents.marks)
 
-    def _read_directly(self, cutting: Cutting) -> tuple[Sequence[DataFile], Expr, Contents] | None:
+    def _read_directly(self, cutting: Cutting) -> tuple[Sequence[DataFile], Expr, CutFiles] | None:
         plain = self.from_json and cutting.record == TOP and not (cutting.carry or cutting.folders)
         if plain and (read := direct.read(self._reader, self._found, cutting.folder, self._cores)):
             return self._found, *read
         return None
 
-    def _cut(self, cutting: Cutting) -> tuple[Sequence[DataFile], Expr, Contents]:
+    def _cut(self, cutting: Cutting) -> tuple[Sequence[DataFile], Expr, CutFiles]:
         parts = self._found
         if not cutting.carry:
             parts = [piece for file in parts for piece in in_pieces(file, cutting.record)]

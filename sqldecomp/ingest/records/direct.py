@@ -15,7 +15,7 @@ from sqldecomp.engines.session import Session
 from sqldecomp.errors import DatabaseError
 from sqldecomp.ingest.finding.datafile import DataFile, reading, unpacked
 from sqldecomp.ingest.records import sql
-from sqldecomp.ingest.records.spool import Contents
+from sqldecomp.ingest.records.spool import CutFiles
 from sqldecomp.sqlgen import build
 from sqldecomp.sqlgen.build import Expr, alias, ref, string
 
@@ -24,7 +24,7 @@ _TAIL = 4096
 
 def read(
     reader: Session, files: Sequence[DataFile], folder: Path, cores: int
-) -> tuple[Expr, Contents] | None:
+) -> tuple[Expr, CutFiles] | None:
     """Select (part, position, record), and count each file's records.
 
     Return None for files that DuckDB refuses, or reads more laxly than our own reader does.
@@ -54,7 +54,7 @@ def read(
     counts = [by_part.get(part, 0) for part in range(len(files))]
     before = of_part([*map(build.number, accumulate(counts, initial=0))])
     position = exp.Sub(this=exp.Window(this=exp.RowNumber()), expression=before)
-    contents = Contents(counts=counts, longest=max((row[-1] for row in found), default=0))
+    contents = CutFiles(counts=counts, longest=max((row[-1] for row in found), default=0))
     return build.select([exp.Star(), alias(position, "position")], rows), contents
 
 

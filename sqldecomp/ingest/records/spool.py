@@ -40,7 +40,7 @@ class Cutting:
 
 
 @dataclass
-class Contents:
+class CutFiles:
     """What some files have in their records, and beside them."""
 
     spooled: list[Path] = field(default_factory=list)
@@ -55,7 +55,7 @@ class Contents:
     passed: Counter[str] = field(default_factory=Counter)
     marks: Marks = field(default_factory=Marks)
 
-    def add(self, later: "Contents") -> None:
+    def add(self, later: "CutFiles") -> None:
         self.spooled += later.spooled
         self.longest = max(self.longest, later.longest)
         self.counts += later.counts
@@ -63,7 +63,7 @@ class Contents:
         self.marks.add(later.marks)
         self.add_surroundings(later)
 
-    def add_surroundings(self, later: "Contents | RecordFinder") -> None:
+    def add_surroundings(self, later: "CutFiles | RecordFinder") -> None:
         self.nested += later.nested
         if len(self.fields) < limits.MAX_COLUMNS:
             self.fields |= later.fields
@@ -75,11 +75,11 @@ def step_of(carry: str) -> str:
     return paths.CARRIED + carry.strip("./").replace("/", ".")
 
 
-def spool(cutting: Cutting, parts: Sequence[DataFile], first: int) -> Contents:
+def spool(cutting: Cutting, parts: Sequence[DataFile], first: int) -> CutFiles:
     """Cut files or pieces, of which the first has this number, into one temporary file."""
     output = cutting.folder / f"records.{first}"
     convention, encode = Convention(cutting.earlier), msgspec.json.Encoder().encode
-    contents = Contents([output], marks=convention.marks)
+    contents = CutFiles([output], marks=convention.marks)
     with output.open("wb") as lines:
         for number, part in enumerate(parts, first):
             reopened = part.piece.reopened if part.piece else 0

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import replace
 
 from sqldecomp.counting.keys.strings import decoding
-from sqldecomp.documents.addresses import Address, address_at, address_of, kind_read_by
+from sqldecomp.documents.addresses import Address, address_at, address_of, type_read_by
 from sqldecomp.maintain.finding import Finding
 from sqldecomp.maintain.reopening import Reopened
 from sqldecomp.model.columns import Column
@@ -22,7 +22,7 @@ def may_decode(saved: Tree, address: Address, *, change_rules: bool) -> bool:
 
 def _is_text_at(column: Column, addresses: Collection[Address]) -> bool:
     is_plain = bool(column.path) and len(column.path) not in column.decodes
-    return is_plain and address_of(column) in addresses and kind_read_by(column) == "string"
+    return is_plain and address_of(column) in addresses and type_read_by(column) == "string"
 
 
 def with_strings_decoded(opened: Reopened, decoded: Collection[Address]) -> Reopened:

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from sqldecomp.documents.addresses import Address, address_of, kind_read_by
+from sqldecomp.documents.addresses import Address, address_of, type_read_by
 from sqldecomp.documents.held import NARROWER, REPEATED, Move, Places, held_at
 from sqldecomp.model.columns import Column
 from sqldecomp.model.tree import Node, Tree
@@ -81,7 +81,7 @@ class FieldCounts:
             return Found(most=None)
         types = Counter[str]()
         for column in self._columns.get(address, ()):
-            if kind := kind_read_by(column):
+            if kind := type_read_by(column):
                 types[kind] = segment.tallies[column.name].present
         for move, inner in self.moves(address).items():
             kind = "object" if isinstance(move, str) else "array"
@@ -90,7 +90,7 @@ class FieldCounts:
         return Found(+types, max(types.total(), flagged or 0), self._most(segment, address))
 
     def _flagged(self, segment: Node, address: Address) -> int | None:
-        flags = (c for c in self._columns.get(address, ()) if not kind_read_by(c))
+        flags = (c for c in self._columns.get(address, ()) if not type_read_by(c))
         return next((segment.tallies[flag.name].present for flag in flags), None)
 
     def _most(self, segment: Node, address: Address) -> int:

@@ -2,6 +2,7 @@
 
 import json
 
+import pandas as pd
 import pytest
 
 import sqldecomp
@@ -207,3 +208,65 @@ def test_a_table_keeps_its_way_with_pairs(engine):
     load(engine, "2.xml", rows([two + one]), append=True)
     found = contents(engine)
     assert (found["tag.@k"], "tag.a" in found) == (["a", "a", "b"], False)
+
+
+RELEASED_PAIRS = {
+    "another key": lambda k, v: {"metric_key": k, "value": v},
+    "another slot": lambda k, v: {"key": k, "text_value": v},
+    "an array's values": lambda k, v: {"key": k, "value": {"arrayValue": {"values": [{"v": v}]}}},
+}
+
+
+@pytest.mark.parametrize("form", RELEASED_PAIRS)
+def test_a_recorded_list_of_pairs_is_read_by_the_words_of_the_release(duckdb, form):
+    load(duckdb, "1.jsonl", lines([{"p": [{"k": "a", "v": "x"}, {"k": "1", "v": 5}]}]))
+    pair = RELEASED_PAIRS[form]
+    load(duckdb, "2.jsonl", lines([{"p": [pair("a", "y"), pair(1, 6)]}]), append=True)
+    found = {name: values for name, values in contents(duckdb).items() if "#" not in name}
+    assert found == {"p.1": [5, 6], "p.a": ["x", "y"]}
+
+
+def test_a_number_among_texts_keeps_its_spelling(duckdb):
+    text = '{"v": 1.10, "w": [1E3]}\n{"v": "a1", "w": ["b2"]}'
+    found = loaded(duckdb, "t.jsonl", text)
+    assert (found["v"], found["w"]) == (["1.10", "a1"], ["1E3", "b2"])
+
+
+def test_exclude_frees_room_among_too_many_paths(crowded):
+    tree = sqldecomp.split(crowded, no_expand=True, exclude=["kind", "repo.f1*"], where="kind > ''")
+    assert "repo.f2#present" in tree.source.columns
+    assert not [name for name in tree.source.columns if name.startswith("repo.f1")]
+
+
+@pytest.fixture
+def orders():
+    sale = {"type": "sale", "items": [{"sku": "s"}], "a.b": 1, "card": {"brand": "x"}}
+    rest = [{"type": "login", "acl": {f"u{n}@example.com": 1}} for n in range(20)]
+    return [sale | {"stray": 1}, *[sale] * 19, *rest]
+
+
+def test_excluding_a_rare_key_changes_nothing(orders):
+    tree = sqldecomp.split(write("t.jsonl", lines(orders)), exclude="stray")
+    assert (tree.kind_column, tree.source.documents) == ("type", ("#document",))
+    with pytest.raises(sqldecomp.InputError, match="no column 'strya'"):
+        sqldecomp.split("t.jsonl", exclude="strya")
+
+
+@pytest.mark.parametrize(
+    "option", [{"exclude": "acl.size()"}, {"include": ["type", "a..b"]}, {"by": "items.sku"}]
+)
+def test_an_option_may_name_a_flat_column(orders, option):
+    tree = sqldecomp.split(write("t.jsonl", lines(orders)), **option)
+    assert sorted(leaf.rows for leaf in tree.segments if leaf.rows) == [20, 20]
+    assert "names a flat column" in " ".join(tree.notes)
+
+
+@pytest.mark.parametrize("key", ["type", "card.brand", "card#present", "items#count"])
+def test_a_tree_of_records_labels_a_frame_without_documents(duckdb, orders, key):
+    load(duckdb, "t.jsonl", lines(orders))
+    tree = sqldecomp.split(duckdb.source, "t", by=key)
+    documents = pd.DataFrame({"#document": map(json.dumps, orders)})
+    expected = [*tree.label(documents)]
+    assert expected == [expected[0]] * 20 + [expected[-1]] * 20 and expected[0] != expected[-1]
+    for frame in pd.DataFrame(orders), pd.json_normalize(orders), pd.DataFrame(contents(duckdb)):
+        assert [*tree.label(frame)] == expected

@@ -10,7 +10,7 @@ from sqlglot import exp
 
 from sqldecomp.documents import arrays
 from sqldecomp.documents.addresses import ADDRESS, Address
-from sqldecomp.documents.elements import Counts, Seen
+from sqldecomp.documents.elements import ElementCounts, Seen
 from sqldecomp.documents.looks import Look
 from sqldecomp.documents.walk import DEEPEST, Walk, summed
 from sqldecomp.documents.wrappers import VALUE_FIELDS
@@ -46,7 +46,9 @@ def count_paths(reader: Session, documents: Expr) -> PathCounts:
         found = _walked(reader, specimens)
     seen = Seen()
     for *address, type, look, times, instances in found:
-        seen.counts.setdefault(Address(*address), Counts()).add(type, Look(look), times, instances)
+        seen.counts.setdefault(Address(*address), ElementCounts()).add(
+            type, Look(look), times, instances
+        )
     return PathCounts(seen, _key_lists(reader, rows), len(found) < limits.MAX_PATHS)
 
 

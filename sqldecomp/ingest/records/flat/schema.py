@@ -18,11 +18,10 @@ from sqldecomp.ingest.records import limits
 from sqldecomp.ingest.records.flat.census import PathCounts
 from sqldecomp.model import paths
 from sqldecomp.model.maps import is_data_key
-from sqldecomp.model.paths import Part, Steps
-from sqldecomp.model.read_options import Earlier
+from sqldecomp.model.paths import SIZE, Part, Steps
+from sqldecomp.model.read_options import Earlier, Wanted
 from sqldecomp.prose import listing, plural
 
-SIZE = "size()"
 EACH_ITEM = "[*]"
 """A step on the way to a pair's value."""
 # These only read a list that is known to hold pairs. They are wider than the words that tell one,
@@ -74,7 +73,7 @@ class FlatSchema:
         keys_of: Callable[[FlatPath], PairKeys],
         floor: int,
         earlier: Earlier,
-        include: Sequence[str],
+        wanted: Wanted,
         added: Sequence[str],
         from_json: bool,
     ) -> None:
@@ -82,9 +81,9 @@ class FlatSchema:
         self._census, self._seen, self._floor = census, census.seen, floor
         self._keys_of = keys_of
         self._explorer = Explorer(census.seen.pooled(floor))
-        self._include, self._added, self._from_json = include, added, from_json
+        self._wanted, self._added, self._from_json = wanted, added, from_json
         self._known, self._paired = earlier.stems, earlier.options.pairs or ()
-        self._named = self._known | {paths.parts_of(name)[0] for name in include}
+        self._named = self._known | {paths.parts_of(name)[0] for name in wanted.include}
         self._granted: list[FlatPath] = []
         self._required: set[FlatPath] = set()
         self._left = Counter[str]()
@@ -99,7 +98,10 @@ class FlatSchema:
         granted = self._granted
         if len(granted) + self._left.total() <= limits.MAX_COLUMNS:
             yield self._keep(granted)
-        included = {path for path in granted if _matches(path, self._include)}
+        excluded = {path for path in granted if _matches(path, self._wanted.exclude, [Part.VALUE])}
+        included = {path for path in granted if _matches(path, self._wanted.include)} - excluded
+        # Paths at the top stay even if excluded, since --where may name them.
+        granted = [path for path in granted if path not in excluded or len(path.steps) == 1]
         # Siblings in equally many rows take turns, so that a small kind gets its share.
         turns, ranks = Counter[tuple[object, int]](), {}
         for path in granted:
@@ -118,6 +120,11 @@ class FlatSchema:
         """Return the stems of the lists that later files must read as pairs too."""
         found = (paths.stem(path.steps) for path in self.kept if path.pair_fields)
         return tuple(dict.fromkeys([*self._paired, *found])) or None
+
+    def unread(self) -> list[str]:
+        """Return the patterns of --exclude that match a path without a column."""
+        left = {*self._order[1:]} - {*self.kept}
+        return [p for p in self._wanted.exclude if any(_matches(path, [p]) for path in left)]
 
     def notes(self) -> Iterator[str]:
         if lists := [paths.stem(path.steps) for path in self.kept if path.pair_fields]:
@@ -263,6 +270,6 @@ class FlatSchema:
         yield size
 
 
-def _matches(path: FlatPath, patterns: Sequence[str]) -> bool:
-    names = [(paths.stem(path.steps) + part).casefold() for part in Part] if patterns else []
+def _matches(path: FlatPath, patterns: Sequence[str], parts: Iterable[Part] = Part) -> bool:
+    names = [(paths.stem(path.steps) + part).casefold() for part in parts] if patterns else []
     return any(n == p or fnmatchcase(n, p) for p in map(str.casefold, patterns) for n in names)

@@ -60,7 +60,7 @@ def write(
             partial(keys_of_pairs, reader, records),
             key_floor(records.count + earlier.rows),
             earlier,
-            options.wanted.include,
+            options.wanted,
             records.added,
             records.from_json,
         )
@@ -94,7 +94,7 @@ def write(
         tables.analyze(session, target)
         used = replace(fields.options.over(records.options), pairs=schema.pairs())
         used = replace(used, paths={**(earlier.options.paths or {}), **fields.cut_paths} or None)
-        return Read(used, [*records.notes, *notes])
+        return Read(used, [*records.notes, *notes], schema.unread())
 
 
 def _make_room(
