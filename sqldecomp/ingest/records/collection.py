@@ -80,16 +80,16 @@ class Records:
         """
         if not self.from_json:
             return self.documents()
-        return self._with(sql.template("exact_numbers", node=self._document()))
+        return self._with(sql.template("exact_numbers", node=ref("whole")))
 
     def documents(self) -> Expr:
         """Select the records in order, each with a `node` that has its JSON types."""
-        return self._with(settling.with_texts(self._document(), self._contents.marks))
+        return self._with(settling.with_texts(ref("whole"), self._contents.marks))
 
     def bookkeeping(self) -> dict[str, Expr]:
         """Build the columns that every table of records has."""
         contents = self._contents
-        document = settling.with_numbers(self._document(), contents.marks)
+        document = settling.with_numbers(ref("whole"), contents.marks)
         before = [0]
         for part, earlier in zip(self._parts[1:], contents.counts, strict=False):
             before.append(before[-1] + earlier if part.piece and part.piece.start else 0)
@@ -102,9 +102,10 @@ class Records:
         }
 
     def _with(self, node: Expr) -> Expr:
-        return build.select(
-            [exp.Star(), alias(node, "node")], build.subquery(self._rows.copy(), "cut")
-        )
+        rows = self._rows.copy()
+        for value, name in (self._document(), "whole"), (node, "node"):
+            rows = build.select([exp.Star(), alias(value, name)], build.subquery(rows, "cut"))
+        return rows
 
     def _document(self) -> Expr:
         if not self._contents.spooled:
