@@ -76,10 +76,11 @@ def opened(
     """Open the table as the catalog describes it, inside one reading transaction."""
     reading, query = read_options(options, TableOptions.__annotations__), options.get("query")
     include, flat = as_list(options.get("include")), _needs_flat_columns(options, counted)
+    exclude = as_list(options.get("exclude"))
     wanted = Wanted(
         [*include, *as_list(counted.row_weight), *counted.measure] if include else [],
-        as_list(options.get("exclude")),
-        all_used=not (include or options.get("exclude") or query),
+        exclude,
+        all_used=not (include or exclude or query),
         flat=flat or counted.lists_paths or bool(options.get("where") or counted.learn_where),
     )
     reading = replace(reading, wanted=wanted)
@@ -140,7 +141,8 @@ def open_surveyed(
     source: object, table: str | None, options: TableOptions, counted: Counted = EACH_ROW_ONCE
 ) -> Iterator[SurveyedTable]:
     """Open and survey the table. Records go by their flat columns if an option names one."""
-    ways = [counted, replace(counted, lists_paths=True)] if options.get("exclude") else [counted]
+    excludes = as_list(options.get("exclude"))
+    ways = [counted, replace(counted, lists_paths=True)] if excludes else [counted]
     with ExitStack() as stack:
         for way in ways:
             with suppress(_NotInDocuments):
