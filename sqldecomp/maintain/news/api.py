@@ -55,7 +55,7 @@ def find_news(
     today.waiting = () if grow else tuple(kind.label for kind in found.kinds)
     calendar = surveyed.table.calendar
     span = span_of(opened.asked, saved, today, calendar, opened.session.dialect)
-    past = Past.of(saved, span, calendar)
+    past = Past.of(saved, span, calendar, bool(opened.window))
     keys = KeyFinder(saved, today, surveyed.table, exceptions).changes()
     findings = [_finding(kind, saved, today) for kind in found.kinds]
     return News(today, surveyed, past, findings, [*_retired(past, today)], keys, strings)

@@ -60,14 +60,16 @@ class Past:
     """The time whose rows were counted today, if they all were."""
     is_brief: bool = False
     """Today's rows are of a few hours, or their days are not known."""
+    is_window: bool = True
+    """If not, the table may be a smaller copy, and only days after the saved ones are judged."""
 
     @staticmethod
-    def of(saved: Tree, span: Stretch | None, calendar: Calendar | None) -> "Past":
+    def of(saved: Tree, span: Stretch | None, calendar: Calendar | None, is_window: bool) -> "Past":
         """Keep the saved days only if today's are counted by the same column."""
         if not (calendar and saved.history and calendar.clock.column.name == saved.history.column):
             return Past(saved, None, is_brief=True)
         filled = DAY if calendar.clock.has_only_days else calendar.end - calendar.start
-        return Past(saved, span, (span.length if span else filled) < HALF_A_DAY)
+        return Past(saved, span, (span.length if span else filled) < HALF_A_DAY, is_window)
 
     @cached_property
     def _totals(self) -> dict[date, int]:
@@ -92,7 +94,7 @@ class Past:
             stretch
             for stretch in (self.span.by_day() if self.span and saved else ())
             for days in [[part.start.date() for part in stretch.parts()]]
-            if days[0] >= min(saved)
+            if (days[0] >= min(saved) if self.is_window else days[-1] > max(saved))
             if not all(day in saved for day in days) or stretch.rows(today) < stretch.rows(saved)
         ]
 
