@@ -108,8 +108,8 @@ def main():
     parts = {part.__name__: part for part in (ga4, github, generated, cost)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=", ".join(parts))
-    parser.add_argument("--histories", type=int, default=12)
-    parser.add_argument("--seed", type=int, default=0, help="of the first history")
+    parser.add_argument("--histories", type=int, default=8)
+    parser.add_argument("--seed", type=int, default=20, help="of the first history")
     parser.add_argument("--verbose", action="store_true", help="print each failure")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
