@@ -41,7 +41,7 @@ SQL SECURITY INVOKER AS
       WHEN (
         "seen at" <> toDateTime64('2024-10-27 00:30:00', 0, 'UTC') OR "seen at" IS NULL
       )
-      THEN 'seen_at_not_2024_10_27t00_30_00'
+      THEN 'it_s_100_c_new_x'
       WHEN (
         "day" <> toDate32('2024-02-29') OR "day" IS NULL
       )

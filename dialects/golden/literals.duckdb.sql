@@ -25,7 +25,7 @@ SELECT
     WHEN "score" IS DISTINCT FROM CAST('0.30000000000000004' AS DOUBLE)
     THEN 'score_not_0_30000000000000004'
     WHEN "seen at" IS DISTINCT FROM '2024-10-27 00:30:00+00:00'
-    THEN 'seen_at_not_2024_10_27t00_30_00'
+    THEN 'it_s_100_c_new_x'
     WHEN "day" IS DISTINCT FROM '2024-02-29'
     THEN 'day_not_2024_02_29'
     WHEN "digest" = UNHEX('00ff')

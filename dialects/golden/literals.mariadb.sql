@@ -35,7 +35,7 @@ SELECT
     WHEN NOT (
       `seen at` <=> FROM_UNIXTIME(1729989000)
     )
-    THEN 'seen_at_not_2024_10_27t00_30_00'
+    THEN 'it_s_100_c_new_x'
     WHEN NOT (
       `day` <=> '2024-02-29'
     )

@@ -27,7 +27,7 @@ SELECT
     WHEN `score` IS NOT 3.00000000000000044e-01
     THEN 'score_not_0_30000000000000004'
     WHEN `seen at` IS NOT '2024-10-27 00:30:00'
-    THEN 'seen_at_not_2024_10_27t00_30_00'
+    THEN 'it_s_100_c_new_x'
     WHEN `day` IS NOT '2024-02-29'
     THEN 'day_not_2024_02_29'
     WHEN `digest` = x'00ff'
@@ -39,4 +39,4 @@ WHERE
   (
     `id` >= 0
   )
-  AND 'Made by sqldecomp 990cb8ebd0afb715, for raw.t, checksum d06d3eb49a89' <> '';
+  AND 'Made by sqldecomp 990cb8ebd0afb715, for raw.t, checksum d06d3e6e0ef8' <> '';

@@ -118,6 +118,7 @@ def test_a_missing_driver(cli, closed_port):
     cli("split", source, "pets", *TREEGROW).assert_error(2, "pg8000", "install")
 
 
+@pytest.mark.slow
 def test_a_locked_duckdb_file(duckdb):
     create_pets(duckdb)
     with duckdb.connected():  # the lock holds only against other processes
@@ -161,6 +162,7 @@ def test_none_is_no_source():
 
 
 @needs_duckdb("2.0", "a new file takes no VARIANT")
+@pytest.mark.slow
 def test_a_field_named_like_an_ungroupable_type_is_usable(duckdb):
     duckdb.run(
         "CREATE TABLE t AS SELECT {'variant': i % 2} AS s, i::VARIANT AS v FROM range(20) r(i)"
@@ -180,6 +182,7 @@ def test_a_field_named_like_an_ungroupable_type_is_usable(duckdb):
         ["--method", "treegrow", "--structure-weight", "2"],
     ],
 )
+@pytest.mark.slow
 def test_a_dry_run_refuses_what_the_run_would(cli, options):
     real, dry = (cli("split", SAMPLE, *options, *more) for more in ([], ["--dry-run"]))
     dry.assert_error(2)

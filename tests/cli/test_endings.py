@@ -38,6 +38,7 @@ def run_as_main(body):
 
 @pytest.mark.parametrize("stop", ["SIGINT", "SIGTERM"])
 @pytest.mark.parametrize("loss", LOSSES)
+@pytest.mark.slow
 def test_a_signal_that_python_would_lose_stops_the_program(loss, stop):
     done = run_as_main(f"STOP = signal.{stop}\n{LOSSES[loss]}\ntime.sleep(10)\nprint('went on')")
     assert done == Result(130, "", "Interrupted.\n")

@@ -58,6 +58,7 @@ def test_the_version(cli):
 
 
 @pytest.mark.parametrize(("typed", "offered"), [("spl", "split"), ("split --me", "--method")])
+@pytest.mark.slow
 def test_completion(typed, offered):
     words = {"COMP_WORDS": f"sqldecomp {typed}", "COMP_CWORD": str(len(typed.split()))}
     env = {**os.environ, **words, "_SQLDECOMP_COMPLETE": "complete_bash"}

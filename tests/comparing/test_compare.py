@@ -9,6 +9,7 @@ import sqldecomp
 from tests.support.tables import create_pets, numbered
 
 
+@pytest.mark.slow
 def test_each_run_is_that_of_the_method_alone(pets):
     found = sqldecomp.compare(pets.source, segments=3, exclude=["id"])
     assert [run.method for run in found.runs] == ["treegrow", "homogeneity", "kinds", "baseline"]

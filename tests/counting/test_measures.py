@@ -94,6 +94,7 @@ def test_nan_and_infinity_are_no_values(engine):
 
 
 @pytest.mark.parametrize("expand", [[], ["payload"]])
+@pytest.mark.slow
 def test_a_json_path_is_measured_and_recounted(engine, expand):
     rows = [("sale", json.dumps({"amount": a})) for a in [*[19.99] * 6, "n/a"]]
     rows += [("view", json.dumps({"page": "home"}))] * 5

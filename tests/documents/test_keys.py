@@ -92,6 +92,7 @@ def test_postgres_json_that_no_function_can_read_breaks_nothing(postgres):
     assert [value.text for value in tree.root.tallies["payload.page"].values] == ["😀\\u0000"]
 
 
+@pytest.mark.slow
 def test_duckdb_opens_text_with_broken_json_and_structs(duckdb):
     create(duckdb, [*payloads(), "{oops"], "TEXT")
     assert_counts_exact(duckdb, "events", split(duckdb))
@@ -231,6 +232,7 @@ def test_pairs_become_columns_that_no_later_document_breaks(engine):
 
 
 @pytest.mark.parametrize(("key", "value"), [("k", "v"), ("name", "value")])
+@pytest.mark.slow
 def test_pairs_inside_a_document(engine, key, value):
     def document(i):
         tags = [{key: "lanes", value: 2}] if i % 2 else [{key: "shop", value: "bakery"}]

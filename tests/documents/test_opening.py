@@ -26,6 +26,7 @@ def test_text_that_holds_json_is_opened_and_a_broken_document_stops_nothing(engi
 
 
 @pytest.mark.parametrize("text", ["[deleted]", "{name} says hi", "[1] A footnote"])
+@pytest.mark.slow
 def test_text_that_only_starts_as_json_does_stays_whole(engine, text):
     create(engine, [text] * 20 + ["plain"] * 5, "TEXT")
     tree = sqldecomp.split(engine.source)
@@ -60,6 +61,7 @@ FROM range(200) r(i)
 """
 
 
+@pytest.mark.slow
 def test_several_columns_keep_their_context_and_an_array_gets_a_child(duckdb):
     duckdb.run(SHOP)
     tree = sqldecomp.split(duckdb.source)
@@ -79,6 +81,7 @@ def test_several_columns_keep_their_context_and_an_array_gets_a_child(duckdb):
     assert duckdb.fetch(items.format("m_buy__items")) == [(4, 1, 1, "a"), (4, 2, 4, "b")]
 
 
+@pytest.mark.slow
 def test_a_document_without_keys_so_far_gets_them_from_update(duckdb):
     duckdb.run(SHOP)
     tree = sqldecomp.split(duckdb.source)
@@ -105,6 +108,7 @@ FROM range(60) r(i)
 
 
 @pytest.mark.parametrize("table", [SHOP, LISTS], ids=["shop", "lists"])
+@pytest.mark.slow
 def test_structs_and_lists_count_as_their_json_does(duckdb, monkeypatch, table):
     duckdb.run(table)
     stored = sqldecomp.split(duckdb.source)
@@ -142,6 +146,7 @@ def random_element(rng, depth):
 
 
 @pytest.mark.parametrize("seed", range(2))
+@pytest.mark.slow
 def test_random_documents_give_one_tree_on_every_engine(
     duckdb, postgres, sqlite, seed, monkeypatch
 ):

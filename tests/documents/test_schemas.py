@@ -171,6 +171,7 @@ def test_alike_keys_that_come_in_sets_are_kinds(engine):
 @pytest.mark.parametrize(
     "pattern", ["payload.commits.author.email", "*.email", "payload.commits.author"]
 )
+@pytest.mark.slow
 def test_a_key_of_an_arrays_items_can_be_left_out(duckdb, pattern):
     def pushes(**more):
         commit = {"sha": "a", "author": {"email": "x@example.com"}, **more}

@@ -61,6 +61,7 @@ def total(engine, view, column):
 
 
 @pytest.mark.parametrize(("plain", "type_"), [(0, None), (1, "TEXT"), (4, None)])
+@pytest.mark.slow
 def test_whole_payloads_in_strings_get_their_kinds(engine, plain, type_):
     load(engine, [event(i) if i % 5 < plain else quoted(event(i)) for i in range(100)], type_)
     tree = sqldecomp.split(engine.source, "events")
@@ -78,6 +79,7 @@ def envelope(i):
 
 
 @pytest.mark.parametrize("many_rows", [1, 2000])
+@pytest.mark.slow
 def test_the_kind_column_may_lie_in_a_key_with_strings_within(engine, many_rows, monkeypatch):
     monkeypatch.setattr("sqldecomp.counting.keys.provisional.MANY_ROWS", many_rows)
     load(engine, map(envelope, range(103)))
@@ -121,6 +123,7 @@ def test_documents_without_such_strings_are_not_decoded(duckdb, workdir):
     assert "decoded" not in (workdir / "log.sql").read_text()
 
 
+@pytest.mark.slow
 def test_update_opens_payloads_that_come_in_strings(engine):
     load(engine, map(event, range(60)))
     tree = sqldecomp.split(engine.source, "events")
@@ -136,6 +139,7 @@ def test_update_opens_payloads_that_come_in_strings(engine):
     assert sqldecomp.check(tree, engine.source).findings == []
 
 
+@pytest.mark.slow
 def test_update_opens_keys_and_a_column_that_held_their_text_keeps_it(engine):
     load(engine, [event(i) | {"data": {"n": 1}, "note": "none"} for i in range(60)])
     tree = sqldecomp.split(engine.source, "events")

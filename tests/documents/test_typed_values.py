@@ -237,12 +237,14 @@ def test_unread_values_are_counted_and_show_finds_them(engine, cli):
     assert "doc.goods: 2 values under keys" in cli("show", TREE, "sale").ok().out
 
 
+@pytest.mark.slow
 def test_a_run_says_that_all_values_arrive(duckdb, cli):
     grown(duckdb, [{"n": 1}] * 6)
     for command in (("split", duckdb.source, "t"), ("update", TREE, duckdb.source)):
         assert "Every value in the documents arrives" in cli(*command).ok().err
 
 
+@pytest.mark.slow
 def test_update_leaves_nothing_unread_and_says_what_it_did(engine):
     grown(engine, [{"due": "2024-03-01", "seen": "2024-03-01T10:30:00", "items": [{"qty": 1}]}] * 9)
     later = {"due": "2024-03-01T10:30:00", "seen": "2024-03-01T10:30:00Z"}
@@ -259,6 +261,7 @@ def test_update_leaves_nothing_unread_and_says_what_it_did(engine):
     assert sqldecomp.check(TREE, engine.source).passed
 
 
+@pytest.mark.slow
 def test_a_new_kind_has_its_own_type_for_a_key(engine):
     grown(engine, [{"due": "2024-03-01"}] * 9)
     tree = updated(engine, [{"due": "2024-03-01T10:30:00Z"}] * 9, "refund")
@@ -267,6 +270,7 @@ def test_a_new_kind_has_its_own_type_for_a_key(engine):
 
 
 @pytest.mark.parametrize("value", [None, ""])
+@pytest.mark.slow
 def test_a_column_that_is_mostly_empty_is_not_called_filled(duckdb, value):
     grown(duckdb, [{"n": value}] * 98 + [{"n": 1}] * 2)
     sqldecomp.dbt(TREE, ".", narrow=True)
@@ -276,6 +280,7 @@ def test_a_column_that_is_mostly_empty_is_not_called_filled(duckdb, value):
 
 
 @pytest.mark.parametrize("at_first", [0, 10])
+@pytest.mark.slow
 def test_update_takes_a_single_item_for_an_item_and_not_for_a_map(engine, at_first):
     grown(engine, [{"line": [{"qty": 1}] * 2}] * 20 + [{"line": {"qty": 1}}] * at_first)
     tree = updated(engine, [{"line": {"qty": 3, "fee": 2}}] * 10)
@@ -285,6 +290,7 @@ def test_update_takes_a_single_item_for_an_item_and_not_for_a_map(engine, at_fir
     assert sums == [(70 + at_first, 20)]
 
 
+@pytest.mark.slow
 def test_update_says_once_that_an_object_which_was_null_has_keys(duckdb):
     grown(duckdb, [{"n": 1, "goal": None}] * 20)
     tree = updated(duckdb, [{"n": 1, "goal": {f"{key}_count": 1 for key in "abcdef"}}] * 6)
@@ -294,6 +300,7 @@ def test_update_says_once_that_an_object_which_was_null_has_keys(duckdb):
     ]
 
 
+@pytest.mark.slow
 def test_update_opens_an_object_that_too_few_rows_had(engine):
     owned = {"n": 1, "owner": {"level": 2, "title": "x"}}
     grown(engine, [{"n": 1, "owner": None}] * 60 + [owned] * 2)
@@ -302,6 +309,7 @@ def test_update_opens_an_object_that_too_few_rows_had(engine):
     assert sqldecomp.check(tree, engine.source).passed
 
 
+@pytest.mark.slow
 def test_update_does_not_call_a_new_wrapper_a_new_type(duckdb):
     grown(duckdb, [{"n": 1}] * 20)
     tree = updated(duckdb, [{"n": {"$numberLong": "7"}}] * 6)
@@ -309,6 +317,7 @@ def test_update_does_not_call_a_new_wrapper_a_new_type(duckdb):
 
 
 @pytest.mark.parametrize("as_pairs", [False, True])
+@pytest.mark.slow
 def test_people_as_keys_inside_an_item_are_never_named(engine, as_pairs):
     logins = ["jdoe", "asmith", "bkhan", "cwu", "dlopez", "emeier", "fnoor", "gito"]
     votes = [[{"name": login, "value": 2}] if as_pairs else {login: 2} for login in logins]

@@ -49,6 +49,7 @@ def test_a_sqlite_column_that_is_empty_today_keeps_its_type(sqlite):
     assert "changed type" not in {finding.kind for finding in checked.findings}
 
 
+@pytest.mark.slow
 def test_select_is_enough_on_mariadb_and_views_use_the_readers_rights(mariadb):
     create_pets(mariadb)
     tree = split(mariadb.new_reader().source.replace("mysql:", "mariadb:"), method="kinds")

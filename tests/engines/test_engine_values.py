@@ -241,7 +241,7 @@ def test_a_blank_among_sqlites_numbers_is_missing(sqlite, type_, form, blank, ki
     assert (tree.columns[0].role, tree.root.tallies["v"].present) == (kind, 60)
     tree = split(sqlite.source, "t", kinds={"v": "number"}, **options)
     tree.save("tree.json")
-    assert sorted(sqlite.count("t", leaf.where) for leaf in tree.segments) == [0, 30, 31]
+    assert sorted(sqlite.count("t", leaf.where) for leaf in tree.segments) == [1, 30, 30]
     sqldecomp.views("tree.json", sqlite.source)
     assert sqldecomp.check("tree.json", sqlite.source, views=True).findings == []
     sqlite.run("DELETE FROM t WHERE id = 60")

@@ -73,6 +73,7 @@ def test_the_published_titanic_table(any_engine, public_data):
 @on_added
 @pytest.mark.parametrize("method", METHODS)
 @pytest.mark.exhaustive("spark homogeneity")
+@pytest.mark.slow
 def test_the_same_tree_as_on_duckdb_and_views_that_partition(any_engine, home, method):
     create_shop(any_engine, home)
     tree, at_home = (split(e.source, "t", method=method, segments=4) for e in (any_engine, home))

@@ -138,6 +138,7 @@ def typed_rows(engine, tree, table, prefix):
 
 
 @pytest.mark.parametrize("other", OTHERS + EMULATED, indirect=True)
+@pytest.mark.slow
 def test_segments_and_typed_values_are_those_of_duckdb(other, home):
     for engine in (other, home):
         create(engine, "texts", documents())

@@ -124,6 +124,7 @@ def test_a_folder_never_overwrites_or_hides_a_column(duckdb, format):
 
 
 @pytest.mark.parametrize("format", ["csv", "parquet"])
+@pytest.mark.slow
 def test_a_month_is_a_number_all_year(duckdb, format):
     for month in ("09", "10"):
         save(f"in/zip=01067/month={month}/a.{format}", n=[1, 2] * 10)

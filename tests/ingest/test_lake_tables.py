@@ -47,6 +47,7 @@ def test_no_path_counts_removed_files(format, duckdb):
         loaded(duckdb, "lake")
 
 
+@pytest.mark.slow
 def test_commands_take_a_table(format, cli):
     result = cli("split", "lake/events", "--by", "kind", "-o", "tree.json", "--json")
     assert result.json()["rows"] == 40
@@ -190,6 +191,7 @@ def test_an_iceberg_table_that_was_made_anew_is_not_taken_for_the_dropped_one(cl
         "{id}.metadata.json",
     ],
 )
+@pytest.mark.slow
 def test_iceberg_metadata_of_any_name(duckdb, name):
     iceberg_table("t")
     versions = sorted(Path("t/metadata").glob("*.metadata.json"))

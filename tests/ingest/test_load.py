@@ -58,6 +58,7 @@ def test_parquet_keeps_its_values(engine):
     assert {c: engine.column(f'SELECT "{c}" FROM t ORDER BY id') for c in columns} == columns
 
 
+@pytest.mark.slow
 def test_the_local_time_zone_does_not_change_what_is_loaded(engine, monkeypatch):
     Path("times.csv").write_text("id,moment\n1,2024-01-01 12:00:00+02\n2,2024-01-01 10:00:00\n")
     monkeypatch.setenv("TZ", "Asia/Tokyo")

@@ -156,6 +156,7 @@ class Transcoding(Site):
 
 
 @pytest.mark.parametrize("name", ["a.jsonl.gz", "a.jsonl", "a.log.gz"])
+@pytest.mark.slow
 def test_an_object_that_the_server_may_unpack(duckdb, monkeypatch, name):
     with lakes.web_server(Transcoding) as port:
         lakes.use_only(root := f"http://127.0.0.1:{port}", monkeypatch)

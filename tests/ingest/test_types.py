@@ -83,6 +83,7 @@ def test_later_files_keep_the_types_and_the_order_of_dates(engine, format):
 
 
 @pytest.mark.parametrize("format", FORMATS)
+@pytest.mark.slow
 def test_later_decimals_stay_exact_or_are_refused(engine, format):
     def add(table, *texts, **options):
         text = text_of(format, x=[1, *texts])

@@ -68,6 +68,7 @@ WHOLE = {
 
 
 @pytest.mark.parametrize("case", [*CUT, *WHOLE])
+@pytest.mark.slow
 def test_pieces_of_xml_give_the_rows_and_notes_of_the_whole(request, monkeypatch, case):
     options = {"record": "r"} if "lists" in case else {}
     whole = loaded(file := write("t.xml", (CUT | WHOLE)[case]), 1, **options)

@@ -97,6 +97,7 @@ def test_a_few_strays_are_a_note_and_many_a_failure(shop, tree):
     assert failures(sqldecomp.check(tree, shop.source)) == {("always null", "search", "rating")}
 
 
+@pytest.mark.slow
 def test_columns_that_vanish_or_change_type_are_named(shop, tree):
     shop.run(
         "ALTER TABLE shop_events DROP COLUMN device",

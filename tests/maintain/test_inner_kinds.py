@@ -208,6 +208,7 @@ def test_a_released_branch_gets_typed_columns_only_from_update(duckdb):
 
 
 @pytest.mark.parametrize("command", [sqldecomp.update, sqldecomp.check])
+@pytest.mark.slow
 def test_new_kinds_cost_no_further_read(duckdb, command, monkeypatch):
     """The sample, the kinds' values and the tally."""
     monkeypatch.setattr("sqldecomp.counting.sampling.sample_size", lambda rows, _: rows // 2)

@@ -105,12 +105,14 @@ def test_a_fault_is_one_failure_with_the_query_for_its_rows(tree, tuesday, fault
         ),
     ],
 )
+@pytest.mark.slow
 def test_a_change_beyond_the_ordinary_swings_fails(tree, tuesday, plant, kind):
     found = [finding.kind for finding in failures(checked(tree, plant(tuesday)))]
     assert [name for name in found if name != "volume"] == [kind]
 
 
 @pytest.mark.parametrize("window", [{}, {"where": "created_at::DATE = '2025-02-04'"}])
+@pytest.mark.slow
 def test_a_bad_day_is_found_without_a_range_too(tree, days, tuesday, window):
     fallen = FAULTS["the day has 14 rows"][0](tuesday)
     source = write("today.duckdb", [*days[: LEARNED + 1], fallen, days[LEARNED + 2]])
@@ -118,6 +120,7 @@ def test_a_bad_day_is_found_without_a_range_too(tree, days, tuesday, window):
     assert finding.message.startswith("14 rows came on 2025-02-04, where about")
 
 
+@pytest.mark.slow
 def test_with_few_days_a_swing_is_a_note_unless_its_bound_is_set(days, tuesday, cli):
     sqldecomp.split(write("past.duckdb", days[:3])).save("tree.json")
     dearer = changed(tuesday, "purchase", with_keys(amount=50_000))
@@ -129,6 +132,7 @@ def test_with_few_days_a_swing_is_a_note_unless_its_bound_is_set(days, tuesday, 
     assert not moved & {"batch", "payload.seen", "payload.sent"}
 
 
+@pytest.mark.slow
 def test_one_stray_at_split_leaves_the_alarm_on(days, tuesday):
     first = FAULTS["one amount is unread"][0](days[0])
     tree = sqldecomp.split(write("past.duckdb", [first, *days[1:10]]))

@@ -111,6 +111,7 @@ def test_what_edit_dropped_stays_in_other(events):
     assert sizes(updated(events.source)) == {"view": 60, "order": 40, "signup": 5, "other": 23}
 
 
+@pytest.mark.slow
 def test_a_kind_that_was_accepted_passes_and_is_still_named(events):
     events.insert("t", tagged(signup=20))
     assert not sqldecomp.check(TREE, events.source).passed
@@ -135,6 +136,7 @@ def test_a_window_gives_the_baseline_and_no_rule(duckdb, cli, command):
     assert "id >= 1000" in cli("show", TREE).ok().out
 
 
+@pytest.mark.slow
 def test_new_shapes_get_rules_that_no_row_shares_with_an_old_one(engine):
     def rows(filled, count):
         return [(n, *(n % 7 if c in filled else None for c in "abcdefg")) for n in range(count)]

@@ -58,6 +58,7 @@ def published(cli, tree="tree.json"):
     ]
 
 
+@pytest.mark.slow
 def test_what_no_list_of_words_covers_is_withheld(cli, store):
     def planted(i):
         return {
@@ -192,6 +193,7 @@ def test_a_glob_releases_keys_and_no_figure_changes(cli, store):
     assert "EUR" in cli("profile", source, *opening).ok().out
 
 
+@pytest.mark.slow
 def test_an_older_trees_values_are_not_printed_and_update_drops_them(cli, store):
     source, opening, start = store(priced(ROWS))
     released = [word for key in ("currency", "shop") for word in ("--as", f"{start}{key}=category")]
@@ -209,6 +211,7 @@ def test_an_older_trees_values_are_not_printed_and_update_drops_them(cli, store)
     assert [word for word in ("EUR", "north", "south") if word in written(*runs)] == []
 
 
+@pytest.mark.slow
 def test_check_counts_new_values_and_does_not_take_old_ones_for_new(cli, store):
     source, opening, start = store(priced(ROWS))
     cli("split", source, *opening, "-o", "tree.json").ok()
@@ -222,6 +225,7 @@ def test_check_counts_new_values_and_does_not_take_old_ones_for_new(cli, store):
     )
 
 
+@pytest.mark.slow
 def test_a_dropped_kind_stays_dropped_and_a_smaller_new_one_is_found(cli, store):
     source, opening, _ = store(priced(ROWS))
     cli("split", source, *opening, "-o", "tree.json").ok()

@@ -123,6 +123,7 @@ def test_evenly_spread_types_are_a_category_but_names_and_serials_are_not(duckdb
     assert [c.role for c in columns] == ["category"] * 4 + ["identifier"] * 3
 
 
+@pytest.mark.slow
 def test_public_records_hold_no_person(public_data):
     tree = sqldecomp.profile(public_data / "fhir").tree
     quoted = {column.name for column in tree.columns if column.quotable}

@@ -16,6 +16,7 @@ SECRET = "hunter2-s3cret"
 
 
 @pytest.mark.parametrize("form", ["in the URL", "as a parameter", "from the environment"])
+@pytest.mark.slow
 def test_no_password_in_any_output_or_file(postgres, cli, workdir, monkeypatch, form):
     role = postgres.new_role("owner")
     postgres.run(f"GRANT CREATE ON SCHEMA public TO {role.user}")

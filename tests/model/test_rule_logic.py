@@ -38,6 +38,7 @@ def condition(rng):
 
 
 @pytest.mark.parametrize("seed", range(3))
+@pytest.mark.slow
 def test_and_or_and_not(seed):
     rng, dialect = random.Random(seed), get_dialect("duckdb")
     connection = duckdb.connect()

@@ -108,6 +108,7 @@ def test_only_an_engine_with_invoker_views_gets_the_hook(duckdb):
         ("t_segments", "= 'a'", "= 'b'", {"a", "b"}),
     ],
 )
+@pytest.mark.slow
 def test_the_partition_test_names_the_segment_with_the_wrong_rows(duckdb, model, old, new, blamed):
     changes = sqldecomp.dbt(two_kinds(duckdb), ".", materialized="table")
     tamper(model, old, new)
@@ -123,6 +124,7 @@ def test_the_partition_test_names_the_segment_with_the_wrong_rows(duckdb, model,
         ({"labels_only": True}, {"t_segments__facts": ["note", "unit"]}),
     ],
 )
+@pytest.mark.slow
 def test_a_broken_fact_is_returned_with_its_column(engine, options, expected):
     changes = sqldecomp.dbt(two_kinds(engine), ".", column_tests=True, **options)
     create_views(engine, changes)

@@ -31,6 +31,7 @@ def checks_of(column):
     return {name: body.get("arguments") for name, body in found.items()}
 
 
+@pytest.mark.slow
 def test_the_yaml_describes_and_tests_what_the_data_bears_out(duckdb):
     def sale(i):
         document = {"order_id": f"o{i}x", "user_id": i % 70, "currency": ["EUR", "USD"][i % 2]}

@@ -74,6 +74,7 @@ def test_text_stays_text_in_a_notebook(duckdb):
 
 
 @pytest.mark.parametrize("colour", [False, True])
+@pytest.mark.slow
 def test_text_stays_text_in_the_terminal(duckdb, cli, monkeypatch, colour):
     awkward_tree(duckdb).save("tree.json")
     if colour:

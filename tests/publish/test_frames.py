@@ -34,6 +34,7 @@ def test_labels_follow_the_index_and_the_scope(frame):
         tree.label("events.csv")
 
 
+@pytest.mark.slow
 def test_payloads_may_be_text_dicts_or_structs(engine):
     type_ = {"duckdb": "JSON", "postgres": "JSONB"}[engine.dialect]
     create_counted(engine, {"p": type_}, {(json.dumps(p),): PAYLOADS.count(p) for p in PAYLOADS})

@@ -42,6 +42,7 @@ def test_bad_use(tree, duckdb, cli):
     assert [path.name for path in Path().iterdir()] == ["tree.json"]
 
 
+@pytest.mark.slow
 def test_each_query_gives_its_nodes_rows(tree, duckdb):
     for node in data_of(sqldecomp.report(tree))["nodes"]:
         assert len(duckdb.fetch(node["query"]["exact"])) == node["rows"]
@@ -49,6 +50,7 @@ def test_each_query_gives_its_nodes_rows(tree, duckdb):
 
 
 @pytest.mark.parametrize("method", METHODS)
+@pytest.mark.slow
 def test_the_curve_runs_from_the_table_to_the_tree(tree, duckdb, method):
     grown = split(duckdb.source, method=method, min_size=8)
     growth = data_of(sqldecomp.report(grown))["growth"]

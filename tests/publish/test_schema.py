@@ -113,6 +113,7 @@ def test_each_kind_has_a_case_under_its_tag(name, request):
     assert not any(value in json.dumps(judge.schema) for value in ("secret", "done", "home", "u12"))
 
 
+@pytest.mark.slow
 def test_without_a_tag_inside_any_case_may_fit(duckdb):
     create(duckdb, shop(), [document["type"] for document in shop()])
     tree = sqldecomp.split(duckdb.source, by=["kind", "doc.action"])
@@ -246,6 +247,7 @@ def test_public_documents_are_valid(duckdb, public_data, name, step, key):
     assert not judge.is_valid(changed(usual, **{key: ...}))
 
 
+@pytest.mark.slow
 def test_the_command(duckdb, cli):
     rows = [("ab"[n % 2], '{"x": 1}', f'{{"y": {n}}}') for n in range(20)]
     duckdb.create("t", dict.fromkeys(["kind", "one", "two"], "TEXT"), rows)
@@ -282,6 +284,7 @@ def cells(markdown):
     return tables
 
 
+@pytest.mark.slow
 def test_the_dictionary_has_the_columns_that_the_settings_shape(duckdb, cli):
     wrapped = [document | {"id": {"$oid": f"{n:024x}"}} for n, document in enumerate(shop())]
     create(duckdb, wrapped)

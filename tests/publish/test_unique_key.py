@@ -39,6 +39,7 @@ def test_views_keep_the_last_row_of_each_key(any_engine):
     assert sqldecomp.check(tree, any_engine.source, views=True, **key).findings == []
 
 
+@pytest.mark.slow
 def test_the_script_and_the_models_give_the_same_rows(duckdb, cli):
     deliveries(duckdb).save("tree.json")
     script = cli("sql", "tree.json", "--unique-key", "id", "--prefix", "v").ok().out

@@ -57,6 +57,7 @@ def test_drop_removes_the_views_of_an_earlier_tree_too(pets, tree):
 
 
 @pytest.mark.parametrize("flag", ["--replace", "--drop"])
+@pytest.mark.slow
 def test_other_views_are_left_alone(pets, tree, cli, flag):
     pets.run("CREATE SCHEMA marts", "CREATE VIEW pets_by_hand AS SELECT * FROM pets")
     longer_prefix = created(sqldecomp.views(tree, pets.source, prefix="pets_2024"))
@@ -68,6 +69,7 @@ def test_other_views_are_left_alone(pets, tree, cli, flag):
 
 
 @pytest.mark.parametrize("kind", ["VIEW", "TABLE"])
+@pytest.mark.slow
 def test_anything_else_in_the_way_is_an_error(pets, tree, cli, kind):
     name = f"pets_{tree.segments[-1].name}"
     pets.run(f"CREATE {kind} {quote(name)} AS SELECT 42 AS answer")
@@ -149,6 +151,7 @@ def test_a_view_that_must_be_recreated_keeps_its_grants(postgres):
 
 
 @pytest.mark.parametrize("tables", [("订单", "客户"), ("$$", "%%")])
+@pytest.mark.slow
 def test_tables_with_no_ascii_letters_get_their_own_prefixes(engine, tables):
     made = []
     for table in tables:

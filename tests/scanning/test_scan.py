@@ -61,6 +61,7 @@ def test_globs_and_a_dry_run(duckdb, cli):
     cli("scan", "missing.duckdb").assert_error(2, "no file")
 
 
+@pytest.mark.slow
 def test_it_goes_on_past_empty_broken_and_slow_tables(engine, cli):
     tables.create(engine, "comments", rows=200)
     endless = "GENERATE_SERIES(1, 100000) AS a(n), GENERATE_SERIES(1, 1000000) AS b(m)"

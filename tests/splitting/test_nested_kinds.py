@@ -22,6 +22,7 @@ SIZES = {
 }
 
 
+@pytest.mark.slow
 def test_a_second_key_parts_the_kinds_that_have_two_of_its_values(engine, cli):
     create_hooks(engine)
     cli("split", engine.source, "--by", BY[0], "--by", BY[1], "-o", "tree.json").ok()
@@ -90,6 +91,7 @@ def test_a_key_of_two_documents_needs_the_name_of_one(duckdb, cli):
     cli("split", duckdb.source, "twice", "--by", "type").assert_error(2, "doc.type", "copy.type")
 
 
+@pytest.mark.slow
 def test_a_plain_split_names_the_kinds_that_a_second_key_would_part(duckdb, cli):
     create_hooks(duckdb)
     run = cli("split", duckdb.source, "-o", "tree.json").ok()
@@ -106,6 +108,7 @@ def test_odd_values_neither_hide_a_second_key_nor_make_one(duckdb):
     assert any("would part pull_request." in note for note in sqldecomp.split(duckdb.source).notes)
 
 
+@pytest.mark.slow
 def test_a_key_with_one_value_in_each_kind_is_not_named(duckdb):
     create_hooks(duckdb, {("pull_request", "opened"): 30, ("star", "created"): 30, ("a", None): 30})
     assert not any("--by" in note for note in sqldecomp.split(duckdb.source).notes)
@@ -133,6 +136,7 @@ def test_dbt_builds_a_typed_branch_with_its_segments_on_it(engine, materialized)
     assert engine.count("analytics.hooks_pull_request__payload_labels") == 72
 
 
+@pytest.mark.slow
 def test_a_value_that_a_branch_or_its_segment_leaves_out_fails_a_dbt_test(duckdb):
     create_hooks(duckdb)
     tree = sqldecomp.split(duckdb.source, by=BY)

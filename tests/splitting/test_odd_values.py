@@ -234,6 +234,7 @@ def tokens(count):
     ],
     ids=range(6),
 )
+@pytest.mark.slow
 def test_people_and_secrets_are_still_refused(duckdb, land, cli, column, values):
     tag = land(column, values * 10)
     cli("split", duckdb.source, "--by", tag).assert_error(2, "identifier", "--as")

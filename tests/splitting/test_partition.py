@@ -28,6 +28,7 @@ def test_leaf_views_partition_random_tables(engine, method, seed):
     assert_views_partition(engine, "t", tree, result)
 
 
+@pytest.mark.slow
 def test_nulls_have_a_side_though_the_table_had_none(engine, method):
     rows = [("a", 1), ("b", 2), ("c", 3)] * 20
     engine.create("t", {"id": "INTEGER", "s": "TEXT", "n": "INTEGER"}, numbered(rows))
@@ -38,6 +39,7 @@ def test_nulls_have_a_side_though_the_table_had_none(engine, method):
     assert_views_partition(engine, "t", tree, result)
 
 
+@pytest.mark.slow
 def test_a_scope_is_part_of_every_rule_and_view(pets, method):
     # The OR must not escape its brackets, nor the comment swallow what follows it.
     scope = "legs = 4 OR colour LIKE 'gr%'"

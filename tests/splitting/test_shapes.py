@@ -50,6 +50,7 @@ def test_every_possible_shape_meets_exactly_one_rule(seed):
         assert connection.sql(f"SELECT DISTINCT {met} FROM every").fetchall() == [(1,)]
 
 
+@pytest.mark.slow
 def test_the_same_kinds_on_every_engine(any_engine):
     frame = table({"abc": 60, "cde": 40, "fg": 6, "ac": 2}, optional=["x"])
     create_from_frame(any_engine, frame)

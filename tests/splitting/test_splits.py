@@ -129,6 +129,7 @@ def test_a_threshold_is_rounded_within_its_own_node(duckdb):
 
 @pytest.mark.parametrize("method", SEARCHES)
 @pytest.mark.parametrize("values", [5, 20], ids=["every set is tried", "too many to try"])
+@pytest.mark.slow
 def test_a_set_gathers_values_that_behave_alike(engine, method, values):
     inside = {f"v{i:02d}" for i in range(values) if i % 3 == 1}
     counts = {(f"v{i:02d}", f"v{i:02d}" in inside): 10 + i for i in range(values)}

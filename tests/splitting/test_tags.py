@@ -70,6 +70,7 @@ def test_a_value_that_the_sample_missed_gets_its_segment(duckdb):
 
 
 @pytest.mark.parametrize("placeholders", [False, True])
+@pytest.mark.slow
 def test_a_long_tail(placeholders):
     frame, truth = planted.long_tail(0, 4000, 25, tag=True, placeholders=placeholders)
     tree = sqldecomp.split(frame)
@@ -218,6 +219,7 @@ def test_names(values, names):
         (["--by", "device", "--method", "treegrow"], ["kinds"]),
     ],
 )
+@pytest.mark.slow
 def test_a_bad_by(cli, options, words):
     cli("split", SAMPLE, *options).assert_error(2, *words)
 

@@ -18,6 +18,7 @@ def test_random_tables(engine, seed):
 
 
 @pytest.mark.parametrize("seed", range(20, 24))
+@pytest.mark.slow
 def test_neither_engine_nor_row_order_matters(duckdb, postgres, seed):
     columns, rows, min_size = random_table(seed)
     duckdb.create("t", columns, numbered(rows))

@@ -237,6 +237,7 @@ def test_rules_do_not_depend_on_the_time_zone_of_their_reader(engine):
         ("zoned timestamps", "TimeZone = 'Europe/Amsterdam'"),
     ],
 )
+@pytest.mark.slow
 def test_a_servers_settings_do_not_change_the_tree(postgres, name, setting):
     ranks = create(postgres, case_for(postgres, name))
     with postgres.connected():  # opened first, this connection keeps the usual settings

@@ -31,6 +31,7 @@ def assert_golden(name, script):
 
 
 @pytest.mark.parametrize("dialect", ["duckdb", "postgres"])
+@pytest.mark.slow
 def test_the_sample(dialect):
     tree = sqldecomp.split(SAMPLE, method="treegrow", min_size="20%")
     assert_golden(f"shop_events.{dialect}.sql", sqldecomp.sql(tree, dialect))

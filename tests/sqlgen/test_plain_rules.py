@@ -49,6 +49,7 @@ def test_a_rule_takes_only_the_strings_that_it_lists(engine, path):
 
 
 @pytest.mark.parametrize("key", ["payload ->> 'type'", "payload -> 'data' ->> 'type'"])
+@pytest.mark.slow
 def test_an_index_on_the_key_serves_its_rule_and_its_view(postgres, key):
     load(postgres, [{"data": event(i)} if "data" in key else event(i) for i in range(60)])
     postgres.run(f"CREATE INDEX by_type ON events (({key}))")

@@ -78,7 +78,7 @@ def _section(tree: Tree, leaf: Node, said: str, fields: Sequence[ListedField]) -
         for one in walk(fields)
     ]
     width = 5 if any(row[-1] for row in rows) else 4
-    headings = ["ListedField", "Type", "Column", "Filled", "Description"][:width]
+    headings = ["Field", "Type", "Column", "Filled", "Description"][:width]
     yield _table(headings, [row[:width] for row in rows], figures=(3,)) if rows else ""
     if (unread := sum(one.values or 0 for one in leaf.unread)) and not leaf.rest:
         yield (

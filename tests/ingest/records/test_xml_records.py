@@ -291,6 +291,7 @@ def test_mondial(public_data, duckdb):
     assert cities.rows == duckdb.count("cities", '"^@car_code" = "@country"') == 3383
 
 
+@pytest.mark.slow
 def test_a_fund_filing_splits_into_its_asset_categories(public_data, duckdb):
     file = public_data / "nport.xml"
     tree = sqldecomp.split(file, record="invstOrSec", exclude="*assetCat")

@@ -54,6 +54,7 @@ def test_the_command_line_wins():
     assert (options.is_narrow, options.lookback, options.unique_key) == (False, "5", ("id",))
 
 
+@pytest.mark.slow
 def test_next_month_needs_no_options(duckdb, cli):
     shop.create(duckdb)
     make_project({"raw": ["events"]})

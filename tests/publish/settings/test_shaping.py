@@ -116,6 +116,7 @@ models:
     assert [*found] == [ROWS * (ROWS - 1), *[ROWS] * 5]
 
 
+@pytest.mark.slow
 def test_a_word_stays_in_a_name_that_would_be_anothers(duckdb):
     shop.create(duckdb)
     settle("strip: {columns: [actor_, _email, payload_, _host, _amount]}")
@@ -173,6 +174,7 @@ models:
     assert personal == {"actor_email", "secret", "doc"}
 
 
+@pytest.mark.slow
 def test_the_unique_key_is_renamed_by_its_path(duckdb):
     shop.create(duckdb)
     settle("models: {'*': {columns: {doc.id: {name: event_id}}}}")
@@ -211,6 +213,7 @@ REFUSED = {
 }
 
 
+@pytest.mark.slow
 def test_a_mistake_gets_one_line_and_nothing_is_written(duckdb):
     shop.create(duckdb)
     make_project({"raw": ["events"]})
