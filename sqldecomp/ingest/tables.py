@@ -147,7 +147,7 @@ def streaming(session: Session, columns: int, longest: int) -> Iterator[None]:
     # It would cache all that it has written. Each column has blocks of its own open.
     # With several threads it copies each row once more to keep the order, which outweighs them.
     at_once = min(2048 * longest, max(32 << 20, 4 * longest)) >> 20
-    own = {"memory_limit": f"{_WRITING_MB + columns + _COPIES * at_once}MB", "threads": "1"}
+    own = {"memory_limit": f"{_WRITING_MB + columns + _COPIES * at_once}MB"}
     usual = {name: setting(session, name) for name in own}
     apply(own)
     try:

@@ -20,6 +20,7 @@ from sqldecomp.sqlgen import build
 from sqldecomp.sqlgen.build import Expr, alias, ref, string
 
 _TAIL = 4096
+_TRAILING_COMMA = r'^(?:[^"]|"(?:[^"\\]|\\.)*")*,\s*[\]}]'
 
 
 def read(
@@ -34,7 +35,7 @@ def read(
         return None
     names = build.strings(glob.escape(str(copy.path.absolute())) for copy in copies)
     rows, record = build.subquery(sql.template("read", files=names), "read"), ref("record")
-    trailing_comma = build.call("REGEXP_MATCHES", record.copy(), string(r",\s*[\]}]"))
+    trailing_comma = build.call("REGEXP_MATCHES", record.copy(), string(_TRAILING_COMMA))
     fits = [
         build.call("STARTS_WITH", record.copy(), string("{")),
         sql.is_plain_json(record.copy(), DEEPEST),
