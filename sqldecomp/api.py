@@ -13,7 +13,8 @@ from sqldecomp.model.tree import Node
 from sqldecomp.publish.dbt.api import dbt
 from sqldecomp.publish.fields.api import schema
 from sqldecomp.publish.report.api import Report, report
-from sqldecomp.publish.tree import Tree, show
+from sqldecomp.publish.tree import UserTree as Tree
+from sqldecomp.publish.tree import show
 from sqldecomp.publish.views.api import sql, views
 from sqldecomp.scanning.api import scan
 from sqldecomp.scanning.result import Ranking

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from sqldecomp.documents.addresses import SCALARS, address_of
 from sqldecomp.documents.elements import Element, Path
 from sqldecomp.documents.wrappers import VALUE_FIELDS
-from sqldecomp.model.columns import WHOLE, Column, Reading
+from sqldecomp.model.columns import WHOLE, Column, Part, Reading
 from sqldecomp.model.paths import DOCUMENT, OWN_VALUE
 from sqldecomp.model.values import Type
 
@@ -32,8 +32,8 @@ def whole_document(base: Column) -> Column:
 
 
 def presence_of(base: Column, element: Element) -> Column:
-    name = f"{path_name(base.base, element.path)}#present"
-    return _Maker(base, 1).column(element, name, name, name, Type.BOOLEAN, Reading.PRESENCE)
+    name = (group := path_name(base.base, element.path)) + Part.PRESENT
+    return _Maker(base, 1).column(element, group, name, name, Type.BOOLEAN, Reading.PRESENCE)
 
 
 def item_names(base: str, root: Element) -> Iterator[str]:

@@ -339,6 +339,7 @@ def columns_of(
                 type=type,
                 engine_type=re.sub(r"ENUM\(('(''|[^'])*'(, )?)*\)", "enum", text),
                 base=name,
+                flat=paths.read_name(name),
                 presence=name,
                 group=name,
                 loose=type is Type.OTHER,

@@ -3,13 +3,13 @@
 import csv
 import datetime
 from collections.abc import Iterator, Sequence
-from fnmatch import fnmatchcase
 from pathlib import Path
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, PasswordError
 
 from sqldecomp.errors import InputError, unknown
 from sqldecomp.ingest.finding.datafile import DataFile, opened
+from sqldecomp.model.columns import fits
 from sqldecomp.model.read_options import ReadOptions
 from sqldecomp.prose import listing
 
@@ -51,7 +51,7 @@ def as_csv(file: DataFile, options: ReadOptions, folder: Path) -> list[DataFile]
 def _chosen(names: Sequence[str], wanted: str | None) -> Sequence[str]:
     if wanted is None:
         return names
-    found = [name for name in names if fnmatchcase(name.casefold(), wanted.casefold())]
+    found = [name for name in names if fits(name, wanted)]
     if not found:
         raise unknown("sheet", wanted, names)
     return found

@@ -20,14 +20,13 @@ from sqldecomp.documents.elements import Settled
 from sqldecomp.errors import InputError, UnsteadyError
 from sqldecomp.maintain.reopening import Reopened
 from sqldecomp.maintain.table_changes import table_changes
-from sqldecomp.model import tree as core
 from sqldecomp.model.columns import Column, Reading, Role, as_list
 from sqldecomp.model.limits import key_floor
 from sqldecomp.model.privacy import may_be_edge
 from sqldecomp.model.rules import all_conditions, all_written, columns_read
-from sqldecomp.model.tree import Node
+from sqldecomp.model.tree import Node, Tree
 from sqldecomp.prose import plural
-from sqldecomp.publish.tree import Tree
+from sqldecomp.publish.tree import UserTree
 
 
 class BrokenRulesError(InputError):
@@ -121,12 +120,12 @@ def resurvey(opened: Reopened) -> SurveyedTable:
     return again.surveyed(again.drawn())
 
 
-def recount(opened: Reopened, surveyed: SurveyedTable, root: Node) -> Tree:
+def recount(opened: Reopened, surveyed: SurveyedTable, root: Node) -> UserTree:
     """Count a root's nodes, prove the partition, and return a tree that is ready to be saved."""
     return finished(opened, surveyed, counted(opened, surveyed, root))
 
 
-def counted(opened: Reopened, surveyed: SurveyedTable, root: Node) -> Tree:
+def counted(opened: Reopened, surveyed: SurveyedTable, root: Node) -> UserTree:
     """Count a copy of the root. Until it is `finished`, it holds values that may not be quoted."""
     saved, counter = opened.saved, surveyed.table
     root = root.copy()
@@ -176,7 +175,9 @@ def _blame_rules(counter: SqlCounter, root: Node) -> None:
             )
 
 
-def finished(opened: Reopened, surveyed: SurveyedTable, tree: Tree, *, swings: bool = True) -> Tree:
+def finished(
+    opened: Reopened, surveyed: SurveyedTable, tree: UserTree, *, swings: bool = True
+) -> UserTree:
     """Make a counted tree ready to be saved. Without `swings`, it keeps those that it had."""
     record_history(tree, surveyed, opened.saved, swings=swings)
     finish(tree, opened.session, opened.table, {n.rule: n.where for n in opened.saved.nodes})
@@ -184,7 +185,7 @@ def finished(opened: Reopened, surveyed: SurveyedTable, tree: Tree, *, swings: b
     return tree
 
 
-def _tags(tree: core.Tree) -> set[str]:
+def _tags(tree: Tree) -> set[str]:
     """Name the columns whose values the rules list, or will once there are enough."""
     tests = (node.test for node in tree.nodes if not node.rest)
     listed = {c.column.name for test in tests for c in all_conditions(test) if c.listed}

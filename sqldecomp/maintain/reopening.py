@@ -19,8 +19,7 @@ from sqldecomp.maintain.periods.window import Window
 from sqldecomp.model.tree import Tree
 from sqldecomp.overwriting import Sources
 from sqldecomp.progress import Progress
-from sqldecomp.publish.tree import Tree as SavedTree
-from sqldecomp.publish.tree import as_tree
+from sqldecomp.publish.tree import UserTree, as_tree
 from sqldecomp.sources.connections import Opened, files_of, open_log, open_to_read
 from sqldecomp.sqlgen import build, usersql
 from sqldecomp.sqlgen.dialect import get_dialect
@@ -33,7 +32,7 @@ from sqldecomp.sqlgen.spelling import respelled, spellings_in
 class Reopened:
     data: Opened
     catalog: Catalog
-    as_saved: SavedTree
+    as_saved: UserTree
     """The tree as its file has it."""
     saved: Tree
     """The same, with rules that run here. Start from a copy of its root."""
@@ -61,7 +60,7 @@ class Reopened:
 
 @contextmanager
 def reopen(
-    tree: SavedTree | PathLike,
+    tree: UserTree | PathLike,
     source: object,
     table: str | None,
     options: FileOptions,

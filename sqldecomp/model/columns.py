@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from sqldecomp.errors import InputError, unknown
 from sqldecomp.model.values import INSTANTS, Type, Value, parse
@@ -46,6 +46,31 @@ class Reading(StrEnum):
     """A constant, by which a statement that reads no other column counts the rows."""
 
 
+class Part(StrEnum):
+    """What a column takes from its path. Each is the end of the column's name."""
+
+    PRESENT = "#present"
+    VALUE = ""
+    TEXT = "#text"
+    COUNT = "#count"
+    MIN = "#min"
+    MEAN = "#mean"
+    MAX = "#max"
+
+
+_PARTS = {Reading.PRESENCE: Part.PRESENT}
+_PARTS |= dict.fromkeys((Reading.COUNT, Reading.SIZE, Reading.LENGTH), Part.COUNT)
+
+
+class FlatName(NamedTuple):
+    """What the name of a table's own column says."""
+
+    steps: tuple[str, ...] = ()
+    part: Part = Part.VALUE
+    cut: int = 0
+    """So many of the first steps only stand for the start of a path that was too long."""
+
+
 @dataclass(frozen=True, kw_only=True)
 class Column:
     """A column of the table, or something read from a path inside one."""
@@ -60,6 +85,8 @@ class Column:
     decodes: tuple[int, ...] = ()
     """After so many steps of the path, a string that holds JSON stands for what it holds."""
     reading: Reading = Reading.VALUE
+    flat: FlatName = field(default=FlatName(), compare=False)
+    """Where it has no path. It is not saved."""
     quotes_numbers: bool = False
     """Of a DOCUMENT: it reads only those with a very long decimal, which it puts in quotes."""
     deep: bool = False
@@ -95,7 +122,7 @@ class Column:
         for text in () if self.type in (Type.OTHER, Type.BYTES) else texts:
             with suppress(ValueError):
                 nulls.append(parse(self.type, text))
-        stored = self.reading is Reading.VALUE and not self.name.endswith(("#count", "#present"))
+        stored = self.reading is Reading.VALUE and not self.is_helper
         return replace(self, nulls=tuple(dict.fromkeys(nulls))) if stored else self
 
     @property
@@ -103,6 +130,33 @@ class Column:
         """The path to its element."""
         whole = self.reading in (Reading.SIZE, Reading.LENGTH, Reading.DOCUMENT)
         return self.path[:-1] if whole else self.path
+
+    @property
+    def way(self) -> tuple[str, ...]:
+        """The steps from the row to its element."""
+        if not self.path:
+            return self.flat.steps or (self.base,)
+        return self.base, *(step for n, step in enumerate(self.steps) if n != self.pair_at)
+
+    @property
+    def part(self) -> Part:
+        return _PARTS.get(self.reading, self.flat.part)
+
+    @property
+    def is_helper(self) -> bool:
+        """It only says whether its element exists, or how many parts that has."""
+        return self.part in (Part.PRESENT, Part.COUNT)
+
+    @property
+    def is_flag(self) -> bool:
+        """It is TRUE where its element, the `group`, exists, and NULL elsewhere."""
+        return (
+            self.part is Part.PRESENT and self.type is Type.BOOLEAN and self.role is Role.CONSTANT
+        )
+
+    def lies_in(self, outer: "Column") -> bool:
+        """Tell whether another column's element is this one's, or holds it."""
+        return self is not outer and self.way[: len(outer.way)] == outer.way
 
     @property
     def nested(self) -> bool:
@@ -134,18 +188,21 @@ def matching(pattern: str, names: Sequence[str]) -> list[str]:
     """The column of exactly that name, else those that match it as a glob in any case."""
     if pattern in names:
         return [pattern]
-    folded = pattern.casefold()
-    found = [name for name in names if name.casefold() == folded]
-    found = found or [name for name in names if fnmatch.fnmatchcase(name.casefold(), folded)]
+    found = [name for name in names if name.casefold() == pattern.casefold()]
+    found = found or [name for name in names if fits(name, pattern)]
     if not found:
         raise unknown("column", pattern, names)
     return found
 
 
-def matches(pattern: str, names: Sequence[str]) -> bool:
-    with suppress(InputError):
-        return bool(matching(pattern, names))
-    return False
+def fits(name: str, pattern: str) -> bool:
+    """Take a pattern as a name or as a glob, in any case."""
+    name, pattern = name.casefold(), pattern.casefold()
+    return name == pattern or fnmatch.fnmatchcase(name, pattern)
+
+
+def matches(pattern: str, names: Iterable[str]) -> bool:
+    return any(fits(name, pattern) for name in names)
 
 
 def choose(names: Sequence[str], include: Sequence[str], exclude: Sequence[str]) -> list[str]:

@@ -1,9 +1,9 @@
 """What a node's counts say about it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
-from sqldecomp.model import paths
 from sqldecomp.model.columns import Column, Role
 from sqldecomp.model.conditions import Condition
 from sqldecomp.model.placeholders import is_blank, placeholders_among
@@ -91,13 +91,14 @@ def own_columns(tree: Tree, node: Node) -> list[Column]:
         if not sharers or (share >= _MIN_SHARE and 2 * sharers < len(others) + 1):
             ranks[column] = (share < _MIN_SHARE, sharers, -round(share, 1))
     # An element stands for all that is in it, and a column for its counts.
-    elements = {column: path for column in ranks if (path := paths.flagged(column))}
-    outer = {
-        column.group: column
-        for column in reversed(ranks)
-        if not any(flag is not column and paths.lies_in(column, p) for flag, p in elements.items())
-    }
+    outer = {column.group: column for column in reversed(outermost([*ranks]))}
     return sorted((c for c in ranks if outer.get(c.group) is c), key=ranks.__getitem__)
+
+
+def outermost(columns: Sequence[Column]) -> list[Column]:
+    """Leave out those that lie in an element whose flag is among them."""
+    flags = [column for column in columns if column.is_flag]
+    return [column for column in columns if not any(map(column.lies_in, flags))]
 
 
 def _tells_presence(condition: Condition) -> bool:
@@ -117,7 +118,7 @@ def _strongest_trait(tree: Tree, node: Node, column: Column) -> Trait | None:
     options = [
         trait(Condition.equal_to(column, value), rows, everywhere.values.get(value, rows))
         for value, rows in here.values.items()
-        if rows >= _MIN_SHARE * node.rows and not paths.flagged(column)
+        if rows >= _MIN_SHARE * node.rows and not column.is_flag
     ]
     if here.present < node.rows:
         absent = Condition.equal_to(column, None)

@@ -3,9 +3,8 @@
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import replace
-from enum import StrEnum
 
-from sqldecomp.model.columns import Column, Reading, Role
+from sqldecomp.model.columns import Column, FlatName, Part
 from sqldecomp.model.names import digest
 from sqldecomp.model.values import NUMBERS, Type
 
@@ -33,18 +32,6 @@ _ENVELOPES = ("Item", "NewImage")
 """What a DynamoDB export or stream puts around a row."""
 
 
-class Part(StrEnum):
-    """What a column takes from its path. Each is the end of the column's name."""
-
-    PRESENT = "#present"
-    VALUE = ""
-    TEXT = "#text"
-    COUNT = "#count"
-    MIN = "#min"
-    MEAN = "#mean"
-    MAX = "#max"
-
-
 ONLY_FLAT = (Part.MIN, Part.MEAN, Part.MAX, Part.TEXT, SIZE)
 """The endings that no key of a document has."""
 # The shortest limit among the engines, so that a tree fits the same files on each of them.
@@ -53,10 +40,9 @@ _RESERVED = re.compile(r"[#~\x00-\x1f\x7f\ud800-\udfff]|^\.|\.$|^$")
 # PostgreSQL keeps these names for itself, and a bounding box has two of them.
 _SYSTEM_COLUMNS = frozenset({"tableoid", "xmin", "cmin", "xmax", "cmax", "ctid"})
 _DIGEST = re.compile(r"~[0-9a-f]{6}")
-_CUT_START = re.compile(rf"^([^~]*){_DIGEST.pattern}~")
+_CUT_START = re.compile(rf"([^~]*)({_DIGEST.pattern}~)\.?")
+_BETWEEN_STEPS = re.compile(r"(?<!\.)\.(?!\.)")
 _HEAD_BYTES = 14
-# The least of a record's phone numbers is a phone number too.
-_SAME_VALUES = re.compile(r"#(text|string|number|min|mean|max)$")
 
 
 def stem(steps: Steps, *, marked: bool = False) -> str:
@@ -69,7 +55,7 @@ def stem(steps: Steps, *, marked: bool = False) -> str:
     if len(encoded) + marked * len(mark) <= _STEM_BYTES:
         return text + mark * marked
     # The end of a path says most about it, and is what a glob such as *.price looks for.
-    head = _head(plain[0]) + mark + "~"
+    head = plain[0].encode()[:_HEAD_BYTES].decode(errors="ignore") + mark + "~"
     tail = encoded[len(head.encode()) - _STEM_BYTES - 1 :].decode(errors="ignore")
     return head + (tail[tail.index(".") :] if "." in tail else tail[1:])
 
@@ -91,54 +77,37 @@ def spelled_out(steps: Steps) -> str:
     return ".".join(doubled) or OWN_VALUE
 
 
-def _head(step: str) -> str:
-    return step.encode()[:_HEAD_BYTES].decode(errors="ignore")
-
-
-def is_cut(name: str) -> bool:
-    """Whether a digest stands for the middle of the path."""
-    return bool(_CUT_START.match(name))
+def read_name(name: str) -> FlatName:
+    """Undo `stem`. Only a catalog and a tree file bring names without their paths."""
+    text, part = parts_of(name)
+    start = cut.groups() if (cut := _CUT_START.match(text)) else ()
+    steps = _BETWEEN_STEPS.split(_DIGEST.sub("", text[cut.end() :] if cut else text))
+    return FlatName((*start, *(step.replace("..", ".") for step in steps)), part, len(start))
 
 
 def last_steps(column: Column) -> list[str]:
-    """As much of the end of the column's path as its name keeps, without digests and wrappers."""
+    """Give as much of the end of the column's path as is known, without wrappers."""
     if column.pair_at is not None:
         return [*column.path[: column.pair_at], column.path[column.pair_at + 1]]
-    if column.path:
-        return _unwrapped(column.steps, column) or [column.base]
-    name = _DIGEST.sub("", _CUT_START.sub("", parts_of(column.name)[0]))
-    return _unwrapped(name.split("."), column)
+    steps = column.steps if column.path else column.flat.steps[column.flat.cut :]
+    return _unwrapped(steps, column) or [column.base]
 
 
 def _unwrapped(steps: Sequence[str], column: Column) -> list[str]:
     """Leave out the steps that only tell a value's type. The number in `stock.S` has none."""
-    is_value = column.reading is Reading.VALUE and parts_of(column.name)[1] is not Part.COUNT
     means = WRAPPERS.get(steps[-1]) if steps[1:] else None
-    if not means or (is_value and column.type in NUMBERS and means not in ("number", "time")):
+    is_number = column.type in NUMBERS and not column.is_helper
+    if not means or (is_number and means not in ("number", "time")):
         return list(steps)
     own = [steps[0], *(step for step in steps[1:] if step not in WRAPPERS)]
     return own[max((n for n, step in enumerate(own[:-1], 1) if step in _ENVELOPES), default=0) :]
 
 
 def plain_name(column: Column) -> str:
-    """Strip a column's name of its digest and wrappers, and of an ending that changes no value."""
-    name = _SAME_VALUES.sub("", _DIGEST.sub("", column.name))
-    return ".".join(_unwrapped(name.split("."), column))
-
-
-def flagged(column: Column) -> str | None:
-    """The path whose presence is all that the column tells, if it is such a column."""
-    path, part = parts_of(column.name)
-    is_flag = part is Part.PRESENT and column.type is Type.BOOLEAN and column.role is Role.CONSTANT
-    return path if is_flag else None
-
-
-def lies_in(column: Column, path: str) -> bool:
-    """Whether the column comes from that path or from one below it, as far as its name tells."""
-    if cut := _CUT_START.match(column.name):
-        return column.group == path or (cut[1] == _head(path) and "." not in path)
-    below = column.name.startswith(f"{path}.") and not column.name.startswith(f"{path}..")
-    return below or column.group == path
+    """Give the words of a column's name. The least of some phone numbers is a phone number too."""
+    steps = column.group.split(".") if column.path else column.flat.steps or [column.name]
+    name = ".".join(_unwrapped([step for step in steps if not _DIGEST.match(step)], column))
+    return name + column.part if column.is_helper else name
 
 
 def parts_of(name: str) -> tuple[str, Part]:
@@ -165,15 +134,15 @@ def flat_among(names: Sequence[str], appended: Collection[str] | None) -> set[st
 
 def with_groups(columns: Sequence[Column]) -> tuple[Column, ...]:
     """The columns with their group and presence, if their names show that they hold records."""
-    types = {column.name: column.type for column in columns}
-    flags = {n for n in types if n.endswith(Part.PRESENT) and types[n] is Type.BOOLEAN}
-    if not flags and not bookkeeping(types):
+    names = {column.name for column in columns}
+    flags = {c.name for c in columns if c.part is Part.PRESENT and c.type is Type.BOOLEAN}
+    if not flags and not bookkeeping(names):
         return tuple(columns)
 
     def grouped(column: Column) -> Column:
-        group, _ = parts_of(column.name)
+        group = column.name.removesuffix(column.part)
         if group + Part.PRESENT in flags:
             return replace(column, group=group, presence=group + Part.PRESENT)
-        return replace(column, group=group, presence=group if group in types else column.name)
+        return replace(column, group=group, presence=group if group in names else column.name)
 
     return tuple(map(grouped, columns))

@@ -34,8 +34,8 @@ def clause_label(clause: Clause) -> str:
 
 def as_label(condition: Condition) -> str:
     name = condition.column.name
-    if path := paths.flagged(condition.column):
-        return f"lacks {path}" if condition.null else f"has {path}"
+    if condition.column.is_flag:
+        return f"{'lacks' if condition.null else 'has'} {condition.column.group}"
     if condition.admits_no_value:
         return f"{name} is NULL"
     or_null = " or NULL" * condition.null
@@ -77,7 +77,7 @@ def is_label(condition: Condition) -> bool:
 def as_name(condition: Condition) -> str:
     """Name the values that meet a condition. Where NULL does too, the caller must say so."""
     column = column_name(condition.column)
-    if paths.flagged(condition.column):
+    if condition.column.is_flag:
         return f"no_{column}" if condition.null else f"has_{column}"
     if condition.admits_no_value:
         return f"no_{column}"
@@ -102,8 +102,7 @@ def column_name(column: Column) -> str:
     ends = ("_".join(steps[start:]) for start in range(len(steps) - 1))
     end = next((end for end in ends if len(end) <= _MAX_PATH), None)
     end = end or _part(steps[-1] if steps else snake_case(column.base)) or "column"
-    part = paths.Part.VALUE if paths.flagged(column) else paths.parts_of(column.name)[1]
-    return end + part.replace("#", "_")
+    return end if column.is_flag else end + column.part.replace("#", "_")
 
 
 def value_name(value: Value) -> str:

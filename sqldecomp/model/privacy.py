@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 from sqldecomp.model import paths
-from sqldecomp.model.columns import Column, Reading, Role
+from sqldecomp.model.columns import Column, Part, Role
 from sqldecomp.model.conditions import Condition
 from sqldecomp.model.facts import filled
 from sqldecomp.model.personal.forms import is_personal, is_url_path
@@ -50,10 +50,7 @@ def may_profile(column: Column, value: Value) -> bool:
 
 def is_sealed(column: Column) -> bool:
     """Tell whether the column's values come from inside a document, and so may be anything."""
-    counts = column.reading in (Reading.COUNT, Reading.SIZE, Reading.LENGTH) or (
-        column.in_document and column.name.endswith(paths.Part.COUNT)
-    )
-    harmless = counts or column.type is Type.BOOLEAN or _is_released(column)
+    harmless = column.part is Part.COUNT or column.type is Type.BOOLEAN or _is_released(column)
     return bool(column.path or column.in_document) and not harmless
 
 

@@ -89,7 +89,7 @@ def verdict_of(tree: Tree) -> Verdict:
     root, named = tree.root, [group for group in tree.root.children if not group.rest]
     # Of an element's columns, its fullest value counts, since a key that holds null is present too.
     used = [column for column in tree.columns if filled(root, column)]
-    used.sort(key=lambda column: (not paths.flagged(column), filled(root, column)))
+    used.sort(key=lambda column: (not column.is_flag, filled(root, column)))
     by_element = {column.group: column for column in used}
     nodes = {*tree.segments, *root.children}
     counts = {column: _filled(root, nodes, column) for column in by_element.values()}

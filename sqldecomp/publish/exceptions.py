@@ -6,7 +6,6 @@ from typing import Any
 
 from sqlglot import exp
 
-from sqldecomp.model import paths
 from sqldecomp.model.columns import Column
 from sqldecomp.model.conditions import Condition
 from sqldecomp.model.facts import Trait, facts_of
@@ -79,7 +78,7 @@ def _in_words(tree: Tree, node: Node, expected: Habit) -> str:
     """Say what the rows that break an expectation are like."""
     condition, count = expected.condition, expected.exceptions
     column = condition.column
-    name = full_name(tree, paths.flagged(column) or column.name)
+    name = full_name(tree, column.group if column.is_flag else column.name)
     rows = "~" * tree.estimated + plural(count, "row")
     lack, have = ("lacks", "has") if count == 1 else ("lack", "have")
     missing = 0 if condition.null else node.rows - node.tallies[column.name].present

@@ -13,7 +13,7 @@ from sqldecomp.engines.resources import NO_LIMITS
 from sqldecomp.engines.session import Session
 from sqldecomp.errors import DatabaseError, InputError
 from sqldecomp.model import paths
-from sqldecomp.model.columns import WHOLE, Column, Reading
+from sqldecomp.model.columns import WHOLE, Column, Part, Reading
 from sqldecomp.model.facts import own_columns
 from sqldecomp.model.names import unused
 from sqldecomp.model.read_options import NO_OPTIONS, Earlier
@@ -138,14 +138,13 @@ def _key(saved: Column, given: Mapping[str, Column], session: Session) -> Column
     flat = steps if at is None else (*steps[:at], steps[at + 1])
     flat = flat[:-1] if flat[1:] and flat[-1] == paths.OWN_VALUE else flat
     if saved.reading is Reading.PRESENCE:
-        stem = paths.stem(flat)
-        inside = [c for c in given.values() if c.name == stem or paths.lies_in(c, stem)]
-        if own := [*filter(None, [column(flat, paths.Part.PRESENT)])] or inside:
+        inside = [
+            c for c in given.values() if c is column(flat) or c.flat.steps[: len(flat)] == flat
+        ]
+        if own := [*filter(None, [column(flat, Part.PRESENT)])] or inside:
             filled = build.any_of([build.not_null(build.column(c.name)) for c in own])
             return build.when(filled, exp.true())
-    ending = {Reading.VALUE: "", Reading.SIZE: f".{paths.SIZE}"}.get(
-        saved.reading, paths.Part.COUNT
-    )
+    ending = {Reading.VALUE: "", Reading.SIZE: f".{paths.SIZE}"}.get(saved.reading, Part.COUNT)
     if saved.reading is not Reading.PRESENCE and (now := column(flat, ending)) and not now.nested:
         return _as_saved(now, saved, session)
     for end in range(len(steps) if at is None else at, 0, -1):

@@ -8,7 +8,6 @@ from rich.cells import cell_len, set_cell_size
 from rich.console import Group, RenderableType
 from rich.text import Text
 
-from sqldecomp.model import paths
 from sqldecomp.model.facts import facts_of, own_columns
 from sqldecomp.model.phrases import as_label
 from sqldecomp.model.rules import Written
@@ -165,7 +164,7 @@ def _own(tree: Tree, leaf: Node) -> list[str]:
         return rule_labels(leaf)[:-1]
     if leaf.test and isinstance(leaf.test[0], Written):
         return rule_labels(leaf)
-    return [paths.flagged(column) or column.name for column in own_columns(tree, leaf)]
+    return [column.group for column in own_columns(tree, leaf)]
 
 
 def _fitted(parts: Sequence[str], width: int) -> str:

@@ -3,8 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 
-from sqldecomp.model import paths
-from sqldecomp.model.columns import Column, Role
+from sqldecomp.model.columns import Column, Part, Role
 from sqldecomp.model.conditions import Condition
 from sqldecomp.model.facts import Facts, facts_of
 from sqldecomp.model.names import name_words
@@ -17,10 +16,10 @@ _LISTED_TRAITS = 2
 _PLAIN_NAME = re.compile(r"[A-Za-z][A-Za-z0-9_]*")
 _PLURAL = re.compile(r"[a-z]{3,}(?<![sui])(?<!ic)s")
 _PARTS = {
-    paths.Part.COUNT: "number of ",
-    paths.Part.MIN: "lowest ",
-    paths.Part.MEAN: "average ",
-    paths.Part.MAX: "highest ",
+    Part.COUNT: "number of ",
+    Part.MIN: "lowest ",
+    Part.MEAN: "average ",
+    Part.MAX: "highest ",
 }
 
 
@@ -138,7 +137,7 @@ def _clause_words(tree: Tree, clause: Clause) -> str:
 def condition_words(tree: Tree, condition: Condition) -> str:
     """Put a condition into words that can follow "with" or "have"."""
     name = _column_words(tree, condition.column)
-    if paths.flagged(condition.column):
+    if condition.column.is_flag:
         return f"no {name}" if condition.null else name
     if condition.admits_no_value:
         return f"no {name}"
@@ -149,15 +148,14 @@ def condition_words(tree: Tree, condition: Condition) -> str:
 
 def full_name(tree: Tree, name: str) -> str:
     """Put back the middle of a path that was too long for a column's name."""
-    stem, part = paths.parts_of(name)
-    return (tree.source.reading.paths or {}).get(stem, stem) + part
+    cut = (tree.source.reading.paths or {}).items()
+    return next((path + name[len(stem) :] for stem, path in cut if name.startswith(stem)), name)
 
 
-def _column_words(tree: Tree, column: Column, parts: Mapping[paths.Part, str] = _PARTS) -> str:
+def _column_words(tree: Tree, column: Column, parts: Mapping[Part, str] = _PARTS) -> str:
     """Read `interest_rate` as two words. A path stays as it is, so that it can be found."""
-    path, part = paths.parts_of(name := full_name(tree, column.name))
-    if part in _PARTS or paths.flagged(column):
-        name = path
+    part = column.part if column.group != column.name else Part.VALUE
+    name = full_name(tree, column.group if part in _PARTS or column.is_flag else column.name)
     if _PLAIN_NAME.fullmatch(name):
         name = " ".join(name_words(name))
     return parts.get(part, "") + name

@@ -9,10 +9,10 @@ from typing import Any
 from sqldecomp import files, overwriting
 from sqldecomp.errors import InputError, unknown
 from sqldecomp.files import PathLike
-from sqldecomp.model import tree as core
 from sqldecomp.model import tree_file
 from sqldecomp.model.facts import facts_of
 from sqldecomp.model.paths import bookkeeping
+from sqldecomp.model.tree import Node, Source, Tree
 from sqldecomp.model.tree_file import read, write
 from sqldecomp.publish import mermaid, notebook, overview, terminal
 from sqldecomp.publish.text import condition_sql
@@ -22,7 +22,7 @@ _FORMATS = ("text", "mermaid")
 _WORTH_PARSING = 1 << 24
 
 
-class Tree(core.Tree):
+class UserTree(Tree):
     """The result of `split`: nodes with their rules and exact counts."""
 
     sources = overwriting.NO_SOURCES
@@ -34,13 +34,13 @@ class Tree(core.Tree):
         super().__init__(*parts, **named)
         self.root.describe = self._facts
 
-    def _facts(self, node: core.Node) -> dict[str, Any]:
+    def _facts(self, node: Node) -> dict[str, Any]:
         facts = facts_of(self, node)
         empty = [column.name for column in facts.always_null]
         return write.facts_to_dict(facts, partial(condition_sql, self)) | {"always_null": empty}
 
     @classmethod
-    def open(cls, path: PathLike) -> "Tree":
+    def open(cls, path: PathLike) -> "UserTree":
         """Read a tree file."""
         try:
             data = json.loads(files.read_text(path))
@@ -96,7 +96,7 @@ def tree_sort(path: Path) -> str | None:
     return None if _tree_in(path) else overwriting.foreign("tree file")
 
 
-def untouched_tree_of(table: Callable[[], core.Source]) -> overwriting.Sort:
+def untouched_tree_of(table: Callable[[], Source]) -> overwriting.Sort:
     """Make the sort of file that a new split may replace. `table` is called only if need be."""
 
     def objection(path: Path) -> str | None:
@@ -118,20 +118,20 @@ def untouched_tree_of(table: Callable[[], core.Source]) -> overwriting.Sort:
     return objection
 
 
-def _tree_in(path: Path) -> Tree | None:
+def _tree_in(path: Path) -> UserTree | None:
     # The reader would take a data file of any size into memory.
     if path.stat().st_size > _WORTH_PARSING and '"format"' not in overwriting.start_of(path):
         return None
     try:
-        return Tree.open(path)
+        return UserTree.open(path)
     except InputError:
         return None
 
 
-def _same_table(old: core.Source, new: core.Source) -> bool:
+def _same_table(old: Source, new: Source) -> bool:
     """Compare the names, and the columns if they are known: many a file is called export.csv."""
 
-    def name(source: core.Source) -> list[str]:
+    def name(source: Source) -> list[str]:
         default = get_dialect(source.dialect).default_schema
         parts = (source.catalog, source.schema != default and source.schema, source.table)
         return [(part or "").casefold() for part in parts]
@@ -143,11 +143,11 @@ def _same_table(old: core.Source, new: core.Source) -> bool:
     return name(old) == name(new) and 2 * len(before & now) >= min(len(before), len(now))
 
 
-def as_tree(tree: Tree | PathLike) -> Tree:
-    return tree if isinstance(tree, Tree) else Tree.open(tree)
+def as_tree(tree: UserTree | PathLike) -> UserTree:
+    return tree if isinstance(tree, UserTree) else UserTree.open(tree)
 
 
-def show(tree: Tree | PathLike, segment: str | None = None, *, format: str = "text") -> str:
+def show(tree: UserTree | PathLike, segment: str | None = None, *, format: str = "text") -> str:
     """A tree as text, or all that is known of one of its nodes.
 
     The format "mermaid" gives a flowchart of the tree, or of the part below that node.

@@ -1,9 +1,8 @@
 """A node's facts in words, for the terminal and for documents."""
 
-from sqldecomp.model import paths
-from sqldecomp.model.columns import Column
+from sqldecomp.model.columns import Column, Part
 from sqldecomp.model.conditions import Condition
-from sqldecomp.model.facts import facts_of, filled
+from sqldecomp.model.facts import facts_of, filled, outermost
 from sqldecomp.model.phrases import as_label
 from sqldecomp.model.rules import all_conditions
 from sqldecomp.model.tree import Node, Tree
@@ -23,22 +22,13 @@ def fact_lines(tree: Tree, node: Node, most: int | None = None) -> dict[str, lis
     steady = [column for column in facts.constant if column not in old]
     empty = [column for column in facts.always_null if column not in old]
     # An element is there if something in it is, and nothing is in one that is not.
-    has = [
-        path
-        for flag in steady
-        if (path := paths.flagged(flag))
-        and not any(other is not flag and paths.lies_in(other, path) for other in steady)
-    ]
-    lacked = {flag: path for flag in empty if (path := paths.flagged(flag))}
-    empty = [column for column in empty if not _inside_another(column, lacked)]
+    has = [c for c in steady if c.is_flag and not any(other.lies_in(c) for other in steady)]
+    empty = outermost(empty)
     padded = [c for c in facts.constant if not filled(node, c) and filled(tree.root, c)]
     constants = [
         condition_text(tree, Condition.equal_to(column, value)) if value else column.name
         for column, value in facts.constant.items()
-        if column not in old
-        and not paths.flagged(column)
-        and not _is_count(column)
-        and column not in padded
+        if column not in old and not column.is_helper and column not in padded
     ]
     about = "~" * tree.estimated
     traits = [
@@ -46,7 +36,8 @@ def fact_lines(tree: Tree, node: Node, most: int | None = None) -> dict[str, lis
         f"elsewhere {about}{percent(trait.other_rows, tree.rows - node.rows)})"
         for trait in facts.traits
         if trait.condition.column not in facts.constant
-        and not (_is_count(trait.condition.column) and trait.condition.listed)
+        # That a list always has one item, or five, is no news.
+        and not (trait.condition.column.part is Part.COUNT and trait.condition.listed)
         and trait.condition.column not in padded
         and not (
             most and any(c.column == trait.condition.column for c in all_conditions(node.rule))
@@ -54,12 +45,11 @@ def fact_lines(tree: Tree, node: Node, most: int | None = None) -> dict[str, lis
     ]
     lists = {
         "has": has,
-        "lacks": [lacked[column] for column in empty if column in lacked],
-        "always NULL": [column.name for column in empty if column not in lacked],
-        "placeholder": [column.name for column in padded],
+        "lacks": [column for column in empty if column.is_flag],
+        "always NULL": [column for column in empty if not column.is_flag],
+        "placeholder": padded,
     }
-    own = [paths.flagged(column) or column.name for column in facts.own]
-    lines = {"own columns": [_path_listing(own, most)] if own and not most else []}
+    lines = {"own columns": [] if most else [listing((c.group for c in facts.own), len(facts.own))]}
     lines |= {"constant": [listing(constants, most or len(constants))]}
     lines |= {heading: [_path_listing(names, most)] for heading, names in lists.items()}
     lines["typical"] = traits[:_LISTED_TRAITS] if most else traits
@@ -67,24 +57,13 @@ def fact_lines(tree: Tree, node: Node, most: int | None = None) -> dict[str, lis
     return {heading + qualifier: text for heading, text in lines.items() if any(text)}
 
 
-def _is_count(column: Column) -> bool:
-    """That a list always has one item, or five, is no news."""
-    return paths.parts_of(column.name)[1] is paths.Part.COUNT
-
-
-def _path_listing(names: list[str], most: int | None) -> str:
+def _path_listing(columns: list[Column], most: int | None) -> str:
     """A cut name doesn't show what it lies in, so it is often no news, and a summary counts it."""
-    if not most:
-        return listing(names, len(names))
-    whole = sum(not paths.is_cut(name) for name in names)
-    return listing(sorted(names, key=paths.is_cut), min(most, max(whole, 1)))
-
-
-def _inside_another(column: Column, elements: dict[Column, str]) -> bool:
-    return any(flag is not column and paths.lies_in(column, p) for flag, p in elements.items())
+    if most:
+        columns = sorted(columns, key=lambda column: column.flat.cut)
+        most = min(most, max(sum(not column.flat.cut for column in columns), 1))
+    return listing((c.group if c.is_flag else c.name for c in columns), most or len(columns))
 
 
 def _trait_text(tree: Tree, condition: Condition) -> str:
-    return (
-        as_label(condition) if paths.flagged(condition.column) else condition_text(tree, condition)
-    )
+    return as_label(condition) if condition.column.is_flag else condition_text(tree, condition)

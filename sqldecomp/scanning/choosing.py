@@ -4,13 +4,13 @@ import os
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from fnmatch import fnmatchcase
 from glob import glob
 from pathlib import Path
 
 from sqldecomp.engines.catalog import Catalog, Entry
 from sqldecomp.errors import InputError, unknown
 from sqldecomp.ingest.finding import listing, names
+from sqldecomp.model.columns import fits
 from sqldecomp.model.names import MARKER
 from sqldecomp.prose import plural
 
@@ -28,7 +28,7 @@ class WantedTables:
 
     def admits(self, *spellings: str) -> bool:
         def met(patterns: Sequence[str]) -> bool:
-            return any(_matches(name, pattern) for name in spellings for pattern in patterns)
+            return any(fits(name, pattern) for name in spellings for pattern in patterns)
 
         return (met(self.include) or not self.include) and not met(self.exclude)
 
@@ -72,13 +72,13 @@ def _at(catalog: Catalog, place: str | None) -> list[Entry]:
     schemas = catalog.schemas()
 
     def within(pattern: str) -> list[Entry]:
-        own = [pattern] if pattern in schemas else [s for s in schemas if _matches(s, pattern)]
+        own = [pattern] if pattern in schemas else [s for s in schemas if fits(s, pattern)]
         return [entry for schema in own for entry in catalog.in_schema(schema)]
 
     schema, dot, table = place.partition(".")
-    found = within(place) or [e for e in within(schema) if dot and _matches(e.name, table)]
-    found = found or [entry for entry in catalog.entries if _matches(entry.name, place)]
-    if found or any(_matches(schema, place) for schema in schemas):
+    found = within(place) or [e for e in within(schema) if dot and fits(e.name, table)]
+    found = found or [entry for entry in catalog.entries if fits(entry.name, place)]
+    if found or any(fits(schema, place) for schema in schemas):
         return found
     raise unknown("schema or table", place, [*schemas, *(e.label for e in catalog.entries)])
 
@@ -107,8 +107,3 @@ def _may_hold_data(path: Path) -> bool:
 
 def _is_data(file: Path) -> bool:
     return bool(names.format_of(file) or names.is_archive(file)) and not names.is_about(file)
-
-
-def _matches(name: str, pattern: str) -> bool:
-    name, pattern = name.casefold(), pattern.casefold()
-    return name == pattern or fnmatchcase(name, pattern)

@@ -17,7 +17,7 @@ from sqldecomp.errors import unknown
 from sqldecomp.model import limits
 from sqldecomp.model.columns import as_list
 from sqldecomp.model.tree import Basis, Cost, Sample
-from sqldecomp.publish.tree import Tree
+from sqldecomp.publish.tree import UserTree
 from sqldecomp.sources.connections import files_of
 from sqldecomp.sources.opening import TableOptions, open_surveyed, query_file
 from sqldecomp.splitting.estimates import scale_up
@@ -55,7 +55,7 @@ def read_request(options: SplitOptions) -> tuple[SplitRequest, TableOptions]:
     return SplitRequest(**asked), cast(TableOptions, rest)
 
 
-def split(source: object, table: str | None = None, **options: Unpack[SplitOptions]) -> Tree:
+def split(source: object, table: str | None = None, **options: Unpack[SplitOptions]) -> UserTree:
     """Split a table into homogeneous segments, counting inside its database.
 
     `source` is a URL, `env:NAME`, a DuckDB file, a data file or glob, a SQLAlchemy Engine, a
@@ -103,7 +103,9 @@ def _saved_options(options: SplitOptions) -> dict[str, Any]:
     )
 
 
-def grow_tree(surveyed: SurveyedTable, settings: SplitSettings, *, estimate: bool = False) -> Tree:
+def grow_tree(
+    surveyed: SurveyedTable, settings: SplitSettings, *, estimate: bool = False
+) -> UserTree:
     """Run a method on a table that is open and surveyed."""
     surveyed = surveyed.with_tags(settings.by)
     estimated = estimate and surveyed.sampled
@@ -125,7 +127,7 @@ def grow_tree(surveyed: SurveyedTable, settings: SplitSettings, *, estimate: boo
     table.verify(root)
 
     described = surveyed.described
-    tree = Tree(
+    tree = UserTree(
         source=described.source,
         method=settings.method.value,
         min_size=settings.min_size if by_values else settings.kind_size,
@@ -173,7 +175,7 @@ def _run_method(surveyed: SurveyedTable, table: SqlCounter, settings: SplitSetti
     return grow(table, surveyed.sample, surveyed.surveys, settings)
 
 
-def _notes(tree: Tree, settings: SplitSettings) -> list[str]:
+def _notes(tree: UserTree, settings: SplitSettings) -> list[str]:
     notes = []
     found, size = len(tree.root.named_leaves()), tree.min_size
     if tree.rows < 2 * size and not tree.root.children:

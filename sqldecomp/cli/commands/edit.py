@@ -12,7 +12,7 @@ from sqldecomp.ingest.options import FileOptions
 from sqldecomp.maintain.diff.api import diff
 from sqldecomp.maintain.edit import api
 from sqldecomp.publish.models.options import Request
-from sqldecomp.publish.tree import Tree
+from sqldecomp.publish.tree import UserTree
 
 
 @with_file_options
@@ -70,7 +70,7 @@ def edit(
       sqldecomp edit tree.json shop.duckdb --split purchase --by device
       sqldecomp edit tree.json shop.duckdb --add "large=amount > 100" -o new.json
     """
-    before, settings = Tree.open(tree), Request.of(tree, None).options.settings
+    before, settings = UserTree.open(tree), Request.of(tree, None).options.settings
     with console.progress_bar() as progress:
         edited = api.edit(
             tree,

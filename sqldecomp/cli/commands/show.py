@@ -8,14 +8,14 @@ from typer import Argument, Option
 
 from sqldecomp.cli import console, options
 from sqldecomp.errors import InputError
-from sqldecomp.model import tree as core
 from sqldecomp.model.privacy import QUOTED, quoted_note
+from sqldecomp.model.tree import Tree
 from sqldecomp.publish import overview, terminal
 from sqldecomp.publish import tree as trees
 from sqldecomp.publish.exceptions import exceptions
 from sqldecomp.publish.models import unread
 from sqldecomp.publish.sentences import description
-from sqldecomp.publish.tree import Tree
+from sqldecomp.publish.tree import UserTree
 
 if TYPE_CHECKING:
     from sqldecomp.comparing.result import Comparison
@@ -42,7 +42,7 @@ def show(
             raise InputError("--json and --format both choose the output; leave out one")
         console.write(trees.show(tree, segment, format=format) + "\n")
         return
-    opened = Tree.open(tree)
+    opened = UserTree.open(tree)
     if segment is None:
         _print_result(opened, json, terminal.described_view)
         # The saved note names only the first of many columns.
@@ -62,21 +62,23 @@ def show(
 
 
 def print_tree(
-    tree: Tree, json: bool, view: Callable[[Tree, int], RenderableType] = overview.tree_view
+    tree: UserTree, json: bool, view: Callable[[UserTree, int], RenderableType] = overview.tree_view
 ) -> None:
     _print_result(tree, json, view)
     print_notes(tree)
 
 
-def _print_result(tree: Tree, json: bool, view: Callable[[Tree, int], RenderableType]) -> None:
+def _print_result(
+    tree: UserTree, json: bool, view: Callable[[UserTree, int], RenderableType]
+) -> None:
     if json:
         console.write(tree.to_json())
     else:
         console.show(view(tree, console.results().width))
 
 
-def print_notes(tree: "core.Tree | Comparison") -> None:
+def print_notes(tree: "Tree | Comparison") -> None:
     console.say_all(f"Set aside {name}: {reason}." for name, reason in tree.set_aside.items())
     console.say_all(tree.notes)
-    if isinstance(tree, core.Tree):
+    if isinstance(tree, Tree):
         console.say_all(unread.summary(tree))

@@ -15,10 +15,10 @@ from sqldecomp.counting.survey.values import MAX_LABEL_LENGTH, MAX_TYPES, values
 from sqldecomp.documents import casts
 from sqldecomp.documents.choosing import Meaning
 from sqldecomp.errors import InputError, unsteady
-from sqldecomp.model.columns import Column, Role, by_column
+from sqldecomp.model.columns import Column, Part, Role, by_column
 from sqldecomp.model.limits import QUOTE_MIN_SHARE
 from sqldecomp.model.names import name_words
-from sqldecomp.model.paths import WRAPPERS, flagged, last_steps, plain_name
+from sqldecomp.model.paths import WRAPPERS, last_steps, plain_name
 from sqldecomp.model.personal.columns import holds_personal_values
 from sqldecomp.model.personal.forms import VERSIONED
 from sqldecomp.model.personal.kind_names import (
@@ -108,7 +108,7 @@ def _may_be_code(column: Column) -> bool:
 
 def _is_keyed(column: Column) -> bool:
     named = bool(_KEY_WORDS & {*name_words(plain_name(column))[-1:]})
-    return named and (_may_be_code(column) or column.name.endswith("#mean"))
+    return named and (_may_be_code(column) or column.part is Part.MEAN)
 
 
 def holds_types(column: Column, survey: Survey) -> bool:
@@ -147,7 +147,7 @@ def confirmed(column: Column, root: Node) -> Column:
     tally = root.tallies[column.name]
     constant = tally.present in (0, 1, tally.top, *tally.values.values())
     # Too few rows to have their value named can't show that it is one; a flag's always is.
-    if column.role is not Role.CONSTANT or constant or flagged(column):
+    if column.role is not Role.CONSTANT or constant or column.is_flag:
         return column
     if holds_personal_values(column, tally.values, distinct=tally.present):
         return replace(column, role=Role.IDENTIFIER)

@@ -21,14 +21,14 @@ from sqldecomp.maintain.news.api import News
 from sqldecomp.maintain.periods.window import Moment, Window
 from sqldecomp.maintain.recount import finished
 from sqldecomp.maintain.reopening import Reopened, reopen
-from sqldecomp.model import tree as core
 from sqldecomp.model.history import ENOUGH_DAYS
+from sqldecomp.model.tree import Tree
 from sqldecomp.progress import Progress
 from sqldecomp.prose import moment, plural
 from sqldecomp.publish.models.names import ModelNames
 from sqldecomp.publish.models.options import Options, Request
 from sqldecomp.publish.models.plan import Plan
-from sqldecomp.publish.tree import Tree
+from sqldecomp.publish.tree import UserTree
 from sqldecomp.sources.connections import no_database
 from sqldecomp.sqlgen.spelling import respelled
 
@@ -50,7 +50,7 @@ class Check(Outcome):
 
 
 def check(
-    tree: Tree | PathLike,
+    tree: UserTree | PathLike,
     source: object,
     table: str | None = None,
     *,
@@ -81,7 +81,7 @@ def check(
     the window, if one is given.
     """
     window = Window.of(where, since, until, last, time)
-    if accept and isinstance(tree, Tree):
+    if accept and isinstance(tree, UserTree):
         raise InputError("accept needs the tree's path; or save the result's `today` yourself")
     if not views and (schema or prefix):
         raise InputError("--schema and --prefix say where the views are; add --views")
@@ -114,7 +114,7 @@ def check(
         if news and today and findings:
             findings = _tracer(opened, news, today, made, table).traced(findings)
 
-    if accept and today and not isinstance(tree, Tree):
+    if accept and today and not isinstance(tree, UserTree):
         today.save(tree)
     saved, accepted = opened.as_saved, accept and today is not None
     notes = [*opened.data.read.notes, *policy.notes(saved), *_why_notes(news, findings)]
@@ -122,7 +122,7 @@ def check(
 
 
 def _plan(
-    opened: Reopened, tree: core.Tree, columns: Sequence[str], made: Options, table: str | None
+    opened: Reopened, tree: Tree, columns: Sequence[str], made: Options, table: str | None
 ) -> Plan:
     dialect = opened.session.dialect
     names = ModelNames.of(tree, dialect, made.prefix, table, made.settings.model_words)
@@ -140,7 +140,9 @@ def _of_views(
     return view_findings(opened.session, opened.catalog, plan, whole, schema)
 
 
-def _tracer(opened: Reopened, news: News, today: Tree, made: Options, table: str | None) -> Tracer:
+def _tracer(
+    opened: Reopened, news: News, today: UserTree, made: Options, table: str | None
+) -> Tracer:
     # Which row of a key is kept changes no name, and its column may be what has vanished.
     made = replace(made, unique_key=(), loaded_at=None, shared_children=False)
     plan = _plan(opened, today, today.source.columns, made, table)

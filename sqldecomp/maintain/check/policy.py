@@ -1,6 +1,5 @@
 """Which findings fail, by the options and by `check` in the settings."""
 
-import fnmatch
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
@@ -10,7 +9,7 @@ from sqldecomp.errors import InputError, unknown
 from sqldecomp.maintain.drift import Bounds
 from sqldecomp.maintain.finding import NAMES, Finding
 from sqldecomp.maintain.news.typed import lies_in, reading
-from sqldecomp.model.columns import as_list
+from sqldecomp.model.columns import as_list, fits
 from sqldecomp.model.history import now
 from sqldecomp.model.limits import parse_bound
 from sqldecomp.model.tree import Node, Tree
@@ -55,7 +54,7 @@ class Ignore:
 
     def fits_node(self, node: Node) -> bool:
         """A branch stands for all below it."""
-        is_own = any(_matches(node.name, pattern) for pattern in self.segments)
+        is_own = any(fits(node.name, pattern) for pattern in self.segments)
         return is_own or bool(node.parent and self.fits_node(node.parent))
 
     def _fits_key(self, key: str, nodes: Sequence[Node]) -> bool:
@@ -63,15 +62,11 @@ class Ignore:
         typed = (t.output.name for n in nodes for t in reading(n.outputs, [key]) if t.key == key)
         names = [key, *typed]
         patterns = [pattern.replace("[]", "") for pattern in self.columns]
-        return any(lies_in(name, p) or _matches(name, p) for name in names for p in patterns)
+        return any(lies_in(name, p) or fits(name, p) for name in names for p in patterns)
 
     def _names_the_old_key(self, finding: Finding, nodes: Sequence[Node]) -> bool:
         is_renamed = finding.kind == "renamed key"
         return is_renamed and any(self._fits_key(key, nodes) for key in finding.subjects)
-
-
-def _matches(name: str, pattern: str) -> bool:
-    return name == pattern or fnmatch.fnmatchcase(name.casefold(), pattern.casefold())
 
 
 @dataclass(frozen=True)

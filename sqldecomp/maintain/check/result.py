@@ -7,7 +7,7 @@ from typing import Any
 from sqldecomp.maintain.check.findings import homogeneity_as_saved
 from sqldecomp.maintain.drift import Bounds
 from sqldecomp.maintain.finding import Finding
-from sqldecomp.publish.tree import Tree
+from sqldecomp.publish.tree import UserTree
 
 _PERMANENT = ("partition", "view")
 """The findings that new figures do not mend."""
@@ -15,8 +15,8 @@ _PERMANENT = ("partition", "view")
 
 @dataclass(frozen=True, repr=False)
 class Outcome:
-    saved: Tree
-    today: Tree | None
+    saved: UserTree
+    today: UserTree | None
     """The same rules and names with today's figures. None if the rules could not be run."""
     findings: list[Finding]
     bounds: Bounds

@@ -8,7 +8,7 @@ from sqldecomp.maintain.diff import changes, pairing, wording
 from sqldecomp.maintain.diff.changes import Changes
 from sqldecomp.publish.models.options import Request
 from sqldecomp.publish.settings.file import Settings, settings_of
-from sqldecomp.publish.tree import Tree, as_tree
+from sqldecomp.publish.tree import UserTree, as_tree
 
 
 @dataclass(frozen=True, repr=False)
@@ -29,8 +29,8 @@ class Diff(Changes):
 
 
 def diff(
-    old: Tree | PathLike,
-    new: Tree | PathLike,
+    old: UserTree | PathLike,
+    new: UserTree | PathLike,
     *,
     prefix: str | None = None,
     children: bool | None = None,

@@ -24,13 +24,13 @@ from sqldecomp.model.columns import as_list
 from sqldecomp.overwriting import check_outputs
 from sqldecomp.progress import Progress
 from sqldecomp.prose import listing
-from sqldecomp.publish.tree import Tree, as_tree, tree_sort
+from sqldecomp.publish.tree import UserTree, as_tree, tree_sort
 from sqldecomp.sources.connections import files_of
 from sqldecomp.splitting.settings import Method, SplitRequest
 
 
 def edit(
-    tree: Tree | PathLike,
+    tree: UserTree | PathLike,
     source: object,
     table: str | None = None,
     *,
@@ -56,7 +56,7 @@ def edit(
     log_sql: PathLike | None = None,
     progress: Progress | None = None,
     **options: Unpack[FileOptions],
-) -> Tree:
+) -> UserTree:
     """Return the tree with these edits, in the order of the keywords, and with today's figures.
 
     The options from `method` to `exact` steer `split`. Without that, `exclude` and `kinds` are
@@ -72,7 +72,7 @@ def edit(
             "--exclude"
         )
     saved = as_tree(tree)
-    target = output or (None if isinstance(tree, Tree) else tree)
+    target = output or (None if isinstance(tree, UserTree) else tree)
     force = options.get("force", False)
     check_outputs((target, tree_sort), (log_sql, log_file), sources=files_of(source), force=force)
     for_kinds = as_list(by) or weights or structure_weight not in (None, {})

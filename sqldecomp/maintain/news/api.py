@@ -14,17 +14,16 @@ from sqldecomp.maintain.periods.past import Past
 from sqldecomp.maintain.periods.stretches import span_of
 from sqldecomp.maintain.recount import counted
 from sqldecomp.maintain.reopening import Reopened
-from sqldecomp.model import tree as core
 from sqldecomp.model.limits import QUOTE_MIN_ROWS
 from sqldecomp.model.rules import plain_conditions
-from sqldecomp.model.tree import Node
+from sqldecomp.model.tree import Node, Tree
 from sqldecomp.prose import listing, percent, plural
-from sqldecomp.publish.tree import Tree
+from sqldecomp.publish.tree import UserTree
 
 
 @dataclass(frozen=True)
 class News:
-    counted: Tree
+    counted: UserTree
     """With today's columns and figures, and not yet `finished`."""
     surveyed: SurveyedTable
     past: Past
@@ -61,7 +60,7 @@ def find_news(
     return News(today, surveyed, past, findings, [*_retired(past, today)], keys, strings)
 
 
-def _finding(kind: NewKind, saved: core.Tree, today: Tree) -> Finding:
+def _finding(kind: NewKind, saved: Tree, today: UserTree) -> Finding:
     message = (
         f"new kind {kind.node.name} ({kind.label}), with {plural(kind.rows, 'row')} "
         f"({percent(kind.rows, today.rows)})"
@@ -73,7 +72,7 @@ def _finding(kind: NewKind, saved: core.Tree, today: Tree) -> Finding:
     return Finding("new kind", message, is_new, kind.holder, column, kind.rows, marks=kind.mark)
 
 
-def _retired(past: Past, today: Tree) -> Iterator[Finding]:
+def _retired(past: Past, today: UserTree) -> Iterator[Finding]:
     """Find the segments whose rows have stopped coming, and mark them."""
     saved = past.saved
     pairs = segment_pairs(saved, today)

@@ -9,7 +9,6 @@ from sqldecomp.counting.sql_counter import SqlCounter, count_rules
 from sqldecomp.maintain.drift import Shift
 from sqldecomp.maintain.finding import Finding
 from sqldecomp.maintain.news.typed import lies_in, typed_in
-from sqldecomp.model import paths
 from sqldecomp.model.columns import Column, Reading
 from sqldecomp.model.conditions import Condition
 from sqldecomp.model.limits import QUOTE_MIN_ROWS
@@ -48,8 +47,8 @@ class _KeyShift:
         return f"{plural(shift.today, self.unit)} ({percent(shift.today, shift.today_of)})"
 
     def lies_in(self, outer: "_KeyShift") -> bool:
-        if self.columns:
-            return paths.lies_in(self.columns[0], outer.name)
+        if self.columns and outer.columns and self is not outer:
+            return self.columns[0].lies_in(outer.columns[0])
         return lies_in(self.name, outer.name)
 
 

@@ -18,7 +18,7 @@ from sqldecomp.maintain.update.closing import lacks_other, with_other
 from sqldecomp.maintain.update.columns import column_changes, parted_keys
 from sqldecomp.progress import Progress
 from sqldecomp.publish.models.unread import summary
-from sqldecomp.publish.tree import Tree, tree_sort
+from sqldecomp.publish.tree import UserTree, tree_sort
 from sqldecomp.sources.connections import files_of
 
 _OF_THE_RUN = ("notes", "sample", "cost", "checksum")
@@ -26,7 +26,7 @@ _OF_THE_RUN = ("notes", "sample", "cost", "checksum")
 
 @dataclass(frozen=True)
 class Updated:
-    tree: Tree
+    tree: UserTree
     changed: bool
     changes: list[str]
     notes: list[str]
@@ -34,7 +34,7 @@ class Updated:
 
 
 def update(
-    tree: Tree | PathLike,
+    tree: UserTree | PathLike,
     source: object,
     table: str | None = None,
     *,
@@ -44,7 +44,7 @@ def update(
     log_sql: PathLike | None = None,
     progress: Progress | None = None,
     **options: Unpack[FileOptions],
-) -> Tree:
+) -> UserTree:
     """Keep every name and rule, take in new kinds, columns and keys, and refresh the figures.
 
     The result is saved to `output`, or else to `tree` if that is a path. Its `notes` say what
@@ -55,7 +55,7 @@ def update(
 
 
 def run_update(
-    tree: Tree | PathLike,
+    tree: UserTree | PathLike,
     source: object,
     table: str | None,
     window: Window,
@@ -64,7 +64,7 @@ def run_update(
     progress: Progress | None,
     options: FileOptions,
 ) -> Updated:
-    target = output or (None if isinstance(tree, Tree) else tree)
+    target = output or (None if isinstance(tree, UserTree) else tree)
     force = options.get("force", False)
     # TREE itself is judged when it is opened, which says what is wrong with it.
     outputs = (target, tree_sort if output else lambda _: None), (log_sql, log_file)
@@ -102,7 +102,7 @@ def run_update(
     return Updated(today, changed, changes, notes)
 
 
-def _content(tree: Tree) -> dict[str, Any]:
+def _content(tree: UserTree) -> dict[str, Any]:
     return {key: value for key, value in tree.to_dict().items() if key not in _OF_THE_RUN}
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 
 from sqldecomp.model import paths
-from sqldecomp.model.columns import Column
+from sqldecomp.model.columns import Column, Part
 from sqldecomp.model.limits import QUOTE_MIN_ROWS
 from sqldecomp.model.names import name_words
 from sqldecomp.model.personal.column_names import (
@@ -37,7 +37,7 @@ _EPOCH = re.compile(r"(?:1\d|2[01])\d{8}(?:\d{3}){0,3}")
 
 def holds_personal_values(column: Column, seen: Mapping[Value, int], distinct: int) -> bool:
     """Judge the column by its name and by the values that were fetched, each with its rows."""
-    if column.type is Type.BOOLEAN or column.name.endswith(("#count", "#size")):
+    if column.type is Type.BOOLEAN or column.part is Part.COUNT:
         return False
     name, texts = paths.plain_name(column), [value.text for value in seen]
     if column.type in TIMES:

@@ -8,6 +8,7 @@ from msgspec import Meta, Struct, convert, field
 
 from sqldecomp.model.columns import Column
 from sqldecomp.model.history import Repeats
+from sqldecomp.model.paths import read_name
 from sqldecomp.model.tree import Cost, Sample
 from sqldecomp.model.tree_file.figures import SavedFigures
 from sqldecomp.model.tree_file.rules import SavedRule
@@ -19,7 +20,7 @@ AS_THE_TREE_HAS_THEM = (
     *("notes", "waiting", "repeats"),
 )
 _SAVED_AS = {"role": "kind", "role_given": "kind_given"}
-_NOT_SAVED = ("collation", "in_document", "deep")
+_NOT_SAVED = ("collation", "in_document", "deep", "flat")
 _ONLY_IF_SET = ("stray_paths", "decodes", "quotes_numbers")
 
 
@@ -75,4 +76,5 @@ def read_column(data: Json) -> Column:
         tuple(parse(column.type, text) for text in convert(data.get(key, []), list[str]))
         for key in ("edges", "nulls")
     )
-    return replace(column, edges=edges, nulls=nulls)
+    flat = column.flat if column.path else read_name(column.name)
+    return replace(column, edges=edges, nulls=nulls, flat=flat)

@@ -16,7 +16,7 @@ from sqldecomp.publish.dbt.project import PROJECT_FILE, Project, SourceTable
 from sqldecomp.publish.figures import counted_rows
 from sqldecomp.publish.models.options import Options, Request
 from sqldecomp.publish.source_tables import tables_of
-from sqldecomp.publish.tree import Tree, as_tree
+from sqldecomp.publish.tree import UserTree, as_tree
 from sqldecomp.publish.views import policies
 from sqldecomp.sqlgen.dialect import get_dialect
 from sqldecomp.sqlgen.json_paths import bound_late
@@ -45,7 +45,7 @@ class DbtChanges:
 
 
 def dbt(
-    tree: Tree | PathLike,
+    tree: UserTree | PathLike,
     directory: PathLike,
     *,
     source: str | None = None,
@@ -116,7 +116,7 @@ def _check_options(options: Options) -> None:
         raise InputError("--declare-source and --ref exclude each other; choose one")
 
 
-def _write(tree: Tree, directory: Path, options: Options) -> DbtChanges:
+def _write(tree: UserTree, directory: Path, options: Options) -> DbtChanges:
     given, declare_source = (
         given_origin(tree.source, options.source, options.ref),
         options.declare_source,

@@ -15,7 +15,7 @@ from sqldecomp.publish.fields.dictionary import MARK, dictionary
 from sqldecomp.publish.fields.json_schema import DIALECT, MADE_BY, json_schema
 from sqldecomp.publish.fields.listing import Fields
 from sqldecomp.publish.models.options import Request
-from sqldecomp.publish.tree import Tree, as_tree
+from sqldecomp.publish.tree import UserTree, as_tree
 
 _JSON_START = r"\s*".join(map(re.escape, ["{", '"$schema":', f'"{DIALECT}",', '"$comment":']))
 _SORTS = {
@@ -26,7 +26,7 @@ _SORTS = {
 
 @overload
 def schema(
-    tree: Tree | PathLike,
+    tree: UserTree | PathLike,
     column: str | None = None,
     *,
     format: Literal["json"] = "json",
@@ -38,7 +38,7 @@ def schema(
 
 @overload
 def schema(
-    tree: Tree | PathLike,
+    tree: UserTree | PathLike,
     column: str | None = None,
     *,
     format: str,
@@ -49,7 +49,7 @@ def schema(
 
 
 def schema(
-    tree: Tree | PathLike,
+    tree: UserTree | PathLike,
     column: str | None = None,
     *,
     format: str = "json",
@@ -81,7 +81,7 @@ def as_text(made: dict[str, Any] | str) -> str:
     return made if isinstance(made, str) else json.dumps(made, indent=2, ensure_ascii=False) + "\n"
 
 
-def _documents(tree: Tree, column: str | None) -> str:
+def _documents(tree: UserTree, column: str | None) -> str:
     """Choose among the opened columns."""
     keyed = (key.base for key in tree.columns if key.path)
     opened = list(dict.fromkeys([*tree.source.documents, *keyed]))

@@ -10,7 +10,7 @@ from sqldecomp.files import PathLike
 from sqldecomp.publish.models.options import Request
 from sqldecomp.publish.report.page import framed, page_sort
 from sqldecomp.publish.report.tree_page import tree_page
-from sqldecomp.publish.tree import Tree, as_tree
+from sqldecomp.publish.tree import UserTree, as_tree
 
 
 @runtime_checkable
@@ -39,7 +39,7 @@ class Report:
 
 
 def report(
-    subject: Tree | HasPage | PathLike,
+    subject: UserTree | HasPage | PathLike,
     output: PathLike | None = None,
     *,
     settings: PathLike | None = None,

@@ -9,8 +9,7 @@ from typing import Any
 
 from sqlglot import exp
 
-from sqldecomp.model import paths
-from sqldecomp.model.columns import Column, Reading
+from sqldecomp.model.columns import Column
 from sqldecomp.model.conditions import Condition
 from sqldecomp.model.facts import facts_of
 from sqldecomp.model.phrases import series, span_words, value_words
@@ -85,11 +84,6 @@ def _load_command(tree: Tree) -> str | None:
     return f"sqldecomp load FILE data.duckdb --table {shlex.quote(source.table)}"
 
 
-def _is_helper(column: Column) -> bool:
-    """Tell a column that only says whether an element exists, or how many parts it has."""
-    return column.reading is not Reading.VALUE or bool(paths.flagged(column))
-
-
 def _column(tree: Tree, column: Column) -> dict[str, Any]:
     everywhere = tree.root.tallies[column.name]
     alone = bin_values(column, everywhere) if column.edges else []
@@ -97,7 +91,7 @@ def _column(tree: Tree, column: Column) -> dict[str, Any]:
     return {
         "name": full_name(tree, column.name),
         "stored": column.name,
-        "helps": full_name(tree, column.group) if _is_helper(column) else None,
+        "helps": full_name(tree, column.group) if column.is_helper else None,
         "isKey": bool(column.path),
         "edges": [value_words(column, edge) for edge in column.edges],
         "places": _places(column),
@@ -187,7 +181,7 @@ def _facts(tree: Tree, node: Node) -> dict[str, Any]:
         "constant": [
             full_name(tree, column.name) + (f": {value_words(column, value)}" if value else "")
             for column, value in facts.constant.items()
-            if not _is_helper(column)
+            if not column.is_helper
         ],
     }
 

@@ -9,7 +9,7 @@ from sqldecomp.publish.models.options import Request
 from sqldecomp.publish.models.plan import Plan, refuse_long_view
 from sqldecomp.publish.source_tables import TableName, tables_of
 from sqldecomp.publish.text import printable
-from sqldecomp.publish.tree import Tree, as_tree
+from sqldecomp.publish.tree import UserTree, as_tree
 from sqldecomp.publish.views import ddl, policies
 from sqldecomp.publish.views.marker import SEARCH_PATH, Marker
 from sqldecomp.publish.views.writer import ViewChanges, ViewWriter
@@ -24,7 +24,7 @@ from sqldecomp.sqlgen.usersql import name_parts
 
 
 def sql(
-    tree: Tree | PathLike,
+    tree: UserTree | PathLike,
     dialect: str | None = None,
     *,
     document_type: str | None = None,
@@ -106,7 +106,7 @@ def _seen_from(schema: str | None, tables: list[TableName]) -> tuple[TableName, 
 
 
 def views(
-    tree: Tree | PathLike,
+    tree: UserTree | PathLike,
     source: object,
     *,
     table: str | None = None,

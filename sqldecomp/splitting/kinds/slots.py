@@ -7,7 +7,6 @@ import numpy as np
 from sqldecomp.counting.shapes import Fillings, Slot, count_shapes
 from sqldecomp.counting.sql_counter import SqlCounter
 from sqldecomp.counting.survey.columns import Survey
-from sqldecomp.model import paths
 from sqldecomp.model.columns import Column, Reading
 from sqldecomp.model.placeholders import is_blank, placeholders_among
 from sqldecomp.model.values import Value
@@ -47,7 +46,7 @@ def every_slot(surveys: Mapping[Column, Survey], rows: int, *, doubtful: bool) -
 def telling_slots(filled: Mapping[Slot, int], rows: int) -> list[Slot]:
     filled = {slot: count for slot, count in filled.items() if 1 < count < rows}
     # A name that was cut is too deep to tell what it lies in.
-    whole = {slot: count for slot, count in filled.items() if not paths.is_cut(slot.column.name)}
+    whole = {slot: count for slot, count in filled.items() if not slot.column.flat.cut}
     # What lies inside an optional element tells its variants apart, and not the table's kinds.
     slots = _outermost(whole, _ENVELOPE_SHARE * rows)
     kept = set(sorted(slots, key=lambda slot: -filled[slot])[:_MAX_SLOTS])
@@ -70,31 +69,25 @@ def _placeholders(survey: Survey, rows: int, doubtful: bool) -> tuple[Value, ...
 
 def _outermost(filled: Mapping[Slot, int], envelope: float) -> list[Slot]:
     """Leave out what lies in an element, unless that is an envelope or a choice among its parts."""
-    elements = {slot: path for slot in filled if (path := _element_told_by(slot.column))}
-    parts: dict[str, list[int]] = {}
-    for slot, path in elements.items():
-        parts.setdefault(path.rpartition(".")[0], []).append(filled[slot])
+    # The length of a list of pairs tells its presence, as a flag does.
+    elements = [s for s in filled if s.column.is_flag or s.column.reading is Reading.COUNT]
+    parts: dict[tuple[str, ...], list[int]] = {}
+    for slot in elements:
+        parts.setdefault(slot.column.way[:-1], []).append(filled[slot])
     closed = {
         slot
-        for slot, path in elements.items()
-        if filled[slot] < envelope
-        and not (len(parts.get(path, ())) > 1 and sum(parts[path]) == filled[slot])
+        for slot in elements
+        for own in [parts.get(slot.column.way, ())]
+        if filled[slot] < envelope and not (len(own) > 1 and sum(own) == filled[slot])
     }
     return [
         slot
         for slot in filled
         if not any(
-            outer is not slot
-            and (outer in closed or filled[outer] == filled[slot])
-            and paths.lies_in(slot.column, path)
-            for outer, path in elements.items()
+            (outer in closed or filled[outer] == filled[slot]) and slot.column.lies_in(outer.column)
+            for outer in elements
         )
     ]
-
-
-def _element_told_by(column: Column) -> str | None:
-    """Name the element whose presence it tells: by a flag, or by the length of a list of pairs."""
-    return column.group if column.reading is Reading.COUNT else paths.flagged(column)
 
 
 def shapes_of(counter: SqlCounter, slots: Sequence[Slot]) -> Shapes | None:

@@ -18,7 +18,7 @@ from sqldecomp.ingest.records.flat.schema import FlatPath, FlatSchema
 from sqldecomp.ingest.texts.forms import FormCounts, TextForm, count_forms
 from sqldecomp.ingest.texts.types import NUMERIC, Conversion, choose_types, kept_type
 from sqldecomp.model import paths
-from sqldecomp.model.paths import Part
+from sqldecomp.model.columns import Part
 from sqldecomp.model.read_options import Earlier, ReadOptions
 from sqldecomp.model.values import NUMBERS, Type
 from sqldecomp.sqlgen import build
@@ -65,7 +65,7 @@ class FlatColumns:
         self.cut_paths = {
             stem: paths.spelled_out(path.steps)
             for path, stem in stems.items()
-            if paths.is_cut(stem)
+            if paths.read_name(stem).cut
         }
         extraction = Extraction(schema.kept, records.from_json)
         self.rows: Expr = extraction.rows(records.rows())

@@ -8,7 +8,6 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from fnmatch import fnmatchcase
 from itertools import chain
 
 from sqldecomp.documents.addresses import SCALARS, Address
@@ -17,8 +16,9 @@ from sqldecomp.documents.wrappers import SLOTS
 from sqldecomp.ingest.records import limits
 from sqldecomp.ingest.records.flat.census import PathCounts
 from sqldecomp.model import paths
+from sqldecomp.model.columns import Part, matches
 from sqldecomp.model.maps import is_data_key
-from sqldecomp.model.paths import SIZE, Part, Steps
+from sqldecomp.model.paths import SIZE, Steps
 from sqldecomp.model.read_options import Earlier, Wanted
 from sqldecomp.prose import listing, plural
 
@@ -271,5 +271,5 @@ class FlatSchema:
 
 
 def _matches(path: FlatPath, patterns: Sequence[str], parts: Iterable[Part] = Part) -> bool:
-    names = [(paths.stem(path.steps) + part).casefold() for part in parts] if patterns else []
-    return any(n == p or fnmatchcase(n, p) for p in map(str.casefold, patterns) for n in names)
+    names = [paths.stem(path.steps) + part for part in parts] if patterns else []
+    return any(matches(pattern, names) for pattern in patterns)

@@ -22,8 +22,8 @@ from sqldecomp.ingest.records.flat.schema import FlatSchema
 from sqldecomp.ingest.texts.forms import decimal_type
 from sqldecomp.ingest.texts.types import WIDER, remarks
 from sqldecomp.model import paths
+from sqldecomp.model.columns import Part
 from sqldecomp.model.limits import key_floor
-from sqldecomp.model.paths import Part
 from sqldecomp.model.read_options import Earlier, Read, ReadOptions
 from sqldecomp.model.values import Type
 from sqldecomp.prose import listing
