@@ -39,6 +39,11 @@ VALUES = {"text": "string_value", "decimal": "number_value", "boolean": "boolean
 """The column that `typed` gives for each of these templates."""
 
 
+def goes_deep(dialect: Dialect) -> bool:
+    """Tell an engine on which the deeper levels of a walk nest no further SELECTs in all others."""
+    return "groupable" in dialect.json or "elements" in dialect.json
+
+
 @dataclass(frozen=True)
 class Walk:
     dialect: Dialect
@@ -88,7 +93,7 @@ class Walk:
             rest = partial(self.finished, levels=levels)
             return only_where(closed, rows, f"closed{levels}", rest, refs(self.columns))
         if "elements" in self.dialect.json:
-            return self._all_at_once(rows)
+            return self._all_at_once(rows, levels)
         now = min(levels, _LEVELS_AT_ONCE) if self.groups_nodes else levels
         for _ in range(now):
             rows = self._deeper(rows)
@@ -148,7 +153,7 @@ class Walk:
         assert self.dialect.row_hash
         return fill(self.dialect.row_hash, self.dialect, text=self._fill("as_written", value=array))
 
-    def _all_at_once(self, rows: Expr) -> exp.Select:
+    def _all_at_once(self, rows: Expr, levels: int) -> exp.Select:
         """Have the profile list each document's elements, and add their types and widths."""
         kept = [*self.carried, "times", "kind"]
         elements = fill(
@@ -156,7 +161,7 @@ class Walk:
             self.dialect,
             documents=build.subquery(rows, "documents"),
             carried=[build.field("documents", name) for name in kept],
-            depth=number(MAX_DEPTH),
+            depth=number(levels),
         )
         names = [*kept, "above", "member", "array_id", "place", "nest", "node"]
         elements.set("expressions", [*map(alias, elements.expressions, names)])

@@ -8,14 +8,20 @@ from sqlglot import exp
 from sqldecomp.engines.session import Session
 from sqldecomp.errors import InputError
 from sqldecomp.ingest import fitting, tables
+from sqldecomp.ingest.records.flat.writing import FlatRead
 from sqldecomp.ingest.staging import Staged, staged
+from sqldecomp.ingest.texts.forms import DECIMAL_DIGITS
 from sqldecomp.ingest.texts.types import WIDER
 from sqldecomp.model.columns import Column
+from sqldecomp.model.paths import DOCUMENT
 from sqldecomp.model.read_options import Earlier, Read, ReadOptions
 from sqldecomp.model.values import Type
 from sqldecomp.prose import listing
 from sqldecomp.sqlgen import build
 from sqldecomp.sqlgen.build import Expr
+
+_WIDEST_DECIMAL = f"DECIMAL({DECIMAL_DIGITS},"
+"""We make it with as many places as the first files need."""
 
 
 def append(
@@ -24,6 +30,10 @@ def append(
     """Add the rows, matching columns by name."""
     old = fitting.declared_columns(session, target)
     with staged(session, data, options, earlier) as new:
+        if isinstance(new.read, FlatRead):
+            # A table of an earlier release has no documents, and its old rows could get none.
+            left = {*new.read.lacking} | {DOCUMENT} - earlier.columns.keys()
+            new = replace(new, columns=[c for c in new.columns if c.name not in left])
         if not any(paired(new, old).values()):
             raise no_column_shared(old)
         notes = add_rows(new, target, old)
@@ -81,6 +91,9 @@ def add_rows(
         tables.retype(session, target, name, sql_type)
     for name, sql_type in added.items():
         tables.add_column(session, target, name, sql_type)
+    if isinstance(new.read, FlatRead) and new.read.implied:
+        settings = [build.same(build.column(name), v) for name, v in new.read.implied.items()]
+        session.execute(exp.Update(this=target.copy(), expressions=settings))
     lacking = [column.name for column in old if column.name not in values]
     dropped = [name for name in lacking if name in (free or ())]
     for name in dropped:
@@ -103,6 +116,8 @@ def add_rows(
 def _wider(new: Staged, column: Column, known: Column) -> exp.DataType | None:
     """Return a type that holds the new values, and under which every rule means the same."""
     dialect = new.session.dialect
+    if all(own.engine_type.startswith(_WIDEST_DECIMAL) for own in (known, column)):
+        return new.type_of(column) if _places(column) > _places(known) else None
     if known.type not in WIDER:
         return None
     for type in (known.type, WIDER[known.type]):
@@ -110,6 +125,10 @@ def _wider(new: Staged, column: Column, known: Column) -> exp.DataType | None:
         if new.fitter.fitted(column, wide):
             return tables.data_type(type, dialect)
     return None
+
+
+def _places(decimal: Column) -> int:
+    return int(decimal.engine_type.rstrip(")").rpartition(",")[2])
 
 
 def _never_filled(session: Session, target: exp.Table, known: Column) -> bool:
@@ -126,4 +145,8 @@ def _misfit(new: Staged, column: Column, known: Column, emptied: bool) -> InputE
     fix = "drop the table first" if emptied else "load all the files again with --replace"
     # What kept a column text is the cause, and names the option that helps.
     causes = (n for n in new.read.notes if n.startswith("Kept") and f" {column.name}" in n)
-    return fitting.misfit(known, column, ". ".join([fix, *causes]))
+    return InputError(
+        f"column {known.name} is {known.engine_type} in the table, which would change some of its "
+        f"new values ({column.engine_type}); mend them, alter the column, or "
+        + ". ".join([fix, *causes])
+    )

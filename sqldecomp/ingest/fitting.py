@@ -1,15 +1,14 @@
 """Whether new values stay the same in a table's column. Engines round them without a word."""
 
 import re
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from sqlglot import exp
 
 from sqldecomp.engines.describe import columns_of
 from sqldecomp.engines.session import Session
-from sqldecomp.errors import InputError
 from sqldecomp.ingest import tables
+from sqldecomp.ingest.texts.forms import DECIMAL_DIGITS
 from sqldecomp.model.columns import Column
 from sqldecomp.model.values import NUMBERS, Type
 from sqldecomp.sqlgen import build
@@ -19,8 +18,6 @@ from sqldecomp.sqlgen.relation import Relation
 UNTYPED = '"NULL"'
 """DuckDB's type for a column that a Parquet file or a frame gave none."""
 _DATES = {Type.DATE, Type.TIMESTAMP}
-_MOST_DIGITS = 38
-"""Those of DuckDB's widest DECIMAL."""
 
 
 def declared_columns(session: Session, target: exp.Table) -> list[Column]:
@@ -71,7 +68,7 @@ class Fitter:
         return value
 
     def _decimal(self, new: Column, digits: int, scale: int) -> Expr | None:
-        if 0 <= scale <= digits <= _MOST_DIGITS:
+        if 0 <= scale <= digits <= DECIMAL_DIGITS:
             return self._cast(new, self._type(f"DECIMAL({digits}, {scale})"))
         value = build.column(new.name)
         rounded = build.call("ROUND", value.copy(), build.number(scale))
@@ -94,34 +91,3 @@ class Fitter:
 
     def _type(self, text: str) -> exp.DataType:
         return exp.DataType.build(text, dialect=self.reader.dialect.name)
-
-
-def require_fit(
-    reader: Session, session: Session, target: exp.Table, values: Mapping[str, Expr], source: Expr
-) -> dict[str, Expr]:
-    """Return what each of the table's columns gets from the source. Refuse any change."""
-    named = build.select([build.named(v.copy(), name) for name, v in values.items()], source.copy())
-    fitter = Fitter(reader, session, Relation(reader.dialect, build.subquery(named, "t")))
-    known = {column.name: column for column in declared_columns(session, target)}
-    fitted = dict(values)
-    for new in columns_of(reader, fitter.rows):
-        # The records were read to fit the family of each type, but not its precision.
-        old = known[new.name]
-        if old.engine_type.upper() == session.dialect.column_types.get(new.type):
-            continue
-        if new.type is not Type.TEXT or old.type is Type.TEXT:
-            if (value := fitter.fitted(new, old)) is None:
-                raise misfit(old, new, "choose another --table")
-            fitted[new.name] = _of(value, values[new.name])
-    return fitted
-
-
-def _of(fitted: Expr, value: Expr) -> Expr:
-    return fitted.transform(lambda node: value.copy() if isinstance(node, exp.Column) else node)
-
-
-def misfit(known: Column, new: Column, last_fix: str) -> InputError:
-    return InputError(
-        f"column {known.name} is {known.engine_type} in the table, which would change some of "
-        f"its new values ({new.engine_type}); mend them, alter the column, or {last_fix}"
-    )

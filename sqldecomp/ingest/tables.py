@@ -19,6 +19,8 @@ from sqldecomp.sqlgen.dialect import Dialect
 _WRITING_MB = 400
 _COPIES = 20
 """Of the rows that are read at once, while their documents are taken apart."""
+_SECOND_WRITER_MB = 16
+"""For each column. DuckDB reckons 4, and gives a quarter of its limit to the writers."""
 
 
 def data_type(family: str, dialect: Dialect) -> exp.DataType:
@@ -145,9 +147,12 @@ def streaming(session: Session, columns: int, longest: int) -> Iterator[None]:
             session.execute(exp.Set(expressions=[exp.SetItem(this=change)]))
 
     # It would cache all that it has written. Each column has blocks of its own open.
-    # With several threads it copies each row once more to keep the order, which outweighs them.
     at_once = min(2048 * longest, max(32 << 20, 4 * longest)) >> 20
-    own = {"memory_limit": f"{_WRITING_MB + columns + _COPIES * at_once}MB"}
+    megabytes = _WRITING_MB + columns + _COPIES * at_once
+    own = {"memory_limit": f"{megabytes}MB"}
+    # Without room for a second writer, several threads only copy each row once more.
+    if megabytes < _SECOND_WRITER_MB * columns:
+        own["threads"] = "1"
     usual = {name: setting(session, name) for name in own}
     apply(own)
     try:

@@ -173,10 +173,8 @@ def _append(
             "choose another --table"
         )
     saved = earlier.options
-    if not found:
-        return appending.append(session, data, target, options, earlier)
-    again = _seen_before(session, target, found)
-    read = writing.write(session, found, target, options, earlier, append=True)
+    again = _seen_before(session, target, found) if found else []
+    read = appending.append(session, data, target, options, earlier)
     notes = [*read.notes]
     if saved.record and saved.record != read.options.record:
         notes.append(f"The earlier rows were read with --record {saved.record}.")

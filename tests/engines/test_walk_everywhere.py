@@ -6,6 +6,8 @@ import pytest
 
 import sqldecomp
 from sqldecomp.counting.cells import walked
+from sqldecomp.documents.walk import goes_deep
+from sqldecomp.sqlgen.dialect import get_dialect
 from tests.engines.test_json_everywhere import OTHERS, create, differences, figures
 from tests.support import EMULATED
 from tests.support.engines import DuckDB
@@ -25,8 +27,8 @@ def awkward(i):
 
 @pytest.mark.parametrize("other", OTHERS + EMULATED)
 def test_awkward_documents_are_counted_as_on_duckdb(other, request, tmp_path, monkeypatch):
-    # Only some engines go deeper.
-    monkeypatch.setattr(walked, "DEEPEST", walked.MAX_DEPTH)
+    if not goes_deep(get_dialect(request.getfixturevalue(other).dialect)):
+        monkeypatch.setattr(walked, "DEEPEST", walked.MAX_DEPTH)
     texts = [json.dumps(awkward(i), indent=i % 2 or None) for i in range(42)]
     texts += ['\n {"empty": {"n": 1}}', "[1, {}]", "7", "null", "{", "", None] * 2
     trees = []

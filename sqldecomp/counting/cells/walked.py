@@ -11,7 +11,7 @@ from sqldecomp.counting.cells.leaves import Leaves
 from sqldecomp.counting.cells.rows import labelled, spread
 from sqldecomp.counting.cells.scans import Scan
 from sqldecomp.documents import arrays, native, structures
-from sqldecomp.documents.walk import DEEPEST, MAX_DEPTH, Walk
+from sqldecomp.documents.walk import DEEPEST, MAX_DEPTH, Walk, goes_deep
 from sqldecomp.model.columns import Column, Reading
 from sqldecomp.model.tree import Node
 from sqldecomp.sqlgen import build
@@ -37,7 +37,7 @@ def walked(relation: Relation, scan: Scan, leaves: Leaves) -> Expr:
     starts: list[Expr] = [opened or walk.started(rows)]
     # Each level takes time to plan, even if no row gets there.
     depths = (type.depth for type in natives.values() if not type.is_flat)
-    most = DEEPEST if walk.groups_nodes and any(d.deep for d in placed.values()) else MAX_DEPTH
+    most = DEEPEST if goes_deep(dialect) and any(d.deep for d in placed.values()) else MAX_DEPTH
     levels = most if others else min(most, max(depths, default=0))
     if natives and not opened:
         starts = [walk.grouped(starts[0])]

@@ -15,7 +15,7 @@ from sqldecomp.documents.elements import Element, Explorer, Seen, Settled
 from sqldecomp.documents.looks import LONG_DOUBLES
 from sqldecomp.documents.native import native
 from sqldecomp.documents.structures import Structures
-from sqldecomp.documents.walk import MAX_DEPTH
+from sqldecomp.documents.walk import MAX_DEPTH, goes_deep
 from sqldecomp.model import limits
 from sqldecomp.model.columns import Column
 from sqldecomp.model.outputs.typed import Form
@@ -93,7 +93,7 @@ def keys_in(
     drawn.progress.start("Finding the keys")
     session, decoded, tried = drawn.session, {*settled.decoded}, set[Address]()
     drawn, counter, seen = _counted(drawn, to_walk(documents, decoded), floor)
-    if deep := _too_deep(seen) if "groupable" in session.dialect.json else set():
+    if deep := _too_deep(seen) if goes_deep(session.dialect) else set():
         drawn, counter, seen = _counted(drawn, to_walk(documents, decoded, deep=deep), floor)
     explorer, roots = _explored(seen, documents, settled)
     for _ in range(_STRINGS_WITHIN_STRINGS):

@@ -2,6 +2,8 @@
 
 import datetime
 import json
+from decimal import Decimal
+from pathlib import Path
 
 import pytest
 
@@ -47,6 +49,28 @@ def test_strings_stay_text_but_for_times(engine):
         "big": [2**63 - 1],
         "at": [datetime.datetime(2024, 1, 2, 3, 4)],
     }
+
+
+def test_a_comma_before_a_bracket_is_a_fault_only_outside_strings(duckdb):
+    load(duckdb, "t.jsonl", lines({"a": 'x,] \\",}'}), log_sql="log.sql")
+    assert "newline_delimited" not in Path("log.sql").read_text()
+    with pytest.raises(sqldecomp.InputError, match="line 1"):
+        load(duckdb, "u.jsonl", '{"a": "\\\\", "b": [1, ]}', table="u")
+
+
+def test_a_path_of_32_steps_has_its_column(duckdb):
+    record = 7
+    for _ in range(16):
+        record = {"in": [record]}
+    assert [7] in loaded(duckdb, "t.jsonl", lines(record)).values()
+
+
+@pytest.mark.parametrize(("name", "text"), [("t.jsonl", '{{"n": {}}}'), ("t.csv", "n\n{}\n")])
+def test_a_long_decimal_gets_the_places_of_later_files(duckdb, name, text):
+    numbers = ["12345678901234567.891", "0.12345"]
+    load(duckdb, name, text.format(numbers[0]))
+    assert "Widened n." in load(duckdb, name, text.format(numbers[1]), append=True).notes
+    assert duckdb.column("SELECT n FROM t") == [*map(Decimal, numbers)]
 
 
 def test_numbers_in_quotes_are_pointed_out(duckdb):

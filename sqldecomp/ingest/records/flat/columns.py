@@ -55,7 +55,7 @@ class FlatColumns:
         earlier: Earlier,
     ) -> None:
         known = self._known = earlier.columns
-        self.from_json = records.from_json
+        self._from_json = records.from_json
         self.columns: list[FlatColumn] = []
         self.misfits: dict[str, int] = {}
         """For each stem, the values that lack its column's type."""
@@ -80,7 +80,7 @@ class FlatColumns:
         for path in schema.kept:
             if path.is_size:
                 columns[stems[path]].forms[TextForm.INTEGER] += 1
-            elif self.from_json:
+            elif self._from_json:
                 self._apply_json_types(path, stems[path], columns[stems[path]].forms, types)
         self.conversions, self.options = choose_types(
             columns, types, given, earlier.options, sets_aside=True
@@ -117,7 +117,7 @@ class FlatColumns:
             self.misfits[stem] = misfits
         if path.is_size:
             signs = set()
-        elif path.nesting and self.from_json and not path.is_entry:
+        elif path.nesting and self._from_json and not path.is_entry:
             signs = signs | {Sign.UNEVEN}
         elif path.only_type == "object" and not taken.listed:
             signs = {Sign.BARE}
@@ -142,7 +142,7 @@ class FlatColumns:
         had = {part for part in Part if stem + part in self._known}
         valued = valued or Part.VALUE in had
         counted = Sign.UNEVEN in signs
-        if self.from_json:
+        if self._from_json:
             # Without a count, a key with no value is taken for null if the path has values,
             # and for an object if it has none.
             gains_values = valued and bool(had) and Part.VALUE not in had
