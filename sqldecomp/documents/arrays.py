@@ -16,7 +16,7 @@ from sqldecomp.documents.wrappers import KEY_FIELDS, VALUE_FIELDS
 from sqldecomp.sqlgen import build
 from sqldecomp.sqlgen.build import Expr, alias, number, ref, refs, string
 
-CELL = (*ADDRESS, "kind", "look", "width", *VALUES.values())
+CELL = (*ADDRESS, "node_type", "look", "width", *VALUES.values())
 COUNTS = ("times", "instances")
 REPEAT = 2**31 - 1
 """The place of an item that is known to repeat an earlier one's key."""
@@ -40,18 +40,15 @@ def cells(walk: Walk, rows: Expr, spread: Sequence[Expr]) -> exp.Select:
         keys = [*spread, *refs(["above", "member", "string_value"]), number_text]
         return _by_rows(walk, typed, [build.when(build.is_null(ref("place")), k) for k in keys])
     own = {"pair_key": build.cast(string(""), exp.DType.TEXT), "instances": ref("times")}
-    names = [*walk.carried, *CELL, *COUNTS]
-    outside = [alias(own[name], name) if name in own else ref(name) for name in names]
+    outside = refs([*walk.carried, *CELL, *COUNTS], own)
     return only_where(inside, typed, "elements", partial(_inside, walk), outside)
 
 
 def _inside(walk: Walk, rows: exp.Select) -> Expr:
     if LONE_KEY not in walk.carried:
         return _by_rows(walk, rows, [])
-    lone = build.select(
-        [exp.Star(), alias(ref(LONE_KEY), "item_key"), alias(number(1), "valued")],
-        build.subquery(rows.where(build.is_null(ref("array_id"))), "lone_items"),
-    )
+    keyed = [alias(ref(LONE_KEY), "item_key"), alias(number(1), "valued")]
+    lone = build.adding(keyed, rows.where(build.is_null(ref("array_id"))), "lone_items")
     in_lists = _by_rows(walk, rows.where(build.not_null(ref("array_id"))), [])
     return build.union_all([in_lists, _counted(walk, _in_roles(walk, lone, None))])
 
@@ -73,7 +70,7 @@ def _counted(walk: Walk, ranked: Expr) -> exp.Select:
     is_pair = [build.equals(ref("valued"), 1), build.any_of([is_first.copy(), _lies(ITEMS)])]
     keys = [*walk.carried, *CELL]
     counting = build.select(
-        [alias(changed[n], n) if n in changed else ref(n) for n in (*keys, *COUNTS)],
+        refs([*keys, *COUNTS], changed),
         build.subquery(ranked, "ranked_items"),
         where=build.any_of([_has_role(_ANY_ITEM), exp.Paren(this=build.all_of(is_pair))]),
     )
@@ -131,7 +128,7 @@ def _turn(pair_key: Expr, spread: Sequence[Expr]) -> Expr:
     # A pair is the first item of its list that has its key. Any other element counts for its row
     # at its first place.
     in_list = exp.Coalesce(this=ref("nest"), expressions=[string("")])
-    element = joined([ref("above"), ref("member"), ref("kind")])
+    element = joined([ref("above"), ref("member"), ref("node_type")])
     rival = joined([build.when(_has_role(_PAIR), in_list, element), pair_key])
     # A rank, since MariaDB goes through a whole partition again for each row's MIN.
     turn = _over(build.call("DENSE_RANK"), [ref("role"), rival, *spread])
@@ -141,7 +138,17 @@ def _turn(pair_key: Expr, spread: Sequence[Expr]) -> Expr:
 
 
 def _kept(walk: Walk) -> list[str]:
-    return [*walk.carried, "above", "member", "kind", "look", "array_id", "place", "nest", "times"]
+    return [
+        *walk.carried,
+        "above",
+        "member",
+        "node_type",
+        "look",
+        "array_id",
+        "place",
+        "nest",
+        "times",
+    ]
 
 
 def _over(function: Expr, keys: Sequence[Expr]) -> Expr:

@@ -93,7 +93,7 @@ def started(walk: Walk, document: Column, place: int, rows: Expr) -> list[Expr]:
     def as_walked(source: Expr, **given: Expr) -> Expr:
         outputs: dict[str, Expr] = {name: exp.Null() for name in walk.carried}
         outputs |= {"col": build.number(place), "leaf": ref("leaf"), "nest": no_nest()}
-        outputs["kind"] = fill(dialect.json["type"], dialect, node=ref("node"))
+        outputs["node_type"] = fill(dialect.json["type"], dialect, node=ref("node"))
         return walk.select(outputs | given, source)
 
     def opened(groups: Expr, address: Address) -> Expr:
@@ -108,7 +108,7 @@ def started(walk: Walk, document: Column, place: int, rows: Expr) -> list[Expr]:
     if keys := type.fields_among(KEY_FIELDS):
         key = exp.Dot(this=ref("item"), expression=build.name(keys[0]))
     return [
-        as_walked(grouped("grouped_lengths"), kind=build.string("array"), **_placed_at(whole)),
+        as_walked(grouped("grouped_lengths"), node_type=build.string("array"), **_placed_at(whole)),
         opened(grouped("grouped_items", key=key, repeat=build.number(REPEAT)), whole.item()),
     ]
 

@@ -5,7 +5,7 @@ them that are still closed. A row has these columns, after those that the caller
 
     times     the table's rows that it stands for
     above, member   as in an Address
-    kind      its JSON type; NULL for a row that holds no document, which passes through
+    node_type its JSON type; NULL for a row that holds no document, which passes through
     width     the parts of an object or array that has been opened
     array_id  inside arrays: what tells the outermost from others
     place     that of the item in the innermost
@@ -34,7 +34,7 @@ DEEPEST = 32
 _LEVELS_AT_ONCE = 2
 """Where equal elements can be grouped: after so many levels that is done, and those that are
 finished skip the other levels."""
-PLACED = ("above", "member", "kind", "width", "array_id", "place", "nest")
+PLACED = ("above", "member", "node_type", "width", "array_id", "place", "nest")
 VALUES = {"text": "string_value", "decimal": "number_value", "boolean": "boolean_value"}
 """The column that `typed` gives for each of these templates."""
 
@@ -71,7 +71,7 @@ class Walk:
         outputs = {
             "above": build.cast(string(""), exp.DType.TEXT),
             "member": self.member.copy(),
-            "kind": build.when(build.not_null(ref("node")), json_type),
+            "node_type": build.when(build.not_null(ref("node")), json_type),
             "width": nothing,
             "array_id": build.when(exp.false(), self.identity_of(ref("node"))),
             "place": nothing.copy(),
@@ -81,7 +81,7 @@ class Walk:
             own = build.when(
                 build.is_null(ref("width")), self._fill("type", node=ref("node")), string("object")
             )
-            given = {"above": ref("above"), "member": ref("member"), "kind": own}
+            given = {"above": ref("above"), "member": ref("member"), "node_type": own}
             for name, value in (given | {"width": ref("width")}).items():
                 outputs[name] = build.when(build.not_null(ref("above")), value, outputs[name])
         return self.select(outputs, self._fenced(rows, "documents"))
@@ -132,7 +132,7 @@ class Walk:
                 VALUES.items(), ("string", "number", "boolean"), strict=True
             )
         ]
-        look = look_of(ref("kind"), ref("spelled"), ref("width"), dialect)
+        look = look_of(ref("node_type"), ref("spelled"), ref("width"), dialect)
         judged = build.select(
             [*refs([*kept, "times"]), *values, alias(look, "look")], self._fenced(texts, "texts")
         )
@@ -143,8 +143,7 @@ class Walk:
 
     def select(self, changed: dict[str, Expr], source: Expr) -> exp.Select:
         """Select a walk's columns, with these in place of the source's own."""
-        outputs = [alias(changed[c], c) if c in changed else ref(c) for c in self.columns]
-        return build.select(outputs, source)
+        return build.select(refs(self.columns, changed), source)
 
     def identity_of(self, array: Expr) -> Expr:
         """Build what two arrays share only if they are equal."""
@@ -155,7 +154,7 @@ class Walk:
 
     def _all_at_once(self, rows: Expr, levels: int) -> exp.Select:
         """Have the profile list each document's elements, and add their types and widths."""
-        kept = [*self.carried, "times", "kind"]
+        kept = [*self.carried, "times", "node_type"]
         elements = fill(
             self.dialect.json["elements"],
             self.dialect,
@@ -166,9 +165,9 @@ class Walk:
         names = [*kept, "above", "member", "array_id", "place", "nest", "node"]
         elements.set("expressions", [*map(alias, elements.expressions, names)])
         whole = build.same(ref("above"), string(""))
-        json_type = build.when(whole, ref("kind"), self._fill("type", node=ref("node")))
+        json_type = build.when(whole, ref("node_type"), self._fill("type", node=ref("node")))
         nothing = build.cast(exp.Null(), exp.DType.BIGINT)
-        changed = {"kind": json_type, "width": nothing}
+        changed = {"node_type": json_type, "width": nothing}
         typed = self.select(changed, build.subquery(elements, "listed"))
         return self.select({"width": self._width()}, build.subquery(typed, "deepest"))
 
@@ -206,7 +205,7 @@ class Walk:
         new = {
             "above": ref("below"),
             "member": exp.Coalesce(this=ref("part_key"), expressions=[string("")]),
-            "kind": self._fill("type", node=ref("part_node")),
+            "node_type": self._fill("type", node=ref("part_node")),
             "width": exp.Null(),
             "array_id": exp.Coalesce(this=ref("array_id"), expressions=[ref("own_id")]),
             "place": build.when(no_key, ref("part_place"), ref("place")),
@@ -277,4 +276,4 @@ def _sum(name: str) -> Expr:
 
 
 def _type_in(*json_types: str) -> Expr:
-    return build.among(ref("kind"), json_types)
+    return build.among(ref("node_type"), json_types)

@@ -36,8 +36,9 @@ def ref(text: str) -> exp.Column:
     return exp.Column(this=own(text))
 
 
-def refs(texts: Iterable[str]) -> list[Expr]:
-    return [ref(text) for text in texts]
+def refs(texts: Iterable[str], changed: Mapping[str, Expr] | None = None) -> list[Expr]:
+    """Our own columns, with the `changed` values in place of those of the same name."""
+    return [alias(changed[t], t) if changed and t in changed else ref(t) for t in texts]
 
 
 def working(text: str) -> exp.Table:
@@ -217,6 +218,11 @@ def select(
         group=exp.Group(expressions=list(group)) if group else None,
         order=exp.Order(expressions=list(order)) if order else None,
     )
+
+
+def adding(outputs: Sequence[Expr], rows: Expr, text: str) -> exp.Select:
+    """A query's rows with some more columns."""
+    return select([exp.Star(), *outputs], subquery(rows, text))
 
 
 def union_all(queries: Sequence[Expr]) -> Expr:

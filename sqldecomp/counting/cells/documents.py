@@ -16,7 +16,7 @@ from sqldecomp.sqlgen.build import Expr, alias, number, ref, refs, string
 from sqldecomp.sqlgen.columns import without_nulls
 from sqldecomp.sqlgen.dialect import Dialect
 
-KEY = (*ADDRESS, "kind", "known")
+KEY = (*ADDRESS, "node_type", "known")
 """What tells a cell's key and JSON type in a scan for all keys, and whether a column has it."""
 _WANTED = [f"wanted_{name}" for name in ADDRESS]
 _ANY = {"text": string(""), "decimal": build.double(0), "boolean": exp.true()}
@@ -50,7 +50,9 @@ def with_strings_replaced(walk: Walk, elements: Expr, documents: Mapping[int, Co
         )
         for address, own in places.items()
     ]
-    is_replaced = build.all_of([build.same(ref("kind"), string("string")), build.any_of(there)])
+    is_replaced = build.all_of(
+        [build.same(ref("node_type"), string("string")), build.any_of(there)]
+    )
     kept = build.equals(build.when(is_replaced, number(0), number(1)), 1)
     moved = walk.select({"above": above}, build.subquery(elements, "with_strings"))
     return moved.where(kept, copy=False)
@@ -62,15 +64,13 @@ def with_long_numbers(walk: Walk, cells: Expr, documents: Mapping[int, Column]) 
         return cells
     is_again = exp.In(this=ref("col"), expressions=places)
     changed = {
-        "kind": string("number"),
+        "node_type": string("number"),
         "look": number(Look.HUGE_IN_QUOTES.value),
         "times": number(0),
         **{name: exp.Null() for name in VALUES.values()},
     }
-    outputs = [
-        alias(build.when(is_again.copy(), changed[n], ref(n)), n) if n in changed else ref(n)
-        for n in (*walk.carried, *CELL, *COUNTS)
-    ]
+    either = {name: build.when(is_again.copy(), new, ref(name)) for name, new in changed.items()}
+    outputs = refs([*walk.carried, *CELL, *COUNTS], either)
     kept = [exp.Not(this=exp.Paren(this=is_again)), build.equals(ref("look"), Look.HUGE.value)]
     return build.select(outputs, build.subquery(cells, "twice"), where=build.any_of(kept))
 
@@ -86,14 +86,14 @@ def of_known_columns(elements: Expr, scan: Scan, carried: Sequence[str]) -> exp.
         alias(build.when(build.equals(ref("reader"), index), _value(c, scan.dialect)), c.name)
         for index, c in enumerate(scan.key_channels)
     ]
-    any_kind = build.same(ref("wanted_kind"), string(""))
-    read = build.any_of([any_kind, build.same(ref("wanted_kind"), ref("kind"))])
+    any_type = build.same(ref("wanted_type"), string(""))
+    read = build.any_of([any_type, build.same(ref("wanted_type"), ref("node_type"))])
     col = alias(exp.Coalesce(this=ref("own"), expressions=[ref("col")]), "col")
     cells = _joined(
         [col, *refs(carried), alias(ref("times"), "n"), *values],
         elements,
-        build.constants(readers, "readers", [*_WANTED, "wanted_kind", "own", "reader"]),
-    ).where(build.any_of([build.is_null(ref("kind")), read]), copy=False)
+        build.constants(readers, "readers", [*_WANTED, "wanted_type", "own", "reader"]),
+    ).where(build.any_of([build.is_null(ref("node_type")), read]), copy=False)
     kept = build.any_of([is_filled(scan.channels), build.equals(ref("col"), 0)])
     return build.select([exp.Star()], build.subquery(cells, "typed"), where=kept)
 
@@ -115,24 +115,24 @@ def of_all_keys(elements: Expr, scan: Scan, carried: Sequence[str]) -> exp.Selec
     known: list[tuple[int | str, ...]] = [
         (*address, *(places.get((address, k), first) for k in _BINNED)) for address in addresses
     ]
-    own = build.case(((string(kind), ref(f"{kind}_place")) for kind in _BINNED), of=ref("kind"))
+    own = build.case(
+        ((string(json_type), ref(f"{json_type}_place")) for json_type in _BINNED),
+        of=ref("node_type"),
+    )
     of_key = exp.Coalesce(this=own, expressions=[number(first)])
     outputs = [
-        alias(build.when(build.is_null(ref("kind")), ref("col"), of_key), "col"),
-        *refs([*carried, *ADDRESS, "kind", "look", "instances"]),
+        alias(build.when(build.is_null(ref("node_type")), ref("col"), of_key), "col"),
+        *refs([*carried, *ADDRESS, "node_type", "look", "instances"]),
         alias(ref("times"), "n"),
         alias(build.when(build.is_null(ref("number_place")), number(0), number(1)), "known"),
         *(alias(_value(channel, scan.dialect), channel.name) for channel in scan.key_channels),
     ]
-    headings = [*_WANTED, *(f"{kind}_place" for kind in _BINNED)]
+    headings = [*_WANTED, *(f"{json_type}_place" for json_type in _BINNED)]
     if not scan.with_values:
-        keys = ["col", *carried, *ADDRESS, "kind", "look", "width"]
+        keys = ["col", *carried, *ADDRESS, "node_type", "look", "width"]
         found = summed(build.subquery(elements, "with_values"), keys, COUNTS)
-        nothing = (
-            alias(build.when(exp.false(), value.copy()), VALUES[name])
-            for name, value in _ANY.items()
-        )
-        elements = build.select([exp.Star(), *nothing], build.subquery(found, "by_key"))
+        nothing = [alias(build.when(exp.false(), v.copy()), VALUES[n]) for n, v in _ANY.items()]
+        elements = build.adding(nothing, found, "by_key")
     return _joined(outputs, elements, build.constants(known, "known_keys", headings))
 
 

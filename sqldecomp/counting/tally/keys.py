@@ -31,7 +31,7 @@ from sqldecomp.sqlgen.build import Expr, alias, number, ref, refs, string
 
 _KEYS_PER_OBJECT = 2000
 _KEYS_PER_SEGMENT = 10_000
-ENDING = (*ADDRESS, "kind", "look", "instances", "rare_keys", "used_once")
+ENDING = (*ADDRESS, "node_type", "look", "instances", "rare_keys", "used_once")
 """What follows a tally's own columns in each row. One that pools rare keys has no `member`."""
 
 
@@ -54,7 +54,7 @@ def listed(tallied: exp.Select, scan: Scan, leaves: Sequence[int], floor: int) -
     masked["pair_key"] = build.when(is_listed.copy(), ref("pair_key"), ref("holder_pair"))
     kept = build.any_of([build.equals(ref(flag), 1) for flag in ("is_common", "in_common")])
     shown = build.select(
-        [alias(masked[name], name) if name in masked else ref(name) for name in names],
+        refs(names, masked),
         build.subquery(rows, "placed"),
         where=build.all_of([build.equals(ref("as_parent"), 0), kept]),
     )
@@ -95,11 +95,11 @@ def _with_common(tallied: Expr, leaves: Sequence[int], floor: int) -> exp.Select
         exp.LTE(this=ref("in_object"), expression=number(_KEYS_PER_OBJECT)),
         exp.LTE(this=ref("in_segment"), expression=number(_KEYS_PER_SEGMENT)),
     ]
-    plain = build.is_null(ref("kind"))
+    plain = build.is_null(ref("node_type"))
     wanted = [plain, build.equals(ref("known"), 1), exp.Paren(this=build.all_of(common))]
     flag = alias(build.when(build.any_of(wanted), number(1), number(0)), "is_common")
-    rows = _adding(ranks, _adding([uses, home], tallied, "tallied"), "shared")
-    return _adding([flag], rows, "ranked")
+    rows = build.adding(ranks, build.adding([uses, home], tallied, "tallied"), "shared")
+    return build.adding([flag], rows, "ranked")
 
 
 def _with_parents(rows: Expr) -> exp.Select:
@@ -108,19 +108,19 @@ def _with_parents(rows: Expr) -> exp.Select:
     Each of those gets a second row `as_parent` among its parts, since a join would count again.
     """
     is_parent = build.equals(ref("as_parent"), 1)
-    is_array = build.same(ref("kind"), string("array"))
+    is_array = build.same(ref("node_type"), string("array"))
     ending = build.when(is_array, string(ITEMS), string(MEMBERS))
     holder = build.when(is_parent, path_sql(ref("above"), ref("member"), ending), ref("above"))
     of_list = build.when(is_parent.copy(), is_array.copy(), _is_item())
     pair = build.when(of_list, string(""), ref("pair_key"))
-    holds = [build.equals(ref("is_common"), 1), build.among(ref("kind"), ["object", "array"])]
+    holds = [build.equals(ref("is_common"), 1), build.among(ref("node_type"), ["object", "array"])]
     twice = (
-        _adding([alias(holder, "holder"), alias(pair, "holder_pair")], rows, "flagged")
+        build.adding([alias(holder, "holder"), alias(pair, "holder_pair")], rows, "flagged")
         .join(build.constants([[0], [1]], "sides", ["as_parent"]), join_type="cross", copy=False)
         .where(build.any_of([build.equals(ref("as_parent"), 0), build.all_of(holds)]), copy=False)
     )
     found = _over(exp.Max(this=ref("as_parent")), ["holder", "holder_pair"])
-    return _adding([alias(found, "in_common")], twice, "twice")
+    return build.adding([alias(found, "in_common")], twice, "twice")
 
 
 def _is_item() -> Expr:
@@ -134,10 +134,6 @@ def _any_item() -> Expr:
 def _over(function: Expr, keys: Sequence[str], order: Sequence[Expr] = ()) -> Expr:
     ordered = exp.Order(expressions=list(order)) if order else None
     return exp.Window(this=function, partition_by=refs(keys), order=ordered)
-
-
-def _adding(outputs: Sequence[Expr], rows: Expr, name: str) -> exp.Select:
-    return build.select([exp.Star(), *outputs], build.subquery(rows, name))
 
 
 @dataclass
@@ -154,8 +150,8 @@ class KeySums:
 
     def _of(self, column: Column) -> Sums | None:
         address = address_of(column)
-        if kind := type_read_by(column):
-            return self.sums.get((address, kind))
+        if json_type := type_read_by(column):
+            return self.sums.get((address, json_type))
         rows = self.seen.counts[address].rows if address in self.seen.counts else 0
         return Sums([rows], rows, 1, {parse(Type.BOOLEAN, "true"): rows}) if rows else None
 
@@ -169,14 +165,14 @@ def add_up_keys(
     long = Counter[tuple[int, Address]]()
     has_nulls = scan.with_values and any(column.nulls for column in scan.keys)
     for place, node, bin, count, top, distinct, *rest in rows:
-        above, member, pair, kind, look, instances, keys, once = rest[-len(ENDING) :]
+        above, member, pair, json_type, look, instances, keys, once = rest[-len(ENDING) :]
         own, look = found[node], Look(int(look))
         if look is Look.HUGE_IN_QUOTES:
             long[node, Address(above, member, pair)] += int(instances)
             continue
         if member is None:
             rare = own.seen.rare.setdefault((above, pair), ElementCounts())
-            rare.add(kind, look, int(count), int(instances))
+            rare.add(json_type, look, int(count), int(instances))
             rare.keys += int(keys)
             rare.used_once += int(once)
             continue
@@ -184,17 +180,17 @@ def add_up_keys(
         if (counts := own.seen.counts.get(address)) is None:
             counts = own.seen.counts[address] = ElementCounts()
         # A value that --null names has no bin, and nor has one that no rule can read.
-        if bin == NULL_BIN and has_nulls and kind in SCALARS and address.is_readable:
+        if bin == NULL_BIN and has_nulls and json_type in SCALARS and address.is_readable:
             look = Look.BLANK
-        counts.add(kind, look, int(count), int(instances))
+        counts.add(json_type, look, int(count), int(instances))
         if bin == NULL_BIN or look is Look.REPEATED:
             continue
-        if (sums := own.sums.get((address, kind))) is None:
-            sums = own.sums[address, kind] = Sums([0] * (len(scan.columns[place].edges) + 1))
-        index = channels[SCALARS.get(kind, Type.INTEGER)]
+        if (sums := own.sums.get((address, json_type))) is None:
+            sums = own.sums[address, json_type] = Sums([0] * (len(scan.columns[place].edges) + 1))
+        index = channels[SCALARS.get(json_type, Type.INTEGER)]
         common = None if rest[index] is None else value(scan.channels[index].like, rest[index])
         sums.add(bin, int(count), int(top), int(distinct), common)
-        if common and kind == "object":
+        if common and json_type == "object":
             counts.sizes[int(common.text)] = int(count)
     for (node, address), instances in long.items():
         if counts := found[node].seen.counts.get(address):

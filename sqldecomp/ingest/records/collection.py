@@ -102,10 +102,8 @@ class Records:
         }
 
     def _with(self, node: Expr) -> Expr:
-        rows = self._rows.copy()
-        for value, name in (self._document(), "whole"), (node, "node"):
-            rows = build.select([exp.Star(), alias(value, name)], build.subquery(rows, "cut"))
-        return rows
+        rows = build.adding([alias(self._document(), "whole")], self._rows.copy(), "cut")
+        return build.adding([alias(node, "node")], rows, "cut")
 
     def _document(self) -> Expr:
         if not self._contents.spooled:

@@ -20,7 +20,6 @@ from sqldecomp.sqlgen import build
 from sqldecomp.sqlgen.build import Expr, alias, ref, string
 
 _TAIL = 4096
-_TRAILING_COMMA = r'^(?:[^"]|"(?:[^"\\]|\\.)*")*,\s*[\]}]'
 
 
 def read(
@@ -35,12 +34,8 @@ def read(
         return None
     names = build.strings(glob.escape(str(copy.path.absolute())) for copy in copies)
     rows, record = build.subquery(sql.template("read", files=names), "read"), ref("record")
-    trailing_comma = build.call("REGEXP_MATCHES", record.copy(), string(_TRAILING_COMMA))
-    fits = [
-        build.call("STARTS_WITH", record.copy(), string("{")),
-        sql.is_plain_json(record.copy(), DEEPEST),
-        exp.Not(this=trailing_comma),
-    ]
+    is_object = build.call("STARTS_WITH", record.copy(), string("{"))
+    fits = [is_object, sql.is_plain_json(record.copy(), DEEPEST)]
     longest = exp.Max(this=build.call("STRLEN", record.copy()))
     figures = [ref("part"), build.count(), build.count(build.all_of(fits)), longest]
     # An error would end the reader's transaction, so another connection tries first.

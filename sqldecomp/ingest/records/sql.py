@@ -22,9 +22,9 @@ def template(name: str, **holes: Expr | Sequence[Expr]) -> Expr:
 
 
 def is_plain_json(text: Expr, depth: int) -> Expr:
-    """Test valid JSON for at most this depth, and for having neither a NUL nor a NaN."""
-    scalar = rf'"(?:{_IN_STRING})*"|[-+.0-9eE:,\s]|true|false|null'
-    pattern = rf"(?:{scalar}|[\[{{]" * depth + f"(?:{scalar})*" + r"[\]}])*" * depth
+    """Test parsed JSON for at most this depth, and for having no NUL, NaN or trailing comma."""
+    opening = rf'(?:[,:\s]*(?:"(?:{_IN_STRING})*"|[-+.0-9eE]|true|false|null'
+    pattern = rf"{opening}|[\[{{]" * depth + f"{opening}))*" + r"\s*[\]}]))*" * depth + r"\s*"
     return build.call("REGEXP_FULL_MATCH", text, build.string(pattern))
 
 

@@ -276,8 +276,9 @@ def _add_counts(
         [exp.Star()], build.subquery(cells, "cells"), where=build.not_null(text.copy())
     )
     for step in ({"bare": trimmed(text)}, {"form": form_of(bare, nulls, rules)}, *_number_parts()):
-        added = [build.alias(value, name) for name, value in step.items()]
-        rows = build.select([exp.Star(), *added], build.subquery(rows, "fields"))
+        rows = build.adding(
+            [build.alias(value, name) for name, value in step.items()], rows, "fields"
+        )
 
     def of(forms: Sequence[TextForm], value: Expr) -> Expr:
         return build.when(among(form, forms), value)

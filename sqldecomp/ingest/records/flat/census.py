@@ -60,7 +60,7 @@ def _walked(reader: Session, specimens: Expr) -> list[tuple[Any, ...]]:
     walk = Walk(reader.dialect, [], string(DOCUMENT))
     rows = walk.finished(walk.started(build.select([exp.Star()], specimens.copy())), levels)
     cells = build.subquery(arrays.cells(walk, rows, []), "cells")
-    query = summed(cells, [*ADDRESS, "kind", "look"], arrays.COUNTS)
+    query = summed(cells, [*ADDRESS, "node_type", "look"], arrays.COUNTS)
     order = [exp.Length(this=ref("above")), *refs(ADDRESS)]
     query.order_by(build.descending(ref("times")), *map(build.ascending, order), copy=False)
     return reader.fetch(query.limit(limits.MAX_PATHS))

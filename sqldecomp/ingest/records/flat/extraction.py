@@ -13,7 +13,8 @@ from typing import Any, NamedTuple
 
 from sqlglot import exp
 
-from sqldecomp.documents.addresses import SCALARS, escaped
+from sqldecomp.documents.addresses import SCALARS
+from sqldecomp.documents.structures import pointer
 from sqldecomp.engines.session import Session
 from sqldecomp.ingest.records import limits, sql
 from sqldecomp.ingest.records.collection import Records
@@ -65,7 +66,7 @@ class _Scope:
     pointers: exp.Array
 
     def place(self, steps: Steps) -> Expr:
-        self.pointers.append("expressions", string("".join(f"/{escaped(s)}" for s in steps)))
+        self.pointers.append("expressions", string(pointer(steps)))
         return number(len(self.pointers.expressions))
 
 
@@ -95,7 +96,7 @@ class Extraction:
         """Add the columns that `taken` names to rows that have a `node`."""
         for level in sorted(self._levels):
             added = [column.copy() for column in self._levels[level]]
-            documents = build.select([exp.Star(), *added], build.subquery(documents, "level"))
+            documents = build.adding(added, documents, "level")
         return build.subquery(documents, "taken")
 
     def cells(self, documents: Expr) -> Expr:
