@@ -5,7 +5,7 @@ import errno
 import re
 import sys
 import traceback
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from pathlib import Path
 
 from sqldecomp.prose import listing
@@ -136,3 +136,10 @@ def unknown(what: str, name: str, known: Iterable[str]) -> InputError:
     if not by_folded:
         return UnknownNameError(f"no {what} {name!r}; there are none")
     return UnknownNameError(f"no {what} {name!r}; choose from {listing(by_folded.values())}")
+
+
+def refuse_unknown_options(given: Iterable[str], known: Collection[str]) -> None:
+    """Check the keywords that a function takes as `**options`, since Python does not."""
+    for name in given:
+        if name not in known:
+            raise unknown("option", name, known)

@@ -2,18 +2,18 @@
 
 import functools
 import inspect
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, get_args
 
 from typer import Argument, Option
+from typer.models import OptionInfo
 
 from sqldecomp.engines.logs import log_file
 from sqldecomp.errors import InputError, unknown
-from sqldecomp.ingest.options import FileOptions
 from sqldecomp.overwriting import Sort, check_outputs
 from sqldecomp.sources.connections import files_of
-from sqldecomp.sources.opening import TableOptions
 
 Source = Annotated[
     str,
@@ -59,8 +59,9 @@ By = Annotated[
 SplitOn = Annotated[
     list[str] | None, Option(metavar="COL", help="Rules use only these; all are scored.")
 ]
-Weight = Annotated[
-    list[str] | None, Option(metavar="COL=W", help="How much a column counts. Default: 1.")
+Weights = Annotated[
+    list[str] | None,
+    Option("--weight", metavar="COL=W", help="How much a column counts. Default: 1."),
 ]
 StructureWeight = Annotated[
     list[str] | None,
@@ -132,102 +133,112 @@ Force = Annotated[
 
 
 Command = Callable[..., None]
+Keywords = dict[str, Any]
+"""A command's options, as its Python function takes them."""
+_ASSIGNMENTS = {
+    "kinds": ("--as", ""),
+    "weights": ("--weight", ""),
+    "omega": ("--omega", "*"),
+    "delta": ("--delta", "*"),
+    "structure_weight": ("--structure-weight", "*"),
+}
+"""The keywords that are mappings, each with its option and the columns of a bare value."""
 
 
-def file_options(
-    file_format: Annotated[
+@dataclass
+class TableGroup:
+    """The options of the commands that survey a table."""
+
+    include: Include = None
+    exclude: Exclude = None
+    where: Where = None
+    query: Query = None
+    kinds: Kinds = None
+    expand: Annotated[
+        list[str] | None, Option(metavar="COL", help="Open only this column's documents.")
+    ] = None
+    no_expand: Annotated[
+        bool, Option("--no-expand", help="Open no documents, and use each column whole.")
+    ] = False
+    exact: Exact = False
+    log_sql: LogSql = None
+
+
+@dataclass
+class FileGroup:
+    """The options of the commands that read data."""
+
+    force: Force = False
+    format: Annotated[
         str | None,
         Option(
-            "--format",
             metavar="NAME",
             help="Whatever the name ends in: csv, tsv, excel, parquet, xml, json or jsonl.",
         ),
-    ] = None,
+    ] = None
     sheet: Annotated[
         str | None, Option(metavar="NAME", help="Workbook: the sheet to read. '*' reads all.")
-    ] = None,
+    ] = None
     record: Annotated[
         str | None, Option(metavar="NAME", help="XML, JSON: the element or key that is a row.")
-    ] = None,
+    ] = None
     carry: Annotated[
         list[str] | None,
         Option(metavar="PATH", help="XML, JSON: copy this outer field to each row. Repeatable."),
-    ] = None,
+    ] = None
     delimiter: Annotated[
         str | None, Option(metavar="CHAR", help="CSV: what stands between fields: ';', tab.")
-    ] = None,
+    ] = None
     encoding: Annotated[
         str | None, Option(metavar="NAME", help="CSV: the encoding, such as cp1250.")
-    ] = None,
+    ] = None
     null: Annotated[
         list[str] | None,
         Option(metavar="TEXT", help="Take this value for NULL. Repeatable."),
-    ] = None,
+    ] = None
     header: Annotated[
         bool | None,
         Option("--header/--no-header", help="CSV: whether the first line names the columns."),
-    ] = None,
+    ] = None
     skip: Annotated[
         int | None, Option(metavar="LINES", help="CSV: leave out this many lines at the top.")
-    ] = None,
+    ] = None
     decimal: Annotated[
         str | None,
         Option(metavar="CHAR", help="CSV, XML, JSON: the decimal mark, if 1,234 is unclear."),
-    ] = None,
+    ] = None
     dates: Annotated[
         str | None,
         Option(metavar="ORDER", help="CSV, XML, JSON: dmy, mdy or ymd, if 01/02/24 is unclear."),
-    ] = None,
-) -> FileOptions:
-    return FileOptions(
-        format=file_format,
-        sheet=sheet,
-        record=record,
-        carry=carry or (),
-        delimiter=delimiter,
-        encoding=encoding,
-        null=null or (),
-        header=header,
-        skip=skip,
-        decimal=decimal,
-        dates=dates,
-    )
-
-
-def resource_options(
+    ] = None
     timeout: Annotated[
         float | None, Option(metavar="SECONDS", help="Cancel any statement that runs longer.")
-    ] = None,
-    memory_limit: MemoryLimit = None,
-    threads: Threads = None,
-) -> FileOptions:
-    return FileOptions(timeout=timeout, memory_limit=memory_limit, threads=threads)
+    ] = None
+    memory_limit: MemoryLimit = None
+    threads: Threads = None
 
 
-def writing_options(force: Force = False) -> FileOptions:
-    return FileOptions(force=force)
+def with_keywords(*groups: type, but: Collection[str] = ()) -> Callable[[Command], Command]:
+    """Add these groups' options to a command's own, and hand it them all as its `keywords`.
 
-
-def gathering(*groups: Callable[..., Any]) -> Callable[[Command], Command]:
-    """Give a command the options of these functions, and their results as its `shared`."""
+    Those have neither --json nor the options in `but`, which the command deals with itself.
+    """
 
     def decorate(command: Command) -> Command:
+        own = {n: p for n, p in inspect.signature(command).parameters.items() if n != "keywords"}
+        shared = (p for group in groups for p in inspect.signature(group).parameters.values())
         # A command may declare one of them in its own way.
-        taken = inspect.signature(command).parameters
-        declared = {
-            group: {n: p for n, p in inspect.signature(group).parameters.items() if n not in taken}
-            for group in groups
-        }
+        parameters = [*own.values(), *(p for p in shared if p.name not in own)]
+        passed = [p.name for p in parameters if _is_option(p) and p.name not in ("json", *but)]
 
         @functools.wraps(command)
         def wrapper(**given: Any) -> None:
-            shared: dict[str, object] = {}
-            for group, names in declared.items():
-                shared |= group(**{name: given.pop(name) for name in names})
-            command(**given, shared=shared)
+            for name, (option, bare) in _ASSIGNMENTS.items():
+                if name in given:
+                    given[name] = _assignments(given[name], option, bare)
+            keywords = {name: given[name] for name in passed if given[name] is not None}
+            command(**{name: given[name] for name in own}, keywords=keywords)
 
-        own = [p for p in inspect.signature(command).parameters.values() if p.name != "shared"]
-        parameters = [*own, *(p for group in declared.values() for p in group.values())]
         wrapper.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
         wrapper.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
         return wrapper
@@ -235,56 +246,26 @@ def gathering(*groups: Callable[..., Any]) -> Callable[[Command], Command]:
     return decorate
 
 
-with_file_options = gathering(writing_options, file_options, resource_options)
+def _is_option(parameter: inspect.Parameter) -> bool:
+    return any(isinstance(part, OptionInfo) for part in get_args(parameter.annotation))
 
 
-def table_options(
-    include: Include = None,
-    exclude: Exclude = None,
-    where: Where = None,
-    query: Query = None,
-    kinds: Kinds = None,
-    expand: Annotated[
-        list[str] | None, Option(metavar="COL", help="Open only this column's documents.")
-    ] = None,
-    no_expand: Annotated[
-        bool, Option("--no-expand", help="Open no documents, and use each column whole.")
-    ] = False,
-    exact: Exact = False,
-    log_sql: LogSql = None,
-) -> TableOptions:
-    return TableOptions(
-        include=include or (),
-        exclude=exclude or (),
-        where=where,
-        query=query,
-        kinds=assignments("--as", kinds),
-        expand=expand or (),
-        no_expand=no_expand,
-        exact=exact,
-        log_sql=log_sql,
-    )
-
-
-with_table_options = gathering(table_options, writing_options, file_options, resource_options)
-
-
-def check_output(path: Path | None, sort: Sort, shared: TableOptions, *inputs: object) -> None:
-    """Refuse a command's output and its log before the slow work, and not after it."""
-    sources = files_of(*inputs, shared["query"])
-    check_outputs(
-        (path, sort), (shared["log_sql"], log_file), sources=sources, force=shared["force"]
-    )
-
-
-def assignments(option: str, given: Sequence[str] | None, bare: str = "") -> dict[str, str]:
-    """COL=VALUE pairs. A value alone is allowed where `bare` names its columns."""
+def _assignments(given: Sequence[str] | None, option: str, bare: str) -> dict[str, str]:
+    """Read COL=VALUE pairs. A value alone is allowed where `bare` names its columns."""
     pairs = [text.rpartition("=") for text in given or ()]
     for column, _, value in pairs:
         if not (column or bare):
             raise InputError(f"bad {option} {value!r}; write COL=VALUE")
     # What is said of all columns comes first, so that the rest can override it.
     return {column or bare: value for column, _, value in sorted(pairs, key=lambda p: bool(p[0]))}
+
+
+def check_output(
+    path: Path | None, sort: Sort, keywords: Mapping[str, Any], *inputs: object
+) -> None:
+    """Refuse a command's output and its log before the slow work, and not after it."""
+    sources, log = files_of(*inputs, keywords.get("query")), keywords.get("log_sql")
+    check_outputs((path, sort), (log, log_file), sources=sources, force=keywords["force"])
 
 
 def check_format(format: str, known: Sequence[str], json: bool) -> None:

@@ -4,6 +4,7 @@ import time
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import cached_property
 from typing import Unpack
 
 from sqldecomp.clustering.clusterer import Clusterer
@@ -30,6 +31,8 @@ from sqldecomp.splitting.settings import Method, SplitRequest
 
 METHODS = (Method.TREEGROW, Method.HOMOGENEITY, Method.KINDS, Framework.BASELINE)
 _USUAL_SHARE = Fraction(5, 100)
+_Cost = tuple[int, float]
+"""Statements and seconds."""
 
 
 def compare(
@@ -104,23 +107,20 @@ class _Meter:
     def __post_init__(self) -> None:
         self._statements, self._time = self.surveyed.table.session.statements, time.perf_counter()
 
-    def read(self) -> tuple[int, float]:
+    def read(self) -> _Cost:
         statements = self.surveyed.table.session.statements - self._statements
         return statements, time.perf_counter() - self._time
 
 
+@dataclass
 class _Bench:
-    def __init__(
-        self, surveyed: SurveyedTable, methods: Sequence[str], baseline: ClusterRequest
-    ) -> None:
-        self._request = baseline
-        self.methods = methods
-        self._surveyed = surveyed
-        self._baseline: tuple[Clusterer, int, float] | None = None
+    surveyed: SurveyedTable
+    methods: Sequence[str]
+    baseline: ClusterRequest
 
     def at_limit(self, floor: int | Fraction) -> Iterator[Run]:
         """As in the first paper, treeGrow's hard limit decides how many segments there are."""
-        rows = limits.min_rows(floor, _USUAL_SHARE, self._surveyed.table.rows)
+        rows = limits.min_rows(floor, _USUAL_SHARE, self.surveyed.table.rows)
         first = self.run(Method.TREEGROW, None, rows)
         if (size := first.segments) > MAX_CLUSTERS:
             raise InputError(f"treeGrow makes over {MAX_CLUSTERS} segments; raise --min-size")
@@ -130,31 +130,29 @@ class _Bench:
     def run(self, method: str, size: int | None, min_size: int) -> Run:
         if method == Framework.BASELINE and size:
             return self._cluster(size)
-        meter = _Meter(self._surveyed)
+        meter = _Meter(self.surveyed)
         tree = self._grow(SplitRequest(method=method, min_size=min_size, segments=size))
-        return _run(tree, size or len(tree.root.named_leaves()), min_size, None, *meter.read())
+        return _run(tree, size or len(tree.root.named_leaves()), min_size, None, meter.read())
+
+    @cached_property
+    def _indexed(self) -> tuple[Clusterer, _Cost]:
+        meter = _Meter(self.surveyed)
+        return Clusterer(self.surveyed, self.baseline), meter.read()
 
     def _cluster(self, k: int) -> Run:
-        if self._baseline is None:
-            meter = _Meter(self._surveyed)
-            self._baseline = (
-                Clusterer(self._surveyed, self._request),
-                *meter.read(),
-            )
         # The columns are indexed only once, but a run by itself would have to do that too.
-        clusterer, indexing_queries, indexing_seconds = self._baseline
-        meter = _Meter(self._surveyed)
+        clusterer, (indexing_queries, indexing_seconds) = self._indexed
+        meter = _Meter(self.surveyed)
         [fit] = clusterer.fits([k])
         tree = clusterer.tally(fit)
         queries, seconds = meter.read()
-        return _run(
-            tree, k, None, fit.silhouette, queries + indexing_queries, seconds + indexing_seconds
-        )
+        cost = queries + indexing_queries, seconds + indexing_seconds
+        return _run(tree, k, None, fit.silhouette, cost)
 
     def weigh(self, weights: Sequence[float], min_size: int) -> Iterator[Weighing]:
         before: list[Node] = []
         for weight in weights:
-            meter = _Meter(self._surveyed)
+            meter = _Meter(self.surveyed)
             tree = self._grow(SplitRequest(min_size=min_size, structure_weight=weight))
             cost = meter.read()
             shown = [leaf for leaf in tree.segments if leaf.rows]
@@ -165,36 +163,21 @@ class _Bench:
             before = shown
 
     def _overlaps(self, now: Sequence[Node], before: Sequence[Node]) -> list[list[int]]:
-        table = self._surveyed.table
+        table = self.surveyed.table
         rules = [(*new.rule, *old.rule) for new in now for old in before]
         counts = iter(count_rules(table.session, table.relation, rules))
         return [[next(counts) for _ in before] for _ in now]
 
     def _grow(self, request: SplitRequest) -> Tree:
         """With fresh counters, so that no run is spared the statements of an earlier one."""
-        surveyed, sample = self._surveyed, replace(self._surveyed.sample)
+        surveyed, sample = self.surveyed, replace(self.surveyed.sample)
         table = replace(surveyed.table) if surveyed.sampled else sample
         settings = request.for_table([*surveyed.surveys], table.rows)
         return grow_tree(replace(surveyed, table=table, sample=sample), settings)
 
 
-def _run(
-    tree: Tree,
-    size: int,
-    min_size: int | None,
-    silhouette: float | None,
-    queries: int,
-    seconds: float,
-) -> Run:
+def _run(tree: Tree, size: int, min_size: int | None, silhouette: float | None, cost: _Cost) -> Run:
     rows = [leaf.rows for leaf in tree.root.named_leaves()]
     return Run(
-        tree.method,
-        size,
-        min_size,
-        len(rows),
-        min(rows),
-        tree.homogeneity,
-        silhouette,
-        queries,
-        seconds,
+        tree.method, size, min_size, len(rows), min(rows), tree.homogeneity, silhouette, *cost
     )

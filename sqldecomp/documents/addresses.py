@@ -1,12 +1,14 @@
 """Where an element lies in its document, written alike in SQL and in Python."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from enum import Enum
+from functools import reduce
 from typing import NamedTuple
 
 from sqlglot import exp
 
 from sqldecomp.model.columns import Column, Reading
-from sqldecomp.model.outputs.typed import Form, Output, Pair, Route, Turn
+from sqldecomp.model.outputs.typed import Form, Output, Pair, Route, Step, Turn
 from sqldecomp.model.tree import Node
 from sqldecomp.model.values import Type
 from sqldecomp.sqlgen import build
@@ -20,6 +22,15 @@ ADDRESS = ("above", "member", "pair_key")
 """The fields of an Address, as columns."""
 SCALARS = {"string": Type.TEXT, "number": Type.DECIMAL, "boolean": Type.BOOLEAN}
 _ESCAPES = (("~", "~0"), ("/", "~1"))
+
+
+class Each(Enum):
+    ITEM = "[]"
+    ENTRY = ".*"
+    """Each key of a map that the tree does not name."""
+
+
+Move = str | Pair | Each
 
 
 class Address(NamedTuple):
@@ -86,27 +97,48 @@ def joined(texts: Sequence[Expr]) -> Expr:
     return first
 
 
-def address_of(column: Column) -> Address:
-    """Give the address of the element that a column reads."""
-    document, path = Address.of_document(column.base), column.steps
-    if (at := column.pair_at) is None:
-        return document.key(*path)
-    return document.key(*path[:at]).item(path[at + 1]).key(*path[at + 2 :])
+def moved(address: Address, move: Move | Turn) -> Address:
+    """Make one move. What a string holds has that string's address."""
+    if isinstance(move, Turn):
+        return address
+    if move is Each.ENTRY:
+        return Address(f"{address.path}{MEMBERS}~*", "", address.pair)
+    if move is Each.ITEM:
+        return address.item()
+    return address.item(move.key) if isinstance(move, Pair) else address.key(move)
+
+
+def along(route: Route, start: Address | None) -> Iterator[tuple[Address | None, Step, Address]]:
+    """Yield each step of a route from an item or else from its row, between its two addresses."""
+    for step in route:
+        end = moved(start, step) if start else Address.of_document(str(step))
+        yield start, step, end
+        start = end
 
 
 def address_at(route: Route, start: Address | None = None) -> Address:
     """Follow a route from an item, or else from its row."""
-    address = start or Address.of_document(str(route[0]))
-    for step in route if start else route[1:]:
-        if not isinstance(step, Turn):
-            address = address.item(step.key) if isinstance(step, Pair) else address.key(step)
-    return address
+    if start:
+        return reduce(moved, route, start)
+    return reduce(moved, route[1:], Address.of_document(str(route[0])))
+
+
+def route_of(column: Column) -> Route:
+    steps, at = column.steps, column.pair_at
+    if at is None:
+        return column.base, *steps
+    return column.base, *steps[:at], Pair(*steps[at : at + 2]), *steps[at + 2 :]
+
+
+def address_of(column: Column) -> Address:
+    """Give the address of the element that a column reads."""
+    return address_at(route_of(column))
 
 
 def _passed(route: Route, start: Address | None = None) -> Iterator[Address]:
     """Yield each element on a route, and the key's field of each pair."""
-    for end, step in enumerate(route, start=1):
-        yield (address := address_at(route[:end], start))
+    for _, step, address in along(route, start):
+        yield address
         if isinstance(step, Pair):
             yield address.key(step.field)
 
@@ -124,8 +156,7 @@ def known_addresses(nodes: Iterable[Node], columns: Iterable[Column]) -> list[Ad
     found = {address for node in nodes for address in _addresses_read(node.outputs)}
     for column in columns:
         if (at := column.pair_at) is not None:
-            pair = Pair(*column.path[at : at + 2])
-            found.update(_passed((column.base, *column.path[:at], pair)))
+            found.update(_passed(route_of(column)[: at + 2]))
     return sorted(found)
 
 

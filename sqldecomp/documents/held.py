@@ -1,13 +1,11 @@
 """The JSON types that a segment has at each place that its tree names."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from enum import Enum
+from collections.abc import Iterable
 
-from sqldecomp.documents.addresses import MEMBERS, Address
+from sqldecomp.documents.addresses import Address, Each, Move, address_at, along, moved, route_of
 from sqldecomp.documents.elements import Seen
 from sqldecomp.documents.looks import Look
-from sqldecomp.model.columns import Column
 from sqldecomp.model.outputs.typed import Form, Output, Pair, Route, Turn
 from sqldecomp.model.tree import Held, Tree
 
@@ -22,43 +20,13 @@ _LOOKS = {
 }
 
 
-class Each(Enum):
-    ITEM = "[]"
-    ENTRY = ".*"
-    """Each key of a map that the tree does not name."""
+def each_in(holder: Output) -> Each:
+    return Each.ITEM if holder.form is Form.ARRAY else Each.ENTRY
 
 
-Move = str | Pair | Each
-
-
-def moved(address: Address, move: Move) -> Address:
-    if move is Each.ENTRY:
-        return Address(f"{address.path}{MEMBERS}~*", "", address.pair)
-    if move is Each.ITEM:
-        return address.item()
-    return address.item(move.key) if isinstance(move, Pair) else address.key(move)
-
-
-def route_of(column: Column) -> Route:
-    steps, at = column.steps, column.pair_at
-    if at is None:
-        return column.base, *steps
-    return column.base, *steps[:at], Pair(*steps[at : at + 2]), *steps[at + 2 :]
-
-
-def along(route: Route, start: Address | None) -> Iterator[tuple[Address | None, Move, Address]]:
-    """Yield each move of a route from an item or else from its row, between its two addresses."""
-    for step in route:
-        if not isinstance(step, Turn):
-            end = moved(start, step) if start else Address.of_document(str(step))
-            yield start, step, end
-            start = end
-
-
-def parts_of(output: Output, address: Address) -> list[Address]:
+def child_starts(holder: Output, address: Address) -> list[Address]:
     """Give the addresses at which the rows of an array's or a map's child start."""
-    each = Each.ITEM if output.form is Form.ARRAY else Each.ENTRY
-    return [moved(address, each), *([address] if output.single else [])]
+    return [moved(address, each_in(holder)), *([address] if holder.single else [])]
 
 
 class Places:
@@ -71,31 +39,28 @@ class Places:
         for outputs in {node.outputs: None for node in tree.nodes}:
             self._add_outputs(outputs, None)
         for column in (column for column in tree.columns if column.path):
-            self._add(route_of(column), None)
-            way = [end for _, _, end in along(route_of(column), None)]
-            self.decoded.update(way[depth] for depth in column.decodes)
+            self._add(route := route_of(column), None)
+            self.decoded.update(address_at(route[: depth + 1]) for depth in column.decodes)
 
     def _add_outputs(self, outputs: Iterable[Output], start: Address | None) -> None:
         for output in outputs:
             for address in (self._add(route, start) for route in output.routes):
                 if output.items:
-                    self._link(address, Each.ITEM if output.form is Form.ARRAY else Each.ENTRY)
-                    for part in parts_of(output, address):
+                    self._link(address, each_in(output))
+                    for part in child_starts(output, address):
                         self._add_outputs(output.items, part)
 
-    def _add(self, route: Route, at: Address | None) -> Address:
-        for step in route:
-            if at is None:
-                at = Address.of_document(str(step))
-                self.moves.setdefault(at, {})
+    def _add(self, route: Route, start: Address | None) -> Address:
+        for holder, step, address in along(route, start):
+            if holder is None:
+                self.moves.setdefault(address, {})
             elif isinstance(step, Turn):
-                self.decoded.add(at)
+                self.decoded.add(address)
             else:
                 if isinstance(step, Pair):
-                    self._link(self._link(at, Each.ITEM), step.field)
-                at = self._link(at, step)
-        assert at, "a route from a row starts with a column"
-        return at
+                    self._link(self._link(holder, Each.ITEM), step.field)
+                self._link(holder, step)
+        return address_at(route, start)
 
     def _link(self, address: Address, move: Move) -> Address:
         end = self.moves[address][move] = moved(address, move)

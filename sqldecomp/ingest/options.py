@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import TypedDict
 
 from sqldecomp.engines.resources import Resources
-from sqldecomp.errors import InputError, unknown
+from sqldecomp.errors import InputError, refuse_unknown_options
 from sqldecomp.model.read_options import ReadOptions
 
 
@@ -37,9 +37,7 @@ def read_options(
     options: Mapping[str, object], known: Collection[str] = FileOptions.__annotations__
 ) -> ReadOptions:
     """Take those of a command's options that are about its file. All must be among `known`."""
-    for name in options:
-        if name not in known:
-            raise unknown("option", name, known)
+    refuse_unknown_options(options, known)
     try:
         return ReadOptions.from_dict(options)
     except ValueError as error:

@@ -44,6 +44,11 @@ class Finding:
     """All the keys and columns that it speaks for, if there are more than `column`."""
 
     @property
+    def homes(self) -> tuple[str, ...]:
+        """Name the segments that it is about."""
+        return self.segments or tuple(filter(None, [self.segment]))
+
+    @property
     def subjects(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(filter(None, (self.column, *self.keys))))
 

@@ -19,7 +19,6 @@ from sqldecomp.documents.columns import whole_document
 from sqldecomp.documents.elements import Settled
 from sqldecomp.errors import InputError, UnsteadyError
 from sqldecomp.maintain.reopening import Reopened
-from sqldecomp.maintain.table_changes import table_changes
 from sqldecomp.model.columns import Column, Reading, Role, as_list
 from sqldecomp.model.limits import key_floor
 from sqldecomp.model.privacy import may_be_edge
@@ -38,8 +37,7 @@ class BrokenRulesError(InputError):
 
 
 def require_ruled_columns(opened: Reopened) -> None:
-    saved, table = opened.saved, opened.table
-    lost = {f.column: f.message for f in table_changes(saved, table) if f.failed}
+    saved, table, lost = opened.saved, opened.table, opened.lost
     needed = saved.columns if len(lost) == len(saved.columns) else saved.ruled_columns
     for column in needed:
         if column.name in lost:
@@ -55,8 +53,7 @@ class Resurvey:
     def __init__(self, opened: Reopened) -> None:
         require_ruled_columns(opened)
         self._opened, saved, table = opened, opened.saved, opened.table
-        lost = {finding.column for finding in table_changes(saved, table) if finding.failed}
-        self._before = {c.name: c for c in saved.columns if c.name not in lost}
+        self._before = {c.name: c for c in saved.columns if c.name not in opened.lost}
         today = {column.name: column for column in table.columns}
         self._kept = [
             c if c.path else today[c.base].with_nulls(null.text for null in c.nulls)
@@ -113,16 +110,6 @@ class Resurvey:
             found.table.open(walked, self.key_floor(drawn), self.asked.nulls)
             found.table.typed = known_addresses(self._opened.saved.nodes, self._before.values())
         return replace(found, surveys=surveys, documents=documents)
-
-
-def resurvey(opened: Reopened) -> SurveyedTable:
-    again = Resurvey(opened)
-    return again.surveyed(again.drawn())
-
-
-def recount(opened: Reopened, surveyed: SurveyedTable, root: Node) -> UserTree:
-    """Count a root's nodes, prove the partition, and return a tree that is ready to be saved."""
-    return finished(opened, surveyed, counted(opened, surveyed, root))
 
 
 def counted(opened: Reopened, surveyed: SurveyedTable, root: Node) -> UserTree:

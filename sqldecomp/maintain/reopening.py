@@ -3,24 +3,28 @@
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from sqldecomp.counting.sql_counter import count_rules
 from sqldecomp.counting.weights import weighted
 from sqldecomp.engines.catalog import Catalog
 from sqldecomp.engines.describe import Described, reopen_table, with_types_of, within
 from sqldecomp.engines.dynamic_types import typed_like
+from sqldecomp.engines.logs import log_file
 from sqldecomp.engines.session import Session
 from sqldecomp.engines.versions import at_one_version
 from sqldecomp.errors import InputError
 from sqldecomp.files import PathLike
-from sqldecomp.ingest.options import FileOptions, read_options, resources_of
+from sqldecomp.ingest.options import read_options
 from sqldecomp.maintain.empty_columns import with_empty_columns_as_saved
 from sqldecomp.maintain.periods.window import Window
+from sqldecomp.maintain.table_changes import table_changes
 from sqldecomp.model.tree import Tree
-from sqldecomp.overwriting import Sources
+from sqldecomp.overwriting import Sources, check_outputs
 from sqldecomp.progress import Progress
-from sqldecomp.publish.tree import UserTree, as_tree
-from sqldecomp.sources.connections import Opened, files_of, open_log, open_to_read
+from sqldecomp.publish.tree import UserTree, as_tree, tree_sort
+from sqldecomp.sources.connections import Opened, files_of
+from sqldecomp.sources.opening import RunOptions, open_source
 from sqldecomp.sqlgen import build, usersql
 from sqldecomp.sqlgen.dialect import get_dialect
 from sqldecomp.sqlgen.relation import Relation
@@ -53,6 +57,11 @@ class Reopened:
     def session(self) -> Session:
         return self.data.session
 
+    @cached_property
+    def lost(self) -> dict[str | None, str]:
+        """Give the saved columns that can't be counted any more, each with the reason."""
+        return {f.column: f.message for f in table_changes(self.saved, self.table) if f.failed}
+
     def whole(self) -> Described:
         """Describe the whole scope under the tree's names, whatever the window."""
         return _under_saved_names(self.stored, self.spellings) if self.window else self.table
@@ -63,29 +72,22 @@ def reopen(
     tree: UserTree | PathLike,
     source: object,
     table: str | None,
-    options: FileOptions,
-    *,
+    options: RunOptions,
     window: Window,
+    *,
     keep_window: bool = False,
-    log_sql: PathLike | None = None,
-    progress: Progress | None = None,
 ) -> Iterator[Reopened]:
     """Open the tree's table, or one that stands in for it, inside one reading transaction.
 
     With `keep_window`, the window that the tree has saved stands in where none is given.
     """
-    saved, reading = as_tree(tree), read_options(options)
+    saved, reading = as_tree(tree), read_options(options, RunOptions.__annotations__)
     where = window.where
     kept = saved.source.learn_where if keep_window and where is None else None
     if where and (where.strip().lower() == "true" or where == saved.source.where):
         window = replace(window, where=None)
-    with (
-        open_log(log_sql, source, tree, force=options.get("force", False)) as log,
-        open_to_read(
-            source, table or saved.source.table, reading, saved.earlier, log, resources_of(options)
-        ) as data,
-        data.session.transaction(),
-    ):
+    name = table or saved.source.table
+    with open_source(source, name, reading, saved.earlier, options, tree) as data:
         session, catalog = data.session, Catalog(data.session)
         stored = data.with_reading(
             reopen_table(session, catalog, saved.source, data.file_table or table)
@@ -100,7 +102,6 @@ def reopen(
             part = with_empty_columns_as_saved(session, saved, part)
         here = with_types_of(saved, part)
         part = weighted(session, typed_like(session, here, part))
-        progress = progress or Progress()
         yield Reopened(
             data,
             catalog,
@@ -111,9 +112,20 @@ def reopen(
             part,
             kept or where,
             replace(window, where=kept or window.where),
-            progress,
+            options.get("progress") or Progress(),
             files_of(source),
         )
+
+
+def checked_target(
+    tree: UserTree | PathLike, source: object, output: PathLike | None, options: RunOptions
+) -> PathLike | None:
+    """Give the file that a changed tree goes to, and refuse it or the log before the slow work."""
+    target = output or (None if isinstance(tree, UserTree) else tree)
+    # TREE itself is judged when it is opened, which says what is wrong with it.
+    outputs = (target, tree_sort if output else lambda _: None), (options.get("log_sql"), log_file)
+    check_outputs(*outputs, sources=files_of(source), force=options.get("force", False))
+    return target
 
 
 def _in_saved_window(session: Session, table: Described, window: str) -> Described:

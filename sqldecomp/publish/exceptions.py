@@ -36,6 +36,8 @@ class Habit:
 
 def expectations_of(tree: Tree, node: Node) -> list[Habit]:
     """At most one for each column, those with exceptions first. The rule's own are left out."""
+    if node.rest or not node.rows:
+        return []
     traits = {trait.condition.column: trait for trait in facts_of(tree, node).traits}
     ruled = {
         condition.column: condition
@@ -46,9 +48,7 @@ def expectations_of(tree: Tree, node: Node) -> list[Habit]:
     chose = columns_in(tree.source.learn_where, tree, get_dialect(tree.source.dialect))
     found = []
     for column in (column for column in tree.columns if column.name not in chose):
-        expected = (
-            _expectation(node, column, traits.get(column)) if node.rows and not node.rest else None
-        )
+        expected = _expectation(node, column, traits.get(column))
         rule = ruled.get(column)
         if expected and not (rule and rule & expected.condition == rule):
             found.append(expected)

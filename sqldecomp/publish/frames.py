@@ -150,18 +150,16 @@ def _key(saved: Column, given: Mapping[str, Column], session: Session) -> Column
     for end in range(len(steps) if at is None else at, 0, -1):
         if now := column(steps[:end]):
             whole = end == len(saved.path) and saved.reading is Reading.COUNT
-            return (
-                replace(
-                    saved,
-                    base=now.name,
-                    engine_type=now.engine_type,
-                    path=saved.path[end:] or WHOLE,
-                    reading=Reading.LENGTH if whole else saved.reading,
-                    pair_at=None if at is None else at - end,
-                    decodes=tuple(n - end for n in saved.decodes if n >= end),
-                )
-                if saved.path[end:] or whole
-                else _as_saved(now, saved, session)
+            if not (saved.path[end:] or whole):
+                return _as_saved(now, saved, session)
+            return replace(
+                saved,
+                base=now.name,
+                engine_type=now.engine_type,
+                path=saved.path[end:] or WHOLE,
+                reading=Reading.LENGTH if whole else saved.reading,
+                pair_at=None if at is None else at - end,
+                decodes=tuple(n - end for n in saved.decodes if n >= end),
             )
     return None
 

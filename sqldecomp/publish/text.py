@@ -1,6 +1,7 @@
 """Users' text, made safe to print."""
 
 import re
+from collections.abc import Callable
 
 from sqldecomp.model.conditions import Condition
 from sqldecomp.model.rules import Clause, rewritten
@@ -8,6 +9,9 @@ from sqldecomp.model.tree import Tree
 from sqldecomp.sqlgen.dialect import get_dialect
 from sqldecomp.sqlgen.predicates import clause_predicate
 from sqldecomp.sqlgen.render import render
+
+Quote = Callable[[str], str]
+"""Makes a user's text safe to show."""
 
 
 def printable(text: str) -> str:

@@ -24,12 +24,19 @@ from sqldecomp.files import PathLike
 from sqldecomp.ingest.options import FileOptions, read_options, resources_of
 from sqldecomp.model import paths
 from sqldecomp.model.columns import as_list, label
-from sqldecomp.model.read_options import Earlier, Wanted
+from sqldecomp.model.read_options import Earlier, ReadOptions, Wanted
 from sqldecomp.progress import Progress
 from sqldecomp.sources.connections import Opened, open_log, open_to_read
 
 
-class TableOptions(FileOptions, total=False):
+class RunOptions(FileOptions, total=False):
+    """Those of every command that counts a table's rows."""
+
+    log_sql: PathLike | None
+    progress: Progress | None
+
+
+class TableOptions(RunOptions, total=False):
     """Each is the command-line option of the same name, unless it says otherwise."""
 
     include: Sequence[str]
@@ -42,8 +49,6 @@ class TableOptions(FileOptions, total=False):
     expand: Sequence[str]
     no_expand: bool
     exact: bool
-    log_sql: PathLike | None
-    progress: Progress
 
 
 @dataclass(frozen=True)
@@ -70,6 +75,24 @@ _FOR_FLAT_COLUMNS = ("no_expand", "query", "decimal", "dates")
 
 
 @contextmanager
+def open_source(
+    source: object,
+    table: str | None,
+    reading: ReadOptions,
+    earlier: Earlier,
+    options: RunOptions,
+    beside: object,
+) -> Iterator[Opened]:
+    """Open the log, the source and one reading transaction. The log spares the file `beside`."""
+    with (
+        open_log(options.get("log_sql"), source, beside, force=options.get("force", False)) as log,
+        open_to_read(source, table, reading, earlier, log, resources_of(options)) as found,
+        found.session.transaction(),
+    ):
+        yield found
+
+
+@contextmanager
 def opened(
     source: object, table: str | None, options: TableOptions, counted: Counted = EACH_ROW_ONCE
 ) -> Iterator[tuple[Opened, Described]]:
@@ -84,12 +107,7 @@ def opened(
         flat=flat or counted.lists_paths or bool(options.get("where") or counted.learn_where),
     )
     reading = replace(reading, wanted=wanted)
-    force = options.get("force", False)
-    with (
-        open_log(options.get("log_sql"), source, query_file(options), force=force) as log,
-        open_to_read(source, table, reading, Earlier(), log, resources_of(options)) as found,
-        found.session.transaction(),
-    ):
+    with open_source(source, table, reading, Earlier(), options, query_file(options)) as found:
         if found.file_table:
             table = found.file_table if query is None else None
         described = open_table(found.session, table, query, options.get("where"))

@@ -6,15 +6,13 @@ from typing import Annotated
 from typer import Exit, Option
 
 from sqldecomp.cli import console, options
-from sqldecomp.cli.options import with_file_options
 from sqldecomp.errors import InputError
-from sqldecomp.ingest.options import FileOptions
 from sqldecomp.maintain.check import api, wording
 
 _OUTPUTS = ("text", "markdown", "junit")
 
 
-@with_file_options
+@options.with_keywords(options.FileGroup, but=("format",))
 def check(
     tree: options.TreeFile,
     source: options.Source,
@@ -57,10 +55,9 @@ def check(
     accept: Annotated[
         bool, Option("--accept", help="Save today's figures to TREE. Rules and names stay.")
     ] = False,
-    file_format: Annotated[
+    format: Annotated[
         list[str] | None,
         Option(
-            "--format",
             metavar="NAME",
             help="Print markdown or junit. Or read a file as csv, jsonl and so on. Repeatable.",
         ),
@@ -68,7 +65,7 @@ def check(
     json: options.Json = False,
     log_sql: options.LogSql = None,
     *,
-    shared: FileOptions,
+    keywords: options.Keywords,
 ) -> None:
     """Prove the partition on today's data, and report drift. Exits with 1 on a failure.
 
@@ -78,45 +75,22 @@ def check(
       sqldecomp check tree.json env:DATABASE_URL --views --format junit
       sqldecomp check tree.json shop.duckdb --where "day = '2025-04-01'" --json
     """
-    format = "text"
-    for name in file_format or ():
+    output = "text"
+    for name in format or ():
         if name in _OUTPUTS:
-            format = name
+            output = name
         elif close := get_close_matches(name, _OUTPUTS, cutoff=0.75):
             raise InputError(f"bad --format {name!r}; did you mean {close[0]}?")
         else:
-            shared["format"] = name
-    options.check_format(format, _OUTPUTS, json)
+            keywords["format"] = name
+    options.check_format(output, _OUTPUTS, json)
     with console.progress_bar() as progress:
-        result = api.check(
-            tree,
-            source,
-            table,
-            where=where,
-            since=since,
-            until=until,
-            last=last,
-            time=time,
-            fail_on=fail_on or (),
-            max_growth=max_growth,
-            max_exceptions=max_exceptions,
-            max_change=max_change,
-            views=views,
-            schema=schema,
-            prefix=prefix,
-            unique_key=unique_key,
-            loaded_at=loaded_at,
-            shared_children=shared_children,
-            accept=accept,
-            log_sql=log_sql,
-            progress=progress,
-            **shared,
-        )
+        result = api.check(tree, source, table, progress=progress, **keywords)
     if json:
         console.write_json(result.to_dict())
-    elif format == "markdown":
+    elif output == "markdown":
         console.write(f"{result.to_markdown()}\n")
-    elif format == "junit":
+    elif output == "junit":
         console.write(f"{result.to_junit()}\n")
     elif console.results().is_terminal:
         console.show(wording.view(result))

@@ -8,16 +8,18 @@ from typer import Option
 from sqldecomp import overwriting
 from sqldecomp.cli import console, options
 from sqldecomp.cli.commands.show import print_notes
-from sqldecomp.cli.options import assignments, with_table_options
 from sqldecomp.clustering import api, terminal
 from sqldecomp.clustering.request import DEFAULT_ITERATIONS, DEFAULT_STARTS
 from sqldecomp.errors import InputError
 from sqldecomp.prose import plural
 from sqldecomp.sources.connections import Access, connect, files_of
-from sqldecomp.sources.opening import TableOptions
 
 
-@with_table_options
+@options.with_keywords(
+    options.TableGroup,
+    options.FileGroup,
+    but=("no_scale", "sql", "view", "schema", "prefix", "replace", "owner_rights"),
+)
 def cluster(
     source: options.Source,
     table: options.Table = None,
@@ -63,7 +65,7 @@ def cluster(
     owner_rights: options.OwnerRights = False,
     json: options.Json = False,
     *,
-    shared: TableOptions,
+    keywords: options.Keywords,
 ) -> None:
     """Cluster rows around centres, by their structure and values.
 
@@ -73,7 +75,7 @@ def cluster(
       sqldecomp cluster shop.duckdb events -k 4 --structure-weight 2 --view
       sqldecomp cluster trades.xml -k 2 --no-scale --delta Fee=700
     """
-    options.check_output(sql, api.labelling_query, shared, source, centres)
+    options.check_output(sql, api.labelling_query, keywords, source, centres)
     if not view and (schema or prefix or replace):
         raise InputError("--schema, --prefix and --replace are about the view; add --view")
     if sql or view:
@@ -81,37 +83,21 @@ def cluster(
     if view:
         with connect(source, Access.INSPECT):
             pass  # A data file has no views, which is better said before a long run.
-    with console.progress_bar() as shared["progress"]:
-        found = api.cluster(
-            source,
-            table,
-            method=method,
-            k=k,
-            omega=assignments("--omega", omega, bare="*"),
-            delta=assignments("--delta", delta, bare="*"),
-            structure_weight=assignments("--structure-weight", structure_weight, bare="*"),
-            scale=not no_scale,
-            centres=centres,
-            starts=starts,
-            iterations=iterations,
-            seed=seed,
-            quote_small=quote_small,
-            **shared,
-        )
+    with console.progress_bar() as keywords["progress"]:
+        found = api.cluster(source, table, scale=not no_scale, **keywords)
     if sql:
-        sources = files_of(source, shared["query"], centres)
-        overwriting.write(sql, f"{found.sql()};\n", api.labelling_query, sources, shared["force"])
+        sources = files_of(source, keywords.get("query"), centres)
+        overwriting.write(sql, f"{found.sql()};\n", api.labelling_query, sources, keywords["force"])
     created = []
     if view:
-        log = shared["log_sql"]
         changes = found.view(
             source,
             schema=schema,
             prefix=prefix,
             replace=replace,
             owner_rights=owner_rights,
-            log_sql=log,
-            force=shared["force"],
+            log_sql=keywords.get("log_sql"),
+            force=keywords["force"],
         )
         console.say_all(changes.notes)
         created = changes.created

@@ -8,19 +8,21 @@ from typer import Option
 from sqldecomp.cli import console, options
 from sqldecomp.cli.commands.report import write_page
 from sqldecomp.cli.commands.show import print_notes
-from sqldecomp.cli.options import with_table_options
 from sqldecomp.comparing import api
 from sqldecomp.publish.report.page import page_sort
-from sqldecomp.sources.opening import TableOptions
 
 
-@with_table_options
+@options.with_keywords(options.TableGroup, options.FileGroup, but=("output",))
 def compare(
     source: options.Source,
     table: options.Table = None,
-    method: Annotated[
+    methods: Annotated[
         list[str] | None,
-        Option(metavar="NAME", help="Only these of treegrow, homogeneity, kinds and baseline."),
+        Option(
+            "--method",
+            metavar="NAME",
+            help="Only these of treegrow, homogeneity, kinds and baseline.",
+        ),
     ] = None,
     segments: Annotated[
         str | None, Option(metavar="RANGE", help="The sizes: 2-14 or 4,8. Default: 2-8.")
@@ -39,7 +41,7 @@ def compare(
     ] = None,
     json: options.Json = False,
     *,
-    shared: TableOptions,
+    keywords: options.Keywords,
 ) -> None:
     """Set the methods side by side, over a range of sizes.
 
@@ -49,21 +51,13 @@ def compare(
       sqldecomp compare events.csv --min-size 5%,10%,20% --json
       sqldecomp compare events.csv --structure-weights 0,0.5,1,2,4
     """
-    options.check_output(output, page_sort, shared, source)
-    with console.progress_bar() as shared["progress"]:
-        found = api.compare(
-            source,
-            table,
-            methods=method or (),
-            segments=segments,
-            min_size=min_size,
-            structure_weights=structure_weights or (),
-            **shared,
-        )
+    options.check_output(output, page_sort, keywords, source)
+    with console.progress_bar() as keywords["progress"]:
+        found = api.compare(source, table, **keywords)
     if json:
         console.write_json(found.to_dict())
     else:
         console.show(found.view())
     print_notes(found)
     if output:
-        write_page(found, output, shared["force"])
+        write_page(found, output, keywords["force"])

@@ -12,6 +12,7 @@ from sqldecomp.publish.dbt import api
 from sqldecomp.publish.text import printable
 
 
+@options.with_keywords()
 def dbt(
     tree: options.TreeFile,
     directory: Annotated[
@@ -70,6 +71,8 @@ def dbt(
     ] = None,
     save: options.Save = False,
     json: options.Json = False,
+    *,
+    keywords: options.Keywords,
 ) -> None:
     """Write a dbt model for each node, with descriptions and tests.
 
@@ -79,28 +82,7 @@ def dbt(
       sqldecomp dbt tree.json models/events --ref stg_events --labels-only
       sqldecomp dbt tree.json . --materialized incremental --loaded-at _loaded_at
     """
-    changes = api.dbt(
-        tree,
-        directory,
-        source=source,
-        ref=ref,
-        declare_source=declare_source,
-        source_schema=source_schema,
-        dialect=dialect,
-        document_type=document_type,
-        prefix=prefix,
-        materialized=materialized,
-        labels_only=labels_only,
-        narrow=narrow,
-        children=children,
-        shared_children=shared_children,
-        segments_only=segments_only,
-        unique_key=unique_key,
-        loaded_at=loaded_at,
-        save=save,
-        lookback=lookback,
-        column_tests=column_tests,
-    )
+    changes = api.dbt(tree, directory, **keywords)
     paths = {"written": changes.written, "unchanged": changes.unchanged, "removed": changes.removed}
     shown = {what: [_near(path) for path in group] for what, group in paths.items()}
     if json:

@@ -7,15 +7,13 @@ from typer import Option
 
 from sqldecomp.cli import console, options
 from sqldecomp.cli.commands.show import print_notes
-from sqldecomp.cli.options import assignments, with_file_options
-from sqldecomp.ingest.options import FileOptions
 from sqldecomp.maintain.diff.api import diff
 from sqldecomp.maintain.edit import api
 from sqldecomp.publish.models.options import Request
 from sqldecomp.publish.tree import UserTree
 
 
-@with_file_options
+@options.with_keywords(options.FileGroup)
 def edit(
     tree: options.TreeFile,
     source: options.Source,
@@ -45,7 +43,7 @@ def edit(
     segments: options.Segments = None,
     by: options.By = None,
     split_on: options.SplitOn = None,
-    weight: options.Weight = None,
+    weights: options.Weights = None,
     structure_weight: options.StructureWeight = None,
     include: options.Include = None,
     exclude: options.Exclude = None,
@@ -58,7 +56,7 @@ def edit(
     json: options.Json = False,
     log_sql: options.LogSql = None,
     *,
-    shared: FileOptions,
+    keywords: options.Keywords,
 ) -> None:
     """Change a tree's segments by hand, recount it, and print what changed.
 
@@ -72,33 +70,7 @@ def edit(
     """
     before, settings = UserTree.open(tree), Request.of(tree, None).options.settings
     with console.progress_bar() as progress:
-        edited = api.edit(
-            tree,
-            source,
-            table,
-            drop=drop or (),
-            merge=merge,
-            rename=rename,
-            threshold=threshold,
-            add=add,
-            split=split or (),
-            method=method,
-            min_size=min_size,
-            segments=segments,
-            by=by,
-            split_on=split_on or (),
-            weights=assignments("--weight", weight),
-            structure_weight=assignments("--structure-weight", structure_weight, bare="*"),
-            include=include or (),
-            exclude=exclude or (),
-            kinds=assignments("--as", kinds),
-            exact=exact,
-            where=where,
-            output=output,
-            log_sql=log_sql,
-            progress=progress,
-            **shared,
-        )
+        edited = api.edit(tree, source, table, progress=progress, **keywords)
     if json:
         console.write(edited.to_json())
     else:

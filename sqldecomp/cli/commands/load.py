@@ -5,14 +5,12 @@ from typing import Annotated
 from typer import Argument, Option
 
 from sqldecomp.cli import console, options
-from sqldecomp.cli.options import with_file_options
-from sqldecomp.ingest.options import FileOptions
 from sqldecomp.prose import plural
 from sqldecomp.publish.text import printable
 from sqldecomp.sources import load as loading
 
 
-@with_file_options
+@options.with_keywords(options.FileGroup)
 def load(
     file: Annotated[str, Argument(metavar="FILE", help="A data file, a folder or a glob.")],
     database: Annotated[
@@ -30,7 +28,7 @@ def load(
     json: options.Json = False,
     log_sql: options.LogSql = None,
     *,
-    shared: FileOptions,
+    keywords: options.Keywords,
 ) -> None:
     """Put a data file into a database.
 
@@ -42,16 +40,7 @@ def load(
     """
     with console.progress_bar() as progress:
         progress.start("Loading")
-        loaded = loading.load(
-            file,
-            database,
-            table,
-            replace=replace,
-            append=append,
-            include=include or (),
-            log_sql=log_sql,
-            **shared,
-        )
+        loaded = loading.load(file, database, **keywords)
     if json:
         console.write_json({"table": loaded.table, "rows": loaded.rows})
     else:

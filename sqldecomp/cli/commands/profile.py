@@ -2,20 +2,18 @@
 
 from sqldecomp.cli import console, options
 from sqldecomp.cli.commands.show import print_notes
-from sqldecomp.cli.options import with_table_options
 from sqldecomp.publish import terminal
-from sqldecomp.sources.opening import TableOptions
 from sqldecomp.splitting import profile as profiling
 
 
-@with_table_options
+@options.with_keywords(options.TableGroup, options.FileGroup)
 def profile(
     source: options.Source,
     table: options.Table = None,
     row_weight: options.RowWeight = None,
     json: options.Json = False,
     *,
-    shared: TableOptions,
+    keywords: options.Keywords,
 ) -> None:
     """Print each column's kind, presence, top values and homogeneity.
 
@@ -24,8 +22,8 @@ def profile(
       sqldecomp profile events.csv
       sqldecomp profile env:DATABASE_URL shop.events --as zip=category
     """
-    with console.progress_bar() as shared["progress"]:
-        found = profiling.profile(source, table, row_weight=row_weight, **shared)
+    with console.progress_bar() as keywords["progress"]:
+        found = profiling.profile(source, table, **keywords)
     if json:
         console.write_json(found.to_dict())
     else:

@@ -12,6 +12,7 @@ from sqldecomp.scanning.result import Ranking, scan_view
 _COMMANDS_SHOWN = 3
 
 
+@options.with_keywords()
 def scan(
     source: Annotated[
         str,
@@ -41,6 +42,8 @@ def scan(
     threads: options.Threads = None,
     log_sql: options.LogSql = None,
     force: options.Force = False,
+    *,
+    keywords: options.Keywords,
 ) -> None:
     """Tell which tables hold several kinds of rows, from a sample of each.
 
@@ -51,19 +54,7 @@ def scan(
       sqldecomp scan exports/ --json
     """
     with console.progress_bar() as progress:
-        found = api.scan(
-            source,
-            schema,
-            include=include or (),
-            exclude=exclude or (),
-            dry_run=dry_run,
-            timeout=timeout,
-            memory_limit=memory_limit,
-            threads=threads,
-            log_sql=log_sql,
-            force=force,
-            progress=progress,
-        )
+        found = api.scan(source, schema, progress=progress, **keywords)
     if json:
         console.write_json(found.to_dict())
     else:

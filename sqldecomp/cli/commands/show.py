@@ -10,7 +10,7 @@ from sqldecomp.cli import console, options
 from sqldecomp.errors import InputError
 from sqldecomp.model.privacy import QUOTED, quoted_note
 from sqldecomp.model.tree import Tree
-from sqldecomp.publish import overview, terminal
+from sqldecomp.publish import terminal
 from sqldecomp.publish import tree as trees
 from sqldecomp.publish.exceptions import exceptions
 from sqldecomp.publish.models import unread
@@ -44,7 +44,7 @@ def show(
         return
     opened = UserTree.open(tree)
     if segment is None:
-        _print_result(opened, json, terminal.described_view)
+        print_tree(opened, json, terminal.described_view)
         # The saved note names only the first of many columns.
         others = [note for note in opened.notes if not note.startswith(QUOTED)]
         opened.notes = [*others, *quoted_note(opened)]
@@ -61,16 +61,7 @@ def show(
         console.show(terminal.node_view(opened, node))
 
 
-def print_tree(
-    tree: UserTree, json: bool, view: Callable[[UserTree, int], RenderableType] = overview.tree_view
-) -> None:
-    _print_result(tree, json, view)
-    print_notes(tree)
-
-
-def _print_result(
-    tree: UserTree, json: bool, view: Callable[[UserTree, int], RenderableType]
-) -> None:
+def print_tree(tree: UserTree, json: bool, view: Callable[[UserTree, int], RenderableType]) -> None:
     if json:
         console.write(tree.to_json())
     else:

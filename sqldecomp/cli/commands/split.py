@@ -9,19 +9,18 @@ from typing import Annotated
 from typer import Context, Option
 
 from sqldecomp.cli import console, options
-from sqldecomp.cli.commands.show import print_tree
-from sqldecomp.cli.options import assignments, with_table_options
+from sqldecomp.cli.commands.show import print_notes, print_tree
 from sqldecomp.ingest.options import read_options, resources_of
 from sqldecomp.model.tree import Tree
+from sqldecomp.publish.overview import tree_view
 from sqldecomp.publish.terminal import command_line
 from sqldecomp.publish.tree import untouched_tree_of
 from sqldecomp.sources.connections import identify
-from sqldecomp.sources.opening import TableOptions
 from sqldecomp.splitting import api, forecast
 from sqldecomp.splitting.api import SplitOptions
 
 
-@with_table_options
+@options.with_keywords(options.TableGroup, options.FileGroup, but=("dry_run", "output"))
 def split(
     context: Context,
     source: options.Source,
@@ -33,7 +32,7 @@ def split(
     segments: options.Segments = None,
     by: options.By = None,
     split_on: options.SplitOn = None,
-    weight: options.Weight = None,
+    weights: options.Weights = None,
     structure_weight: options.StructureWeight = None,
     row_weight: options.RowWeight = None,
     measure: Annotated[
@@ -55,7 +54,7 @@ def split(
     ] = None,
     json: options.Json = False,
     *,
-    shared: TableOptions,
+    keywords: SplitOptions,
 ) -> None:
     """Split a table into segments, and print the tree.
 
@@ -65,37 +64,23 @@ def split(
       sqldecomp split events.jsonl --by type --by payload.action
       sqldecomp split env:DATABASE_URL shop.events --min-size 5% -o tree.json
     """
-    asked = SplitOptions(
-        method=method,
-        min_size=min_size,
-        segments=segments,
-        by=by,
-        split_on=split_on or (),
-        weights=assignments("--weight", weight),
-        structure_weight=assignments("--structure-weight", structure_weight, bare="*"),
-        estimate=estimate,
-        row_weight=row_weight,
-        measure=measure or (),
-        learn_where=learn_where,
-        time=time,
-        **shared,
-    )
-    reading = read_options(shared, TableOptions.__annotations__)
-    which = partial(identify, source, table, shared["query"], reading, resources_of(shared))
-    options.check_output(output, untouched_tree_of(which), shared, source)
+    reading = read_options(keywords, SplitOptions.__annotations__)
+    which = partial(identify, source, table, keywords.get("query"), reading, resources_of(keywords))
+    options.check_output(output, untouched_tree_of(which), keywords, source)
     if dry_run:
-        costs = forecast.dry_run(source, table, **asked)
+        costs = forecast.dry_run(source, table, **keywords)
         if json:
             console.write_json(asdict(costs))
         else:
             console.write(forecast.forecast_text(costs))
         return
     advice = "" if estimate else "--estimate stops at the sample."
-    with console.progress_bar(advice) as asked["progress"]:
-        tree = api.split(source, table, **asked)
+    with console.progress_bar(advice) as keywords["progress"]:
+        tree = api.split(source, table, **keywords)
     if output:
-        tree.save(output, force=shared["force"])
-    print_tree(tree, json)
+        tree.save(output, force=keywords["force"])
+    print_tree(tree, json, tree_view)
+    print_notes(tree)
     console.say(forecast.cost_text(tree))
     if not json:
         if tree.second_keys:

@@ -8,6 +8,7 @@ from sqldecomp.cli import console, options
 from sqldecomp.publish.views import api
 
 
+@options.with_keywords()
 def sql(
     tree: options.TreeFile,
     dialect: Annotated[
@@ -24,6 +25,8 @@ def sql(
     unique_key: options.UniqueKey = None,
     loaded_at: options.LoadedAt = None,
     save: options.Save = False,
+    *,
+    keywords: options.Keywords,
 ) -> None:
     """Print the DDL of a tree's views, with no connection.
 
@@ -31,20 +34,4 @@ def sql(
     Example:
       sqldecomp sql tree.json --dialect postgres > views.sql
     """
-    console.write(
-        api.sql(
-            tree,
-            dialect,
-            document_type=document_type,
-            table=table,
-            schema=schema,
-            prefix=prefix,
-            narrow=narrow,
-            children=children,
-            shared_children=shared_children,
-            segments_only=segments_only,
-            unique_key=unique_key,
-            loaded_at=loaded_at,
-            save=save,
-        )
-    )
+    console.write(api.sql(tree, **keywords))

@@ -7,15 +7,13 @@ from rich.text import Text
 from typer import Option
 
 from sqldecomp.cli import console, options
-from sqldecomp.cli.options import with_file_options
-from sqldecomp.ingest.options import FileOptions
 from sqldecomp.maintain.periods.window import Window
 from sqldecomp.maintain.update.api import run_update
 from sqldecomp.prose import plural
 from sqldecomp.publish.text import printable
 
 
-@with_file_options
+@options.with_keywords(options.FileGroup, but=("where", "time", "output"))
 def update(
     tree: options.TreeFile,
     source: options.Source,
@@ -29,7 +27,7 @@ def update(
     json: options.Json = False,
     log_sql: options.LogSql = None,
     *,
-    shared: FileOptions,
+    keywords: options.Keywords,
 ) -> None:
     """Take in new kinds, columns and keys. Every name and rule stays.
 
@@ -38,10 +36,8 @@ def update(
       sqldecomp update tree.json env:DATABASE_URL
       sqldecomp update tree.json shop.duckdb --where "day >= '2025-04-01'"
     """
-    with console.progress_bar() as progress:
-        done = run_update(
-            tree, source, table, Window(where, time=time), output, log_sql, progress, shared
-        )
+    with console.progress_bar() as keywords["progress"]:
+        done = run_update(tree, source, table, Window(where, time=time), output, **keywords)
     today = done.tree
     if json:
         console.write(today.to_json())

@@ -11,6 +11,7 @@ from sqldecomp.publish.text import printable
 from sqldecomp.publish.views import api
 
 
+@options.with_keywords()
 def views(
     tree: options.TreeFile,
     source: options.Source,
@@ -35,6 +36,8 @@ def views(
     json: options.Json = False,
     log_sql: options.LogSql = None,
     force: options.Force = False,
+    *,
+    keywords: options.Keywords,
 ) -> None:
     """Create a view for each node, and one that labels every row.
 
@@ -45,26 +48,7 @@ def views(
     """
     with console.progress_bar() as progress:
         progress.start("Changing the views")
-        changes = api.views(
-            tree,
-            source,
-            table=table,
-            schema=schema,
-            prefix=prefix,
-            narrow=narrow,
-            children=children,
-            shared_children=shared_children,
-            segments_only=segments_only,
-            unique_key=unique_key,
-            loaded_at=loaded_at,
-            save=save,
-            replace=replace,
-            drop=drop,
-            dry_run=dry_run,
-            owner_rights=owner_rights,
-            log_sql=log_sql,
-            force=force,
-        )
+        changes = api.views(tree, source, **keywords)
     if json:
         console.write_json(asdict(changes))
     elif dry_run:

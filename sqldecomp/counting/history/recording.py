@@ -1,6 +1,6 @@
 """Giving a counted tree its history, joined with that of the tree which it replaces."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import date
 from functools import partial
 
@@ -47,27 +47,37 @@ def record_history(
     """Keep the nodes' latest days and, with `swings`, measure those. No value is withheld yet."""
     calendar, before = surveyed.table.calendar, saved.history if saved else None
     counted = _counted_days(tree, calendar) if calendar else []
-    tree.history = history_of(tree, calendar) if calendar else before
-    if tree.history and all(column.name != tree.history.column for column in tree.columns):
-        tree.history = None
-    continues = bool(before and tree.history and before.column == tree.history.column)
-    if continues and before and tree.history and tree.history.sliced and not before.sliced:
-        tree.history, counted = before, []
-    earlier = saved.root.days if saved and continues and before == tree.history else {}
+    history = history_of(tree, calendar) if calendar else before
+    if history and all(column.name != history.column for column in tree.columns):
+        history = None
+    elif history and before and _is_slice_of(history, before):
+        history, counted = before, []
+    tree.history = history
+    continued = saved if saved and saved.root.days and history and history == before else None
+    has_news = _join_days(tree, counted, continued)
+    if swings and calendar and has_news and len(counted) > 1:
+        measure_swings(tree, surveyed.sample, calendar, len(counted) >= ENOUGH_DAYS)
+
+
+def _is_slice_of(history: History, before: History) -> bool:
+    """Tell a count of a part of each day, which must not replace that of whole days."""
+    return history.column == before.column and history.sliced and not before.sliced
+
+
+def _join_days(tree: Tree, counted: Sequence[date], saved: Tree | None) -> bool:
+    """Put the counted days over the saved ones, and tell whether any day or segment is new."""
+    earlier = saved.root.days if saved else {}
+    by_rule = {node.rule: node.days for node in saved.nodes} if saved else {}
     # A window may have only a part of its first and last days.
     is_window = bool(tree.source.learn_where)
     taken = {d for d in counted if not is_window or tree.root.days[d] >= earlier.get(d, 0)}
     last = max([*earlier, *taken], default=date.min)
     kept = sorted(day for day in {*earlier, *taken} if last - day < MAX_DAYS * DAY)
-    by_rule = {node.rule: node.days for node in saved.nodes} if saved and earlier else {}
     for node in tree.nodes:
-        old = by_rule.get(node.rule, {})
+        old, is_branch = by_rule.get(node.rule, {}), node.parent and node.children
         known = ((day, (node.days if day in taken else old).get(day)) for day in kept)
-        node.days = {day: rows for day, rows in known if rows is not None}
-        node.days = {} if node.parent and node.children else node.days
-    is_new = tree.root.days != earlier or any(leaf.rule not in by_rule for leaf in tree.segments)
-    if swings and calendar and is_new and len(counted) > 1:
-        measure_swings(tree, surveyed.sample, calendar, len(counted) >= ENOUGH_DAYS)
+        node.days = {} if is_branch else {day: rows for day, rows in known if rows is not None}
+    return tree.root.days != earlier or any(leaf.rule not in by_rule for leaf in tree.segments)
 
 
 def _counted_days(tree: Tree, calendar: Calendar) -> list[date]:

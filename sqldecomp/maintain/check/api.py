@@ -8,7 +8,6 @@ from typing import Unpack
 from sqldecomp.engines.describe import with_types_of
 from sqldecomp.errors import InputError
 from sqldecomp.files import PathLike
-from sqldecomp.ingest.options import FileOptions
 from sqldecomp.maintain.check import wording
 from sqldecomp.maintain.check.causes import by_cause
 from sqldecomp.maintain.check.comparison import compare
@@ -23,13 +22,12 @@ from sqldecomp.maintain.recount import finished
 from sqldecomp.maintain.reopening import Reopened, reopen
 from sqldecomp.model.history import ENOUGH_DAYS
 from sqldecomp.model.tree import Tree
-from sqldecomp.progress import Progress
 from sqldecomp.prose import moment, plural
-from sqldecomp.publish.models.names import ModelNames
 from sqldecomp.publish.models.options import Options, Request
 from sqldecomp.publish.models.plan import Plan
 from sqldecomp.publish.tree import UserTree
 from sqldecomp.sources.connections import no_database
+from sqldecomp.sources.opening import RunOptions
 from sqldecomp.sqlgen.spelling import respelled
 
 _JUDGED_BY_HISTORY = ("share", "trait", "presence", "distribution", "homogeneity")
@@ -71,9 +69,7 @@ def check(
     shared_children: bool | None = None,
     settings: PathLike | None = None,
     accept: bool = False,
-    log_sql: PathLike | None = None,
-    progress: Progress | None = None,
-    **options: Unpack[FileOptions],
+    **options: Unpack[RunOptions],
 ) -> Check:
     """Prove that the segments still partition the table, and look for drift.
 
@@ -100,14 +96,12 @@ def check(
     ).options
     bounds = {"growth": max_growth, "exceptions": max_exceptions, "change": max_change}
     policy = Policy.of(made.settings, fail_on, **bounds)
-    with reopen(
-        tree, source, table, options, window=window, log_sql=log_sql, progress=progress
-    ) as opened:
+    with reopen(tree, source, table, options, window) as opened:
         if views and opened.data.file_table:
             raise no_database()
-        found, today = compare(opened, policy.bounds), None
-        findings = found.findings
-        if news := found.news:
+        findings, news = compare(opened, policy.bounds)
+        today = None
+        if news:
             today = finished(opened, news.surveyed, replace(news.counted), swings=accept)
             findings += _of_views(opened, made, table, schema) if views else ()
         findings = by_cause([policy.applied(f, today or opened.saved) for f in findings])
@@ -121,13 +115,8 @@ def check(
     return Check(saved, today, findings, policy.bounds, accepted, notes, opened.window)
 
 
-def _plan(
-    opened: Reopened, tree: Tree, columns: Sequence[str], made: Options, table: str | None
-) -> Plan:
-    dialect = opened.session.dialect
-    names = ModelNames.of(tree, dialect, made.prefix, table, made.settings.model_words)
-    made = replace(made, children=not tree.estimated, segments_only=False, labels_only=False)
-    return Plan(tree=tree, dialect=dialect, names=names, options=made, columns=columns)
+def _with_every_model(made: Options, tree: Tree) -> Options:
+    return replace(made, children=not tree.estimated, segments_only=False, labels_only=False)
 
 
 def _of_views(
@@ -136,7 +125,8 @@ def _of_views(
     """The views themselves show whether they were made with children, and with branches."""
     whole = opened.stored
     here = with_types_of(respelled(opened.as_saved, opened.spellings), whole)
-    plan = _plan(opened, here, whole.source.columns, made, table)
+    made = _with_every_model(made, here)
+    plan = Plan.of(here, opened.session.dialect, made, table, whole.source.columns)
     return view_findings(opened.session, opened.catalog, plan, whole, schema)
 
 
@@ -145,7 +135,7 @@ def _tracer(
 ) -> Tracer:
     # Which row of a key is kept changes no name, and its column may be what has vanished.
     made = replace(made, unique_key=(), loaded_at=None, shared_children=False)
-    plan = _plan(opened, today, today.source.columns, made, table)
+    plan = Plan.of(today, opened.session.dialect, _with_every_model(made, today), table)
     calendar, span = news.surveyed.table.calendar, news.past.span
     start = moment(span.start) if span and opened.window else None
     clock = calendar.clock if calendar else None

@@ -1,6 +1,6 @@
 """Setting a saved tree against the same tree counted today."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 
 from sqldecomp.counting.collations import collation_changes
@@ -24,25 +24,18 @@ from sqldecomp.sqlgen.dialect import get_dialect
 from sqldecomp.sqlgen.usersql import columns_in
 
 
-@dataclass
-class Compared:
-    findings: list[Finding]
-    news: News | None = None
-    """With today's figures, if the rules could be run and still partition the rows."""
-
-
-def compare(opened: Reopened, bounds: Bounds) -> Compared:
+def compare(opened: Reopened, bounds: Bounds) -> tuple[list[Finding], News | None]:
+    """Give the findings, and today's figures if the rules could be run and still partition."""
     session, saved, table = opened.session, opened.saved, opened.table
     findings = list(table_changes(saved, table))
     try:
         news = find_news(opened, saved.root, bounds.exceptions)
     except NoRowsError:
-        return Compared([*findings, _no_rows(opened)])
+        return [*findings, _no_rows(opened)], None
     except BrokenRulesError as error:
-        return Compared([*findings, Finding("partition", error.cause, True)])
+        return [*findings, Finding("partition", error.cause, True)], None
 
-    lost = {finding.column for finding in findings if finding.failed}
-    compared = {column.name for column in saved.columns} - lost
+    compared = {column.name for column in saved.columns} - opened.lost.keys()
     today = news.counted
     tree = replace(today, columns=tuple(c for c in today.columns if c.name in compared))
     count = partial(count_rules, session, table.relation)
@@ -64,7 +57,7 @@ def compare(opened: Reopened, bounds: Bounds) -> Compared:
     ]
     for name, message in collation_changes(session, saved, table):
         findings.append(Finding("collation", message, True, column=name))
-    return Compared(findings, news)
+    return findings, news
 
 
 def _no_rows(opened: Reopened) -> Finding:

@@ -184,9 +184,9 @@ class DriftFinder(ColumnComparison):
     def _homogeneity(self) -> Iterator[Finding]:
         """Report a change in all columns together, where their own swings are unknown."""
         failed = "change" in self._bounds.given
-        for old, new in (
-            self._filled if self._steady and (failed or not self._past.is_enough) else ()
-        ):
+        if not self._steady or (self._past.is_enough and not failed):
+            return
+        for old, new in self._filled:
             before, now = (
                 sum(node.tallies[c.name].agreeing for c in self._steady)
                 / node.rows

@@ -86,9 +86,7 @@ def repeats_findings(saved: Tree, today: Tree, rows: Relation) -> Iterator[Findi
     if saved.source.learn_where == today.source.learn_where:
         whole = whole.since_saved()
     if days:
-        repeats, of = (
-            sum(part) for part in zip(*((s.today, s.today_of) for s in days.values()), strict=True)
-        )
+        repeats, of = sum(s.today for s in days.values()), sum(s.today_of for s in days.values())
     elif is_too_many(whole) and not _is_recorded(saved, today):
         repeats, of = whole.today, whole.today_of
     else:

@@ -45,12 +45,13 @@ class Ignore:
     def fits(self, finding: Finding, tree: Tree) -> bool:
         if self.has_ended or (self.findings and finding.kind not in self.findings):
             return False
-        nodes = [tree.node(name) for name in finding.segments or filter(None, [finding.segment])]
+        nodes = [tree.node(name) for name in finding.homes]
         if self.segments and not (nodes and all(map(self.fits_node, nodes))):
             return False
-        keys = finding.subjects[:1] if finding.kind == "renamed key" else finding.subjects
-        is_named = bool(keys) and all(self._fits_key(key, nodes) for key in keys)
-        return not self.columns or is_named or self._names_the_old_key(finding, nodes)
+        named = [self._fits_key(key, nodes) for key in finding.subjects]
+        # A renamed key may go by its old name or by its new one.
+        is_named = any(named) if finding.kind == "renamed key" else bool(named) and all(named)
+        return not self.columns or is_named
 
     def fits_node(self, node: Node) -> bool:
         """A branch stands for all below it."""
@@ -64,10 +65,6 @@ class Ignore:
         patterns = [pattern.replace("[]", "") for pattern in self.columns]
         return any(lies_in(name, p) or fits(name, p) for name in names for p in patterns)
 
-    def _names_the_old_key(self, finding: Finding, nodes: Sequence[Node]) -> bool:
-        is_renamed = finding.kind == "renamed key"
-        return is_renamed and any(self._fits_key(key, nodes) for key in finding.subjects)
-
 
 @dataclass(frozen=True)
 class Policy:
@@ -78,13 +75,11 @@ class Policy:
     @staticmethod
     def of(settings: Settings, fail_on: object, **bounds: float | str | None) -> "Policy":
         """Take None, or nothing, for an option that was not given."""
-        try:
+        with settings.blamed():
             section = checked(settings.check, _SECTION, "check")
             rules = [_rule(rule) for rule in section.get("ignore", ())]
             failing = _findings(texts(section.get("fail_on", []), "fail_on"))
             given = _bounds({bound: section.get(f"max_{bound}") for bound in _BOUNDS}, "max_")
-        except InputError as error:
-            raise settings.error(error) from None
         given |= _bounds(bounds, "--max-")
         asked = [part for names in as_list(fail_on) for part in names.split(",")]
         return Policy(Bounds(**given, given=frozenset(given)), _findings(asked) or failing, rules)

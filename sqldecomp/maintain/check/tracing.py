@@ -84,8 +84,7 @@ class Tracer:
         return self.plan.tree
 
     def _nodes(self, finding: Finding) -> list[Node]:
-        names = finding.segments or filter(None, [finding.segment])
-        return [self._today.node(name) for name in names]
+        return [self._today.node(name) for name in finding.homes]
 
     def _rows(self, finding: Finding) -> _Rows | None:
         dialect, nodes = self.relation.dialect, self._nodes(finding)
@@ -181,14 +180,16 @@ class Tracer:
         models = [model for model, _ in touched] or [self.plan.names.nodes[node] for node in nodes]
         return replace(
             finding,
-            segments=finding.segments or tuple(filter(None, [finding.segment])),
+            segments=finding.homes,
             models=tuple(dict.fromkeys(models)),
             columns=tuple(dict.fromkeys(column for _, column in touched)),
         )
 
     def _touched(self, node: Node, finding: Finding) -> Iterator[tuple[str, str]]:
         """Yield the models of a node that have the finding's columns, each with one of those."""
-        plan, keys = self.plan, self._keys(() if finding.kind == "unread" else finding.subjects)
+        if finding.kind == "unread" or not finding.subjects:
+            return  # This spares laying out the models, which is slow.
+        plan, keys = self.plan, self._keys(finding.subjects)
         layout = plan.layouts.get(node) or plan.whole_layout()
         shown: dict[Output | None, str] = {field.output: field.name for field in layout.keys}
         for field in layout.fields:

@@ -87,7 +87,8 @@ def view_findings(
             yield Finding("view", f"view {name} can't be read ({error}); {_FIX}", True, segment)
             return
         # A view reads the live table, so rows that have come since are no fault of its.
-        if found and not table.is_steady and _rows(session, table) != rows[tree.root]:
+        may_grow = found and not table.is_steady
+        if may_grow and count_rules(session, table.relation, [()]) != [rows[tree.root]]:
             raise DatabaseError(
                 "the rows changed while the views were counted; run check --views between two loads"
             )
@@ -96,10 +97,6 @@ def view_findings(
     for entry in marked_views(catalog, schema, marker).ours:
         if folded(entry.name) not in map(folded, [*wanted, *children]):
             yield Finding("view", f"view {entry.name} is left from another tree; {_FIX}", True)
-
-
-def _rows(session: Session, table: Described) -> int:
-    return count_rules(session, table.relation, [()])[0]
 
 
 def _node_faults(

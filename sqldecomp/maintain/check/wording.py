@@ -1,6 +1,5 @@
 """The result of a check: for the terminal, for a pull request or a chat, and for a CI server."""
 
-from collections.abc import Callable
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from rich.console import Group, RenderableType
@@ -14,10 +13,8 @@ from sqldecomp.model.names import unused
 from sqldecomp.model.tree import Tree
 from sqldecomp.prose import listing, percent, plural
 from sqldecomp.publish import terminal
-from sqldecomp.publish.text import code_span, one_line, printable
+from sqldecomp.publish.text import Quote, code_span, one_line, printable
 
-Quote = Callable[[str], str]
-"""Makes a user's text safe to show."""
 _NAMED = 4
 _NEEDS_A_COLUMN = ("new key", "renamed key", "changed type")
 _IN_A_MESSAGE = 20

@@ -45,9 +45,10 @@ def diff(
     options = Request.of(new, found, prefix=prefix, children=children).options
     old, new = as_tree(old), as_tree(new)
     paired = pairing.pairs(old, new)
-    models = list(changes.model_changes(old, new, paired, options))
+    plans = changes.dbt_plan(old, options), changes.dbt_plan(new, options)
+    models = list(changes.model_changes(plans, paired))
     if children or (options.has_children and not (old.estimated or new.estimated)):
-        models += changes.child_changes(old, new, paired, options)
+        models += changes.child_changes(plans, paired, options)
     return Diff(
         old=old,
         new=new,

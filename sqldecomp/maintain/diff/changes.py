@@ -193,11 +193,9 @@ def _continued(was: Node, now: Node) -> SegmentChange | None:
     )
 
 
-def model_changes(
-    old: Tree, new: Tree, paired: Mapping[Node, Node], options: Options
-) -> Iterator[ModelChange]:
+def model_changes(plans: tuple[Plan, Plan], paired: Mapping[Node, Node]) -> Iterator[ModelChange]:
     """Find the models that come, go, or hold other rows or columns of the same table."""
-    plans = _plan(old, options), _plan(new, options)
+    old, new = (plan.tree for plan in plans)
     before, after = (plan.names for plan in plans)
     rescoped = _rescoped(old, new)
     changed_columns = column_changes(old, new)
@@ -230,10 +228,11 @@ def model_changes(
 
 
 def child_changes(
-    old: Tree, new: Tree, paired: Mapping[Node, Node], options: Options
+    plans: tuple[Plan, Plan], paired: Mapping[Node, Node], options: Options
 ) -> Iterator[ModelChange]:
     """Do the same for the models of --children."""
-    before, rescoped = _children(old, options), _rescoped(old, new)
+    old, new = plans
+    before, rescoped = _children(old, options), _rescoped(old.tree, new.tree)
     for (now, array), (name, columns) in _children(new, options).items():
         if (was := paired.get(now)) is None or (was, array) not in before:
             yield ModelChange(name, ["added"])
@@ -244,19 +243,14 @@ def child_changes(
     yield from (ModelChange(name, ["removed"], name) for name, _ in before.values())
 
 
-def _plan(tree: Tree, options: Options) -> Plan:
+def dbt_plan(tree: Tree, options: Options) -> Plan:
     """Plan dbt's models. A key changes none of their names, and one of the trees may lack it."""
     dialect = get_dialect(options.dialect or tree.source.dialect)
-    return Plan(
-        tree=tree,
-        dialect=dialect,
-        names=model_names(tree, dialect, options),
-        options=replace(options, unique_key=(), loaded_at=None),
-        columns=tree.source.columns,
-    )
+    keyless = replace(options, unique_key=(), loaded_at=None)
+    return Plan(tree, dialect, model_names(tree, dialect, options), keyless, tree.source.columns)
 
 
-def _children(tree: Tree, options: Options) -> dict[tuple[Node, str], tuple[str, object]]:
+def _children(plan: Plan, options: Options) -> dict[tuple[Node, str], tuple[str, object]]:
     """Give each child's name and columns, by its segment and its array."""
     return {
         (node, array.name): (
@@ -267,7 +261,7 @@ def _children(tree: Tree, options: Options) -> dict[tuple[Node, str], tuple[str,
                 [*map(_as_column, array.output.shown_items)],
             ),
         )
-        for name, (node, array) in _plan(tree, options).children.items()
+        for name, (node, array) in plan.children.items()
     }
 
 

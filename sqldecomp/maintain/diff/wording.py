@@ -1,15 +1,13 @@
 """A diff for people: as text, and as Markdown for a pull request."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 from rich.cells import cell_len
 
 from sqldecomp.maintain.diff.changes import Changes, ColumnChange, ModelChange, SegmentChange
 from sqldecomp.prose import listing, plural
-from sqldecomp.publish.text import code_span, printable
+from sqldecomp.publish.text import Quote, code_span, printable
 
-Quote = Callable[[str], str]
-"""Makes a user's text safe to show."""
 Row = tuple[str, ...]
 _LISTED_COLUMNS = 12
 

@@ -4,10 +4,8 @@ from collections.abc import Mapping, Sequence
 from typing import Unpack
 
 from sqldecomp.counting.surveyed import SurveyedTable
-from sqldecomp.engines.logs import log_file
 from sqldecomp.errors import InputError
 from sqldecomp.files import PathLike
-from sqldecomp.ingest.options import FileOptions
 from sqldecomp.maintain.edit import request
 from sqldecomp.maintain.edit.columns import with_columns_changed
 from sqldecomp.maintain.edit.draft import Draft
@@ -17,15 +15,13 @@ from sqldecomp.maintain.edit.thresholds import move_threshold
 from sqldecomp.maintain.news.kinds import with_new_kinds
 from sqldecomp.maintain.news.places import count_unnamed
 from sqldecomp.maintain.periods.window import Window
-from sqldecomp.maintain.recount import recount, resurvey
-from sqldecomp.maintain.reopening import Reopened, reopen
+from sqldecomp.maintain.recount import Resurvey, counted, finished
+from sqldecomp.maintain.reopening import Reopened, checked_target, reopen
 from sqldecomp.model import limits
 from sqldecomp.model.columns import as_list
-from sqldecomp.overwriting import check_outputs
-from sqldecomp.progress import Progress
 from sqldecomp.prose import listing
-from sqldecomp.publish.tree import UserTree, as_tree, tree_sort
-from sqldecomp.sources.connections import files_of
+from sqldecomp.publish.tree import UserTree, as_tree
+from sqldecomp.sources.opening import RunOptions
 from sqldecomp.splitting.settings import Method, SplitRequest
 
 
@@ -53,9 +49,7 @@ def edit(
     exact: bool = False,
     where: str | None = None,
     output: PathLike | None = None,
-    log_sql: PathLike | None = None,
-    progress: Progress | None = None,
-    **options: Unpack[FileOptions],
+    **options: Unpack[RunOptions],
 ) -> UserTree:
     """Return the tree with these edits, in the order of the keywords, and with today's figures.
 
@@ -71,10 +65,7 @@ def edit(
             "nothing to edit; give --rename, --merge, --split, --add, --drop, --threshold, --as or "
             "--exclude"
         )
-    saved = as_tree(tree)
-    target = output or (None if isinstance(tree, UserTree) else tree)
-    force = options.get("force", False)
-    check_outputs((target, tree_sort), (log_sql, log_file), sources=files_of(source), force=force)
+    saved, target = as_tree(tree), checked_target(tree, source, output, options)
     for_kinds = as_list(by) or weights or structure_weight not in (None, {})
     asked = SplitRequest(
         method=method or (Method.KINDS if for_kinds else saved.method),
@@ -91,16 +82,7 @@ def edit(
     if not split and any((*steered, exact)):
         raise InputError("--by, --segments and the like steer --split; name a segment with it")
 
-    with reopen(
-        tree,
-        source,
-        table,
-        options,
-        window=Window(where),
-        keep_window=True,
-        log_sql=log_sql,
-        progress=progress,
-    ) as opened:
+    with reopen(tree, source, table, options, Window(where), keep_window=True) as opened:
         if not split:
             opened = with_columns_changed(opened, growth.exclude, growth.roles)
         draft = Draft(opened.saved.root.copy())
@@ -115,7 +97,8 @@ def edit(
         if not draft.root.named_leaves():
             raise InputError("--drop would leave no segment; keep one, or run split again")
         divided = [draft.node(name) for name in split]
-        surveyed = resurvey(opened)
+        resurvey = Resurvey(opened)
+        surveyed = resurvey.surveyed(resurvey.drawn())
         surveyed = surveyed.with_tags(asked.keys_among(surveyed.table.columns))
         for node in divided:
             grown = grow(opened, surveyed.table.columns, node, growth)
@@ -124,7 +107,7 @@ def edit(
         if len(draft.root.named_leaves()) > limits.MAX_SEGMENTS:
             raise limits.too_many_segments()
         draft.root.number_splits()
-        edited = recount(opened, surveyed, draft.root)
+        edited = finished(opened, surveyed, counted(opened, surveyed, draft.root))
         edited.waiting = _waiting(opened, surveyed)
         count_unnamed(edited.root, surveyed.table, edited.min_size)
 
@@ -132,7 +115,7 @@ def edit(
     notes = [f"No rows are in {listing(empty)}. --drop removes a segment."] * bool(empty)
     edited.notes = [*opened.data.read.notes, *draft.notes, *notes, *edited.notes]
     if target:
-        edited.save(target, force=force)
+        edited.save(target, force=options.get("force", False))
     return edited
 
 

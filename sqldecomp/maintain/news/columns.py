@@ -16,7 +16,6 @@ from sqldecomp.maintain.finding import Finding
 from sqldecomp.maintain.news.strings import may_decode, string_findings, with_strings_decoded
 from sqldecomp.maintain.recount import Resurvey
 from sqldecomp.maintain.reopening import Reopened
-from sqldecomp.maintain.table_changes import table_changes
 from sqldecomp.model.columns import Column
 
 
@@ -32,12 +31,11 @@ def survey_with_news(
         c for c in resurvey.asked.applied(opened.table.columns) if c.name not in saved.set_aside
     ]
     documents = [*resurvey.documents, *map(whole_document, _new_documents(opened, wanted))]
-    retyped = {f.column for f in table_changes(saved, opened.table) if f.failed}
     by_name = {column.name: column for column in wanted}
     fresh = [
         by_name.get(column.name, column)
         for column in opened.table.columns
-        if column.name in retyped or column.name in by_name.keys() - {*saved.source.columns}
+        if column.name in opened.lost or column.name in by_name.keys() - {*saved.source.columns}
         if all(column.name != document.base for document in documents)
     ]
     added = with_stored_types(opened.session, opened.table.relation, fresh)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from sqldecomp.documents.addresses import Address, address_at
 from sqldecomp.documents.columns import path_name
-from sqldecomp.documents.held import held_at, parts_of
+from sqldecomp.documents.held import child_starts, held_at
 from sqldecomp.model.outputs.typed import Output, all_outputs
 from sqldecomp.model.tree import Node
 
@@ -33,7 +33,7 @@ class Typed:
         starts: list[Address | None] = [None]
         for holder in self.within:
             ends = [address_at(route, start) for start in starts for route in holder.routes]
-            starts = [part for end in ends for part in parts_of(holder, end)]
+            starts = [part for end in ends for part in child_starts(holder, end)]
         items = sum(held_at(node.held, start)["object"] for start in starts if start)
         own = (held_at(node.held, address_at(r, s)) for s in starts for r in self.output.routes)
         return min(items, sum(types.total() - types["null"] for types in own)), items

@@ -8,7 +8,7 @@ from itertools import dropwhile
 from statistics import median
 
 from sqldecomp.counting.history.days import Calendar
-from sqldecomp.maintain.periods.stated import stated_ends
+from sqldecomp.maintain.periods.stated import Ends, stated_ends
 from sqldecomp.maintain.periods.window import Window
 from sqldecomp.model.history import (
     DAY,
@@ -74,14 +74,12 @@ def span_of(
         return None
     since, until = window.ends_on(clock)
     stated = stated_ends(window.where, clock, today, dialect)
-    filled = [day for day, rows in today.root.days.items() if rows and day <= now().date()]
-    filled = filled or [calendar.start.date(), calendar.end.date()]
-    # An export, or a condition on the time of loading, has no ends but those that its rows show.
-    main = filled if window.has_range else _without_stragglers(filled, saved, today)
-    first, last = (filled if stated[0] else main)[0], (filled if stated[1] else main)[-1]
+    first, last = _outer_days(window, stated, saved, today, calendar)
     start, end = midnight(first), midnight(last) + DAY
     # Another column's day may be of another zone, and then lies in two of these.
-    if not (window.has_range or clock.has_only_days or (others and by_days and first == last)):
+    is_its_day = bool(others) and by_days and first == last
+    if not (window.has_range or clock.has_only_days or is_its_day):
+        # An end that nothing states lies at the first or the last row, and not at midnight.
         start = calendar.start if calendar.start.date() == first and not stated[0] else start
         end = calendar.end if calendar.end.date() == last and not stated[1] else end
     start = max(filter(None, (since or start, stated[0])))
@@ -91,6 +89,17 @@ def span_of(
     if span and clock.has_only_days and span.start < midnight(span.end):
         return Stretch(span.start, midnight(span.end))
     return span
+
+
+def _outer_days(
+    window: Window, stated: Ends, saved: Tree, today: Tree, calendar: Calendar
+) -> tuple[date, date]:
+    """Give the first and the last day with rows. Stragglers count only at an end that is given."""
+    filled = [day for day, rows in today.root.days.items() if rows and day <= now().date()]
+    filled = filled or [calendar.start.date(), calendar.end.date()]
+    # An export, or a condition on the time of loading, has no ends but those that its rows show.
+    main = filled if window.has_range else _without_stragglers(filled, saved, today)
+    return (filled if stated[0] else main)[0], (filled if stated[1] else main)[-1]
 
 
 def _moves_on(name: str, saved: Tree) -> bool:

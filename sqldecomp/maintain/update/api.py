@@ -5,21 +5,18 @@ from typing import Any, Unpack
 
 from sqldecomp import overwriting
 from sqldecomp.counting.history.recording import history_notes
-from sqldecomp.engines.logs import log_file
 from sqldecomp.files import PathLike
-from sqldecomp.ingest.options import FileOptions
 from sqldecomp.maintain.finding import Finding
 from sqldecomp.maintain.news.api import find_news
 from sqldecomp.maintain.periods.window import Window
 from sqldecomp.maintain.recount import finished, require_ruled_columns
-from sqldecomp.maintain.reopening import reopen
+from sqldecomp.maintain.reopening import checked_target, reopen
 from sqldecomp.maintain.table_changes import table_changes
 from sqldecomp.maintain.update.closing import lacks_other, with_other
 from sqldecomp.maintain.update.columns import column_changes, parted_keys
-from sqldecomp.progress import Progress
 from sqldecomp.publish.models.unread import summary
 from sqldecomp.publish.tree import UserTree, tree_sort
-from sqldecomp.sources.connections import files_of
+from sqldecomp.sources.opening import RunOptions
 
 _OF_THE_RUN = ("notes", "sample", "cost", "checksum")
 
@@ -41,17 +38,14 @@ def update(
     where: str | None = None,
     time: str | None = None,
     output: PathLike | None = None,
-    log_sql: PathLike | None = None,
-    progress: Progress | None = None,
-    **options: Unpack[FileOptions],
+    **options: Unpack[RunOptions],
 ) -> UserTree:
     """Keep every name and rule, take in new kinds, columns and keys, and refresh the figures.
 
     The result is saved to `output`, or else to `tree` if that is a path. Its `notes` say what
     changed. If nothing did, it is the saved tree.
     """
-    window = Window(where, time=time)
-    return run_update(tree, source, table, window, output, log_sql, progress, options).tree
+    return run_update(tree, source, table, Window(where, time=time), output, **options).tree
 
 
 def run_update(
@@ -60,25 +54,10 @@ def run_update(
     table: str | None,
     window: Window,
     output: PathLike | None,
-    log_sql: PathLike | None,
-    progress: Progress | None,
-    options: FileOptions,
+    **options: Unpack[RunOptions],
 ) -> Updated:
-    target = output or (None if isinstance(tree, UserTree) else tree)
-    force = options.get("force", False)
-    # TREE itself is judged when it is opened, which says what is wrong with it.
-    outputs = (target, tree_sort if output else lambda _: None), (log_sql, log_file)
-    overwriting.check_outputs(*outputs, sources=files_of(source), force=force)
-    with reopen(
-        tree,
-        source,
-        table,
-        options,
-        window=window,
-        keep_window=True,
-        log_sql=log_sql,
-        progress=progress,
-    ) as opened:
+    target, force = checked_target(tree, source, output, options), options.get("force", False)
+    with reopen(tree, source, table, options, window, keep_window=True) as opened:
         saved = opened.saved
         # This comes first, so that a table without the rules' columns is refused in plain words.
         require_ruled_columns(opened)

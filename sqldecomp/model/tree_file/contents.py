@@ -10,11 +10,11 @@ from sqldecomp.model.columns import Column
 from sqldecomp.model.history import Repeats
 from sqldecomp.model.paths import read_name
 from sqldecomp.model.tree import Cost, Sample
+from sqldecomp.model.tree_file import Json
 from sqldecomp.model.tree_file.figures import SavedFigures
 from sqldecomp.model.tree_file.rules import SavedRule
 from sqldecomp.model.values import parse
 
-Json = dict[str, Any]
 AS_THE_TREE_HAS_THEM = (
     *("method", "options", "min_size", "set_aside", "estimated", "sample", "cost", "checksum"),
     *("notes", "waiting", "repeats"),

@@ -11,11 +11,15 @@ from msgspec import Meta, Struct, convert, field, structs
 from sqldecomp.model.columns import Column
 from sqldecomp.model.history import DAY, MAX_DAYS, Swing
 from sqldecomp.model.tree import Expectation, Measure, Node, Tally, Tree, Unnamed
+from sqldecomp.model.tree_file import Json
 from sqldecomp.model.tree_file.typed import SavedUnread
 from sqldecomp.model.values import Type, Value, parse, plain
 
-Json = dict[str, Any]
 _Count = Annotated[int, Meta(ge=0)]
+_SAVED_AS_IS = (
+    *("name", "rest", "rows", "homogeneity", "where", "order"),
+    *("unnamed", "held", "retired", "gone"),
+)
 
 
 class _Tally(Struct, omit_defaults=True):
@@ -90,28 +94,17 @@ class SavedFigures(Struct, kw_only=True, omit_defaults=True):
         first = min(tree.root.days, default=date.max)
         length = (max(node.days) - first).days + 1 if node.days else 0
         return SavedFigures(
-            name=node.name,
             id=node.name,
-            rest=node.rest,
-            rows=node.rows,
-            homogeneity=node.homogeneity,
-            where=node.where,
             estimated=tree.estimated,
-            order=node.order,
-            unnamed=node.unnamed,
             measures={name: _with_texts(measure) for name, measure in node.measures.items()},
             unread=tuple(map(SavedUnread.of, node.unread)),
             strays=dict(node.strays),
-            held={
-                holder: {k: dict(n) for k, n in own.items()} for holder, own in node.held.items()
-            },
             facts=facts,
             columns={name: _Tally.of(t) for name, t in node.tallies.items() if t.present},
             days=tuple(node.days.get(first + n * DAY) for n in range(length)),
             swings={name: swing for name, swing in node.swings.items() if name in node.tallies},
-            retired=node.retired,
-            gone=node.gone,
             expected={name: _Expectation.of(own) for name, own in expected.items()},
+            **{name: getattr(node, name) for name in _SAVED_AS_IS},
         )
 
     def fill(

@@ -1,12 +1,10 @@
 """Files of earlier formats, rewritten as today's."""
 
-from typing import Any
-
 from msgspec import convert
 
 from sqldecomp.model.outputs.typed import Form
+from sqldecomp.model.tree_file import Json
 
-Json = dict[str, Any]
 _FIGURES = ("segments", "branches")
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
 
 from msgspec import convert
 
@@ -10,12 +9,12 @@ from sqldecomp.model.columns import Column
 from sqldecomp.model.history import LAYOUTS, History
 from sqldecomp.model.read_options import ReadOptions
 from sqldecomp.model.tree import Node, Source, Tree
+from sqldecomp.model.tree_file import Json
 from sqldecomp.model.tree_file.contents import AS_THE_TREE_HAS_THEM, SavedTree, read_column
 from sqldecomp.model.tree_file.older import upgraded
 from sqldecomp.model.tree_file.rules import SavedRule
 from sqldecomp.model.tree_file.typed import read_outputs
 
-Json = dict[str, Any]
 _MAY_BE_MISSING: Json = dict.fromkeys(("basis", "kind_column", "sample", "cost", "checksum"))
 
 

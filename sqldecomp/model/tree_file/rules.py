@@ -11,6 +11,8 @@ from sqldecomp.model.tree import Basis, Node
 from sqldecomp.model.tree_file.typed import SavedOutput
 from sqldecomp.model.values import ORDERED, Type, Value, parse
 
+_SAVED_AS_IS = "name", "where", "rest", "basis", "then_by"
+
 
 class _Value(Struct, omit_defaults=True):
     type: Type
@@ -99,22 +101,16 @@ class SavedRule(Struct, omit_defaults=True):
     @staticmethod
     def of(node: Node) -> "SavedRule":
         return SavedRule(
-            name=node.name,
             id=node.name,
             parent=node.parent.name if node.parent else None,
-            where=node.where,
-            rest=node.rest,
             test=None if node.rest else _clauses(node.test),
-            basis=node.basis,
             kind_column=node.kind_column if node.basis else UNSET,
-            then_by=node.then_by,
             typed=tuple(map(SavedOutput.of, node.outputs)),
+            **{name: getattr(node, name) for name in _SAVED_AS_IS},
         )
 
     def read(self, parent: Node | None, columns: Mapping[str, Column]) -> Node:
         """Make the node, still without its typed columns and its figures."""
         test = tuple(clause.read(columns) for clause in self.test or ())
-        node = Node(parent, test, name=self.name, where=self.where, rest=self.rest)
-        node.basis, node.kind_column = self.basis, self.kind_column or None
-        node.then_by = self.then_by
-        return node
+        as_is = {name: getattr(self, name) for name in _SAVED_AS_IS}
+        return Node(parent, test, kind_column=self.kind_column or None, **as_is)

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
 
-from msgspec import Struct, field
+from msgspec import Struct, field, structs
 
 from sqldecomp.model.outputs.keywords import KEYWORDS
 from sqldecomp.model.outputs.typed import Cause, Form, Output, Pair, Route, Spelling, Turn, Unread
@@ -16,11 +17,16 @@ class _Turn(Struct, omit_defaults=True):
     key: str | None = None
     decode: bool = False
 
+    @staticmethod
+    def of(step: Pair | Turn) -> "_Turn":
+        return _Turn(*step) if isinstance(step, Pair) else _Turn(decode=True)
+
     def read(self) -> Pair | Turn:
         return Turn.DECODE if self.field is None else Pair(self.field, self.key or "")
 
 
 _Route = tuple[str | _Turn, ...]
+_SAVED_AS_IS = "name", "form", "spellings", "json_types", "stray", "single", "exact", "counted"
 
 
 class SavedOutput(Struct, omit_defaults=True):
@@ -40,35 +46,21 @@ class SavedOutput(Struct, omit_defaults=True):
     @staticmethod
     def of(output: Output) -> "SavedOutput":
         return SavedOutput(
-            name=output.name,
-            form=output.form,
             path=output.key,
             routes=() if output.routes == (output.key,) else tuple(map(_saved, output.routes)),
-            spellings=output.spellings,
-            json_types=output.json_types,
-            stray=output.stray,
-            single=output.single,
-            exact=output.exact,
-            counted=output.counted,
             partly=bool(output.counted) and not output.as_counted,
             items=tuple(map(SavedOutput.of, output.items)),
+            **{name: getattr(output, name) for name in _SAVED_AS_IS},
         )
 
     def read(self) -> Output:
         _check_names(item.name for item in self.items)
         return Output(
-            name=self.name,
-            form=self.form,
             key=self.path,
             routes=tuple(map(_route, self.routes)) or (self.path,),
-            spellings=self.spellings,
-            json_types=self.json_types,
-            stray=self.stray,
-            single=self.single,
-            exact=self.exact,
-            counted=self.counted,
             as_counted=bool(self.counted) and not self.partly,
             items=tuple(item.read() for item in self.items),
+            **{name: getattr(self, name) for name in _SAVED_AS_IS},
         )
 
 
@@ -82,18 +74,10 @@ class SavedUnread(Struct, omit_defaults=True):
 
     @staticmethod
     def of(unread: Unread) -> "SavedUnread":
-        return SavedUnread(
-            unread.key,
-            unread.cause,
-            unread.values,
-            tuple(map(_saved, unread.way)),
-            unread.named,
-            unread.field,
-        )
+        return structs.replace(SavedUnread(**vars(unread)), way=tuple(map(_saved, unread.way)))
 
     def read(self) -> Unread:
-        way = tuple(map(_route, self.way))
-        return Unread(self.key, self.cause, self.values, way, self.named, self.field)
+        return replace(Unread(**structs.asdict(self)), way=tuple(map(_route, self.way)))
 
 
 def read_outputs(saved: Sequence[SavedOutput], documents: Collection[str]) -> tuple[Output, ...]:
@@ -110,14 +94,7 @@ def _route(steps: _Route) -> Route:
 
 
 def _saved(route: Route) -> _Route:
-    return tuple(
-        step
-        if isinstance(step, str)
-        else _Turn(*step)
-        if isinstance(step, Pair)
-        else _Turn(decode=True)
-        for step in route
-    )
+    return tuple(step if isinstance(step, str) else _Turn.of(step) for step in route)
 
 
 def _check_names(names: Iterable[str]) -> None:

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Callable
-from typing import Any
 
 import msgspec
 
@@ -10,7 +9,7 @@ from sqldecomp.model.conditions import Condition
 from sqldecomp.model.facts import Facts, facts_of
 from sqldecomp.model.outputs.expectations import Expectations
 from sqldecomp.model.tree import Node, Tree
-from sqldecomp.model.tree_file import FORMAT
+from sqldecomp.model.tree_file import FORMAT, Json
 from sqldecomp.model.tree_file.contents import (
     AS_THE_TREE_HAS_THEM,
     SavedTime,
@@ -20,7 +19,6 @@ from sqldecomp.model.tree_file.contents import (
 from sqldecomp.model.tree_file.figures import SavedFigures
 from sqldecomp.model.tree_file.rules import SavedRule
 
-Json = dict[str, Any]
 _LINE = 100
 _ON_ONE_LINE = ("columns", "measured", "typed", "items", "segments", "branches")
 

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Unpack
 
-from sqldecomp.errors import InputError, unknown
+from sqldecomp.errors import InputError, refuse_unknown_options, unknown
 from sqldecomp.files import PathLike
 from sqldecomp.publish.dbt import incremental, ownership, properties, security
 from sqldecomp.publish.dbt.checks.facts import fact_macros, fact_tests
@@ -14,7 +15,7 @@ from sqldecomp.publish.dbt.origin import given_origin, guessed_origin
 from sqldecomp.publish.dbt.plan import Materialization, ModelPlan, model_names
 from sqldecomp.publish.dbt.project import PROJECT_FILE, Project, SourceTable
 from sqldecomp.publish.figures import counted_rows
-from sqldecomp.publish.models.options import Options, Request
+from sqldecomp.publish.models.options import ModelOptions, Options, Request
 from sqldecomp.publish.source_tables import tables_of
 from sqldecomp.publish.tree import UserTree, as_tree
 from sqldecomp.publish.views import policies
@@ -44,57 +45,34 @@ class DbtChanges:
     notes: list[str]
 
 
+class DbtOptions(ModelOptions, total=False):
+    source: str | None
+    ref: str | None
+    declare_source: bool | None
+    source_schema: str | None
+    dialect: str | None
+    document_type: str | None
+    materialized: str | None
+    labels_only: bool | None
+    lookback: str | None
+    column_tests: bool | None
+
+
 def dbt(
     tree: UserTree | PathLike,
     directory: PathLike,
     *,
-    source: str | None = None,
-    ref: str | None = None,
-    declare_source: bool | None = None,
-    source_schema: str | None = None,
-    dialect: str | None = None,
-    document_type: str | None = None,
-    prefix: str | None = None,
-    materialized: str | None = None,
-    labels_only: bool | None = None,
-    narrow: bool | None = None,
-    children: bool | None = None,
-    shared_children: bool | None = None,
-    segments_only: bool | None = None,
-    unique_key: str | Sequence[str] | None = None,
-    loaded_at: str | None = None,
-    lookback: str | None = None,
-    column_tests: bool | None = None,
     settings: PathLike | None = None,
     save: bool = False,
+    **options: Unpack[DbtOptions],
 ) -> DbtChanges:
     """Write a model for each node and one that labels every row, with their YAML and tests.
 
     `directory` is a folder among a dbt project's models, or the project's own. An option that
     is not given comes from the `settings`, which by default lie beside the tree's file.
     """
-    request = Request.of(
-        tree,
-        settings,
-        save,
-        source=source,
-        ref=ref,
-        declare_source=declare_source,
-        source_schema=source_schema,
-        dialect=dialect,
-        document_type=document_type,
-        prefix=prefix,
-        materialized=materialized,
-        labels_only=labels_only,
-        narrow=narrow,
-        children=children,
-        shared_children=shared_children,
-        segments_only=segments_only,
-        unique_key=unique_key,
-        loaded_at=loaded_at,
-        lookback=lookback,
-        column_tests=column_tests,
-    )
+    refuse_unknown_options(options, DbtOptions.__annotations__)
+    request = Request.of(tree, settings, save, **options)
     _check_options(request.options)
     changes = _write(as_tree(tree), Path(directory).resolve(), request.options)
     changes.notes.extend(request.save())
@@ -117,10 +95,8 @@ def _check_options(options: Options) -> None:
 
 
 def _write(tree: UserTree, directory: Path, options: Options) -> DbtChanges:
-    given, declare_source = (
-        given_origin(tree.source, options.source, options.ref),
-        options.declare_source,
-    )
+    given = given_origin(tree.source, options.source, options.ref)
+    declare_source = options.declare_source
     target = get_dialect(options.dialect or tree.source.dialect)
     grown_on, tree = tree.source, carried(tree, target)
     tree = with_document_types(tree, options.document_type, target)

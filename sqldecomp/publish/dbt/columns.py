@@ -64,10 +64,8 @@ def child_columns(plan: ModelPlan, child: Child) -> list[Entry]:
     above = [key for holder in child.chain for key in holder.key][1:]
     for item in child.output.shown_items:
         where = f"the item's {_code('.'.join(item.key))}" if item.key else "the item itself"
-        text, personal = (
-            f"{_type_words(item.form)}, from {where}.",
-            _is_personal_key(item, [*above, *item.key]),
-        )
+        text = f"{_type_words(item.form)}, from {where}."
+        personal = _is_personal_key(item, [*above, *item.key])
         entries.append(_entry({"name": item.name}, _data_type(plan, item.form), [text], personal))
     return entries
 
@@ -76,7 +74,7 @@ def _entry(
     name: Entry, data_type: str | None, sentences: Sequence[str] = (), personal: bool = False
 ) -> Entry:
     entry = name | ({"data_type": data_type} if data_type else {})
-    entry |= {"description": _text(sentences)} if sentences else {}
+    entry |= {"description": jinja.escape(" ".join(sentences))} if sentences else {}
     return entry | {"config": {"meta": {"contains_pii": True}}} if personal else entry
 
 
@@ -212,7 +210,3 @@ def _type_words(form: Form) -> str:
 
 def _code(text: str) -> str:
     return code_span(text if text.strip() else f"'{text}'")
-
-
-def _text(sentences: Sequence[str]) -> str:
-    return jinja.escape(" ".join(sentences))

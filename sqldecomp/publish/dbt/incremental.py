@@ -9,6 +9,7 @@ import re
 import textwrap
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from sqlglot import exp
@@ -92,21 +93,14 @@ def node_model(plan: ModelPlan, node: Node) -> Model:
     layout = plan.layouts.get(node)
     own = {field.base: field.name for field in layout.fields if not field.output} if layout else {}
     typed = [field.output for field in layout.keys if field.output] if layout else []
-
-    def select(rows: Rows) -> exp.Select:
-        return _storable(plan, plan.node_query(node, rows), typed)
-
-    return _from_base(plan, node, select, own, is_child=False)
+    return _from_base(plan, node, partial(plan.node_query, node), typed, own, is_child=False)
 
 
 def child_model(plan: ModelPlan, name: str) -> Model:
     node, child = plan.children[name]
     own = {f.base: plan.dialect.stored(n) for n, f in child.parent_fields.items() if not f.output}
-
-    def select(rows: Rows) -> exp.Select:
-        return _storable(plan, plan.child_query(name, rows), child.output.items)
-
-    return _from_base(plan, node, select, own, is_child=True)
+    select = partial(plan.child_query, name)
+    return _from_base(plan, node, select, child.output.items, own, is_child=True)
 
 
 def _storable(plan: ModelPlan, query: exp.Select, typed: Sequence[Output]) -> exp.Select:
@@ -122,6 +116,7 @@ def _from_base(
     plan: ModelPlan,
     node: Node,
     select: Callable[[Rows], exp.Select],
+    typed: Sequence[Output],
     own_names: Mapping[str, str],
     *,
     is_child: bool,
@@ -131,7 +126,8 @@ def _from_base(
 
     def query(rows: Relation) -> exp.Select:
         # A star would bring the base model's label and version along.
-        return select(lambda wanted: rows.select(_without_star(wanted, stored)))
+        selected = select(lambda wanted: rows.select(_without_star(wanted, stored)))
+        return _storable(plan, selected, typed)
 
     version = _digest(plan, query(plan.labelled(node)))
     in_base = [_load_column(plan).name, *(part.name for part in plan.deliveries.key)]
@@ -214,12 +210,10 @@ def _with_columns(setting: Any, known: Mapping[str, str]) -> Any:
     """Fill in a profile's setting. What names a column that the model lacks is left out."""
     if isinstance(setting, dict):
         return {name: _with_columns(value, known) for name, value in setting.items()}
+    if isinstance(setting, str):
+        return re.sub(r":(\w+)", lambda hole: known[hole[1]], setting)
     if not isinstance(setting, list):
-        return (
-            re.sub(r":(\w+)", lambda hole: known[hole[1]], setting)
-            if isinstance(setting, str)
-            else setting
-        )
+        return setting
     entries = []
     for entry in setting:
         with suppress(KeyError):

@@ -141,11 +141,8 @@ class ModelPlan(Plan):
     def whole(self) -> Node | None:
         """The root, if its model holds every row and column in scope."""
         layout = self.layouts.get(self.tree.root)
-        return (
-            None
-            if self.options.labels_only or (layout and selects.changes_columns(layout))
-            else self.tree.root
-        )
+        is_changed = layout and selects.changes_columns(layout)
+        return None if self.options.labels_only or is_changed else self.tree.root
 
     @cached_property
     def landed(self) -> Relation:

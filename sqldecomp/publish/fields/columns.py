@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from sqldecomp.model.outputs.typed import Form, Output
 from sqldecomp.model.tree import Node, Tree
-from sqldecomp.publish.models.names import ModelNames
 from sqldecomp.publish.models.options import Options
 from sqldecomp.publish.models.plan import Plan
 from sqldecomp.sqlgen.dialect import get_dialect
@@ -29,16 +28,13 @@ class Models:
         # An estimated tree gets no narrow models, but its columns' names are the same.
         tree = copy.copy(tree)
         tree.estimated = False
-        dialect = get_dialect(tree.source.dialect)
-        self._plan = Plan(
-            tree=tree,
-            dialect=dialect,
-            names=ModelNames.of(tree, dialect, options.prefix, None, options.settings.model_words),
-            options=Options(
-                children=True, shared_children=options.shared_children, settings=options.settings
-            ),
-            columns=tree.source.columns,
+        narrow = Options(
+            prefix=options.prefix,
+            children=True,
+            shared_children=options.shared_children,
+            settings=options.settings,
         )
+        self._plan = Plan.of(tree, get_dialect(tree.source.dialect), narrow)
 
     def description(self, node: Node) -> str:
         said = self._plan.said(self._plan.names.nodes[node])

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from sqldecomp.documents.addresses import Address, address_of, type_read_by
-from sqldecomp.documents.held import NARROWER, REPEATED, Move, Places, held_at
+from sqldecomp.documents.addresses import Address, Move, address_of, type_read_by
+from sqldecomp.documents.held import NARROWER, REPEATED, Places, held_at
 from sqldecomp.model.columns import Column
 from sqldecomp.model.tree import Node, Tree
 

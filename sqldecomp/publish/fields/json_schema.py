@@ -7,8 +7,8 @@ from itertools import islice
 from typing import Any
 from urllib.parse import quote
 
-from sqldecomp.documents.addresses import Address, escaped
-from sqldecomp.documents.held import NARROWER, Each
+from sqldecomp.documents.addresses import Address, Each, escaped
+from sqldecomp.documents.held import NARROWER
 from sqldecomp.model.columns import Column, Reading
 from sqldecomp.model.conditions import Condition
 from sqldecomp.model.outputs.typed import Pair, all_outputs

@@ -3,9 +3,17 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from sqldecomp.documents.addresses import MEMBERS, Address
+from sqldecomp.documents.addresses import (
+    MEMBERS,
+    Address,
+    Each,
+    address_at,
+    address_of,
+    along,
+    route_of,
+)
 from sqldecomp.documents.columns import path_name
-from sqldecomp.documents.held import NARROWER, Each, along, parts_of, route_of
+from sqldecomp.documents.held import NARROWER, child_starts, each_in
 from sqldecomp.model.columns import Column
 from sqldecomp.model.outputs.typed import SCALAR_TYPES, Form, Output, Pair, Route
 from sqldecomp.model.paths import WRAPPERS
@@ -91,11 +99,11 @@ class _Key:
             key.forms += [] if output.form in key.forms else [output.form]
             key.counted = key.counted or output.counted
             if output.items:
-                each = Each.ITEM if output.form is Form.ARRAY else Each.ENTRY
-                key.members.setdefault(each, _Key((*key.trail, ())))._fill(output, address)
+                each = key.members.setdefault(each_in(output), _Key((*key.trail, ())))
+                each._fill(output, address)
 
     def _fill(self, holder: Output, address: Address) -> None:
-        for part in parts_of(holder, address):
+        for part in child_starts(holder, address):
             if part not in self.items:
                 self.items.append(part)
             for item in holder.items:
@@ -112,9 +120,8 @@ class _Key:
         self, steps: Sequence[str], route: Route, at: Address | None
     ) -> tuple["_Key", Address]:
         """Follow a route, whose steps are those of the key, and wrappers between them."""
-        key, left, end = self, list(steps), at
-        for holder, move, address in along(route, at):
-            end = address
+        key, left = self, list(steps)
+        for holder, move, _ in along(route, at):
             is_pair = isinstance(move, Pair)
             if left and left[0] == (move.key if isinstance(move, Pair) else move):
                 if holder:
@@ -123,8 +130,7 @@ class _Key:
                 step = left.pop(0)
                 trail = (*key.trail[:-1], (*key.trail[-1], step))
                 key = key.members.setdefault(step, _Key(trail, self.items))
-        assert end, "a route from a row starts with a column"
-        return key, end
+        return key, address_at(route, at)
 
 
 class Fields:
@@ -133,7 +139,7 @@ class Fields:
     def __init__(self, tree: Tree, options: Options) -> None:
         self._tree, self._counts = tree, FieldCounts(tree)
         self.models = Models(tree, options)
-        self._keys = [(c, _addresses(route_of(c))[-1]) for c in tree.columns if c.path]
+        self._keys = [(c, address_of(c)) for c in tree.columns if c.path]
 
     def of(self, node: Node, only: str | None = None) -> list[ListedField]:
         """List those that some of its rows have, in all of the table's columns or in `only` one."""
@@ -162,7 +168,7 @@ class Fields:
         outputs = dict.fromkeys(output for leaf in owner.leaves() for output in leaf.outputs)
         for output in outputs:
             top.add(output, None)
-        read = {a for output in outputs for route in output.routes for a in _addresses(route)}
+        read = {end for o in outputs for route in o.routes for _, _, end in along(route, None)}
         for column, address in self._keys:
             wraps = outputs and (column.pair_at is not None or address.member in WRAPPERS)
             if address not in read and not wraps and self._counts.at(segments, address).least:
@@ -213,10 +219,6 @@ class Fields:
             for start in starts
             for found in [self._counts.at(segments, start)]
         )
-
-
-def _addresses(route: Route) -> list[Address]:
-    return [address for _, _, address in along(route, None)]
 
 
 def _is_among(word: str, json_types: Iterable[str]) -> bool:

@@ -1,14 +1,26 @@
 """What the user asks of a tree's views or dbt models."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
-from typing import Any
+from typing import Any, TypedDict
 
 from sqldecomp import files
-from sqldecomp.errors import InputError
 from sqldecomp.files import PathLike
 from sqldecomp.model.columns import as_list
 from sqldecomp.publish.settings.file import OPTIONS, Settings, checked, settings_of, texts
 from sqldecomp.publish.settings.saving import with_options
+
+
+class ModelOptions(TypedDict, total=False):
+    """The keywords that `sql`, `views` and `dbt` share. None leaves one to the settings."""
+
+    prefix: str | None
+    narrow: bool | None
+    children: bool | None
+    shared_children: bool | None
+    segments_only: bool | None
+    unique_key: str | Sequence[str] | None
+    loaded_at: str | None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -81,11 +93,9 @@ class Request:
     ) -> "Request":
         """Take None for an option that was not given."""
         settings = settings_of(tree, file)
-        try:
+        with settings.blamed():
             saved = checked(settings.options, _TYPES, OPTIONS)
             texts(saved.get("unique_key", []), "unique_key")
-        except InputError as error:
-            raise settings.error(error) from None
         if keys := as_list(given.pop("unique_key", None)):
             given["unique_key"] = keys[0] if len(keys) == 1 else list(keys)
         given = {name: value for name, value in given.items() if value is not None}

@@ -63,20 +63,22 @@ class Parsed:
 
     def over(self, rows: exp.Select, outputs: Sequence[Expr], name: str) -> exp.Select:
         """Select the outputs from these rows, whose documents are parsed on the way."""
-        dialect, stages = self._dialect, [stage for stage in self._stages if stage]
+        dialect = self._dialect
+        stages = {
+            f"{name}_parsed" if number == 1 else f"{name}_parsed_{number}": stage
+            for number, stage in enumerate(filter(None, self._stages), start=1)
+        }
         source: Expr = build.subquery(rows, name)
         if dialect.lateral_fences:  # A reader's own WHERE then still reaches the table.
             query = build.select(outputs, source)
-            for number, stage in enumerate(stages, start=1):
-                once = computed_once(
-                    build.select(stage), _numbered(f"{name}_parsed", number), dialect
-                )
+            for alias, stage in stages.items():
+                once = computed_once(build.select(stage), alias, dialect)
                 lateral = exp.Lateral(this=once, alias=once.args.pop("alias"))
                 query.join(lateral, join_type="cross", copy=False)
             return query
-        for number, stage in enumerate(stages, start=1):
+        for alias, stage in stages.items():
             parsed = build.select([exp.Star(), *stage], source)
-            source = computed_once(parsed, _numbered(f"{name}_parsed", number), dialect)
+            source = computed_once(parsed, alias, dialect)
         return build.select(outputs, source)
 
     def node(self, route: Route) -> Expr:
@@ -175,10 +177,6 @@ def _heading(what: str, name: str, is_needed: bool = True) -> str:
     """Name a working column after the column or the key that it holds."""
     words = re.findall(r"[a-z0-9]+", names.snake_case(name)) if is_needed else []
     return "_".join([what, *words])[:_LONGEST_HEADING]
-
-
-def _numbered(name: str, number: int) -> str:
-    return name if number == 1 else f"{name}_{number}"
 
 
 def _is_bare(key: str) -> bool:

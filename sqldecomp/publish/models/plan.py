@@ -9,7 +9,7 @@ from sqlglot import exp
 
 from sqldecomp.errors import InputError
 from sqldecomp.model import names
-from sqldecomp.model.outputs.layout import Child, Field, Layout
+from sqldecomp.model.outputs.layout import Child, Field, Layout, narrow_layouts
 from sqldecomp.model.tree import Expectation, Node, Tree
 from sqldecomp.prose import listing
 from sqldecomp.publish.models import selects
@@ -32,7 +32,7 @@ class _Shaped(NamedTuple):
     shaper: Shaper
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class Plan:
     tree: Tree
     dialect: Dialect
@@ -40,6 +40,18 @@ class Plan:
     options: Options
     columns: Sequence[str]
     """The table's."""
+
+    @staticmethod
+    def of(
+        tree: Tree,
+        dialect: Dialect,
+        options: Options,
+        table: str | None = None,
+        columns: Sequence[str] | None = None,
+    ) -> "Plan":
+        """Plan views. Another `table` may stand in for the tree's, and have other `columns`."""
+        named = ModelNames.of(tree, dialect, options.prefix, table, options.settings.model_words)
+        return Plan(tree, dialect, named, options, columns or tree.source.columns)
 
     @cached_property
     def deliveries(self) -> Deliveries:
@@ -87,7 +99,7 @@ class Plan:
     def check_settings(self) -> list[str]:
         """Refuse a name in them that fits nothing, and give notes on such globs."""
         hint = "" if self.options.is_narrow else " Keys have columns only with --narrow."
-        return self._shaped.shaper.finish(hint)
+        return self._shaped.shaper.matcher.finish(hint)
 
     @cached_property
     def _shaped(self) -> "_Shaped":
@@ -95,20 +107,25 @@ class Plan:
         options, tree, whole = self.options, self.tree, self.whole_layout()
         narrow: dict[Node, Layout] = {}
         if options.is_narrow:
-            shared = options.shared_children
-            found = selects.layouts_for(tree, self.columns, self.dialect, shared_children=shared)
+            readable = partial(can_follow, dialect=self.dialect)
+            found = narrow_layouts(
+                tree, self.columns, readable, shared_children=options.shared_children
+            )
             narrow = {node: self._keyed(layout) for node, layout in found.items()}
         key = {part.name: part.output.key if part.output else () for part in self.deliveries.key}
         shaper = Shaper(options.settings, [whole, *narrow.values()], key, self.pinned, self.dialect)
         short = stripped([n.name for n in tree.nodes], options.settings.model_words, bare=False)
         layouts = {}
-        for node in tree.nodes:
-            known = [self.names.nodes[node], node.name, short.get(node.name, node.name)]
-            is_read = bool(node.children) and not node.parent
-            layout = shaper.shaped(known, narrow.get(node, whole), fixed=is_read)
-            if node in narrow or layout.altered:
-                layouts[node] = layout
-        shaper.shaped([self.names.labels, names.LABELS_NAME], whole, fixed=True, own=[self.label])
+        with options.settings.blamed():
+            for node in tree.nodes:
+                known = [self.names.nodes[node], node.name, short.get(node.name, node.name)]
+                is_read = bool(node.children) and not node.parent
+                layout = shaper.shaped(known, narrow.get(node, whole), fixed=is_read)
+                if node in narrow or layout.altered:
+                    layouts[node] = layout
+            shaper.shaped(
+                [self.names.labels, names.LABELS_NAME], whole, fixed=True, own=[self.label]
+            )
         return _Shaped(layouts, shaper)
 
     @cached_property
@@ -200,11 +217,8 @@ class Plan:
         unread = sorted(
             {k for k, r in routes if can_follow(r, dialect) and not can_follow(r, late)}
         )
-        return (
-            [f"{late.title} can't read {listing(unread)}, which stay in the JSON."]
-            if unread
-            else []
-        )
+        note = f"{late.title} can't read {listing(unread)}, which stay in the JSON."
+        return [note] if unread else []
 
 
 def refuse_long_view(name: str, text: str, dialect: Dialect) -> None:

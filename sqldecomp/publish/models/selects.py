@@ -2,16 +2,14 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from functools import partial
 from typing import Literal
 
 from sqlglot import exp
 
 from sqldecomp.documents.columns import whole_document
-from sqldecomp.model.outputs.layout import Child, Field, Layout, narrow_layouts
+from sqldecomp.model.outputs.layout import Child, Field, Layout
 from sqldecomp.model.outputs.naming import KEY
 from sqldecomp.model.outputs.typed import Form, Output
-from sqldecomp.model.tree import Node, Tree
 from sqldecomp.publish.models.values import TypedValues, exactly, marked_cast, needs_quoting
 from sqldecomp.sqlgen import build, json_paths
 from sqldecomp.sqlgen.build import Expr
@@ -22,13 +20,6 @@ Rows = Callable[[list[Expr]], exp.Select]
 ITEM = "entry"
 """The column that holds each item of an array, or each value of a map."""
 _PARTS = "all_entries"
-
-
-def layouts_for(
-    tree: Tree, columns: Sequence[str], dialect: Dialect, *, shared_children: bool = False
-) -> dict[Node, Layout]:
-    readable = partial(json_paths.can_follow, dialect=dialect)
-    return narrow_layouts(tree, columns, readable, shared_children=shared_children)
 
 
 def changes_columns(layout: Layout) -> bool:
@@ -125,10 +116,6 @@ def by_name(output: Expr) -> exp.Column:
     """Refer to an output of a SELECT, quoted as it was."""
     name = output.args["alias"] if isinstance(output, exp.Alias) else output.this
     return exp.Column(this=name.copy())
-
-
-def identifier(field: Field) -> exp.Identifier:
-    return build.own(field.name) if field.output else build.name(field.name)
 
 
 def _value(name: str, field: Field, values: TypedValues, dialect: Dialect) -> Expr:

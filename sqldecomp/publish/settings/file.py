@@ -1,7 +1,8 @@
 """Finding and reading the settings. Only the tree can tell whether their names are right."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
@@ -72,6 +73,14 @@ class Settings:
     def error(self, problem: InputError | str) -> InputError:
         return InputError(f"{self.path}: {problem}")
 
+    @contextmanager
+    def blamed(self) -> Iterator[None]:
+        """Put the file's name before any complaint about what it says."""
+        try:
+            yield
+        except InputError as error:
+            raise self.error(error) from None
+
 
 def settings_of(tree: object, given: Settings | PathLike | None = None) -> Settings:
     """Read the file that is given, or else the one beside a tree's file, if there is one."""
@@ -83,10 +92,8 @@ def settings_of(tree: object, given: Settings | PathLike | None = None) -> Setti
     if path is None or not (given or path.exists()):
         return Settings(path)
     text = files.read_text(path)
-    try:
+    with Settings(path).blamed():
         return _settings(path, parsed(text))
-    except InputError as error:
-        raise Settings(path).error(error) from None
 
 
 class _Loader(yaml.SafeLoader):

@@ -50,15 +50,12 @@ class Shaper:
         self._settings, self._dialect = settings, dialect
         self._key_paths = {name: _paths(path, 1) for name, path in key.items() if path}
         self._allowed = {name: set() if name in pinned else {"name"} for name in (*key, *pinned)}
-        self._matcher = Matcher(settings)
+        self.matcher = Matcher(settings)
         # A key has one name in all models.
         known = {name for layout in layouts for name in _column_names(layout)}
         self._short = stripped(known, settings.column_words, bare=True)
         self.said: dict[tuple[str, str], Said] = {}
         """By a model's name and the name of its child, or else ''."""
-
-    def finish(self, hint: str = "") -> list[str]:
-        return self._matcher.finish(hint)
 
     def shaped(
         self, names: Sequence[str], layout: Layout, *, fixed: bool, own: Sequence[str] = ()
@@ -67,14 +64,6 @@ class Shaper:
 
         It has its `own` columns beside those of the layout.
         """
-        try:
-            return self._shaped(names, layout, fixed, own)
-        except InputError as error:
-            raise self._settings.error(error) from None
-
-    def _shaped(
-        self, names: Sequence[str], layout: Layout, fixed: bool, own: Sequence[str]
-    ) -> Layout:
         model = self._model(names, "")
         if model.said.model.get("drop") and not {*model.patterns}.isdisjoint(names):
             raise InputError(f"only a child can be dropped; for {names[1]}, use edit --drop")
@@ -106,8 +95,8 @@ class Shaper:
     def _model(self, names: Sequence[str], child: str, first_name: str = "") -> _Model:
         endings = dict.fromkeys([f"__{first_name}", f"__{child}"] if child else [""])
         known = [name + ending for name in (*names[1:], names[0]) for ending in endings]
-        patterns = self._matcher.patterns(known)
-        said = self.said[names[0], child] = Said(self._matcher.model(patterns))
+        patterns = self.matcher.patterns(known)
+        said = self.said[names[0], child] = Said(self.matcher.model(patterns))
         return _Model(known, patterns, said, said.model.get("max_depth", self._settings.max_depth))
 
     def _with_items(self, names: Sequence[str], first: str, had: Output, child: Child) -> Output:
@@ -132,7 +121,7 @@ class Shaper:
         """Give a column's final name, what is said of it, and whether that names it."""
         short = self._short.get(name, name)
         names = [*dict.fromkeys([name, short, *filter(None, others)])]
-        entry, is_named = self._matcher.column(model.patterns, names)
+        entry, is_named = self.matcher.column(model.patterns, names)
         final = entry.get("name", short)
         if "name" in entry and (not _NAME.fullmatch(final) or final in KEYWORDS):
             raise InputError(
@@ -195,7 +184,7 @@ class Shaper:
         """Find what is said of columns that can't be changed here."""
         for name in columns:
             known = [name, *self._key_paths.get(name, ())]
-            entry, is_named = self._matcher.column(model.patterns, known)
+            entry, is_named = self.matcher.column(model.patterns, known)
             own = (self._settings.models[p]["columns"] for p in model.patterns if p in model.names)
             changes = (key for said in own for key in said.get(name, ()) if key in _SHAPE)
             if is_named and not is_shaped and any(changes):

@@ -1,11 +1,10 @@
 """A tree as views: their DDL, and creating them."""
 
-from collections.abc import Sequence
+from typing import Unpack
 
-from sqldecomp.errors import InputError
+from sqldecomp.errors import InputError, refuse_unknown_options
 from sqldecomp.files import PathLike
-from sqldecomp.publish.models.names import ModelNames
-from sqldecomp.publish.models.options import Request
+from sqldecomp.publish.models.options import ModelOptions, Request
 from sqldecomp.publish.models.plan import Plan, refuse_long_view
 from sqldecomp.publish.source_tables import TableName, tables_of
 from sqldecomp.publish.text import printable
@@ -30,30 +29,13 @@ def sql(
     document_type: str | None = None,
     table: str | None = None,
     schema: str | None = None,
-    prefix: str | None = None,
-    narrow: bool | None = None,
-    children: bool | None = None,
-    shared_children: bool | None = None,
-    segments_only: bool | None = None,
-    unique_key: str | Sequence[str] | None = None,
-    loaded_at: str | None = None,
     settings: PathLike | None = None,
     save: bool = False,
+    **given: Unpack[ModelOptions],
 ) -> str:
     """The DDL of a tree's views, for its own dialect or another. It needs no connection."""
-    request = Request.of(
-        tree,
-        settings,
-        save,
-        document_type=document_type,
-        prefix=prefix,
-        narrow=narrow,
-        children=children,
-        shared_children=shared_children,
-        segments_only=segments_only,
-        unique_key=unique_key,
-        loaded_at=loaded_at,
-    )
+    refuse_unknown_options(given, ModelOptions.__annotations__)
+    request = Request.of(tree, settings, save, document_type=document_type, **given)
     tree, options = as_tree(tree), request.options
     target = get_dialect(dialect or tree.source.dialect)
     tree = with_document_types(carried(tree, target), options.document_type, target)
@@ -65,17 +47,14 @@ def sql(
         raise InputError(
             f"a view on {target.title} must name its table's dataset; add --table DATASET.TABLE"
         )
-    names = ModelNames.of(tree, target, options.prefix, table, options.settings.model_words)
     tables = tables_of(source)
     if base is not None:
         tables = [TableName(base.name, base.db or None, base.catalog or None)]
-    marker = Marker.for_prefix(names.prefix, _seen_from(schema, tables), target)
     blocks = [f"-- {line}\n" for line in policies.warning(target)]
     late = any(table.catalog for table in tables)
     relation = Relation.of(source, bound_late(target) if late else target, base)
-    plan = Plan(
-        tree=tree, dialect=relation.dialect, names=names, options=options, columns=source.columns
-    )
+    plan = Plan.of(tree, relation.dialect, options, table)
+    marker = Marker.for_prefix(plan.names.prefix, _seen_from(schema, tables), target)
     queries = plan.flat_queries(relation)
     blocks += [
         f"-- {printable(note)}\n" for note in (*plan.deliveries.notes, *plan.check_settings())
@@ -111,13 +90,6 @@ def views(
     *,
     table: str | None = None,
     schema: str | None = None,
-    prefix: str | None = None,
-    narrow: bool | None = None,
-    children: bool | None = None,
-    shared_children: bool | None = None,
-    segments_only: bool | None = None,
-    unique_key: str | Sequence[str] | None = None,
-    loaded_at: str | None = None,
     settings: PathLike | None = None,
     save: bool = False,
     replace: bool = False,
@@ -126,22 +98,13 @@ def views(
     owner_rights: bool = False,
     log_sql: PathLike | None = None,
     force: bool = False,
+    **given: Unpack[ModelOptions],
 ) -> ViewChanges:
     """Create a view for each node and one that labels every row, or replace or drop them."""
     if replace and drop:
         raise InputError("--replace and --drop exclude each other; choose one")
-    request = Request.of(
-        tree,
-        settings,
-        save,
-        prefix=prefix,
-        narrow=narrow,
-        children=children,
-        shared_children=shared_children,
-        segments_only=segments_only,
-        unique_key=unique_key,
-        loaded_at=loaded_at,
-    )
+    refuse_unknown_options(given, ModelOptions.__annotations__)
+    request = Request.of(tree, settings, save, **given)
     opened, options = as_tree(tree), request.options
     with (
         open_log(log_sql, source, tree, force=force) as log,

@@ -115,12 +115,8 @@ class ViewCounter:
             self.notes.append(
                 f"the table's counts today differ from those in the tree: {listing(changed)}"
             )
-            self.notes += (
-                message
-                for _, message in collation_changes(
-                    self._session, self._tree, typed_like(self._session, self._tree, base)
-                )
-            )
+            typed = typed_like(self._session, self._tree, base)
+            self.notes += (said for _, said in collation_changes(self._session, self._tree, typed))
 
     def _check_nothing_is_hidden(self, shown: Relation, layouts: Mapping[Node, Layout]) -> None:
         dropped = [(n, real) for n, layout in layouts.items() for real in layout.left_out.values()]

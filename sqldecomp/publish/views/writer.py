@@ -50,13 +50,14 @@ class ViewWriter:
         table: str | None,
         prefix: str | None,
         dry_run: bool,
-        owner_rights: bool = False,
+        owner_rights: bool,
     ) -> None:
         self._session = session
+        self._dialect = session.dialect
         self._tree = tree
         self._dry_run = dry_run
         self._catalog = Catalog(session)
-        self._names = ModelNames.of(tree, session.dialect, prefix, table)
+        self._prefix = ModelNames.of(tree, session.dialect, prefix, table).prefix
         self._folded = session.dialect.folded
         self._table = table
         self._owner_rights = owner_rights
@@ -73,7 +74,7 @@ class ViewWriter:
         if source.query and table is None:
             entry = None
         schema = self._catalog.schema_for_views(schema or (None if entry else source.schema), entry)
-        marker = marker_for(self._catalog, self._names.prefix, source, entry, schema)
+        marker = marker_for(self._catalog, self._prefix, source, entry, schema)
         found = marked_views(self._catalog, schema, marker)
         found.refuse_edited()
         for view in found.ours:
@@ -82,24 +83,16 @@ class ViewWriter:
             self._changes.notes.append(f"{self._made_for_others(schema, found)}, and stay")
         elif not found.ours:
             self._changes.notes.append(
-                f"{schema} holds no views of ours with the prefix {self._names.prefix}"
+                f"{schema} holds no views of ours with the prefix {self._prefix}"
             )
         return self._changes
 
     def create(self, schema: str | None, replace: bool, options: Options) -> ViewChanges:
         base, schema, marker, ours = self._open(schema)
-        spellings = spellings_in(base.source.columns, self._tree, self._session.dialect)
+        spellings = spellings_in(base.source.columns, self._tree, self._dialect)
         self._tree = with_types_of(respelled(self._tree, spellings), base)
-        dialect, words = self._session.dialect, options.settings.model_words
-        self._names = ModelNames.of(self._tree, dialect, self._names.prefix, self._table, words)
         viewed = self._as_viewed(base.relation)
-        plan = Plan(
-            tree=self._tree,
-            dialect=viewed.dialect,
-            names=self._names,
-            options=options,
-            columns=base.source.columns,
-        )
+        plan = Plan.of(self._tree, viewed.dialect, options, self._table, base.source.columns)
         queries = plan.flat_queries(viewed)
         self._check_way_is_clear(schema, list(queries), ours, replace)
         if base.entry in ours:
@@ -108,7 +101,7 @@ class ViewWriter:
         self._changes.created = counter.views(schema, base)
         self._changes.notes += [*counter.notes, *plan.notes]
         if self._late:
-            self._changes.notes += plan.unread_late(self._session.dialect)
+            self._changes.notes += plan.unread_late(self._dialect)
         if plan.layouts:
             self._changes.notes += unread.summary(self._tree)
         return self._write(schema, queries, marker, ours)
@@ -118,7 +111,7 @@ class ViewWriter:
     ) -> ViewChanges:
         """A single view of all rows in scope, whose name is the prefix."""
         base, schema, marker, ours = self._open(schema)
-        name = self._session.dialect.stored(self._names.prefix)
+        name = self._dialect.stored(self._prefix)
         self._check_way_is_clear(schema, [name], ours, replace)
         if any(self._folded(entry.name) != self._folded(name) for entry in ours):
             raise InputError(f"a tree's views have the prefix {name}; choose another --prefix")
@@ -139,7 +132,7 @@ class ViewWriter:
         self._late = self._binds_late(base)
         if not self._owner_rights:
             self._changes.notes += policies.refuse_to_pass_by(self._session, self._tables)
-        marker = marker_for(self._catalog, self._names.prefix, base.source, base.entry, schema)
+        marker = marker_for(self._catalog, self._prefix, base.source, base.entry, schema)
         found = marked_views(self._catalog, schema, marker)
         if found.other_tables:
             raise InputError(
@@ -159,16 +152,16 @@ class ViewWriter:
 
     def _made_for_others(self, schema: str, found: MarkedViews) -> str:
         tables = listing(found.other_tables)
-        return f"the views in {schema} with the prefix {self._names.prefix} were made for {tables}"
+        return f"the views in {schema} with the prefix {self._prefix} were made for {tables}"
 
     def _write(
         self, schema: str, queries: dict[str, Expr], marker: Marker, ours: list[Entry]
     ) -> ViewChanges:
-        if (dialect := self._session.dialect).max_view_characters:
+        if self._dialect.max_view_characters:
             for name, query in queries.items():
-                refuse_long_view(name, render(query.copy(), dialect), dialect)
+                refuse_long_view(name, render(query.copy(), self._dialect), self._dialect)
         # The session sends these when they are needed.
-        self._changes.statements += settings_for(queries.values(), self._session.dialect)
+        self._changes.statements += settings_for(queries.values(), self._dialect)
         # Some engines keep a name in lower case, however it was written.
         old = {self._folded(entry.name): entry for entry in ours}
         wanted = {self._folded(name) for name in queries}
@@ -177,15 +170,15 @@ class ViewWriter:
                 self._drop(stale)
         for name, query in queries.items():
             view = self._catalog.table(name, schema)
-            stamped = ddl.stamp(marker, name, query, self._session.dialect)
+            stamped = ddl.stamp(marker, name, query, self._dialect)
             self._create(view, query.copy(), stamped, old.get(self._folded(name)))
-        if not (self._dry_run or self._session.dialect.verbatim_views):
+        if not (self._dry_run or self._dialect.verbatim_views):
             self._add_checksums(schema, queries, marker)
         return self._changes
 
     def _add_checksums(self, schema: str, queries: dict[str, Expr], marker: Marker) -> None:
         """Mark each view again, now that the engine has put its SQL into its own words."""
-        dialect = self._session.dialect
+        dialect = self._dialect
         stored = {self._folded(n): d for n, d in self._catalog.view_definitions(schema).items()}
         for name, query in queries.items():
             definition, _ = stored.get(self._folded(name), ("", False))
@@ -196,11 +189,11 @@ class ViewWriter:
                 self._session.execute(ddl.create(view, query, dialect, full, replace=True)[-1])
 
     def _check_version(self) -> None:
-        if self._session.dialect.invoker_views == "option":
+        if self._dialect.invoker_views == "option":
             [[version]] = self._session.catalog("version")
             if version < _FIRST_VERSION_WITH_INVOKER_VIEWS:
                 raise DatabaseError(
-                    f"views on {self._session.dialect.title} {version} would bypass row-level "
+                    f"views on {self._dialect.title} {version} would bypass row-level "
                     f"security; upgrade to {_FIRST_VERSION_WITH_INVOKER_VIEWS}, or use the rules"
                 )
 
@@ -208,7 +201,7 @@ class ViewWriter:
         self, schema: str, names: list[str], ours: list[Entry], replace: bool
     ) -> None:
         tables = [TableName(table.name, table.schema) for table in self._tables]
-        ddl.refuse_wildcard_matches(names, schema, tables, self._session.dialect)
+        ddl.refuse_wildcard_matches(names, schema, tables, self._dialect)
         wanted = [self._folded(name) for name in names]
         for entry in self._catalog.in_schema(schema):
             if entry not in ours and self._folded(entry.name) in wanted:
@@ -217,19 +210,19 @@ class ViewWriter:
                     "prefix; choose another --prefix or --schema"
                 )
         # The labels come last. Without them, what is there is left from a run that failed.
-        unfinished = not self._session.dialect.transactional_ddl and all(
+        unfinished = not self._dialect.transactional_ddl and all(
             self._folded(entry.name) in wanted[:-1] for entry in ours
         )
         if ours and not replace and not unfinished:
             raise InputError(
-                f"views with the prefix {self._names.prefix} exist already "
+                f"views with the prefix {self._prefix} exist already "
                 f"({listing((entry.name for entry in ours), 2)}); "
                 "pass --replace, or choose another --prefix"
             )
 
     def _create(self, view: exp.Table, query: Expr, marker: Marker, old: Entry | None) -> None:
         """Replace in place where that works, which keeps what depends on the view."""
-        dialect = self._session.dialect
+        dialect = self._dialect
         grants = []
         if old and not (
             dialect.replaces_views
@@ -248,16 +241,16 @@ class ViewWriter:
 
     def _keeps_columns(self, view: exp.Table, query: Expr) -> bool:
         old, new = (
-            self._session.execute(Relation(self._session.dialect, rows).empty([exp.Star()])).columns
+            self._session.execute(Relation(self._dialect, rows).empty([exp.Star()])).columns
             for rows in (view, build.subquery(query.copy(), "replacement"))
         )
-        return old == (new[: len(old)] if self._session.dialect.replace_adds_columns else new)
+        return old == (new[: len(old)] if self._dialect.replace_adds_columns else new)
 
     def _drop(self, view: Entry) -> None:
         self._run(build.drop(self._catalog.table(view.name, view.schema)))
         self._changes.dropped.append(view.name)
 
     def _run(self, statement: Expr) -> None:
-        self._changes.statements.append(render(statement.copy(), self._session.dialect))
+        self._changes.statements.append(render(statement.copy(), self._dialect))
         if not self._dry_run:
             self._session.execute(statement)
