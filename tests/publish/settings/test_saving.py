@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+import sqldecomp
 from sqldecomp.errors import InputError
 from sqldecomp.publish.models.options import Request
 from tests.publish.settings import shop
@@ -68,3 +69,12 @@ def test_next_month_needs_no_options(duckdb, cli):
     assert snapshot() == before
     assert "removed" in cli("dbt", "tree.json", ".", "--no-children").out
     assert Path("tree.yml").read_bytes() == before[Path("tree.yml")]
+
+
+def test_a_keyword_of_another_command_is_refused():
+    with pytest.raises(InputError, match="no option 'materialized'"):
+        sqldecomp.sql("tree.json", materialized="table")
+    with pytest.raises(InputError, match="no option 'ref'"):
+        sqldecomp.views("tree.json", "shop.duckdb", ref="events")
+    with pytest.raises(InputError, match="no option 'narow'; did you mean 'narrow'"):
+        sqldecomp.dbt("tree.json", ".", narow=True)
