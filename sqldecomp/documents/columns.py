@@ -31,7 +31,7 @@ def whole_document(base: Column) -> Column:
     )
 
 
-def presence_of(base: Column, element: Element) -> Column:
+def flag_of(base: Column, element: Element) -> Column:
     name = (group := path_name(base.base, element.path)) + Part.PRESENT
     return _Maker(base, 1).column(element, group, name, name, Type.BOOLEAN, Reading.PRESENCE)
 

@@ -92,9 +92,11 @@ def _holder(address: Address) -> str:
 def _types(looks: Counter[tuple[str, Look]]) -> dict[str, int]:
     """Count by JSON type, under the narrower word if that fits all values of the type."""
     types = Counter[str]()
-    for (kind, look), count in looks.items():
-        types[REPEATED if look is Look.REPEATED else kind] += count
-    for word, kind in NARROWER.items():
-        if kind in types and all(look in _LOOKS[word] for own, look in looks if own == kind):
-            types[word] = types.pop(kind)
+    for (json_type, look), count in looks.items():
+        types[REPEATED if look is Look.REPEATED else json_type] += count
+    for word, json_type in NARROWER.items():
+        if json_type in types and all(
+            look in _LOOKS[word] for own, look in looks if own == json_type
+        ):
+            types[word] = types.pop(json_type)
     return dict(sorted(types.items()))

@@ -25,7 +25,8 @@ class Entry:
     catalog: str | None
     schema: str
     name: str
-    kind: str
+    sort: str
+    """Such as `table` or `view`."""
     comment: str | None
     temporary: bool
     visible: bool
@@ -128,7 +129,7 @@ class Catalog:
     def _wildcard(self, name: str, schema: str | None, catalog: str | None) -> Entry | None:
         for entry in self._entries(schema, catalog) if schema else self.entries:
             if matches_wildcard(entry.name, name) and self._is_in(entry, schema, catalog, str):
-                return replace(entry, name=name, kind="wildcard", comment=None)
+                return replace(entry, name=name, sort="wildcard", comment=None)
         return None
 
     def _is_in(
@@ -218,7 +219,7 @@ class Catalog:
 
 def listed_rows(session: Session, entry: Entry) -> int | None:
     """Fetch the catalog's estimate of a table's rows, if it has one."""
-    if entry.kind != "table" or "rows" not in session.dialect.catalog:
+    if entry.sort != "table" or "rows" not in session.dialect.catalog:
         return None
     found = session.catalog("rows", **entry.as_literals())
     return next((int(count) for [count] in found if count is not None and count > 0), None)

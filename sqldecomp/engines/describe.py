@@ -271,8 +271,8 @@ def running_users_sql(source: Source) -> Iterator[None]:
 
 def _is_stored(session: Session, entry: Entry) -> bool:
     """Tell whether all rows are in the engine's own storage."""
-    if entry.kind != "table" or "foreign_parts" not in session.dialect.catalog:
-        return entry.kind == "table"
+    if entry.sort != "table" or "foreign_parts" not in session.dialect.catalog:
+        return entry.sort == "table"
     return not session.catalog("foreign_parts", **entry.as_literals())
 
 

@@ -48,8 +48,8 @@ def with_stored_types(
         return list(columns)
     typed, before = {}, {column.name: column.engine_type for column in saved}
     for batch in batched([column for column in columns if not column.path], _COLUMNS_PER_STATEMENT):
-        kinds = (fill(dialect.catalog["kind"], dialect, value=read(c, dialect)) for c in batch)
-        lists = [build.call("GROUP_CONCAT", exp.Distinct(expressions=[kind])) for kind in kinds]
+        stored = (fill(dialect.catalog["kind"], dialect, value=read(c, dialect)) for c in batch)
+        lists = [build.call("GROUP_CONCAT", exp.Distinct(expressions=[own])) for own in stored]
         [found] = session.fetch(relation.select(lists))
         for column, listed in zip(batch, found, strict=True):
             held = set((listed or UNKNOWN).split(",")) - {UNKNOWN}

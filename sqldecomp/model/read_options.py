@@ -1,7 +1,7 @@
 """How a data file is read. These options travel as one, from the user to the reader."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from typing import Any, NamedTuple
 
@@ -10,6 +10,7 @@ from sqldecomp.model.values import Type
 
 _READ_WITH = "Read by sqldecomp with "
 _LISTS = ("carry", "null", "markers", "pairs", "lists", "appended")
+_LEARNED = ("markers", "pairs", "lists", "appended", "paths")
 FORMATS = ("csv", "tsv", "excel", "parquet", "xml", "json", "jsonl")
 _SYNONYMS = {"xlsx": "excel", "xls": "excel", "ndjson": "jsonl"}
 _CHOICES = {"format": FORMATS, "decimal": (".", ","), "dates": ("dmy", "mdy", "ymd")}
@@ -59,6 +60,14 @@ class ReadOptions:
     def over(self, saved: "ReadOptions") -> "ReadOptions":
         """Return these options, with those of an earlier run for any that were not given."""
         return ReadOptions.from_dict(saved.to_dict() | self.to_dict())
+
+    def as_arguments(self) -> Iterator[str]:
+        """Spell those that are options as a command takes them."""
+        for name, given in self.to_dict().items():
+            if isinstance(given, bool):
+                yield f"--{name}" if given else f"--no-{name}"
+            elif name not in _LEARNED:
+                yield from (f"--{name}={own}" for own in (given if name in _LISTS else [given]))
 
     def to_comment(self) -> str:
         """Write the comment of a loaded table, by which later files are read alike."""

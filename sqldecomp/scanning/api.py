@@ -187,7 +187,7 @@ class _Database:
 
 
 def _bill(session: Session, entries: Sequence[Entry], tables: Sequence[Scanned]) -> str:
-    dialect, views = session.dialect, sum(entry.kind != "table" for entry in entries)
+    dialect, views = session.dialect, sum(entry.sort != "table" for entry in entries)
     counts = {"table": len(entries) - views, "view": views}
     what = " and ".join(plural(count, noun) for noun, count in counts.items() if count)
     if dialect.bills_bytes:

@@ -141,8 +141,8 @@ def _find(session: Session, table: str) -> tuple[exp.Table, Entry | None]:
         if catalog.dialect.folded(e.name) == catalog.dialect.folded(name)
     )
     entry = next(alike, None)
-    if entry and entry.kind != "table":
-        raise InputError(f"{entry.label} is a {entry.kind}; choose another --table")
+    if entry and entry.sort != "table":
+        raise InputError(f"{entry.label} is a {entry.sort}; choose another --table")
     return catalog.table(name, schema), entry
 
 

@@ -120,7 +120,7 @@ def opened(
 
 def for_a_new_run(table: Described, *, flat: bool = False) -> Described:
     """Take records by their documents, unless a view or a query may have changed their columns."""
-    is_loaded = table.entry is not None and table.entry.kind == "table"
+    is_loaded = table.entry is not None and table.entry.sort == "table"
     return table.of_records(by_documents=is_loaded and not flat)
 
 

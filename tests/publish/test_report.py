@@ -2,6 +2,7 @@
 
 import json
 import re
+import shlex
 from pathlib import Path
 
 import pytest
@@ -96,3 +97,25 @@ def test_a_bin_that_one_value_fills_takes_its_name(duckdb):
     [column] = data_of(sqldecomp.report(split(duckdb.source)))["columns"]
     assert column["labels"][:2] == ["0", "1"]
     assert column["labels"][-1] == f"over {column['edges'][-1]}"
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "options"),
+    [
+        (
+            "t.xml",
+            "<r><day>3</day>" + "<a><b><n>1</n></b><b><n>2</n></b></a>" * 5 + "</r>",
+            {"record": "b", "carry": ["day"]},
+        ),
+        ("t.csv", "Title\n" + "1,234;-9\n" * 10, {"skip": 1, "header": False, "null": ["-9"]}),
+    ],
+)
+def test_a_files_load_command_makes_the_table_that_was_split(cli, name, text, options):
+    Path(name).write_text(text)
+    tree = sqldecomp.split(name, **options)
+    _, *arguments = shlex.split(data_of(sqldecomp.report(tree))["load"].replace("FILE", name))
+    cli(*arguments).ok()
+    assert (
+        sqldecomp.check(tree, "data.duckdb").today.to_dict()["segments"]
+        == (tree.to_dict()["segments"])
+    )

@@ -10,7 +10,7 @@ from sqldecomp.counting.keys.strings import decoding, may_hold_json, to_walk
 from sqldecomp.counting.sql_counter import SqlCounter
 from sqldecomp.documents.addresses import MEMBERS, Address
 from sqldecomp.documents.casts import is_rounded
-from sqldecomp.documents.columns import columns_of, item_names, presence_of
+from sqldecomp.documents.columns import columns_of, flag_of, item_names
 from sqldecomp.documents.elements import Element, Explorer, Seen, Settled
 from sqldecomp.documents.looks import LONG_DOUBLES
 from sqldecomp.documents.native import native
@@ -101,7 +101,7 @@ def keys_in(
             e.address: e.counts.types["string"]
             for document, root in roots.items()
             for e in may_hold_json(root, floor)
-            if e.address not in tried and can_read(presence_of(document, e), session.dialect)
+            if e.address not in tried and can_read(flag_of(document, e), session.dialect)
             if may_decode(e.address)
         }
         if not strings:
@@ -207,7 +207,7 @@ def _keys_go_together(
     # It loads numpy, which most runs that get here have no other need of.
     from sqldecomp.counting.shapes import Slot, count_shapes
 
-    keys = [decoding(presence_of(document, child), decoded) for child in element.children]
+    keys = [decoding(flag_of(document, child), decoded) for child in element.children]
     slots = [Slot(key) for key in keys if can_read(key, counter.session.dialect)]
     if not slots:
         return False

@@ -32,8 +32,8 @@ _BY_STATE: dict[type[DatabaseError], tuple[str, ...]] = {
 
 def error_of_state(state: str, message: str) -> DatabaseError:
     """Make the error that a SQLSTATE stands for."""
-    kinds = (kind for kind, states in _BY_STATE.items() if state.startswith(states))
-    return next(kinds, DatabaseError)(message)
+    errors = (error for error, states in _BY_STATE.items() if state.startswith(states))
+    return next(errors, DatabaseError)(message)
 
 
 class ServerDriver(Driver):

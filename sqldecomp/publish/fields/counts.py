@@ -81,11 +81,11 @@ class FieldCounts:
             return Found(most=None)
         types = Counter[str]()
         for column in self._columns.get(address, ()):
-            if kind := type_read_by(column):
-                types[kind] = segment.tallies[column.name].present
+            if json_type := type_read_by(column):
+                types[json_type] = segment.tallies[column.name].present
         for move, inner in self.moves(address).items():
-            kind = "object" if isinstance(move, str) else "array"
-            types[kind] = max(types[kind], self._in(segment, inner).least)
+            json_type = "object" if isinstance(move, str) else "array"
+            types[json_type] = max(types[json_type], self._in(segment, inner).least)
         flagged = self._flagged(segment, address)
         return Found(+types, max(types.total(), flagged or 0), self._most(segment, address))
 

@@ -80,8 +80,11 @@ def rows_with(tree: Tree, node: Node, unread: Unread, relation: Relation) -> exp
     document = json_paths.counted_document(whole_document(key), dialect)
     if unread.cause is Cause.NO_DOCUMENT:
         parsed = Parsed({base: document}, [(unread.way[0], True)], tree.source.columns, dialect)
-        kind = json_paths.document_type(parsed.node(unread.way[0]), dialect)
-        is_scalar = [build.not_null(parsed.node(unread.way[0])), build.among(kind, SCALAR_TYPES)]
+        json_type = json_paths.document_type(parsed.node(unread.way[0]), dialect)
+        is_scalar = [
+            build.not_null(parsed.node(unread.way[0])),
+            build.among(json_type, SCALAR_TYPES),
+        ]
         rows = relation.select([exp.Star()], node.rule)
         query = parsed.over(rows, build.columns(tree.source.columns), "source")
         return query.where(build.all_of(is_scalar), copy=False)

@@ -149,8 +149,8 @@ class TypedValues:
         def guarded(route: Route) -> Expr:
             if not only:
                 return read(route)
-            kind = json_paths.type_of(self.parsed.node(route), self._dialect)
-            return build.when(build.among(kind, only), read(route))
+            json_type = json_paths.type_of(self.parsed.node(route), self._dialect)
+            return build.when(build.among(json_type, only), read(route))
 
         first, *others = map(guarded, routes)
         return exp.Coalesce(this=first, expressions=others) if others else first

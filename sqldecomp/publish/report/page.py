@@ -30,7 +30,7 @@ class Sql:
 
 def page(title: str, body: Markup, data: Mapping[str, object], assets: Sequence[str]) -> str:
     """Bind a page. The body shows without scripts, which add to it from the data."""
-    style, script = (_joined([*_SHARED, *assets], kind) for kind in (".css", ".js"))
+    style, script = (_joined([*_SHARED, *assets], ending) for ending in (".css", ".js"))
     policy = (
         f"default-src 'none'; style-src '{_digest(style)}'; script-src '{_digest(script)}'; "
         "base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'"
@@ -73,8 +73,8 @@ def _asset(name: str) -> str:
     return (resources.files(__package__) / "assets" / name).read_text(encoding="utf-8")
 
 
-def _joined(names: Sequence[str], kind: str) -> str:
-    return "\n".join(_asset(name) for name in names if name.endswith(kind))
+def _joined(names: Sequence[str], ending: str) -> str:
+    return "\n".join(_asset(name) for name in names if name.endswith(ending))
 
 
 def _digest(text: str) -> str:

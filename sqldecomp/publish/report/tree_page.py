@@ -81,7 +81,8 @@ def _load_command(tree: Tree) -> str | None:
     source = tree.source
     if source.dialect != _FILES_DIALECT or source.schema or source.catalog or source.query:
         return None
-    return f"sqldecomp load FILE data.duckdb --table {shlex.quote(source.table)}"
+    options = ["--table", source.table, *source.reading.as_arguments()]
+    return f"sqldecomp load FILE data.duckdb {shlex.join(options)}"
 
 
 def _column(tree: Tree, column: Column) -> dict[str, Any]:

@@ -39,7 +39,7 @@ def marker_for(
 
 def marked_views(catalog: Catalog, schema: str, marker: Marker) -> MarkedViews:
     """Sort the schema's views that have the marker's prefix."""
-    views = sorted((e for e in catalog.in_schema(schema) if e.kind == "view"), key=lambda e: e.name)
+    views = sorted((e for e in catalog.in_schema(schema) if e.sort == "view"), key=lambda e: e.name)
     marked = {view: found for view in views if (found := marker.found_in(view.comment))}
     definitions = catalog.view_definitions(schema) if marked else {}
     ours, edited, others = [], [], set()

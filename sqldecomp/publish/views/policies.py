@@ -27,7 +27,7 @@ def questions(table: Entry, dialect: Dialect) -> dict[str, Expr]:
     holes: dict[str, list[Expr]] = table.as_literals() | {
         "database": [build.name(table.catalog or "")],
         "table": [build.string(whole)],
-        "kind": [build.string("VIEW" if table.kind == "view" else "TABLE")],
+        "kind": [build.string("VIEW" if table.sort == "view" else "TABLE")],
     }
     return {what: fill(query, dialect, **holes) for what, query in dialect.policies.items()}
 

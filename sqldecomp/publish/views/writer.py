@@ -144,11 +144,11 @@ class ViewWriter:
 
     def _binds_late(self, base: Described) -> bool:
         """Tell whether the views may read an external or shared table, which can't be bound."""
-        if any(t.kind == "external" or t.catalog != self._catalog.database for t in self._tables):
+        if any(t.sort == "external" or t.catalog != self._catalog.database for t in self._tables):
             return True
         # A view may hide one. But a late view must name every schema, and a subquery may not.
         words = usersql.names_in(base.source.where, get_dialect(base.source.dialect))
-        return base.entry is not None and base.entry.kind == "view" and "select" not in words
+        return base.entry is not None and base.entry.sort == "view" and "select" not in words
 
     def _made_for_others(self, schema: str, found: MarkedViews) -> str:
         tables = listing(found.other_tables)

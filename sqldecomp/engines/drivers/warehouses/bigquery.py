@@ -102,8 +102,8 @@ class BigQueryDriver(WarehouseDriver):
             # A listing has no descriptions.
             comment = self._client.get_table(table).description if is_view else None
             place = (table.project, table.dataset_id)
-            kind = "view" if is_view else "table"
-            return (*place, table.table_id, kind, comment, False, place == self.position())
+            sort = "view" if is_view else "table"
+            return (*place, table.table_id, sort, comment, False, place == self.position())
 
         if schema is None:
             return []
