@@ -22,14 +22,15 @@ from sqldecomp.model.phrases import column_name, is_label
 from sqldecomp.model.rules import all_conditions, plain_conditions
 from sqldecomp.model.tree import Basis, Node, Tree
 from sqldecomp.model.values import Type, Value
+from sqldecomp.splitting.kinds.shares import USUALLY
 from sqldecomp.splitting.kinds.value_names import value_names
 from sqldecomp.splitting.rule_names import names_by_rule
 
-_MAX_NAME = 34
-_MAX_TAG_NAME = 48
-_MAX_CONDITIONS = 3
-_USUAL_SHARE = 0.8
+# A name that we make up fits the terminal's column. One that the data gives may be longer.
+_MAX_NAME, _MAX_TAG_NAME = 34, 48
+# A long start says nothing if this share of the values have it.
 _MOST_VALUES = 0.75
+# Without one of these, a name would say the opposite.
 _NEGATIONS = frozenset({"no", "non", "not", "un", "never", "without"})
 _RESERVED = (ROOT_NAME, LABELS_NAME, REST_NAME)
 
@@ -222,9 +223,9 @@ def _by_shape(tree: Tree, node: Node, kinds: Sequence[Node]) -> Iterator[str]:
 
 def _from_longest_fitting(names: Sequence[str]) -> Sequence[str]:
     """Start at the longest name that is short enough. Longer ones serve in case it is taken."""
-    fitting = sum(len(name) <= _MAX_NAME for name in names[:_MAX_CONDITIONS])
+    fitting = sum(len(name) <= _MAX_NAME for name in names)
     return names[max(fitting, 1) - 1 :]
 
 
 def _fills(node: Node, column: Column) -> bool:
-    return filled(node, column) >= _USUAL_SHARE * node.rows
+    return filled(node, column) >= USUALLY * node.rows

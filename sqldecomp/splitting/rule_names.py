@@ -12,6 +12,7 @@ from sqldecomp.model.rules import Clause, narrowed, plain_conditions
 from sqldecomp.model.tree import Node, Tree
 from sqldecomp.model.values import NUMBERS
 
+# Two conditions share a name only if it stays short enough to say.
 _MOST_WORDS = 4
 # Values are low or high only if their mean rank is this far from the middle. `age > 10` holds
 # nine in ten passengers, so it is no high age.
@@ -28,9 +29,6 @@ def names_by_rule(tree: Tree, node: Node, top: Node) -> Iterator[str]:
     if len(plain_conditions(node.test)) < len(node.test):
         yield from _joined_names(tree, node, conditions)
         return
-    if tree.root.rest_below is None:
-        # Where one side takes all else, NULL is left out of the name unless some rows are.
-        conditions = [c.with_null(_has_nulls(node, c)) for c in conditions]
     start = "" if top is tree.root else f"{top.name}_"
     telling, vague = _most_telling(node, top, conditions)
 
@@ -50,10 +48,6 @@ def names_by_rule(tree: Tree, node: Node, top: Node) -> Iterator[str]:
 
 def _length(name: str) -> int:
     return sum(word != "or" for word in name.split("_"))
-
-
-def _has_nulls(node: Node, condition: Condition) -> bool:
-    return node.tallies[condition.column.name].present < node.rows
 
 
 def _most_telling(

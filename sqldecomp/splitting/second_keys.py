@@ -1,5 +1,6 @@
 """Telling, from a counted tree's tallies alone, which of its kinds a second key would part."""
 
+import re
 import shlex
 from collections.abc import Mapping, Sequence
 
@@ -13,9 +14,10 @@ from sqldecomp.model.tree import Basis, Node, Tree
 from sqldecomp.model.values import Type
 from sqldecomp.prose import listing
 from sqldecomp.splitting.kinds.column_names import suggests_kinds
+from sqldecomp.splitting.kinds.shares import USUALLY
 
-_WHAT_HAPPENED = frozenset({"action", "subtype", "verb", "operation", "op"})
-_FILLED_SHARE = 0.8
+_WHAT_HAPPENED = re.compile("(event)?(action|subtype|verb|operation|op)")
+# Smaller counts are often equal by chance.
 _ROWS_PAST_CHANCE = 20
 
 SecondKeys = Mapping[str, Sequence[Node]]
@@ -60,15 +62,12 @@ def _depth(column: Column) -> int:
 
 def _names_what_happened(column: Column) -> bool:
     words = name_words(paths.last_steps(column)[-1])
-    joined = "".join(words[-2:])
-    return joined in _WHAT_HAPPENED or (
-        not _WHAT_HAPPENED.isdisjoint(words[-1:]) and words[0] == "event"
-    )
+    return bool(_WHAT_HAPPENED.fullmatch("".join(words)))
 
 
 def _has_two_values(tree: Tree, kind: Node, key: Column, distinct: int) -> bool:
     tally = kind.tallies[key.name]
-    if tally.present < _FILLED_SHARE * kind.rows:
+    if tally.present < USUALLY * kind.rows:
         return False
     odd = [rows for value, rows in tally.values.items() if not may_quote(key, value)]
     named = sorted((n for value, n in tally.values.items() if may_quote(key, value)), reverse=True)

@@ -116,11 +116,36 @@ def test_kinds_that_differ_only_in_how_near_their_numbers_are():
     assert sizes(sqldecomp.split(frame)) == [50, 100, 150]
 
 
+def test_a_faint_link_among_many_rows_makes_no_segments():
+    x, noise = np.random.default_rng(0).normal(size=(2, 10_000))
+    assert len(sqldecomp.split(pd.DataFrame({"x": x, "y": noise + x / 10})).segments) == 1
+
+
+def test_columns_that_agree_in_their_few_shared_rows_are_no_copies():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.random((200, 8))).where(rng.random((200, 8)) < 0.12).add_prefix("x")
+    assert not any("Counted once" in note for note in sqldecomp.split(frame).notes)
+
+
+def test_a_few_related_columns_are_found_beside_many():
+    rng = np.random.default_rng(0)
+    sides = np.array([*product((False, True), repeat=2)]).repeat(75, axis=0)
+    flags = sides.repeat([50, 15], axis=1) ^ (rng.random((300, 65)) < 0.06)
+    tree = sqldecomp.split(pd.DataFrame(flags).add_prefix("f"))
+    assert sizes(tree)[-4:] == pytest.approx([75] * 4, abs=10)
+
+
 def test_many_clear_groups_all_matter():
     rng = np.random.default_rng(0)
     corners = np.array(list(product((0, 10), repeat=3))).repeat(2, axis=1)
     frame = pd.DataFrame(rng.normal(corners.repeat(50, axis=0))).add_prefix("x")
     assert sizes(sqldecomp.split(frame)) == pytest.approx([50] * 8, abs=2)
+
+
+def test_weak_first_cuts_lead_to_many_small_groups():
+    rows = [45, 38, 32, 32, 30, 30, 26, 26, 25, 16]
+    frame = planted.lettered(dict(zip("abcdefghij", rows, strict=True)), "wxyz")
+    assert len(named(sqldecomp.split(frame, weights={"a": 1.01}))) >= 9
 
 
 def test_a_column_alone_is_cut_by_its_own_scatter():

@@ -10,19 +10,8 @@ import pytest
 import sqldecomp
 from tests.support import SAMPLE, planted
 from tests.support.checks import assert_counts_exact, assert_views_partition, outline
-from tests.support.planted import for_duckdb, kinds_found, labels_of
+from tests.support.planted import for_duckdb, kinds_found, labels_of, lettered
 from tests.support.tables import create_counted, create_from_frame, named, rows_by_name, sizes
-
-
-def table(kinds, optional=(), seed=0):
-    """Rows of {the letters of the columns that a kind fills: its rows}, with optional groups."""
-    rng = np.random.default_rng(seed)
-    rows = []
-    for letters, count in kinds.items():
-        for _ in range(count):
-            added = "".join(group for group in optional if rng.random() < 0.4)
-            rows.append({letter: rng.random() for letter in letters + added})
-    return pd.DataFrame(rows)
 
 
 @pytest.mark.parametrize(("seed", "placeholders"), [(0, False), (1, True)])
@@ -52,7 +41,7 @@ def test_every_possible_shape_meets_exactly_one_rule(seed):
 
 @pytest.mark.slow
 def test_the_same_kinds_on_every_engine(any_engine):
-    frame = table({"abc": 60, "cde": 40, "fg": 6, "ac": 2}, optional=["x"])
+    frame = lettered({"abc": 60, "cde": 40, "fg": 6, "ac": 2}, optional=["x"])
     create_from_frame(any_engine, frame)
     tree = sqldecomp.split(any_engine.source, "t", exclude="id")
     assert sizes(tree) == [6, 40, 62]
@@ -65,18 +54,18 @@ def test_the_same_kinds_on_every_engine(any_engine):
 
 
 def test_a_kind_never_seen_goes_to_other():
-    tree = sqldecomp.split(table({"sab": 300, "scd": 200, "tef": 100}))
-    new = table({"s": 1, "st": 1, "t": 1}).reindex(columns=list("sabcdtef"))
+    tree = sqldecomp.split(lettered({"sab": 300, "scd": 200, "tef": 100}))
+    new = lettered({"s": 1, "st": 1, "t": 1}).reindex(columns=list("sabcdtef"))
     assert [tree.segments[label].name for label in labels_of(tree, new)][:2] == ["other"] * 2
 
 
 @pytest.mark.parametrize("optional", [["x"], ["xy"], ["xy", "z"], ["xyz"]])
 def test_optional_parts_make_no_kinds(optional):
-    assert sizes(sqldecomp.split(table({"abc": 500, "cde": 300}, optional))) == [300, 500]
+    assert sizes(sqldecomp.split(lettered({"abc": 500, "cde": 300}, optional))) == [300, 500]
 
 
 def test_parts_that_exclude_each_other_do():
-    assert sizes(sqldecomp.split(table({"ab": 300, "ac": 200, "ad": 100, "a": 150}))) == [
+    assert sizes(sqldecomp.split(lettered({"ab": 300, "ac": 200, "ad": 100, "a": 150}))) == [
         100,
         150,
         200,
@@ -85,13 +74,13 @@ def test_parts_that_exclude_each_other_do():
 
 
 def test_segments_merges_the_nearest_kinds():
-    frame = table({"abcd": 300, "abce": 100, "wxyz": 200})
+    frame = lettered({"abcd": 300, "abce": 100, "wxyz": 200})
     assert sizes(sqldecomp.split(frame)) == [100, 200, 300]
     assert sizes(sqldecomp.split(frame, segments=2)) == [200, 400]
 
 
 def test_names_come_from_own_columns():
-    frame = table({"ab": 300, "cd": 200}).rename(columns={"a": "vaccineCode", "c": "ParentId"})
+    frame = lettered({"ab": 300, "cd": 200}).rename(columns={"a": "vaccineCode", "c": "ParentId"})
     assert rows_by_name(sqldecomp.split(frame)) == {
         "has_vaccine_code": 300,
         "has_d": 200,
@@ -127,7 +116,7 @@ def test_a_zero_among_real_amounts_stays_a_value():
 
 
 def test_null_names_the_placeholders_of_a_frame_or_parquet_file():
-    frame = table({"ab": 30, "cd": 20}).fillna(7.0)
+    frame = lettered({"ab": 30, "cd": 20}).fillna(7.0)
     frame.to_parquet("t.parquet")
     for source in (frame, "t.parquet"):
         tree = sqldecomp.split(source, null="7")
@@ -141,12 +130,12 @@ def test_a_column_that_other_kinds_require_is_no_option():
 
 
 def test_either_of_two_columns_in_every_kind_is_an_option():
-    frame = table({"abcu": 570, "abcn": 30, "pu": 850, "pn": 50})
+    frame = lettered({"abcu": 570, "abcn": 30, "pu": 850, "pn": 50})
     assert sizes(sqldecomp.split(frame)) == [600, 900]
 
 
 def test_a_kind_with_nothing_of_its_own_is_not_taken_for_strays():
-    tree = sqldecomp.split(table({"eabc": 380, "ep": 560, "e": 50, "exy": 6}))
+    tree = sqldecomp.split(lettered({"eabc": 380, "ep": 560, "e": 50, "exy": 6}))
     assert rows_by_name(tree) == {
         "has_p": 560,
         "has_a": 380,
@@ -157,6 +146,13 @@ def test_a_kind_with_nothing_of_its_own_is_not_taken_for_strays():
 
 
 def test_kinds_under_the_minimum_size_go_to_other():
-    tree = sqldecomp.split(table({"abc": 300, "def": 200, "abxy": 40}), min_size=100)
+    tree = sqldecomp.split(lettered({"abc": 300, "def": 200, "abxy": 40}), min_size=100)
     assert [leaf.rows for leaf in tree.segments] == [300, 200, 40]
     assert tree.segments[-1].rest
+
+
+def test_amounts_that_are_0_together_make_no_kind():
+    frame = lettered({"ab": 300, "cd": 200})
+    for name in ("discount", "rebate", "points"):
+        frame[name] = np.where(frame.index < 120, 1 + frame.index % 30, 0)
+    assert sizes(sqldecomp.split(frame)) == [200, 300]

@@ -9,6 +9,7 @@ import pytest
 import sqldecomp
 from tests.support import SAMPLE, planted
 from tests.support.checks import assert_counts_exact, assert_views_partition
+from tests.support.planted import lettered
 from tests.support.tables import create_counted, named, rows_by_name, sizes
 
 COLUMNS = {"what": "TEXT", "a": "INTEGER", "b": "TEXT", "c": "INTEGER"}
@@ -135,6 +136,61 @@ def test_the_rows_own_type_beats_a_column_that_decides_more_of_the_envelope():
     assert any("--by event_type" in note for note in unexplained.notes)
 
 
+def test_a_coarse_type_gives_way_to_a_finer_column_that_tells_far_more():
+    frame = lettered({"u": 100, "ab": 100, "cd": 100, "ef": 100})
+    frame["type"] = np.repeat(["page", "track"], [100, 300])
+    frame["what"] = np.repeat(["view", "buy", "rate", "share"], 100)
+    assert sqldecomp.split(frame).kind_column == "what"
+
+
+@pytest.mark.parametrize(("name", "tag"), [("action", "action"), ("region", None)])
+def test_a_name_like_a_tag_makes_up_for_many_optional_columns(name, tag):
+    frame = lettered({"": 300, "p": 150, "pq": 150}, ["xy", "uv"])
+    frame[name] = np.repeat(["first", "second"], 300)
+    assert sqldecomp.split(frame).kind_column == tag
+
+
+@pytest.mark.parametrize(
+    ("kinds", "optional", "amounts"),
+    [
+        ({"": 360, "c": 100, "cr": 140}, [], [(30, 40, 50), (10, 20), (10, 20)]),
+        ({"a": 510, "b": 90}, [], [range(1, 7), range(11, 17)]),
+        ({"ab": 300, "cd": 260, "ef": 40}, ["xy", "uv"], [(10, 20), (30, 40), (30, 40)]),
+    ],
+    ids=["decides one column", "is far finer than the kinds", "follows only one kind"],
+)
+def test_an_amount_is_no_tag(kinds, optional, amounts):
+    frame = lettered(kinds, optional)
+    frame["amount"] = np.concatenate([*map(np.resize, amounts, kinds.values())])
+    assert sqldecomp.split(frame).kind_column is None
+
+
+def test_the_type_of_something_else_must_decide_more_than_one_column():
+    frame = lettered({"a": 100, "as": 100}).assign(device_type=np.repeat(["desk", "phone"], 100))
+    frame[["x", "y"]] = np.random.default_rng(0).normal(np.resize([0, 0, 9, 9], (200, 2)))
+    assert sqldecomp.split(frame).kind_column is None
+
+
+def test_an_amount_that_tells_a_little_more_does_not_beat_the_tag():
+    frame = lettered({"ab": 285, "abxy": 15, "cd": 300})
+    frame["amount"] = [*[10, 20, 30] * 95, *[500] * 15, *[1, 2, 3] * 100]
+    frame["what"] = np.repeat(["sale", "fee"], 300)
+    assert sqldecomp.split(frame).kind_column == "what"
+
+
+def test_a_quantity_that_decides_which_amounts_are_0_is_no_tag():
+    frame = pd.DataFrame({"quantity": np.resize([1, 2, 3, 4], 400)})
+    for name in ("discount", "rebate", "points", "freight"):
+        frame[name] = np.where(frame.quantity > 2, 1 + frame.index % 31, 0)
+    assert sqldecomp.split(frame).kind_column is None
+
+
+@pytest.mark.parametrize("name", ["EVENTTYPE", "messagetype", "objectKind"])
+def test_words_that_run_together_name_the_rows_kind_too(name):
+    frame = lettered({"a": 50, "ab": 50}).assign(**{name: np.repeat(["view", "buy"], 50)})
+    assert sqldecomp.split(frame.join(lettered({"": 100}, ["xy", "uv"]))).kind_column == name
+
+
 def test_a_code_is_a_tag_whatever_its_name():
     frame, truth = planted.long_tail(3, 2000, 5)
     frame["c"] = truth * 100 + np.where(truth == 0, np.arange(2000) % 2, 0)
@@ -153,6 +209,13 @@ def test_fewer_segments_group_the_values_that_are_alike():
     assert len(named(tree)) == 4
     assert tree.node("other").rows == 0
     assert any({"add_to_cart", "purchase"} <= set(n.name.split("_or_")) for n in tree.segments)
+
+
+def test_kinds_that_fill_the_same_columns_are_grouped_first():
+    frame = lettered({"a": 100, "ab": 50})
+    frame["type"] = np.repeat(["sale", "gift", "refund"], 50)
+    frame["shop"] = np.repeat(["north", "south", "north"], 50)
+    assert rows_by_name(sqldecomp.split(frame, by="type", segments=2))["refund"] == 50
 
 
 def test_more_segments_find_subtypes_within_the_kinds(engine):
@@ -186,6 +249,7 @@ def test_more_segments_find_subtypes_within_the_kinds(engine):
         (["order.created", "order.created.late"], ["created", "created_late"]),
         (["all", "segments", "some"], ["t_all", "t_segments", "some"]),
         (["A", "B"], ["t_a", "t_b"]),
+        (["no", "yes"], ["t_no", "t_yes"]),
         (["2fa", "login"], ["t_2fa", "login"]),
         (["C", "C#", "C++", "Java"], ["c", "c_sharp", "c_plus_plus", "java"]),
         (["not_paid", "not_shipped"], ["not_paid", "not_shipped"]),

@@ -83,6 +83,17 @@ def two_kinds(seed, rows=2000, share=0.5, noise=4):
     return frame, filled
 
 
+def lettered(kinds, optional=(), seed=0):
+    """Rows of {the letters of the columns that a kind fills: its rows}, with optional groups."""
+    rng = np.random.default_rng(seed)
+    rows = []
+    for letters, count in kinds.items():
+        for _ in range(count):
+            added = "".join(group for group in optional if rng.random() < 0.4)
+            rows.append({letter: rng.random() for letter in letters + added})
+    return pd.DataFrame(rows)
+
+
 def for_duckdb(frame):
     """The frame as DuckDB 1.4.0 takes it, which is older than pandas 3's `str`."""
     return frame.astype({name: "string" for name, type in frame.dtypes.items() if type == "str"})

@@ -15,7 +15,8 @@ from sqldecomp.model.placeholders import is_blank
 from sqldecomp.model.rules import Rule
 from sqldecomp.model.tree import Basis, Node, Tree
 from sqldecomp.splitting.kinds.information import Shapes
-from sqldecomp.splitting.kinds.shape_groups import HARDLY, KIND_OF_ITS_OWN, USUALLY, group_shapes
+from sqldecomp.splitting.kinds.shape_groups import KIND_OF_ITS_OWN, group_shapes
+from sqldecomp.splitting.kinds.shares import HARDLY, USUALLY
 from sqldecomp.splitting.kinds.slots import every_slot, telling_slots
 from sqldecomp.splitting.search.crosstab import Floats
 

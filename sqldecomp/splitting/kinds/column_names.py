@@ -9,22 +9,23 @@ from sqldecomp.model.names import name_words
 from sqldecomp.model.personal.kind_names import is_named_for_kinds
 from sqldecomp.model.values import NUMBERS, Value
 
-_TYPE_WORDS = frozenset({"type", "kind", "discriminator", "eventtype", "eventname", "recordtype"})
+_TYPE_WORDS = frozenset({"type", "kind", "discriminator"})
 _ROW_WORDS = frozenset({"event", "record", "entity", "resource", "object", "row", "message", "msg"})
-_KIND_WORDS = _TYPE_WORDS | {"event", "class", "category", "action", "verb", "operation", "op"}
-_KIND_WORDS |= {"entity", "topic"}
+_KIND_WORDS = _TYPE_WORDS | {"event", "category", "action", "operation"}
 _LABEL_WORDS = frozenset({"name", "id", "code", "cd", "key", "label"})
 _REFERENCE_WORDS = frozenset({"id", "ids", "uid", "uuid", "guid", "fk", "ref", "reference"})
+# An engine that folds names to one case leaves `eventtype`.
+_RUN_TOGETHER = re.compile(rf"({'|'.join(sorted(_ROW_WORDS))})(type|kind|name)")
 _SERIAL = re.compile(r"[A-Za-z]{1,4}[ #/_-]?\d{5,}")
 
 
 def _words(column: Column) -> list[str]:
-    """Those of the path's last two steps: `type.name` names a kind, and `owner.id` an entity."""
+    """List the words of the last two steps: `type.name` names a kind, and `owner.id` an entity."""
     return name_words(" ".join(paths.last_steps(column)[-2:]))
 
 
 def _subject(column: Column) -> list[str]:
-    words = _words(column)
+    words = [part for word in _words(column) for part in _RUN_TOGETHER.split(word) if part]
     return words[:-1] if words[1:] and words[-1] in _LABEL_WORDS else words
 
 
@@ -46,7 +47,7 @@ def is_reference(column: Column) -> bool:
     *_, before, last = "", "", *_words(column)
     # Windows numbers its types of events in a column called EventID.
     numbers_events = before == "event" and column.type in NUMBERS
-    is_type = before in (*_TYPE_WORDS, "category", "verb") or numbers_events
+    is_type = before in (*_TYPE_WORDS, "category") or numbers_events or is_named_for_kinds(column)
     return "serial" in _words(column) or (last in _REFERENCE_WORDS and not is_type)
 
 

@@ -1,6 +1,5 @@
 """Shapes, and the nats that it takes to write down which slots their rows fill."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,11 +9,11 @@ from numpy.typing import NDArray
 
 from sqldecomp.counting.shapes import Fillings, Slot
 from sqldecomp.splitting.search.crosstab import Floats, Ints
+from sqldecomp.splitting.search.nats import code_length, x_log_x
 
 Flags = NDArray[np.bool_]
 DIGITS = 6
 """Scores are rounded to this, so that ties fall the same way on every machine."""
-_FALSE_ALARMS = 0.01
 
 
 @dataclass(frozen=True)
@@ -46,22 +45,6 @@ class Shapes:
         return (whole - within) / rows, whole / rows
 
 
-def code_length(filled: Floats, rows: Floats | float) -> Floats:
-    """Compute -k ln p - (n - k) ln(1 - p), for slots that k of n rows fill."""
-    length: Floats = x_log_x(np.asarray(rows)) - x_log_x(filled) - x_log_x(rows - filled)
-    return length
-
-
-def entropy(rows: Floats) -> float:
-    """The nats that it takes to say which of these groups each row is in."""
-    return float(x_log_x(np.asarray(rows.sum())) - x_log_x(rows).sum())
-
-
-def x_log_x(counts: Floats) -> Floats:
-    product: Floats = counts * np.log(np.maximum(counts, 1))
-    return product
-
-
 def dependence(rows: Floats, flags: Flags) -> Floats:
     """For each two slots, the nats that knowing the first saves on the second."""
     total = rows.sum()
@@ -74,15 +57,10 @@ def dependence(rows: Floats, flags: Flags) -> Floats:
     own = x_log_x(filled)
     saved: Floats = x_log_x(total - filled[:, None] - filled + both)
     saved += (own + alone)[:, None]
-    saved += own + alone - x_log_x(np.asarray(total))
+    saved += own + alone - x_log_x(total)
     one, other = np.nonzero(both)
     shared = both[one, other]
     parts = x_log_x(shared) + x_log_x(filled[one] - shared) + x_log_x(filled[other] - shared)
     saved[one, other] += parts - own[one] - own[other]
     np.fill_diagonal(saved, 0)
     return saved
-
-
-def surprise(tests: int) -> float:
-    """The nats that chance hardly ever saves in any of so many tests."""
-    return math.log(tests / _FALSE_ALARMS)

@@ -5,29 +5,18 @@ from itertools import permutations
 
 import numpy as np
 
-from sqldecomp.splitting.kinds.information import (
-    DIGITS,
-    Shapes,
-    code_length,
-    dependence,
-    surprise,
-)
-from sqldecomp.splitting.kinds.shape_groups import (
-    HARDLY,
-    KIND_OF_ITS_OWN,
-    USUALLY,
-    renumbered,
-)
+from sqldecomp.splitting.kinds.information import DIGITS, Shapes, dependence
+from sqldecomp.splitting.kinds.shape_groups import EXPECTED_TOGETHER, KIND_OF_ITS_OWN, renumbered
+from sqldecomp.splitting.kinds.shares import HARDLY, USUALLY
 from sqldecomp.splitting.search.crosstab import Ints
+from sqldecomp.splitting.search.nats import code_length, surprise
 
 _TELLING_NATS = 0.05
 """What a slot must tell of another for each row, since among many rows any trifle beats chance."""
 _TWINS = 0.8
-"""A slot that tells this share of another is the same part."""
+"""A slot that tells this share of another merely comes with it, in one optional part."""
 _BEYOND_STRAYS = 3
 """The rows without a slot must be so many times those that stray NULLs would give."""
-_EXPECTED_WITH_VARIANTS = 4
-"""The rows that would have both the slot and another kind's, if it were a mere option."""
 
 
 def reconsidered(shapes: Shapes, labels: Ints, min_rows: int) -> Ints:
@@ -42,16 +31,12 @@ def _without_shared_options(shapes: Shapes, labels: Ints) -> Ints:
     """
     groups = shapes.by_label(labels)
     fills = groups.filled >= USUALLY * groups.rows[:, None]
-    pairs: dict[tuple[bytes, bytes], list[tuple[int, int]]] = {}
+    pairs: dict[bytes, list[tuple[int, int]]] = {}
     for one, other in permutations(range(len(fills)), 2):
         adds, lacks = fills[other] & ~fills[one], fills[one] & ~fills[other]
         if adds.any() and (not lacks.any() or (adds | lacks).sum() <= KIND_OF_ITS_OWN):
-            pairs.setdefault(
-                (np.packbits(adds).tobytes(), np.packbits(lacks).tobytes()), []
-            ).append((one, other))
-    for alike in sorted(
-        pairs.values(), key=lambda alike: (fills[alike[0][0]] ^ fills[alike[0][1]]).sum()
-    ):
+            pairs.setdefault(np.packbits([adds, lacks]).tobytes(), []).append((one, other))
+    for alike in sorted(pairs.values(), key=lambda p: (fills[p[0][0]] ^ fills[p[0][1]]).sum()):
         one_way = (fills[alike[0][1]] >= fills[alike[0][0]]).all()
         widespread = 2 * groups.rows[np.unique(alike)].sum() > groups.rows.sum()
         if len(alike) > 1 and (one_way or widespread):
@@ -77,9 +62,7 @@ def _with_last_variants(shapes: Shapes, labels: Ints, min_rows: int) -> Ints:
             bare = fills[base] & (np.arange(len(own)) != slot)
             variants = (fills >= bare).all(axis=1) & ((fills & ~fills[base]) @ shapes.worth >= 1)
             others = groups.rows[variants].sum()
-            expected = own[slot] * others / (others + rows)
-            whole = (labels[shapes.flags[:, slot]] == base).all()
-            if whole and expected >= _EXPECTED_WITH_VARIANTS:
+            if own[slot] * others / (others + rows) >= EXPECTED_TOGETHER:
                 labels[shapes.flags[:, slot]] = labels.max() + 1
     return renumbered(labels)
 
@@ -100,10 +83,8 @@ def _with_required_parts(shapes: Shapes, labels: Ints, min_rows: int) -> Ints:
             continue
         members = labels == kind
         told = dependence(shapes.rows[members], shapes.flags[members])[slots]
-        # A slot that merely comes with it is the same optional part.
-        told = (
-            told * (told < _TWINS * code_length(groups.filled[kind, slots], rows)[:, None])
-        ).max(axis=1)
+        told *= told < _TWINS * code_length(groups.filled[kind, slots], rows)[:, None]
+        told = told.max(axis=1)
         if told.max() > max(_TELLING_NATS * rows, surprise(len(shapes.slots) ** 2)):
             labels[members & shapes.flags[:, slots[told.round(DIGITS).argmax()]]] = labels.max() + 1
     return labels

@@ -9,9 +9,11 @@ from sqldecomp.model.personal.kind_names import is_named_for_kinds
 from sqldecomp.model.values import NUMBERS, Type
 from sqldecomp.prose import percent, plural
 from sqldecomp.splitting.kinds.column_names import declares_kinds, is_reference
-from sqldecomp.splitting.kinds.tags import FILLED_SHARE, filled_rows
+from sqldecomp.splitting.kinds.shares import USUALLY
+from sqldecomp.splitting.kinds.tags import filled_rows
 from sqldecomp.splitting.settings import SplitSettings
 
+# More would bury the tree.
 _MOST_NOTES = 3
 
 
@@ -29,7 +31,7 @@ def passed_over(
     def is_likely(column: Column, survey: Survey) -> bool:
         if declares_kinds(column):
             return column.role is Role.CATEGORY or not is_reference(column)
-        if tag or filled_rows(survey) < FILLED_SHARE * rows:
+        if tag or filled_rows(survey) < USUALLY * rows:
             return False
         return is_named_for_kinds(column) or (not column.quotable and survey.names_kinds())
 
@@ -48,7 +50,7 @@ def passed_over(
         if len(large) < min(2, len(survey.common)):
             size = plural(settings.kind_size, "row")
             return f"too few of its values have {size}. See --min-size"
-        if (filled := filled_rows(survey)) < FILLED_SHARE * rows:
+        if (filled := filled_rows(survey)) < USUALLY * rows:
             return f"only {percent(filled, rows)} of the rows fill it. {by} values"
         if settings.is_entity(column):
             return f"it seems to hold ids. {by} values"

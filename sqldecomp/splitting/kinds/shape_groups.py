@@ -10,26 +10,16 @@ from itertools import count
 import numpy as np
 
 from sqldecomp.model.limits import MAX_KINDS
-from sqldecomp.splitting.kinds.information import (
-    DIGITS,
-    Flags,
-    Shapes,
-    code_length,
-    dependence,
-    surprise,
-)
+from sqldecomp.splitting.kinds.information import DIGITS, Flags, Shapes, dependence
 from sqldecomp.splitting.kinds.merging import merge_cheapest
+from sqldecomp.splitting.kinds.shares import HARDLY, USUALLY
 from sqldecomp.splitting.search.crosstab import Floats, Ints
+from sqldecomp.splitting.search.nats import code_length, surprise
 
-USUALLY, HARDLY = 0.8, 0.1
-"""A group fills a slot, or lacks it, if this share of its rows fill it."""
 KIND_OF_ITS_OWN = 3
 """So many slots that are added together are more than an optional part."""
-_MAX_GROUPS = 2 * MAX_KINDS
-# A group this much smaller than a fuller one may be only its rows with a stray NULL.
-_STRAY_SHARE = 0.1
-# Two slots exclude each other only if chance would have put them together in so many rows.
-_EXPECTED_TOGETHER = 8
+EXPECTED_TOGETHER = 4
+"""Two slots exclude each other only if chance would have put them together in so many rows."""
 
 
 def group_shapes(shapes: Shapes, min_rows: int) -> Ints:
@@ -47,23 +37,22 @@ def _parted(shapes: Shapes) -> Ints:
     labels = np.zeros(len(shapes.rows), dtype=np.int64)
     first, weights = shapes.twins
     waiting: list[tuple[float, int, Ints, int]] = []
-    arrivals, twinned = count(), weights > 1
+    arrivals = count()
 
     def consider(members: Ints) -> None:
         flags, rows = shapes.flags[np.ix_(members, first)], shapes.rows[members]
         if not len(varying := np.flatnonzero(flags.any(axis=0) & ~flags.all(axis=0))):
             return
         saved = dependence(rows, flags[:, varying])
-        own = code_length(rows @ flags[:, varying], rows.sum()) * twinned[varying]
-        bar = surprise(len(varying) ** 2)
-        gains = (saved * (saved > bar)) @ weights[varying] + own * (own > bar) * (
-            weights[varying] - 1
-        )
+        # A slot also tells all about its twins.
+        own = code_length(rows @ flags[:, varying], rows.sum())
+        bar, twins = surprise(len(varying) ** 2), np.maximum(weights[varying] - 1, 0)
+        gains = (saved * (saved > bar)) @ weights[varying] + own * (own > bar) * twins
         if (best := gains.round(DIGITS)).max() > 0:
             heapq.heappush(waiting, (-best.max(), next(arrivals), members, varying[best.argmax()]))
 
     consider(np.arange(len(labels)))
-    for label in range(1, _MAX_GROUPS):
+    for label in range(1, 2 * MAX_KINDS):  # Many of them will be merged again.
         if not waiting:
             break
         *_, members, slot = heapq.heappop(waiting)
@@ -129,7 +118,8 @@ class _Merger:
         """
         for base, fuller in ((one, other), (other, one)):
             adds, lacks = self._differences(base)
-            if self._rows[base] < _STRAY_SHARE * self._rows[fuller] or not adds[fuller].any():
+            # A far smaller group may be only the fuller one's rows with a stray NULL.
+            if self._rows[base] < HARDLY * self._rows[fuller] or not adds[fuller].any():
                 continue
             shares = self._shares()
             rivals = self._alive & ~lacks.any(axis=1) & (adds @ self._worth >= 1)
@@ -138,7 +128,7 @@ class _Merger:
             rivals &= ~with_mine & (adds & (shares[with_mine] == 0).all(axis=0)).any(axis=1)
             rows = self._rows[rivals].sum()
             together = rows * self._rows[fuller] / (rows + self._rows[fuller] + self._rows[base])
-            if together >= _EXPECTED_TOGETHER and adds[fuller] @ self._worth >= 1:
+            if together >= EXPECTED_TOGETHER and adds[fuller] @ self._worth >= 1:
                 return True
         return False
 

@@ -7,12 +7,14 @@ import numpy as np
 
 from sqldecomp.model.limits import QUOTE_MIN_ROWS
 from sqldecomp.model.rules import Rule, any_of
-from sqldecomp.splitting.kinds.information import DIGITS, Flags, Shapes, x_log_x
-from sqldecomp.splitting.kinds.shape_groups import HARDLY, USUALLY
+from sqldecomp.splitting.kinds.information import DIGITS, Flags, Shapes
+from sqldecomp.splitting.kinds.shares import HARDLY, USUALLY
 from sqldecomp.splitting.search.crosstab import Floats, Ints
+from sqldecomp.splitting.search.nats import x_log_x
 
-_MAX_LEAVES = 4
-_MAX_EVIDENCE = 2
+# A rule stays readable with so many alternatives, each of which asks for so many telling slots.
+_MAX_LEAVES, _MAX_EVIDENCE = 4, 2
+# The share of a kind that may go to `other`, so that its rule can ask for a further slot.
 _FEW_STRAYS = 0.025
 _WORTH_A_LEAF = 0.002
 """The share of a kind's rows for which its rule may grow by one more alternative."""
@@ -47,7 +49,7 @@ def shape_rules(shapes: Shapes, labels: Ints, ranked: Sequence[int]) -> list[tup
         leaf = grower.with_evidence(leaf, kind)
         found[kind].append((float(leaf.holds(shapes.flags) @ members[:, kind]), leaf))
     kinds = [
-        [leaf for rows, leaf in sorted(own, key=lambda pair: -pair[0])[:_MAX_LEAVES] if rows > 1]
+        [leaf for rows, leaf in sorted(own, key=lambda pair: -pair[0])[:_MAX_LEAVES] if rows]
         for own in found
     ]
     for kind, own in enumerate(kinds):
@@ -104,7 +106,7 @@ class _Grower:
         wider = (flags | flags[:, [best]]).T @ members
         gained = wider - left[best]
         rescued = gained[:, kinds].sum(axis=1) * (gained[:, ~kinds].sum(axis=1) == 0)
-        rescued *= np.isfinite(_cleanness(wider, totals))
+        rescued *= np.isfinite(_cleanness(wider, totals))  # or it might part nothing, for ever
         if rescued.max() >= max(1, _WORTH_A_LEAF * totals[kinds].sum()):
             return int(allowed[best]), int(allowed[rescued.argmax()])
         return (int(allowed[best]),)
@@ -145,7 +147,7 @@ def _cleanness(left: Floats, totals: Floats) -> Floats:
     """Score each test by what it tells of the kind, less twice what it cuts within kinds."""
     right = totals - left
     sizes = np.stack([left.sum(axis=1), right.sum(axis=1)])
-    parting = x_log_x(np.asarray(totals.sum())) - x_log_x(sizes).sum(axis=0)
+    parting = x_log_x(totals.sum()) - x_log_x(sizes).sum(axis=0)
     cutting = (x_log_x(totals) - x_log_x(left) - x_log_x(right)).sum(axis=1)
     useful = (parting - cutting).round(DIGITS) > 0
     return np.where(useful, (parting - 3 * cutting).round(DIGITS), -np.inf)

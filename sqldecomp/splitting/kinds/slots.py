@@ -10,15 +10,16 @@ from sqldecomp.counting.survey.columns import Survey
 from sqldecomp.model.columns import Column, Reading
 from sqldecomp.model.placeholders import is_blank, placeholders_among
 from sqldecomp.model.values import Value
-from sqldecomp.splitting.kinds.information import Shapes, dependence, surprise
+from sqldecomp.splitting.kinds.information import Shapes, dependence
+from sqldecomp.splitting.kinds.shares import HARDLY
+from sqldecomp.splitting.search.nats import surprise
 
+# Each slot is set against every other, in every group of shapes.
 _MAX_SLOTS = 1200
 # An element that this share of the rows have is an envelope, in which the kinds differ.
 _ENVELOPE_SHARE = 2 / 3
 # A value such as 0 may be a placeholder if it has this share of the rows.
 _FILLER_SHARE = 1 / 3
-# With this share of NULLs, the system has its own way to write absence.
-_NULLS_ARE_ABSENCE = 0.1
 
 
 def find_slots(surveys: Mapping[Column, Survey], rows: int, *, doubtful: bool) -> list[Slot]:
@@ -58,12 +59,9 @@ def is_doubtful(slot: Slot) -> bool:
 
 
 def _placeholders(survey: Survey, rows: int, doubtful: bool) -> tuple[Value, ...]:
-    likely = placeholders_among(survey.common)
-    others = [count for value, count in survey.common.items() if value not in likely]
     # A flag's 0 is a value, and so is any 0 where the system writes NULL for absence.
-    doubtful &= survey.distinct > 2 and survey.present > (1 - _NULLS_ARE_ABSENCE) * rows
-    usual = max(others, default=0)
-    enough = max(usual, _FILLER_SHARE * rows)
+    doubtful &= survey.distinct > 2 and survey.present > (1 - HARDLY) * rows
+    likely, enough = placeholders_among(survey.common), _FILLER_SHARE * rows
     return tuple(v for v in likely if is_blank(v) or (doubtful and survey.common[v] > enough))
 
 

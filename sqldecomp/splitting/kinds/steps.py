@@ -17,11 +17,7 @@ from sqldecomp.model.rules import Rule, any_of
 from sqldecomp.model.tree import Basis, Node
 from sqldecomp.prose import listing, plural
 from sqldecomp.splitting.kinds import tags, values
-from sqldecomp.splitting.kinds.column_names import (
-    are_serials,
-    is_reference,
-    suggests_kinds,
-)
+from sqldecomp.splitting.kinds.column_names import are_serials, is_reference
 from sqldecomp.splitting.kinds.information import Shapes
 from sqldecomp.splitting.kinds.nesting import nest, paths_from
 from sqldecomp.splitting.kinds.optional_parts import (
@@ -32,6 +28,7 @@ from sqldecomp.splitting.kinds.optional_parts import (
 from sqldecomp.splitting.kinds.passed_over import passed_over
 from sqldecomp.splitting.kinds.shape_groups import group_shapes, merged_down
 from sqldecomp.splitting.kinds.shape_rules import shape_rules
+from sqldecomp.splitting.kinds.shares import EXPLAINS
 from sqldecomp.splitting.kinds.slots import find_slots, is_doubtful, shapes_of
 from sqldecomp.splitting.kinds.subtypes import LOSS, add_subtypes
 from sqldecomp.splitting.kinds.tag_values import grouped_tests, odd_values, tag_tests
@@ -42,11 +39,8 @@ from sqldecomp.splitting.search.kinds import by_presence_alone, kinds_problem
 from sqldecomp.splitting.search.tabulator import SqlTabulator
 from sqldecomp.splitting.settings import Grown, SplitSettings
 
-_PLACEHOLDERS_EXPLAIN = 0.6
-"""The share of the slots' code that kinds must save, for values like 0 to count as absence."""
-_RULES_HOLD = 0.9
+# In a wide table, some two columns follow nearly any category. A tag fixes this share of all.
 _FIXED_SHARE = 1 / 3
-_MAX_JOINED_SEGMENTS = 32
 
 
 def grow_kinds(
@@ -100,18 +94,18 @@ class _Steps:
         if not (tries := self._slots()):
             return None
         finder = tags.TagFinder(self.sample, self._candidates, [s for own in tries for s in own])
-        declared = finder.declared(tries[0])
-        if (tag := finder.beyond_doubt(tries[0], declared)) and (grown := self._by_tag(tag)):
+        named, settled = finder.by_name(tries[0])
+        if named and settled and (grown := self._by_tag(named)):
             return grown
-        tag, shapes, labels = declared, None, None
+        tag, shapes, labels = named, None, None
         # A kind under --min-size must be found too, or its rows would join the nearest one.
         floor = max(2, min(QUOTE_MIN_ROWS, math.ceil(self._kinds.sampled_size)))
         for shapes in filter(None, (shapes_of(self.sample, slots) for slots in tries)):
             labels = reconsidered(shapes, group_shapes(shapes, floor), floor)
             saved, whole = shapes.saved_by(labels)
-            guessed = any(map(is_doubtful, shapes.slots)) and saved < _PLACEHOLDERS_EXPLAIN * whole
-            allowed = suggests_kinds if guessed else self._candidates.__contains__
-            tag = finder.of_shapes(allowed, shapes, labels, declared)
+            # Values like 0 stand for absence only if the kinds that they give are clear.
+            guessed = any(map(is_doubtful, shapes.slots)) and saved < EXPLAINS * whole
+            tag = finder.of_shapes(shapes, labels, named_only=guessed) or named
             if guessed or only_lack_values(shapes, labels):
                 labels = None
             if tag or not guessed:
@@ -167,11 +161,10 @@ class _Steps:
             allowed, key=lambda n: (is_reference(columns[n]), columns[n].name.count("."))
         )
         found = sorted(shape_rules(known, labels, ranked), key=lambda pair: -pair[1])
-        held = sum(rows for _, rows in found)
-        found = [(rule, rows) for rule, rows in found if rows >= self._kinds.sampled_size]
-        if len(found) < 2 or held < _RULES_HOLD * shapes.rows.sum():
+        rules = [rule for rule, rows in found if rows >= self._kinds.sampled_size]
+        if len(rules) < 2:
             return None
-        root = self._counted([rule for rule, _ in found], None)
+        root = self._counted(rules, None)
         root.children = tuple(sorted(root.children, key=lambda kind: (kind.rest, -kind.rows)))
         root.derive_rules()
         return Grown(root, [], Basis.SHAPES)
@@ -236,7 +229,7 @@ class _Steps:
     def _of_size(self, grower: Grower, problem: SearchProblem | None, segments: int) -> Node:
         """Find so many segments, each of a few leaves where that fits the rows much better."""
         plain, plain_regions = grower.search(problem, segments, or_fewer=False)
-        fits = 1 < len(plain_regions) == segments <= _MAX_JOINED_SEGMENTS
+        fits = 1 < len(plain_regions) == segments <= self.settings.method.most_segments
         # On noise, more leaves always fit a little better.
         if problem and fits and explore(problem, Goal(1, 2, or_fewer=True)):
             fine, regions = grower.search(
@@ -258,7 +251,8 @@ class _Steps:
             for c in self.surveys
             if c.role is not Role.CONSTANT and by_presence_alone(c, self.settings)
         ]
-        return [f"Used by presence alone: {listing(ignored)}. --as changes that."] * bool(ignored)
+        note = f"Used by presence alone: {listing(ignored)}. --as changes that."
+        return [note] if ignored else []
 
 
 def _joined(grower: Grower, fine: Node, labels: Sequence[int]) -> Node:

@@ -1,7 +1,6 @@
 """More segments than there are kinds: the best splits by values, within the kinds."""
 
 import heapq
-import math
 from dataclasses import replace
 from functools import partial
 
@@ -18,21 +17,19 @@ from sqldecomp.splitting.settings import SplitSettings
 LOSS = 0.02
 """The share of a node's rows that may go to `other` because their values are too rare to list."""
 _SEARCHED_KINDS = 16
+"""Each costs a survey and a search of its own, so only the largest are searched."""
 
 
 def add_subtypes(
     root: Node, grower: Grower, settings: SplitSettings, more: int, tag: str | None
 ) -> None:
     """Split the root's kinds into `more` further segments, where that explains the most."""
-    sample, size = grower.sample, grower.sampled_size
-    size = math.ceil(size if sample is grower.table else size + 3 * math.sqrt(size))
+    sample = grower.sample
+    size = grower.min_size if sample is grower.table else grower.size_with_room
     rows = dict(zip(root.children, sample.count(root.children), strict=True))
     large = sorted((kind for kind in rows if rows[kind] >= 2 * size), key=lambda kind: -rows[kind])
     counters = {kind: sample.within(kind.rule, rows[kind]) for kind in large[:_SEARCHED_KINDS]}
-    found = {
-        kind: _search(counter, settings, tag, max(size, counter.rows // 100), more)
-        for kind, counter in counters.items()
-    }
+    found = {kind: _search(own, settings, tag, size, more) for kind, own in counters.items()}
     # A gain is per row of its kind, and the best splits of all kinds compete.
     waiting = [
         (-top.split.gain * rows[kind], n, top, kind)
@@ -72,4 +69,5 @@ def _search(
     surveys, _ = survey(replace(counter, columns=columns), roles)
     quoted = min(QUOTE_MIN_ROWS, settings.kind_size)
     problem = kinds_problem(surveys, counter.rows, quoted, settings, partial(SqlTabulator, counter))
+    size = max(size, int(settings.method.default_share * counter.rows))
     return explore(problem, Goal(size, more + 1, False)) if problem else None

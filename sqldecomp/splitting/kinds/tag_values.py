@@ -19,6 +19,7 @@ from sqldecomp.splitting.kinds.information import DIGITS
 from sqldecomp.splitting.kinds.merging import merge_cheapest
 from sqldecomp.splitting.search.crosstab import Floats
 
+# Kinds that fill the same columns are nearer than kinds that hold the same values.
 _VALUE_WEIGHT = 0.3
 
 

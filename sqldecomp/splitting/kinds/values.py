@@ -7,16 +7,17 @@ import numpy as np
 from sqldecomp.counting.survey.columns import Survey
 from sqldecomp.model.columns import Column, Role
 from sqldecomp.model.tree import Node
-from sqldecomp.splitting.kinds.information import DIGITS
 from sqldecomp.splitting.kinds.merging import merge_cheapest
-from sqldecomp.splitting.search.crosstab import Floats
+from sqldecomp.splitting.search.crosstab import GAIN_DIGITS, Floats
 from sqldecomp.splitting.search.encoding import Region
 from sqldecomp.splitting.search.explore import SearchProblem
 
 LEAVES_PER_SEGMENT = 4
+"""A segment's rule stays readable with about so many alternatives."""
 _WORTH_JOINING = 1.03
 """Joined leaves must explain this many times the scatter that a plain tree does."""
 _STRETCHES = 12
+"""Enough to show a valley between a few groups, and few enough that each has many rows."""
 
 
 def is_gradient(root: Node, surveys: Mapping[Column, Survey]) -> bool:
@@ -56,7 +57,7 @@ def join_leaves(
     def losses(added: Floats) -> Floats:
         """Find the scatter that each group would cease to explain by taking in these sums."""
         lost = tightness(groups) + tightness(added[None]) - tightness(groups + added)
-        return np.round(lost, DIGITS + 3)
+        return np.round(lost, GAIN_DIGITS)
 
     def absorb(one: int, other: int) -> None:
         groups[one] += groups[other]
@@ -64,7 +65,7 @@ def join_leaves(
     owners = merge_cheapest(len(fine), lambda group: losses(groups[group]), absorb, len(plain))
     kept, labels = np.unique(owners, return_inverse=True)
     groups = groups[kept]
-    for _ in range(3):
+    for _ in range(3):  # A leaf that was merged early may be nearer to another centre now.
         for index, leaf in enumerate(leaves):
             if np.count_nonzero(labels == labels[index]) > 1:
                 groups[labels[index]] -= leaf

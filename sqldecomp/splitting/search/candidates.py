@@ -5,15 +5,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sqldecomp.splitting.search.crosstab import Floats, Ints
+from sqldecomp.splitting.search.crosstab import GAIN_DIGITS, Floats, Ints
 from sqldecomp.splitting.search.encoding import NULL_CODE, Axis
 
 Score = Callable[[Floats], Floats]
 """The gain of each candidate, from the sums of its left side."""
 
+# Each further code doubles the sets to try.
 _EXHAUSTIVE_CODES = 6
+# A rough order is enough, since `_climb` mends it.
 _POWER_ITERATIONS = 8
-_GAIN_DIGITS = 9
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,7 @@ def best_splits(axis: Axis, table: Ints, score: Score, weights: Floats) -> list[
         return []
     sums = table[codes].astype(np.float64)
     sides = _thresholds(codes) if axis.cuts else _value_sets(sums, weights)
-    gains = score(sides @ sums).round(_GAIN_DIGITS)
+    gains = score(sides @ sums).round(GAIN_DIGITS)
     found = [(sides[gains.argmax()], gains.max())]
     tried = len(sides)
     if not axis.cuts and len(codes) > _EXHAUSTIVE_CODES:
@@ -93,11 +94,11 @@ def _value_sets(sums: Floats, weights: Floats) -> Floats:
     rows = sums[:, :1]
     offsets = (sums / rows - sums.sum(axis=0) / rows.sum()) * np.sqrt(weights)
     affinity = offsets @ offsets.T
-    position = affinity[(rows[:, 0] * affinity.diagonal()).round(_GAIN_DIGITS).argmax()]
+    position = affinity[(rows[:, 0] * affinity.diagonal()).round(GAIN_DIGITS).argmax()]
     for _ in range(_POWER_ITERATIONS):
         position = affinity @ (position * rows[:, 0])
         position /= np.abs(position).max() or 1
-    order = position.round(_GAIN_DIGITS).argsort(kind="stable")
+    order = position.round(GAIN_DIGITS).argsort(kind="stable")
     return np.vstack([np.eye(count), np.tri(count - 1, count)[:, order.argsort()]])
 
 
@@ -105,7 +106,7 @@ def _climb(side: Floats, gain: float, sums: Floats, score: Score) -> tuple[Float
     """Move one code across at a time, while that gains."""
     while True:
         moves = np.abs(side - np.eye(len(side)))
-        gains = score(moves @ sums).round(_GAIN_DIGITS)
+        gains = score(moves @ sums).round(GAIN_DIGITS)
         if gains.max() <= gain:
             return side, gain
         side, gain = moves[gains.argmax()], gains.max()

@@ -12,6 +12,7 @@ from sqldecomp.model.rules import narrowed
 from sqldecomp.model.tree import Node, Tally
 from sqldecomp.model.values import NUMBERS, Value
 
+# A longer list of values is harder to read than NOT IN.
 _MAX_LISTED = 12
 # So few whole numbers in a row are classes or grades. More are a count, which may grow tomorrow.
 _FEW_NUMBERS = 5
@@ -31,6 +32,7 @@ def closed(root: Node, sample: SqlCounter, spare: Callable[[Node], float]) -> No
     plain = [replace(column, edges=()) for column in columns]
     coarse = {c.column for c in sides.values() if c.is_range and _may_have_few_numbers(c.column)}
     listable = coarse or any(condition.admits_unseen for condition in sides.values())
+    # The floor bounds the values that are fetched. If none can be listed, none is needed.
     floor = max(QUOTE_MIN_ROWS, sample.rows // 5000) if listable else sample.rows + 1
     replace(sample, columns=plain, floor=floor).tally(root, [root, *sides])
     graded = {c for c in coarse if _has_few_whole_numbers(c, root.tallies[c.name])}

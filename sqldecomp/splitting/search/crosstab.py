@@ -14,6 +14,8 @@ Crosstab = Mapping[Axis, Ints]
 """For each axis, a row for each code: the count of rows, then the sum of each feature."""
 
 EVERY_ROW: Region = frozenset()
+GAIN_DIGITS = 9
+"""Gains are rounded to this, so that ties fall the same way on every machine."""
 MAX_AXES = 48
 """Below the root, a search follows only this many. All pairs would cost too much."""
 

@@ -13,6 +13,7 @@ from sqldecomp.model.conditions import Condition
 from sqldecomp.model.values import Value
 
 NULL_CODE = 0
+# However wide the table, a column keeps a few codes. The other bounds the cells of a crosstab.
 _LEAST_CODES = 8
 _CODES_BY_COLUMNS = 8_000_000
 

@@ -13,12 +13,18 @@ import numpy as np
 from sqldecomp.errors import unsteady
 from sqldecomp.model.columns import Column
 from sqldecomp.splitting.search.candidates import Score, Split, best_splits
-from sqldecomp.splitting.search.crosstab import EVERY_ROW, Crosstab, Floats, Tabulator, totals_of
+from sqldecomp.splitting.search.crosstab import (
+    EVERY_ROW,
+    GAIN_DIGITS,
+    Crosstab,
+    Floats,
+    Tabulator,
+    totals_of,
+)
 from sqldecomp.splitting.search.encoding import Axis, Region
 
 # A weak split can open the way to a strong one, so growth goes on a little past the bar.
 _SLACK = 0.5
-_DIGITS = 9
 # A further segment matters if it raises the ratio of explained to unexplained scatter by a tenth.
 # A ratio, since the last of several clear groups explains little, but much of what was left.
 _MATTERS = 1.1
@@ -119,12 +125,13 @@ class _Search:
         best = self.root.best
         if not self._goal.or_fewer:
             return len(best) - 1
-        paying = int((best - self._problem.price * np.arange(len(best))).round(_DIGITS).argmax())
+        net = best - self._problem.price * np.arange(len(best))
+        paying = int(net.round(GAIN_DIGITS).argmax())
         if self._problem.scatter is None:
             return paying
         explained = best[: paying + 1]
-        ratios = explained / np.maximum(self._problem.scatter - explained, 10.0**-_DIGITS)
-        return int((ratios / _MATTERS ** np.arange(paying + 1)).round(_DIGITS).argmax())
+        ratios = explained / np.maximum(self._problem.scatter - explained, 10.0**-GAIN_DIGITS)
+        return int((ratios / _MATTERS ** np.arange(paying + 1)).round(GAIN_DIGITS).argmax())
 
     def best_tree(self) -> Iterator[tuple[int, _Branch, Split, list[_Branch]]]:
         """The depth, place, split and sides of each of its splits, parents first."""
@@ -137,7 +144,7 @@ class _Search:
                 for n in range(max(0, splits - len(right.best)), min(splits, len(left.best)))
             ]
             if choices:
-                _, split, left, right, n = max(choices, key=lambda c: round(c[0], _DIGITS))
+                _, split, left, right, n = max(choices, key=lambda c: round(c[0], GAIN_DIGITS))
                 yield depth, place, split, [left, right]
                 waiting += [(depth + 1, left, n), (depth + 1, right, splits - 1 - n)]
 

@@ -24,9 +24,9 @@ from sqldecomp.splitting.search.tabulator import SqlTabulator
 from sqldecomp.splitting.settings import Grown, SplitSettings
 from sqldecomp.splitting.treegrow import treegrow
 
-# When a segment proves too small, search again with this many deviations of room.
-_SAMPLING_MARGINS = (0, 3)
+# Chance does not move a count by so many deviations, so no pass is spent on confirming it.
 _SURE = 12
+# More values could not stand in one rule, and each is one more code to sum up.
 _RARER_VALUES = 64
 # A lead on the sample that the whole table will not reverse.
 _CLEAR_LEAD = 0.01
@@ -44,6 +44,11 @@ class Grower:
     def sampled_size(self) -> float:
         return self.min_size * self.sample.rows / self.table.rows
 
+    @property
+    def size_with_room(self) -> int:
+        """The rows of the sample that leave a segment large enough, within three deviations."""
+        return math.ceil(self.sampled_size + 3 * math.sqrt(self.sampled_size))
+
     def search(
         self, problem: SearchProblem | None, segments: int, or_fewer: bool
     ) -> tuple[Node, list[Region]]:
@@ -51,13 +56,9 @@ class Grower:
         table, sample, size = self.table, self.sample, self.sampled_size
         if problem is None:
             return Node(), [EVERY_ROW]
-        for margin in _SAMPLING_MARGINS:
-            goal = Goal(math.ceil(size + margin * math.sqrt(size)), segments, or_fewer)
-            root, regions = as_nodes(explore(problem, goal), sample)
-            # With this much room no pass is spent on it: the tally will confirm the sizes.
-            if sample is table or min(sample.count(root.leaves())) >= size + _SURE * math.sqrt(
-                size
-            ):
+        for least in (math.ceil(size), self.size_with_room):
+            root, regions = as_nodes(explore(problem, Goal(least, segments, or_fewer)), sample)
+            if sample is table or min(sample.count(root.leaves())) >= size + _SURE * size**0.5:
                 break
             if not root.children or min(table.count(root.leaves())) >= self.min_size:
                 break
@@ -173,9 +174,7 @@ def rebuilt(root: Node, stand_in: Callable[[Node], Node], moved: Mapping[Node, C
         if model.children and (left := model.children[0].condition):
             node.order = model.order
             waiting += zip(node.split(moved.get(model, left)), model.children, strict=True)
-    branches = sorted((n for n in copy.walk() if n.children), key=lambda node: node.order or 0)
-    for order, node in enumerate(branches, start=1):
-        node.order = order
+    copy.number_splits()
     return copy
 
 

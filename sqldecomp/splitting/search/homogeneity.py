@@ -21,8 +21,8 @@ from sqldecomp.splitting.search.encoding import Axis, Feature, most_codes
 from sqldecomp.splitting.search.explore import SearchProblem
 from sqldecomp.splitting.settings import SplitSettings
 
-_MAX_VALUES = 32
-_MAX_FEATURES = 3000
+# Each value that is scored costs a sum in every region, so these bound one column's and all.
+_MAX_VALUES, _MAX_FEATURES = 32, 3000
 
 
 def homogeneity_problem(

@@ -11,6 +11,7 @@ from sqldecomp.model.columns import Column, Role
 from sqldecomp.prose import listing
 from sqldecomp.splitting.search.crosstab import (
     EVERY_ROW,
+    GAIN_DIGITS,
     MAX_AXES,
     Crosstab,
     Floats,
@@ -20,19 +21,19 @@ from sqldecomp.splitting.search.crosstab import (
 )
 from sqldecomp.splitting.search.encoding import Axis, most_codes
 from sqldecomp.splitting.search.explore import SearchProblem
+from sqldecomp.splitting.search.nats import surprise
 from sqldecomp.splitting.search.overlap import count_fixed, find_copies, presence_damping
 from sqldecomp.splitting.search.scatter import ScatterJudge, SumLayout, Term, terms_of
 from sqldecomp.splitting.settings import SplitSettings
 
-_MAX_VALUES = 16
-_MAX_FEATURES = 4000
+# Each value that is scored costs a sum in every region, so these bound one column's and all.
+_MAX_VALUES, _MAX_FEATURES = 16, 4000
 # Enough cuts to tell which of very many numbers are related. Those that are get all of theirs.
 _QUARTILES = 3
 # So many terms tell a cut's worth as well as more would, and each is summed in every region.
 _MAX_TERMS = 200
-# A split must earn this share of what can be explained, and this much of one column.
-_PRICE_SHARE = 0.015
-_PRICE_FLOOR = 0.02
+# A split must explain this much of one column, since among many rows any trifle beats chance.
+_PRICE = 0.02
 
 
 def kinds_problem(
@@ -56,7 +57,7 @@ def kinds_problem(
     candidates = [axis for axis in axes if settings.may_split(axis.column)]
     if not candidates:
         return None
-    most_values = max(3, min(_MAX_VALUES, _MAX_FEATURES // len(axes)))
+    most_values = min(_MAX_VALUES, _MAX_FEATURES // len(axes))
     layout = SumLayout([term for axis in axes for term in terms_of(axis, most_values)])
     tabulator = tabulate(axes, layout.features)
     [root] = tabulator.crosstabs([EVERY_ROW])
@@ -70,26 +71,15 @@ def kinds_problem(
     if settings.segments and len(set(groups.values())) == 1:
         # With no other column to explain, every cut would tie. Its own scatter is the only guide.
         credits = dict.fromkeys(candidates, weights)
-    related = {axis: layout.explained(root[axis]) for axis in candidates}
-
-    def surely_explained(tests: int) -> Floats:
-        return np.array([_beyond_chance(root[a], *related[a], tests) * credits[a] for a in related])
-
-    explainable = surely_explained(1)
-    # The floor is in columns of the usual weight, which the user may have scaled.
+    # The price is in columns of the usual weight, which the user may have scaled.
     usual = max(settings.weights.get(axis.column.name, 1) for axis in axes)
-    price = max(_PRICE_SHARE * explainable.max(axis=0).sum(), _PRICE_FLOOR * min(usual, 1))
 
-    kept = list(range(len(layout.terms)))
-    rivals = len(candidates)
+    kept, rivals = list(range(len(layout.terms))), len(candidates)
     if rivals > MAX_AXES:
-        evidence = explainable
-        if settings.segments is None:
-            # Among so many pairs some agree by luck. Scoring only those would prove any split.
-            evidence = surely_explained(explainable.size)
-        candidates, kept = _shortlist(candidates, explainable), _terms_to_score(evidence)
-        if np.count_nonzero(best := evidence.max(axis=0)) > len(kept):
-            price *= best[kept].sum() / best.sum()
+        # Among so many pairs some agree by luck. Scoring only those would prove any split.
+        nats = surprise(1 if settings.segments else rivals * len(kept))
+        sure = np.array([_beyond_chance(layout, root[a], nats) * credits[a] for a in candidates])
+        candidates, kept = _shortlist(candidates, sure), _terms_to_score(sure)
     if len(candidates) < len(axes):
         wide, layout = layout, SumLayout([layout.terms[index] for index in kept])
         places = [0, *(wide.place[feature] for feature in layout.features)]
@@ -107,7 +97,7 @@ def kinds_problem(
         root,
         alternatives=2,
         levels=2,
-        price=price,
+        price=_PRICE * min(usual, 1),
         scatter=float(layout.scatter(totals_of(root)) @ worth),
         notes=_notes(copies),
         tightness=lambda sums: (
@@ -156,19 +146,17 @@ def _weights(
     return np.array([weights.get(term, 0.0) for term in layout.terms])
 
 
-def _beyond_chance(
-    table: Ints, between: Floats, scatter: Floats, chance: Floats, tests: int
-) -> Floats:
-    """Find each term's scatter between an axis's codes, less chance's in so many tests."""
+def _beyond_chance(layout: SumLayout, table: Ints, nats: float) -> Floats:
+    """Find each term's scatter between an axis's codes, less the most that chance gives."""
+    between, scatter, chance = layout.explained(table)
     degrees = max(int(np.count_nonzero(table[:, 0])) - 1, 1)
-    surprise = np.log(tests)
-    margin = 1 + (2 * np.sqrt(degrees * max(surprise, 8)) + 2 * max(surprise, 2)) / degrees
+    margin = 1 + 2 * (np.sqrt(degrees * nats) + nats) / degrees
     sure: Floats = np.maximum(between - scatter * chance * margin, 0)
     return sure
 
 
 def _shortlist(axes: Sequence[Axis], explainable: Floats) -> list[Axis]:
-    """Axes that between them explain the most."""
+    """Choose axes that between them explain the most, lest many alike crowd out a few others."""
     covered = np.zeros(explainable.shape[1])
     chosen: list[int] = []
     # This small part ranks the axes once nothing new is left to cover.
@@ -176,18 +164,16 @@ def _shortlist(axes: Sequence[Axis], explainable: Floats) -> list[Axis]:
     for _ in range(MAX_AXES):
         worth = np.maximum(explainable, covered).sum(axis=1) - covered.sum() + alone
         worth[chosen] = -1
-        chosen.append(int(worth.round(9).argmax()))
+        chosen.append(int(worth.round(GAIN_DIGITS).argmax()))
         covered = np.maximum(covered, explainable[chosen[-1]])
     return [axes[index] for index in sorted(chosen)]
 
 
 def _terms_to_score(explainable: Floats) -> list[int]:
     """List the terms that some axis explains best. If those are few, add the first others."""
-    best = explainable.max(axis=0).round(9)
-    terms = np.argsort(-best, kind="stable")[
-        : np.clip(np.count_nonzero(best), MAX_AXES, _MAX_TERMS)
-    ]
-    return sorted(terms.tolist())
+    best = explainable.max(axis=0).round(GAIN_DIGITS)
+    count = np.clip(np.count_nonzero(best), MAX_AXES, _MAX_TERMS)
+    return sorted(np.argsort(-best, kind="stable")[:count].tolist())
 
 
 def _notes(copies: Mapping[Axis, Axis]) -> list[str]:

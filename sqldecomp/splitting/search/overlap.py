@@ -7,11 +7,14 @@ from sqldecomp.splitting.search.crosstab import Crosstab, Floats, Ints
 from sqldecomp.splitting.search.encoding import NULL_CODE, Axis
 from sqldecomp.splitting.search.scatter import SumLayout, Term
 
+# A copy explains this share of its original, which allows for a few stray rows.
 _SAME_VALUES = 0.98
+# Numbers must agree better, since two measures of one thing's size come near that too.
 _SAME_RANKS = 0.995
+# Columns whose presence agrees less are no part of one whole, as those of an address are.
 _PRESENT_TOGETHER = 0.5
-_FIXED_VALUES = 0.9
-_FIXED_RANGES = 0.75
+# A category fixes a column if it explains this share. Its groups' numbers may overlap a little.
+_FIXED_VALUES, _FIXED_RANGES = 0.9, 0.75
 
 
 def find_copies(layout: SumLayout, root: Crosstab) -> dict[Axis, Axis]:
@@ -58,6 +61,7 @@ def find_copies(layout: SumLayout, root: Crosstab) -> dict[Axis, Axis]:
 
 
 def _has_thin_bins(axis: Axis) -> bool:
+    """Tell whether a bin has too few rows to show what it explains."""
     return bool(axis.cuts) and axis.size * 4 > sum(axis.rows[1:])
 
 
@@ -74,7 +78,7 @@ def count_fixed(layout: SumLayout, root: Crosstab) -> dict[Column, int]:
         fixed = {
             t.axis.column.group
             for t, share in explained
-            if share >= (of_ranks if t.square else _FIXED_VALUES) > 0.2
+            if share >= (of_ranks if t.square else _FIXED_VALUES) > 0
         }
         counts[axis.column] = len(fixed - {axis.column.group})
     return counts
@@ -83,7 +87,7 @@ def count_fixed(layout: SumLayout, root: Crosstab) -> dict[Column, int]:
 def _share_explained(layout: SumLayout, table: Ints) -> Floats:
     """The share of each term's scatter that the codes explain, if there are rows enough to tell."""
     between, scatter, chance = layout.explained(table)
-    telling = (scatter > 1e-9) & (chance <= 0.5)
+    telling = (scatter > 1e-9) & (chance < 1)
     left = (scatter - between) / np.where(telling, scatter * (1 - chance), 1)
     return np.where(telling, 1 - left, 0)
 

@@ -9,21 +9,24 @@ from itertools import compress
 import numpy as np
 
 from sqldecomp.splitting.search.candidates import Score, Split
-from sqldecomp.splitting.search.crosstab import Crosstab, Floats, Ints
+from sqldecomp.splitting.search.crosstab import GAIN_DIGITS, Crosstab, Floats, Ints
 from sqldecomp.splitting.search.encoding import NULL_CODE, Axis, Feature
+from sqldecomp.splitting.search.nats import code_length, surprise
 
+# Ranks are small whole numbers, so that several of their sums fit into one integer.
 RANKS = 64
-# Floors on a term's scatter, so that a nearly constant column does not count for too much.
-_PRESENCE_FLOOR = 0.02
-_VALUE_FLOOR = 0.03
+# A floor on a term's scatter, so that a nearly constant column does not count for too much.
+_FLOOR = 0.02
+# The bounds on chance are loose, so a stricter bar would lose kinds of a few dozen rows.
 _FALSE_ALARMS = 0.05
-_SIFTED = 16
-_ALIKE = 0.9
+# Of so many best splits, those whose sides differ in nearly one direction count as one.
+_SIFTED, _ALIKE = 16, 0.9
+# Of splits that all but tie, one that names a value reads best.
 _NAMED_VALUE_BONUS = 1.01
 # Ranks do not show a gap, so a cut a few rows beside one may seem a little cleaner.
 _GAP_BONUS = 1.25
 # One column that is filled on one side only is an option. Two are the sign of a kind.
-_DECIDED_COLUMNS = 2
+DECIDED_COLUMNS = 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +50,7 @@ def terms_of(axis: Axis, most_values: int) -> list[Term]:
     terms, among = [], None
     if share < 1:
         among = Feature.indicator(axis, range(1, axis.size))
-        terms.append(Term(axis, (among,), 1 / max(share * (1 - share), _PRESENCE_FLOOR), True))
+        terms.append(Term(axis, (among,), 1 / max(share * (1 - share), _FLOOR), True))
     if np.count_nonzero(rows[1:]) < 2:
         return terms
     shares = rows[1:] / rows[1:].sum()
@@ -57,7 +60,7 @@ def terms_of(axis: Axis, most_values: int) -> list[Term]:
         variance = shares @ ranks**2 - (shares @ ranks) ** 2
         rank = Feature(axis, (0, *ranks.tolist()))
         square = Feature(axis, (0, *(ranks**2).tolist()), by_code=False)
-        scale = 1 / max(variance, _VALUE_FLOOR * RANKS**2 / 4)
+        scale = 1 / max(variance, _FLOOR * RANKS**2 / 4)
         return [*terms, Term(axis, (rank,), scale, among=among, square=square)]
     named = min(most_values, len(axis.values))
     groups = [*(range(code, code + 1) for code in range(1, named + 1)), range(named + 1, axis.size)]
@@ -68,7 +71,7 @@ def terms_of(axis: Axis, most_values: int) -> list[Term]:
     indicators = tuple(Feature.indicator(axis, codes) for codes in groups)
     return [
         *terms,
-        Term(axis, indicators, contrasts / max(1 - collision, _VALUE_FLOOR), among=among),
+        Term(axis, indicators, contrasts / max(1 - collision, _FLOOR), among=among),
     ]
 
 
@@ -93,10 +96,6 @@ class SumLayout:
     def by_term(self, amounts: Floats) -> Floats:
         summed: Floats = np.add.reduceat(amounts, self._starts)
         return summed
-
-    def largest_by_term(self, amounts: Floats) -> Floats:
-        largest: Floats = np.maximum.reduceat(amounts, self._starts)
-        return largest
 
     def scatter(self, totals: Floats) -> Floats:
         """Each feature's sum of squares about its mean."""
@@ -161,11 +160,7 @@ class ScatterJudge:
         """
         splits = splits[:_SIFTED]
         if critical:
-            splits = [
-                s
-                for s in splits
-                if self._beats_chance(s, s.tried * self.rivals) or self._tells_presence(s, crosstab)
-            ]
+            splits = [s for s in splits if self._beats_chance(s) or self._tells_slots(s, crosstab)]
         offsets = [self._offset(s, crosstab) for s in splits]
         waiting, kept = list(zip(splits, offsets, strict=True)), []
         while waiting:
@@ -176,7 +171,7 @@ class ScatterJudge:
             ]
             cleanest, _ = max(
                 compress(waiting, alike),
-                key=lambda pair: round(float(pair[1] @ pair[1]) * _plainness(pair[0]), 9),
+                key=lambda pair: round(float(pair[1] @ pair[1]) * _plainness(pair[0]), GAIN_DIGITS),
             )
             kept.append(replace(cleanest, gain=best.gain))
             waiting = [pair for pair, same in zip(waiting, alike, strict=True) if not same]
@@ -191,40 +186,26 @@ class ScatterJudge:
         offset: Floats = difference * np.sqrt(self.worth / spread)
         return offset
 
-    def _beats_chance(self, split: Split, tried: int) -> bool:
-        """By Laurent and Massart's bound on a weighted sum of chi-squares, for `tried` tests."""
-        weighted = self._variances * self.credits[split.axis]
-        traces = self.layout.by_term(weighted)
-        # No direction of a category's indicators varies more than twice the most varied one.
-        peaks = np.minimum(traces, 2 * self.layout.largest_by_term(weighted))
-        surprise = math.log(tried) - math.log(_FALSE_ALARMS)
-        bound = 2 * math.sqrt(traces @ peaks * surprise) + 2 * peaks.max() * surprise
-        return bool(split.gain > bound)
+    def _beats_chance(self, split: Split) -> bool:
+        """Test it by Laurent and Massart's bound on a weighted sum of chi-squares."""
+        traces = self.layout.by_term(self._variances * self.credits[split.axis])
+        nats = surprise(split.tried * self.rivals, _FALSE_ALARMS)
+        return bool(split.gain > 2 * math.sqrt(traces @ traces * nats) + 2 * traces.max() * nats)
 
-    def _tells_presence(self, split: Split, crosstab: Crosstab) -> bool:
+    def _tells_slots(self, split: Split, crosstab: Crosstab) -> bool:
         """Whether it tells the presence of several columns, each beyond chance by a G-test.
 
         On a few dozen rows, the bound on all terms together is too wide to see even that.
         """
         places = self.layout.sums[self.layout.structural & (self.credits[split.axis] > 0)]
-        if len(places) < _DECIDED_COLUMNS:
+        if len(places) < DECIDED_COLUMNS:
             return False
         rows, present = self.totals[0], self.totals[places]
         left = crosstab[split.axis][sorted(split.codes)].sum(axis=0)[places]
-        information = (
-            _entropy(present, rows)
-            - _entropy(left * 1.0, split.rows)
-            - _entropy(present - left, rows - split.rows)
-        )
+        within = code_length(left, split.rows) + code_length(present - left, rows - split.rows)
+        told = code_length(present, rows) - within
         tests = split.tried * self.rivals * len(places)
-        return bool((information > math.log(tests / _FALSE_ALARMS)).sum() >= _DECIDED_COLUMNS)
-
-
-def _entropy(present: Floats, rows: float) -> Floats:
-    """The entropy of each column's presence, times the rows."""
-    counts = np.stack([present, rows - present])
-    entropy: Floats = -(counts * np.log(np.maximum(counts, 1) / rows)).sum(axis=0)
-    return entropy
+        return bool((told > surprise(tests, _FALSE_ALARMS)).sum() >= DECIDED_COLUMNS)
 
 
 def _plainness(split: Split) -> float:
