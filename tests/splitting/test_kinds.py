@@ -143,9 +143,10 @@ def test_many_clear_groups_all_matter():
 
 
 def test_weak_first_cuts_lead_to_many_small_groups():
-    rows = [45, 38, 32, 32, 30, 30, 26, 26, 25, 16]
-    frame = planted.lettered(dict(zip("abcdefghij", rows, strict=True)), "wxyz")
-    assert len(named(sqldecomp.split(frame, weights={"a": 1.01}))) >= 9
+    kinds = {"ab": 45, "c": 38, "de": 32, "f": 32, "gh": 30}
+    kinds |= {"ij": 30, "k": 26, "lm": 26, "n": 25, "op": 16}
+    tree = sqldecomp.split(planted.lettered(kinds, "wxyz"), structure_weight=0.99)  # by values
+    assert sizes(tree) == sorted(kinds.values())
 
 
 def test_a_column_alone_is_cut_by_its_own_scatter():

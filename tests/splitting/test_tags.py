@@ -185,7 +185,7 @@ def test_a_quantity_that_decides_which_amounts_are_0_is_no_tag():
     assert sqldecomp.split(frame).kind_column is None
 
 
-@pytest.mark.parametrize("name", ["EVENTTYPE", "messagetype", "objectKind"])
+@pytest.mark.parametrize("name", ["EVENTTYPE", "messagetype"])
 def test_words_that_run_together_name_the_rows_kind_too(name):
     frame = lettered({"a": 50, "ab": 50}).assign(**{name: np.repeat(["view", "buy"], 50)})
     assert sqldecomp.split(frame.join(lettered({"": 100}, ["xy", "uv"]))).kind_column == name

@@ -3,4 +3,4 @@
 USUALLY, HARDLY = 0.8, 0.1
 """Rows fill a column, or lack it, if this share of them fill it. The slack is for strays."""
 EXPLAINS = 0.5
-"""Groups explain a table if they save this share of the nats that its shapes take."""
+"""Groups of rows explain something if knowing them saves this share of its nats."""

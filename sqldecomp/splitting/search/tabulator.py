@@ -20,8 +20,7 @@ from sqldecomp.sqlgen.packing import Lane, assign_lanes
 from sqldecomp.sqlgen.relation import computed_once
 
 T = TypeVar("T")
-# An engine plans a longer statement more slowly than two short ones, unless it is made for long
-# select lists.
+# These bound one statement's work. An engine that allows longer select lists gets a multiple.
 _ITEMS_PER_SIDE = 400
 _CODES_PER_SIDE = 5000
 _ROOMY_SELECT_LIST = 2000
