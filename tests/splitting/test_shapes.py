@@ -1,6 +1,8 @@
 """With no column to name them, kinds are found by the columns that they fill."""
 
 import itertools
+import json
+from pathlib import Path
 
 import duckdb as duckdb_module
 import numpy as np
@@ -156,3 +158,14 @@ def test_amounts_that_are_0_together_make_no_kind():
     for name in ("discount", "rebate", "points"):
         frame[name] = np.where(frame.index < 120, 1 + frame.index % 30, 0)
     assert sizes(sqldecomp.split(frame)) == [200, 300]
+
+
+def test_variants_under_a_path_too_long_to_name_make_no_kinds(duckdb):
+    def claim(keys):
+        variant = {"responsible_party_contact_details": dict.fromkeys(keys, 1)}
+        return {"claim": {"adjudication_of_the_first_insurer": variant}}
+
+    records = [{"room": 1, "bed": 1}] * 120 + [claim("ab"), claim("cd")] * 40
+    Path("t.jsonl").write_text("\n".join(json.dumps({"body": r}) for r in records))
+    sqldecomp.load("t.jsonl", duckdb.source, "t")
+    assert sizes(sqldecomp.split(duckdb.source, "t", no_expand=True)) == [80, 120]
