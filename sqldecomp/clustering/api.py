@@ -33,7 +33,7 @@ from sqldecomp.sqlgen.render import render
 PerColumn = float | Mapping[str, float] | Mapping[str, str] | None
 labelling_query = overwriting.told_by(
     "query of clusters",
-    r"(?is)(SELECT|WITH)\s.*\bSQRT\(\w*nearest\) AS .*\) (AS )?assigned;\s*\Z",
+    r"(?is)(SELECT|WITH)\s.*\bSQRT\(\w*nearest( \+ \w*base)?\) AS .*\) (AS )?assigned;\s*\Z",
     size=1 << 26,
 )
 

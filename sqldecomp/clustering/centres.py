@@ -33,6 +33,11 @@ class ClusterSums:
     axes: Sequence[Moments | tuple[int, ...]] = ()
     """For a category, the rows of each code."""
 
+    def filling(self, place: int) -> int:
+        """Count the rows that have the axis at this place."""
+        found = self.axes[place]
+        return found.present if isinstance(found, Moments) else self.rows - found[ABSENT]
+
 
 def moved(space: Space, centre: Centre, sums: ClusterSums) -> Centre:
     """The centre that costs its rows the least. One without rows stays where it is."""

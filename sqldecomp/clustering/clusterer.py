@@ -17,10 +17,10 @@ from sqldecomp.counting.survey.columns import confirmed
 from sqldecomp.counting.surveyed import SurveyedTable
 from sqldecomp.engines.describe import Described
 from sqldecomp.errors import InputError, unsteady
-from sqldecomp.model.columns import Column
+from sqldecomp.model.columns import Column, Role
 from sqldecomp.model.conditions import Condition
 from sqldecomp.model.privacy import may_show, withhold_values
-from sqldecomp.model.tree import Node, Sample, Tree
+from sqldecomp.model.tree import Node, Sample, Tally, Tree
 from sqldecomp.model.values import Type, Value
 from sqldecomp.sqlgen.relation import Relation
 
@@ -28,6 +28,22 @@ from sqldecomp.sqlgen.relation import Relation
 def readable_columns(described: Described) -> list[str]:
     bases = {column.base for column in described.columns}
     return [name for name in described.source.columns if name in bases]
+
+
+def _mostly_empty(space: Space, fit: Fit) -> dict[str, list[int]]:
+    """Find the columns that need no tally, and each cluster's rows that fill them.
+
+    NULL is their most frequent value in every cluster, and no other is quoted.
+    """
+    found = {}
+    for place in space.lacked_by(fit.centres):
+        axis, filled = space.axes[place], [sums.filling(place) for sums in fit.sums]
+        # What was constant in the sample needs its values counted, to see whether it is.
+        valued = axis.column.role is Role.CONSTANT or (isinstance(axis, Category) and axis.values)
+        mostly = all(2 * n <= sums.rows for n, sums in zip(filled, fit.sums, strict=True))
+        if mostly and not valued and axis.presence.name == axis.column.name:
+            found[axis.column.name] = filled
+    return found
 
 
 class Clusterer:
@@ -52,7 +68,7 @@ class Clusterer:
         # Labelling holds a row, its elements or coordinates, and two figures for each centre.
         staged = any(axis.column.path for axis in self.space.axes)
         room = dialect.max_select_list - len(self.locator.columns) - 2 * max(self._request.sizes)
-        if axes > (most := max(0, room - 8 - len(self.space.counted)) // (1 + staged)):
+        if axes > (most := max(0, room - 9) // (1 + staged)):
             raise InputError(
                 f"{dialect.title} can cluster this table by at most {most:,} columns, not "
                 f"{axes:,}; choose some with --include, or narrow the table with --query"
@@ -110,15 +126,21 @@ class Clusterer:
             _, rest = rest.split(Condition.equal_to(label, Value(Type.INTEGER, str(number))))
         dialect = surveyed.table.session.dialect
         rows = planned_apart(labelled(self.locator, fit.centres), "clustered", dialect)
-        if self.space.counted:
+        if self.space.skipped:
             # Each scan of the labelled rows would work out all of these axes again.
             dialect = replace(dialect, cheap_scans=False)
         relation = Relation(dialect, rows)
-        counter = replace(surveyed.table, relation=relation)
+        told = _mostly_empty(self.space, fit)
+        others = [column for column in surveyed.table.columns if column.name not in told]
+        counter = replace(surveyed.table, relation=relation, columns=others or [label])
         counter.progress.start("Counting the clusters", len(counter.columns))
         counter.tally(root, list(root.walk()))
         if [leaf.rows for leaf in root.leaves()] != [sums.rows for sums in fit.sums]:
             raise unsteady()
+        for node in root.walk():
+            own = [index for index, leaf in enumerate(root.leaves()) if leaf in node.leaves()]
+            filled = {name: sum(counts[index] for index in own) for name, counts in told.items()}
+            node.tallies = {**node.tallies, **{c: Tally(n, node.rows - n) for c, n in filled.items()}}
         sample = Sample(surveyed.sample.rows, surveyed.described.repeats_samples)
         tree = Tree(
             source=surveyed.described.source,

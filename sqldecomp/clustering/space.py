@@ -10,7 +10,9 @@ from sqldecomp.model.columns import Column
 from sqldecomp.model.values import Value
 
 ABSENT = 0
-_WORTH_COUNTING = 16
+_WORTH_SKIPPING = 16
+_WIDEST_RATIO = 1e6
+"""Adding a penalty and taking it off again drowns a term that is very much smaller."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -120,17 +122,16 @@ class Space:
         )
 
     @cached_property
-    def counted(self) -> dict[float, list[int]]:
-        """The places of sparse axes, by the penalty that many of them share.
+    def skipped(self) -> frozenset[int]:
+        """The places of the sparse axes that a distance visits only if its centre has them.
 
-        A centre lacks most of these. So a distance counts the ones that a row fills, once for all
-        centres, and then visits only those that its centre has.
+        A centre lacks most of these. So a point's `base` is its distance on them from a centre
+        that lacks them all, and each centre adds only what it changes about that.
         """
-        places: dict[float, list[int]] = {}
-        for place, axis in enumerate(self.axes):
-            if axis.sparse:
-                places.setdefault(axis.penalty, []).append(place)
-        return {penalty: own for penalty, own in places.items() if len(own) >= _WORTH_COUNTING}
+        spans = (a.mismatch if isinstance(a, Category) else (a.high - a.low) ** 2 for a in self.axes)
+        most = _WIDEST_RATIO * min(filter(None, spans), default=1.0)
+        places = frozenset(p for p, a in enumerate(self.axes) if a.sparse and a.penalty <= most)
+        return places if len(places) >= _WORTH_SKIPPING else frozenset()
 
     def lacked_by(self, centres: Sequence[Centre]) -> set[int]:
         """Find the places of the sparse axes that none of these centres has."""

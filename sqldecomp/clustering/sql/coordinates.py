@@ -9,8 +9,8 @@ from sqlglot import exp
 
 from sqldecomp.batches import batched
 from sqldecomp.clustering.request import HUGE, TINY, Framework
-from sqldecomp.clustering.space import ABSENT, Category, Number, Space
-from sqldecomp.clustering.sql.numbers import place_on, real
+from sqldecomp.clustering.space import ABSENT, Axis, Category, Number, Space
+from sqldecomp.clustering.sql.numbers import double, place_on, real, sum_of_some
 from sqldecomp.model.columns import Column
 from sqldecomp.model.values import TIMES, Type
 from sqldecomp.sqlgen import build
@@ -37,7 +37,7 @@ class Locator:
     @cached_property
     def prefix(self) -> str:
         prefix = ""
-        while any(re.fullmatch(rf"{prefix}([vxdf]\d+|nearest)", c, re.I) for c in self.columns):
+        while any(re.fullmatch(rf"{prefix}([vxd]\d+|nearest|base)", c, re.I) for c in self.columns):
             prefix += "w"
         return prefix
 
@@ -69,10 +69,24 @@ class Locator:
         )
         return build.select(outputs, computed_once(reads, "elements", dialect))
 
+    def base(self, prefix: str = "") -> list[Expr]:
+        """Build the output `base` from the coordinates, if the space has `skipped` axes."""
+        space = self.space
+        total = sum_of_some(
+            [
+                build.when(lacks(axis, ref(x)), build.number(0), double(axis.penalty))
+                if place in space.skipped
+                else None
+                for place, (axis, x) in enumerate(zip(space.axes, self.names, strict=True))
+            ]
+        )
+        return [alias(total, f"{prefix}base")] if total else []
+
     def distinct(self, rows: Relation, *, numbered: bool) -> exp.Select:
         """Each distinct point, its rows `n`, and an `id` that depends on the values alone."""
         outputs: list[Expr] = [
             *map(ref, self.names),
+            *self.base(),
             alias(build.cast(build.count(), exp.DType.DOUBLE), "n"),
         ]
         if numbered:
@@ -109,6 +123,12 @@ class Locator:
                 either = exp.Coalesce(this=place, expressions=[real(axis.fill)])
                 query.append("expressions", alias(either, held[index]))
         return query
+
+
+def lacks(axis: Axis, coordinate: Expr) -> Expr:
+    if isinstance(axis, Number):
+        return build.is_null(coordinate)
+    return build.equals(coordinate, ABSENT)
 
 
 def thinned(points: Expr, xs: Sequence[str], stride: int) -> exp.Select:
@@ -172,6 +192,8 @@ def _number(axis: Number, value: Expr, presence: Expr, dialect: Dialect) -> Expr
         if axis.sparse:  # An empty cell then meets one test, and not all.
             return build.when(present, scaled(build.case(branches, fill)))
         branches.append((present, fill))
+    elif axis.omega is None:
+        return scaled(build.cast(value.copy(), exp.DType.DOUBLE))
     return scaled(build.case(branches, None if axis.omega is None else real(axis.omega)))
 
 

@@ -1,6 +1,6 @@
 """Squared distances from points to centres, the nearest centre, and the query that labels rows."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Sequence
 
 from sqlglot import exp
 
@@ -14,7 +14,7 @@ from sqldecomp.clustering.space import (
     Number,
     Space,
 )
-from sqldecomp.clustering.sql.coordinates import Locator
+from sqldecomp.clustering.sql.coordinates import Locator, lacks
 from sqldecomp.clustering.sql.numbers import (
     double,
     least,
@@ -80,59 +80,46 @@ class Starts:
         query.append("joins", exp.Join(this=build.subquery(table, "starts"), kind="CROSS"))
         return query
 
-    def distances(
-        self, space: Space, xs: Sequence[str], *, future: bool = False, prefix: str = ""
-    ) -> list[Expr]:
-        """Measure from points `with_counts` to each centre.
+    def distances(self, space: Space, xs: Sequence[str], *, future: bool = False) -> list[Expr]:
+        """Measure from a point to each centre, less the point's base.
 
         With `future`, that holds for rows that lack what all have today, too.
         """
         return [
-            summed(space, *self._terms(space, xs, rivals, future), prefix)
+            summed([*self._terms(space, xs, rivals, future)])
             for rivals in zip(*self._starts, strict=True)
         ]
 
     def _terms(
         self, space: Space, xs: Sequence[str], rivals: Sequence[Centre], future: bool
-    ) -> tuple[list[Expr | None], dict[int, Expr]]:
-        terms: list[Expr | None] = []
-        corrections = {}
-        counted = {place for places in space.counted.values() for place in places}
+    ) -> Iterator[Expr | None]:
         for index, (axis, x) in enumerate(zip(space.axes, xs, strict=True)):
             places = [centre.coordinates[index] for centre in rivals]
-            if index in counted:
-                has = [int(place != axis.absent) for place in places]
-                terms.append(self._where_both_have(axis, x, places) if any(has) else None)
-                if any(has):
-                    own = self.integer(has)
-                    corrections[index] = build.when(fills(axis, x), exp.Neg(this=own), own.copy())
+            if index in space.skipped:
+                yield None if set(places) == {axis.absent} else self._less_base(axis, x, places)
             elif isinstance(axis, Number):
                 numbers = [place if isinstance(place, float) else None for place in places]
-                terms.append(self._to_number(axis, x, numbers, future))
+                yield self._to_number(axis, x, numbers, future)
             elif axis.delta is None:
                 costs = [axis.costs_to_mean(place) for place in places if isinstance(place, tuple)]
-                terms.append(
-                    by_code(x, [self.number(c, typed=True) for c in zip(*costs, strict=True)])
-                )
+                yield by_code(x, [self.number(c, typed=True) for c in zip(*costs, strict=True)])
             else:
                 codes = [int(place) for place in places if isinstance(place, int | float)]
-                terms.append(self._to_code(axis, x, codes))
-        return terms, corrections
+                yield self._to_code(axis, x, codes)
 
-    def _where_both_have(self, axis: Axis, x: str, places: Sequence[Coordinate]) -> Expr:
-        """Measure only the difference of two values. That of presence is counted."""
+    def _less_base(self, axis: Axis, x: str, places: Sequence[Coordinate]) -> Expr:
+        """Measure on a `skipped` axis, where the base has a penalty if the point fills it."""
+        branches: list[tuple[Expr, Expr]] = [(lacks(axis, ref(x)), real(axis.penalty))]
         if isinstance(axis, Number):
             centre = self._places(axis, [p if isinstance(p, float) else None for p in places])
-            apart = squared(minus(ref(x), centre))
-            if None in places:
-                apart = exp.Coalesce(this=apart, expressions=[build.number(0)])
-            return build.when(fills(axis, x), apart, build.number(0))
-        code = self.integer([int(place) for place in places if isinstance(place, int | float)])
-        apart = double(axis.mismatch)
-        if ABSENT in places:
-            apart = build.when(build.equals(code.copy(), ABSENT), build.number(0), apart)
-        agrees = exp.EQ(this=ref(x), expression=code)
-        return build.case([(build.equals(ref(x), ABSENT), double(0)), (agrees, double(0))], apart)
+            apart = minus(squared(minus(ref(x), centre)), real(axis.penalty))
+        else:
+            centre = self.integer([int(p) for p in places if isinstance(p, int | float)])
+            branches.append((build.same(ref(x), centre), real(-axis.penalty)))
+            apart = double(axis.mismatch - axis.penalty)
+        if axis.absent in places:
+            branches.insert(0, (lacks(axis, centre.copy()), build.number(0)))
+        return build.case(branches, apart)
 
     def _to_number(
         self, axis: Number, x: str, places: Sequence[float | None], future: bool
@@ -161,44 +148,17 @@ class Starts:
         return build.case(branches, self.number(otherwise, typed=True))
 
 
-def fills(axis: Axis, x: str) -> Expr:
-    if isinstance(axis, Number):
-        return build.not_null(ref(x))
-    return exp.NEQ(this=ref(x), expression=build.number(ABSENT))
+def summed(terms: Sequence[Expr | None]) -> Expr:
+    return sum_of_some(terms) or double(0)
 
 
-def with_counts(
-    points: Expr, space: Space, xs: Sequence[str], dialect: Dialect, prefix: str = ""
-) -> Expr:
-    """Give each point f0, f1, …: how many it fills of each set of the space's `counted` axes."""
-
-    def count(places: Sequence[int]) -> Expr:
-        tests = (fills(space.axes[place], xs[place]) for place in places)
-        return build.total([build.when(test, build.number(1), build.number(0)) for test in tests])
-
-    counts = [alias(count(own), f"{prefix}f{n}") for n, own in enumerate(space.counted.values())]
-    if not counts:
-        return points
-    return computed_once(build.select([exp.Star(), *counts], points), "counted", dialect)
-
-
-def summed(
-    space: Space, terms: Sequence[Expr | None], corrections: Mapping[int, Expr], prefix: str = ""
-) -> Expr:
-    """Add each axis's term, and a penalty for each `counted` axis that the point fills.
-
-    The `corrections` of those counts are whole numbers, so nothing is lost by cancelling.
-    """
-    penalties = []
-    for number, (penalty, places) in enumerate(space.counted.items()):
-        own = (corrections[place] for place in places if place in corrections)
-        count = build.total([ref(f"{prefix}f{number}"), *own])
-        penalties.append(times(exp.Paren(this=count), double(penalty)))
-    return build.total([*filter(None, [sum_of_some(terms)]), *penalties])
+def plus_base(distance: Expr, space: Space, prefix: str = "") -> Expr:
+    """Complete a distance. Both parts were added in one order, so rounding can't pass below 0."""
+    return exp.Paren(this=build.total([distance, ref(f"{prefix}base")])) if space.skipped else distance
 
 
 def by_code(x: str, costs: Sequence[Expr]) -> Expr:
-    branches = [(build.number(code), cost) for code, cost in enumerate(costs[:-1])]
+    branches = [(build.number(code), cost) for code, cost in enumerate(costs) if cost != costs[-1]]
     return build.case(branches, costs[-1], of=ref(x))
 
 
@@ -224,15 +184,14 @@ def label_columns(columns: Sequence[str], dialect: Dialect) -> list[str]:
 def labelled(locator: Locator, centres: Centres) -> exp.Select:
     """Every row in scope, with its cluster and its distance from that cluster's centre."""
     dialect, prefix = locator.table.dialect, locator.prefix
-    located = locator.located(locator.table, locator.columns)
+    located = computed_once(locator.located(locator.table, locator.columns), "located", dialect)
     space, xs = locator.space, locator.names
-    points = with_counts(computed_once(located, "located", dialect), space, xs, dialect, prefix)
-    distances = Starts([centres]).distances(space, xs, future=True, prefix=prefix)
+    distances = Starts([centres]).distances(space, xs, future=True)
     outputs = [alias(distance, f"{prefix}d{j}") for j, distance in enumerate(distances)]
-    measured = build.select([exp.Star(), *outputs], points)
+    measured = build.select([exp.Star(), *locator.base(prefix), *outputs], located)
     rows, label = with_nearest(measured, len(centres), dialect, prefix)
     added = zip(
-        (label, exp.Sqrt(this=ref(f"{prefix}nearest"))),
+        (label, exp.Sqrt(this=plus_base(ref(f"{prefix}nearest"), space, prefix).unnest())),
         label_columns(locator.columns, dialect),
         strict=True,
     )

@@ -1,7 +1,7 @@
 """Statements that find how far each axis reaches."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from typing import Any
@@ -14,41 +14,52 @@ from sqldecomp.clustering.request import TINY, ClusterRequest, Framework
 from sqldecomp.clustering.space import Number, Space
 from sqldecomp.clustering.sql.coordinates import finite_number, frequency_index
 from sqldecomp.clustering.sql.numbers import SteadySum, minus, place_on, real, squared
+from sqldecomp.counting.sql_counter import SqlCounter
 from sqldecomp.counting.surveyed import SurveyedTable
 from sqldecomp.model.columns import Column
 from sqldecomp.sqlgen import build
 from sqldecomp.sqlgen.build import Expr, alias, ref
-from sqldecomp.sqlgen.columns import is_null, read
+from sqldecomp.sqlgen.columns import is_present, read
 from sqldecomp.sqlgen.relation import Relation, computed_once
 
 Pairs = Sequence[tuple[Column, Column]]
 """Each column, with the one that tells its presence."""
 
 
-def range_query(table: Relation, pairs: Pairs) -> Expr:
-    """One row with each column's absent rows, finite numbers, least and greatest."""
-    outputs = []
-    for index, (_, presence) in enumerate(pairs):
-        outputs.append(build.count(is_null(ref(f"e{index}"), presence)))
-        outputs += [aggregate(this=ref(f"x{index}")) for aggregate in (exp.Count, exp.Min, exp.Max)]
-    return build.select(outputs, _numbers(table, pairs))
+def _ranges(place: int, pair: tuple[Column, Column]) -> list[Expr]:
+    """Count the rows that have a column and its finite numbers, and find the least and greatest."""
+    filled = build.count(is_present(ref(f"e{place}"), pair[1]))
+    return [filled, *(each(this=ref(f"x{place}")) for each in (exp.Count, exp.Min, exp.Max))]
 
 
-def moments(
-    table: Relation, pairs: Pairs, plans: Sequence[tuple[float, SteadySum, SteadySum]]
-) -> Expr:
-    """One row with each column's sum and sum of squares, about the origin in its plan."""
-    outputs = []
-    for index, (origin, values, squares) in enumerate(plans):
-        offset = minus(ref(f"x{index}"), place_on(pairs[index][0], real(origin)))
-        outputs += [*values.aggregates(offset), *squares.aggregates(squared(offset.copy()))]
-    return build.select(outputs, _numbers(table, pairs))
+def _moments(
+    place: int, column: Column, origin: float, values: SteadySum, squares: SteadySum
+) -> list[Expr]:
+    """Sum a column's numbers and their squares, about an origin."""
+    offset = minus(ref(f"x{place}"), place_on(column, real(origin)))
+    return [*values.aggregates(offset), *squares.aggregates(squared(offset.copy()))]
 
 
-def _numbers(table: Relation, pairs: Pairs) -> Expr:
+def _aggregated(table: SqlCounter, pairs: Pairs, outputs: Sequence[list[Expr]]) -> Iterator[Any]:
+    """Fetch each column's aggregates, in order. Where scans are cheap, only filled cells are read."""
+    relation, dialect = table.relation, table.relation.dialect
+    cheap = dialect.cheap_scans and relation.stored and not relation.scope
+    if not cheap or any(column.path for column, _ in pairs):
+        listed = [output for own in outputs for output in own]
+        [row] = table.fetch(build.select(listed, _numbers(relation, dict(enumerate(pairs)))))
+        return iter(row)
+    queries = []
+    for place, (column, presence) in enumerate(pairs):
+        filled = relation.narrowed(is_present(read(presence, dialect), presence))
+        numbers = _numbers(filled, {place: (column, presence)})
+        queries.append(build.select([build.number(place), *outputs[place]], numbers))
+    return (cell for _, *row in sorted(table.fetch(build.union_all(queries))) for cell in row)
+
+
+def _numbers(table: Relation, pairs: Mapping[int, tuple[Column, Column]]) -> Expr:
     dialect = table.dialect
     reads, numbers = [], []
-    for index, (column, presence) in enumerate(pairs):
+    for index, (column, presence) in pairs.items():
         reads += [
             alias(read(column, dialect), f"v{index}"),
             alias(read(presence, dialect), f"e{index}"),
@@ -100,10 +111,10 @@ def _indexes(surveyed: SurveyedTable) -> Iterator[Number]:
 def _extents(surveyed: SurveyedTable, columns: Sequence[Column]) -> list[Extent]:
     table = surveyed.table
     pairs = [(column, presence_of(column, surveyed.surveys)) for column in columns]
-    [row] = table.fetch(range_query(table.relation, pairs))
+    row = list(_aggregated(table, pairs, [_ranges(*placed) for placed in enumerate(pairs)]))
     ranges = [
-        Extent(int(absent), int(numbers), float(low or 0), float(high or 0))
-        for absent, numbers, low, high in batched(row, 4)
+        Extent(table.rows - int(filled), int(numbers), float(low or 0), float(high or 0))
+        for filled, numbers, low, high in batched(row, 4)
     ]
     plans = [
         (
@@ -113,8 +124,8 @@ def _extents(surveyed: SurveyedTable, columns: Sequence[Column]) -> list[Extent]
         )
         for r in ranges
     ]
-    [row] = table.fetch(moments(table.relation, pairs, plans))
-    cells = iter(row)
+    sums = [_moments(place, columns[place], *plan) for place, plan in enumerate(plans)]
+    cells = _aggregated(table, pairs, sums)
     return [_spread(found, *plan, cells) for found, plan in zip(ranges, plans, strict=True)]
 
 

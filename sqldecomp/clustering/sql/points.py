@@ -17,6 +17,7 @@ from sqldecomp.counting.sql_counter import SqlCounter
 from sqldecomp.errors import unsteady
 from sqldecomp.sqlgen import build
 from sqldecomp.sqlgen.build import Expr, alias, ref
+from sqldecomp.sqlgen.relation import computed_once
 
 RACED_POINTS = 5000
 _SPARE_COLUMNS = 16
@@ -51,7 +52,7 @@ class SqlPoints:
         few = copy.copy(self)
         few._stride = points // RACED_POINTS
         if self._stored:
-            kept = thinned(self._points(), self._locator.names, few._stride)
+            kept = thinned(self._points(), self._summer.carried, few._stride)
             if stored := self._counter.session.store(kept):
                 few._stored, few._stride = stored, 1
         [[rows]] = self._counter.fetch(build.select([exp.Sum(this=ref("n"))], few._points()))
@@ -65,7 +66,7 @@ class SqlPoints:
         for batch in self._batches(starts):
             mine = salts[len(ids) : len(ids) + len(batch)]
             statement = self._summer.draw(self._points(numbered=True), batch, mine)
-            drawn = {run: int(key) % PRIME for run, key in self._counter.fetch(statement)}
+            drawn = {run: int(key) % PRIME for run, key in self._counter.fetch(statement) if key}
             ids += [drawn.get(run) for run in range(len(batch))]
         wanted = [build.number(id) for id in sorted(set(filter(None, ids)))]
         if not wanted:
@@ -120,7 +121,7 @@ class SqlPoints:
     def _points(self, *, numbered: bool = False) -> Expr:
         if self._stride == 1:
             return self._all_points(numbered)
-        few = thinned(self._all_points(numbered=True), self._locator.names, self._stride)
+        few = thinned(self._all_points(numbered=True), self._summer.carried, self._stride)
         return planned_apart(few, "few", self._dialect)
 
     def _all_points(self, numbered: bool) -> Expr:
@@ -130,4 +131,7 @@ class SqlPoints:
         if self._searched:
             return build.subquery(self._locator.distinct(relation, numbered=numbered), "points")
         each = self._locator.located(relation).select(alias(build.number(1), "n"), copy=False)
-        return planned_apart(each, "points", self._dialect)
+        points = planned_apart(each, "points", self._dialect)
+        if base := self._locator.base():
+            return computed_once(build.select([exp.Star(), *base], points), "based", self._dialect)
+        return points

@@ -1,7 +1,8 @@
 """The statements of k-means: draw a centre, sum each cluster, and score the silhouette."""
 
+import math
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import repeat
 from typing import Any
@@ -10,12 +11,12 @@ from sqlglot import exp
 
 from sqldecomp.clustering.centres import ClusterSums, Moments
 from sqldecomp.clustering.space import ABSENT, Axis, Category, Centres, Number, Space
+from sqldecomp.clustering.sql.coordinates import lacks
 from sqldecomp.clustering.sql.distances import (
     Starts,
     by_code,
-    fills,
+    plus_base,
     summed,
-    with_counts,
     with_nearest,
 )
 from sqldecomp.clustering.sql.numbers import (
@@ -52,6 +53,11 @@ class Summer:
     def weight(self) -> Expr | None:
         return ref("n") if self.merged else None
 
+    @property
+    def carried(self) -> list[str]:
+        """The columns that tell where a point lies."""
+        return [*self.xs, "base"] if self.space.skipped else [*self.xs]
+
     def draw(
         self, points: Expr, centres: Sequence[Centres], salts: Sequence[Sequence[int]]
     ) -> Expr:
@@ -70,31 +76,31 @@ class Summer:
         a, b, c, d = (starts.integer(salt) for salt in zip(*salts, strict=True))
         left = remainder(build.total([times(ref("id"), a), b]))
         right = remainder(build.total([times(ref("id"), c), d]))
-        distances = starts.distances(self.space, self.xs)
-        rate = times(ref("n"), exp.Paren(this=least(distances))) if distances else ref("n")
+        rate: Expr = ref("n")
+        if distances := starts.distances(self.space, self.xs):
+            rate = times(rate, plus_base(exp.Paren(this=least(distances)), self.space))
         outputs = [ref("id"), alias(rate, "rate"), alias(remainder(times(left, right)), "hashed")]
-        points = with_counts(points, self.space, self.xs, self.dialect) if distances else points
         rated = computed_once(starts.beside(points, outputs), "rated", self.dialect)
         hashed = build.total([build.cast(ref("hashed"), exp.DType.DOUBLE), real(0.5)])
         uniform = times(exp.Paren(this=hashed), real(1 / PRIME))
         wait = minus(exp.Ln(this=exp.Neg(this=exp.Ln(this=uniform))), exp.Ln(this=ref("rate")))
         # Rounded, so that the last digit of an engine's logarithm decides nothing.
         ticks = build.cast(exp.Floor(this=times(wait, real(2**16))), exp.DType.BIGINT)
-        first = exp.Min(this=build.total([times(ticks, build.number(PRIME)), ref("id")]))
+        # As a WHERE, this would be moved into the join, and all distances be worked out twice.
         positive = exp.GT(this=ref("rate"), expression=build.number(0))
-        return build.select([ref("run"), first], rated, where=positive, group=[ref("run")])
+        key = build.when(positive, build.total([times(ticks, build.number(PRIME)), ref("id")]))
+        return build.select([ref("run"), exp.Min(this=key)], rated, group=[ref("run")])
 
     def assigned(
         self, points: Expr, centres: Sequence[Centres], extra: Sequence[Expr] = ()
     ) -> Expr:
-        """Each point of each start, with its `label` and its squared distance `nearest`."""
+        """Each point of each start, with its `label` and, less its base, the distance `nearest`."""
         starts = Starts(centres)
         distances = starts.distances(self.space, self.xs)
         outputs = [
-            *map(ref, ["n", *self.xs]),
+            *map(ref, ["n", *self.carried]),
             *(alias(d, f"d{j}") for j, d in enumerate(distances)),
         ]
-        points = with_counts(points, self.space, self.xs, self.dialect)
         measured = starts.beside(points, [*outputs, *extra])
         rows, label = with_nearest(measured, len(distances), self.dialect)
         return build.subquery(build.select([exp.Star(), alias(label, "label")], rows), "labelled")
@@ -128,31 +134,30 @@ class Summer:
 
     def _mean_distance(self, sums: ClusterSums) -> Expr:
         """The mean squared distance from a point to all rows of a cluster, from their sums."""
-        terms: list[Expr | None] = []
-        corrections = {}
-        counted = {place for places in self.space.counted.values() for place in places}
-        for place, (axis, x) in enumerate(zip(self.space.axes, self.xs, strict=True)):
-            found = sums.axes[place]
-            present = found.present if isinstance(found, Moments) else sums.rows - found[ABSENT]
-            if place in counted and not present:
-                terms.append(None)
-                continue
-            terms.append(_mean_term(axis, x, found, sums.rows))
-            if place in counted:
-                corrections[place] = build.when(fills(axis, x), build.number(-1), build.number(0))
-        return summed(self.space, terms, corrections)
+        terms = [
+            _mean_term(axis, x, sums.axes[place], sums.rows, place in self.space.skipped)
+            if sums.filling(place) or place not in self.space.skipped
+            else None
+            for place, (axis, x) in enumerate(zip(self.space.axes, self.xs, strict=True))
+        ]
+        return plus_base(summed(terms), self.space)
 
 
-def _mean_term(axis: Axis, x: str, found: Moments | tuple[int, ...], rows: int) -> Expr:
+def _mean_term(
+    axis: Axis, x: str, found: Moments | tuple[int, ...], rows: int, skipped: bool
+) -> Expr:
+    in_base = axis.penalty if skipped else 0.0
     if not isinstance(found, Moments):
         assert isinstance(axis, Category)
-        costs = (sum(n * axis.cost(c, o) for o, n in enumerate(found)) for c in axis.codes)
-        return by_code(x, [double(cost / rows) for cost in costs])
+        lacking, *costs = (
+            sum(n * axis.cost(c, o) for o, n in enumerate(found)) / rows for c in axis.codes
+        )
+        return by_code(x, [double(lacking), *(double(cost - in_base) for cost in costs)])
     share = found.present / rows
-    rest = found.scatter / rows + (1 - share) * axis.penalty
+    rest = found.scatter / rows + (1 - share) * axis.penalty - in_base
     mean = place_on(axis.column, real(found.mean))
     term = build.total([times(squared(minus(ref(x), mean)), real(share)), real(rest)])
-    return build.when(fills(axis, x), term, real(share * axis.penalty))
+    return build.when(lacks(axis, ref(x)), real(share * axis.penalty), term)
 
 
 @dataclass(frozen=True)
@@ -189,12 +194,15 @@ class SumSheet:
         return listed
 
     def read(self, cells: Iterator[Any]) -> ClusterSums:
-        rows, inertia = int(next(cells)), float(self._inertia.total(cells))
+        space, rows, inertia = self.summer.space, int(next(cells)), self._inertia.total(cells)
         axes = [
             self._read(axis, rows, repeat(0) if place in self.ignored else cells)
-            for place, axis in enumerate(self.summer.space.axes)
+            for place, axis in enumerate(space.axes)
         ]
-        return ClusterSums(rows, inertia, axes)
+        sums = ClusterSums(rows, axes=axes)
+        # The counts tell the sum of the points' bases, so the database need not work those out.
+        bases = math.fsum(sums.filling(p) * space.axes[p].penalty for p in space.skipped)
+        return replace(sums, inertia=max(0.0, float(inertia) + bases))
 
     def _read(self, axis: Axis, rows: int, cells: Iterator[Any]) -> Moments | tuple[int, ...]:
         if isinstance(axis, Category):
