@@ -29,6 +29,7 @@ class Extent:
     high: float = 0.0
     mean: float = 0.0
     deviation: float = 0.0
+    plain: bool = False
 
 
 def presence_of(column: Column, surveys: Mapping[Column, Survey]) -> Column:
@@ -132,6 +133,7 @@ def _number(
         delta=delta,
         optional=delta is not None and extent.absent > 0,
         sparse=delta is not None and extent.absent > extent.numbers,
+        plain=extent.plain,
     )
 
 

@@ -33,10 +33,13 @@ class ClusterSums:
     axes: Sequence[Moments | tuple[int, ...]] = ()
     """For a category, the rows of each code."""
 
-    def filling(self, place: int) -> int:
-        """Count the rows that have the axis at this place."""
+    def counts(self, place: int) -> tuple[int, ...]:
+        """Give the rows of each code on an axis. A number has two: ABSENT, and any value."""
         found = self.axes[place]
-        return found.present if isinstance(found, Moments) else self.rows - found[ABSENT]
+        return (self.rows - found.present, found.present) if isinstance(found, Moments) else found
+
+    def filling(self, place: int) -> int:
+        return self.rows - self.counts(place)[ABSENT]
 
 
 def moved(space: Space, centre: Centre, sums: ClusterSums) -> Centre:

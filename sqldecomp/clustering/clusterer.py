@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from sqldecomp.clustering import lloyd
 from sqldecomp.clustering.centres import from_record
+from sqldecomp.clustering.known_tallies import known_tallies
 from sqldecomp.clustering.needed_values import without_needless_values
 from sqldecomp.clustering.request import ClusterRequest
 from sqldecomp.clustering.result import ClusterOutcome, Fit, best_fit, conclude
@@ -17,10 +18,10 @@ from sqldecomp.counting.survey.columns import confirmed
 from sqldecomp.counting.surveyed import SurveyedTable
 from sqldecomp.engines.describe import Described
 from sqldecomp.errors import InputError, unsteady
-from sqldecomp.model.columns import Column, Role
+from sqldecomp.model.columns import Column
 from sqldecomp.model.conditions import Condition
 from sqldecomp.model.privacy import may_show, withhold_values
-from sqldecomp.model.tree import Node, Sample, Tally, Tree
+from sqldecomp.model.tree import Node, Sample, Tree
 from sqldecomp.model.values import Type, Value
 from sqldecomp.sqlgen.relation import Relation
 
@@ -28,22 +29,6 @@ from sqldecomp.sqlgen.relation import Relation
 def readable_columns(described: Described) -> list[str]:
     bases = {column.base for column in described.columns}
     return [name for name in described.source.columns if name in bases]
-
-
-def _mostly_empty(space: Space, fit: Fit) -> dict[str, list[int]]:
-    """Find the columns that need no tally, and each cluster's rows that fill them.
-
-    NULL is their most frequent value in every cluster, and no other is quoted.
-    """
-    found = {}
-    for place in space.lacked_by(fit.centres):
-        axis, filled = space.axes[place], [sums.filling(place) for sums in fit.sums]
-        # What was constant in the sample needs its values counted, to see whether it is.
-        valued = axis.column.role is Role.CONSTANT or (isinstance(axis, Category) and axis.values)
-        mostly = all(2 * n <= sums.rows for n, sums in zip(filled, fit.sums, strict=True))
-        if mostly and not valued and axis.presence.name == axis.column.name:
-            found[axis.column.name] = filled
-    return found
 
 
 class Clusterer:
@@ -106,9 +91,9 @@ class Clusterer:
         elif iterations:
             centres = lloyd.settle(self._sample, centres, iterations)
             # A mean of the sample may be one row's value. This step takes all means anew.
-            [sums] = self._table.assign([centres], ignored=self.space.lacked_by(centres))
+            [sums] = self._table.assign([centres], lacked=self.space.lacked_by(centres))
             centres = lloyd.step(self.space, centres, sums, by_size=by_size)
-        [sums] = self._table.assign([centres], final=True)
+        [sums] = self._table.assign([centres], final=True, lacked=self.space.lacked_by(centres))
         centres = tuple(centre for centre, found in zip(centres, sums, strict=True) if found.rows)
         sums = [found for found in sums if found.rows]
         silhouettes = self._table.silhouettes(centres, sums) if len(centres) > 1 else None
@@ -130,17 +115,17 @@ class Clusterer:
             # Each scan of the labelled rows would work out all of these axes again.
             dialect = replace(dialect, cheap_scans=False)
         relation = Relation(dialect, rows)
-        told = _mostly_empty(self.space, fit)
-        others = [column for column in surveyed.table.columns if column.name not in told]
+        known = dict(known_tallies(self.space, fit.sums, root, surveyed.table.floor))
+        others = [column for column in surveyed.table.columns if column.name not in known]
+        # One column at least is counted, to prove the clusters' sizes.
         counter = replace(surveyed.table, relation=relation, columns=others or [label])
         counter.progress.start("Counting the clusters", len(counter.columns))
         counter.tally(root, list(root.walk()))
         if [leaf.rows for leaf in root.leaves()] != [sums.rows for sums in fit.sums]:
             raise unsteady()
         for node in root.walk():
-            own = [index for index, leaf in enumerate(root.leaves()) if leaf in node.leaves()]
-            filled = {name: sum(counts[index] for index in own) for name, counts in told.items()}
-            node.tallies = {**node.tallies, **{c: Tally(n, node.rows - n) for c, n in filled.items()}}
+            tallies = {**node.tallies, **{name: own[node] for name, own in known.items()}}
+            node.tallies = {column.name: tallies[column.name] for column in surveyed.surveys}
         sample = Sample(surveyed.sample.rows, surveyed.described.repeats_samples)
         tree = Tree(
             source=surveyed.described.source,

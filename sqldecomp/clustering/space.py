@@ -33,6 +33,8 @@ class Number:
     """Some of today's rows have no coordinate, which happens only under Definition 2."""
     sparse: bool = False
     """Most of them have none."""
+    plain: bool = False
+    """Until this run ends, each row that has the element holds a number that needs no guard."""
     absent: ClassVar[None] = None
     """The coordinate of a centre that lacks the column."""
 

@@ -45,8 +45,8 @@ class Locator:
     def names(self) -> list[str]:
         return [f"{self.prefix}x{index}" for index in range(len(self.space.axes))]
 
-    def located(self, rows: Relation, kept: Sequence[str] = ()) -> exp.Select:
-        """Each row's `kept` columns, and its coordinates."""
+    def located(self, rows: Relation, kept: Sequence[str] = (), *, today: bool = False) -> exp.Select:
+        """Each row's `kept` columns, and its coordinates. With `today`, only for this run's."""
         if self.space.framework is Framework.BASELINE:
             return self._indexed(rows, kept)
         dialect, axes = rows.dialect, self.space.axes
@@ -59,7 +59,7 @@ class Locator:
         for axis, name in zip(axes, self.names, strict=True):
             value, presence = values[axis.column], values[axis.presence]
             if isinstance(axis, Number):
-                outputs.append(alias(_number(axis, value, presence, dialect), name))
+                outputs.append(alias(_number(axis, value, presence, dialect, today), name))
             else:
                 outputs.append(alias(_code(axis, value, presence, dialect), name))
         if not staged:
@@ -179,12 +179,15 @@ def finite_number(value: Expr, column: Column, dialect: Dialect) -> list[tuple[E
     ]
 
 
-def _number(axis: Number, value: Expr, presence: Expr, dialect: Dialect) -> Expr:
+def _number(axis: Number, value: Expr, presence: Expr, dialect: Dialect, today: bool) -> Expr:
     def scaled(number: Expr) -> Expr:
         if axis.scale == 1:
             return number
         return exp.Div(this=number, expression=real(axis.scale), typed=True)
 
+    always_plain = axis.column.type is Type.INTEGER and axis.presence == axis.column
+    if axis.omega is None and (always_plain or (today and axis.plain)):
+        return scaled(build.cast(value.copy(), exp.DType.DOUBLE))
     branches = finite_number(value, axis.column, dialect)
     present = is_present(presence.copy(), axis.presence)
     fill = place_on(axis.column, real(axis.fill))
@@ -192,8 +195,6 @@ def _number(axis: Number, value: Expr, presence: Expr, dialect: Dialect) -> Expr
         if axis.sparse:  # An empty cell then meets one test, and not all.
             return build.when(present, scaled(build.case(branches, fill)))
         branches.append((present, fill))
-    elif axis.omega is None:
-        return scaled(build.cast(value.copy(), exp.DType.DOUBLE))
     return scaled(build.case(branches, None if axis.omega is None else real(axis.omega)))
 
 

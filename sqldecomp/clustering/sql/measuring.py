@@ -17,6 +17,7 @@ from sqldecomp.clustering.sql.numbers import SteadySum, minus, place_on, real, s
 from sqldecomp.counting.sql_counter import SqlCounter
 from sqldecomp.counting.surveyed import SurveyedTable
 from sqldecomp.model.columns import Column
+from sqldecomp.model.values import NUMBERS
 from sqldecomp.sqlgen import build
 from sqldecomp.sqlgen.build import Expr, alias, ref
 from sqldecomp.sqlgen.columns import is_present, read
@@ -27,9 +28,18 @@ Pairs = Sequence[tuple[Column, Column]]
 
 
 def _ranges(place: int, pair: tuple[Column, Column]) -> list[Expr]:
-    """Count the rows that have a column and its finite numbers, and find the least and greatest."""
-    filled = build.count(is_present(ref(f"e{place}"), pair[1]))
-    return [filled, *(each(this=ref(f"x{place}")) for each in (exp.Count, exp.Min, exp.Max))]
+    """Count the rows that have a column, its changed and its finite numbers, and find their ends.
+
+    A tiny number is changed to 0, and a time to its seconds.
+    """
+    column, presence = pair
+    nonzero = exp.NEQ(this=ref(f"v{place}"), expression=build.number(0))
+    tiny = build.all_of([build.equals(ref(f"x{place}"), 0), nonzero])
+    return [
+        build.count(is_present(ref(f"e{place}"), presence)),
+        build.count(tiny if column.type in NUMBERS else None),
+        *(each(this=ref(f"x{place}")) for each in (exp.Count, exp.Min, exp.Max)),
+    ]
 
 
 def _moments(
@@ -65,7 +75,7 @@ def _numbers(table: Relation, pairs: Mapping[int, tuple[Column, Column]]) -> Exp
             alias(read(presence, dialect), f"e{index}"),
         ]
         number = build.case(finite_number(ref(f"v{index}"), column, dialect))
-        numbers += [alias(number, f"x{index}"), ref(f"e{index}")]
+        numbers += [alias(number, f"x{index}"), ref(f"v{index}"), ref(f"e{index}")]
     elements = computed_once(table.select(reads), "elements", dialect)
     return computed_once(build.select(numbers, elements), "numbers", dialect)
 
@@ -109,12 +119,12 @@ def _indexes(surveyed: SurveyedTable) -> Iterator[Number]:
 
 
 def _extents(surveyed: SurveyedTable, columns: Sequence[Column]) -> list[Extent]:
-    table = surveyed.table
+    table, steady = surveyed.table, surveyed.described.is_steady
     pairs = [(column, presence_of(column, surveyed.surveys)) for column in columns]
     row = list(_aggregated(table, pairs, [_ranges(*placed) for placed in enumerate(pairs)]))
     ranges = [
-        Extent(table.rows - int(filled), int(numbers), float(low or 0), float(high or 0))
-        for filled, numbers, low, high in batched(row, 4)
+        Extent(table.rows - int(filled), int(numbers), float(low or 0), float(high or 0), plain=steady and filled == numbers and not changed)
+        for filled, changed, numbers, low, high in batched(row, 5)
     ]
     plans = [
         (

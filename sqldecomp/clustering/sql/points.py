@@ -78,10 +78,10 @@ class SqlPoints:
         return [centres.get(id) for id in ids]
 
     def assign(
-        self, starts: Sequence[Centres], *, final: bool = False, ignored: Collection[int] = ()
+        self, starts: Sequence[Centres], *, final: bool = False, lacked: Collection[int] = ()
     ) -> list[list[ClusterSums]]:
         reach = self.space.reach([centre for centres in starts for centre in centres])
-        sheet = SumSheet(self._summer, reach, final, ignored)
+        sheet = SumSheet(self._summer, reach, final, lacked)
         found = [sums for batch in self._batches(starts) for sums in self._sums(batch, sheet)]
         if any(sum(cluster.rows for cluster in sums) != self._summer.rows for sums in found):
             raise unsteady()
@@ -130,7 +130,7 @@ class SqlPoints:
         relation = self._counter.relation
         if self._searched:
             return build.subquery(self._locator.distinct(relation, numbered=numbered), "points")
-        each = self._locator.located(relation).select(alias(build.number(1), "n"), copy=False)
+        each = self._locator.located(relation, today=True).select(alias(build.number(1), "n"), copy=False)
         points = planned_apart(each, "points", self._dialect)
         if base := self._locator.base():
             return computed_once(build.select([exp.Star(), *base], points), "based", self._dialect)

@@ -4,6 +4,7 @@ import math
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import cached_property
 from itertools import repeat
 from typing import Any
 
@@ -36,6 +37,8 @@ from sqldecomp.sqlgen.relation import computed_once
 
 PRIME = 2**31 - 1
 """Two numbers below it multiply within 64 bits."""
+_FINE = 1e-8
+"""A step of this share of a distance can't show in a silhouette."""
 
 
 @dataclass(frozen=True)
@@ -168,8 +171,9 @@ class SumSheet:
     reach: float
     final: bool
     """For printed figures: twice the digits, and the scatter of every number."""
-    ignored: Collection[int] = ()
-    """The places of axes that are not summed, and read as if no row filled them."""
+    lacked: Collection[int] = ()
+    """The places of axes that no centre has. They matter only to the silhouette, so unless `final`
+    they are not summed, and are read as if no row filled them."""
 
     def aggregates(self) -> list[Expr]:
         weight = self.summer.weight
@@ -179,12 +183,12 @@ class SumSheet:
 
         listed = [exp.Sum(this=ref("n")), *self._inertia.aggregates(ref("nearest"), weight)]
         for place, (axis, x) in enumerate(zip(self.summer.space.axes, self.summer.xs, strict=True)):
-            if place in self.ignored:
+            if place in self.lacked and not self.final:
                 continue
             if isinstance(axis, Category):
                 listed += [rows_with(build.equals(ref(x), code)) for code in axis.codes[1:]]
                 continue
-            origin, values, squares = self._sums_of(axis)
+            origin, values, squares = self._plans[place]
             offset = minus(ref(x), place_on(axis.column, real(origin))) if origin else ref(x)
             if axis.optional:
                 listed.append(rows_with(build.not_null(ref(x))))
@@ -196,7 +200,7 @@ class SumSheet:
     def read(self, cells: Iterator[Any]) -> ClusterSums:
         space, rows, inertia = self.summer.space, int(next(cells)), self._inertia.total(cells)
         axes = [
-            self._read(axis, rows, repeat(0) if place in self.ignored else cells)
+            self._read(place, axis, rows, repeat(0) if place in self.lacked and not self.final else cells)
             for place, axis in enumerate(space.axes)
         ]
         sums = ClusterSums(rows, axes=axes)
@@ -204,11 +208,11 @@ class SumSheet:
         bases = math.fsum(sums.filling(p) * space.axes[p].penalty for p in space.skipped)
         return replace(sums, inertia=max(0.0, float(inertia) + bases))
 
-    def _read(self, axis: Axis, rows: int, cells: Iterator[Any]) -> Moments | tuple[int, ...]:
+    def _read(self, place: int, axis: Axis, rows: int, cells: Iterator[Any]) -> Moments | tuple[int, ...]:
         if isinstance(axis, Category):
             counts = [int(next(cells) or 0) for _ in axis.codes[1:]]
             return (rows - sum(counts), *counts)
-        origin, values, squares = self._sums_of(axis)
+        origin, values, squares = self._plans[place]
         present = int(next(cells) or 0) if axis.optional else rows
         total, squared_total = values.total(cells), squares.total(cells) if squares else 0
         if not present:
@@ -221,13 +225,20 @@ class SumSheet:
             scatter = scatter if scatter > present * noise else 0.0
         return Moments(present, float(mean + Fraction(origin)), scatter)
 
-    @property
+    @cached_property
+    def _plans(self) -> dict[int, tuple[float, SteadySum, SteadySum | None]]:
+        axes = enumerate(self.summer.space.axes)
+        return {place: self._sums_of(place, axis) for place, axis in axes if isinstance(axis, Number)}
+
+    @cached_property
     def _inertia(self) -> SteadySum:
         return SteadySum(self.reach, self.summer.rows, limbs=2)
 
-    def _sums_of(self, axis: Number) -> tuple[float, SteadySum, SteadySum | None]:
+    def _sums_of(self, place: int, axis: Number) -> tuple[float, SteadySum, SteadySum | None]:
         """The origin that the coordinates are summed from, their sum, and that of their squares."""
         origin = min(max(axis.low, 0.0), axis.high)
         width, rows, limbs = axis.high - axis.low, self.summer.rows, 1 + self.final
+        if place in self.lacked and SteadySum(width**2, rows).resolution < _FINE * axis.penalty:
+            limbs = 1
         squares = SteadySum(width**2, rows, limbs) if self.final or axis.optional else None
         return origin, SteadySum(width, rows, limbs), squares
