@@ -53,7 +53,7 @@ class Clusterer:
         # Labelling holds a row, its elements or coordinates, and two figures for each centre.
         staged = any(axis.column.path for axis in self.space.axes)
         room = dialect.max_select_list - len(self.locator.columns) - 2 * max(self._request.sizes)
-        if axes > (most := max(0, room - 9) // (1 + staged)):
+        if axes > (most := max(0, room - 8 - bool(self.space.skipped)) // (1 + staged)):
             raise InputError(
                 f"{dialect.title} can cluster this table by at most {most:,} columns, not "
                 f"{axes:,}; choose some with --include, or narrow the table with --query"

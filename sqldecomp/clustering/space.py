@@ -130,7 +130,9 @@ class Space:
         A centre lacks most of these. So a point's `base` is its distance on them from a centre
         that lacks them all, and each centre adds only what it changes about that.
         """
-        spans = (a.mismatch if isinstance(a, Category) else (a.high - a.low) ** 2 for a in self.axes)
+        spans = (
+            a.mismatch if isinstance(a, Category) else (a.high - a.low) ** 2 for a in self.axes
+        )
         most = _WIDEST_RATIO * min(filter(None, spans), default=1.0)
         places = frozenset(p for p, a in enumerate(self.axes) if a.sparse and a.penalty <= most)
         return places if len(places) >= _WORTH_SKIPPING else frozenset()

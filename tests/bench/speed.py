@@ -23,6 +23,8 @@ YARDSTICKS = Path(__file__).with_name("yardsticks.py")
 @dataclass
 class Run:
     seconds: float
+    cpu: float
+    """Seconds too, without those of a server."""
     megabytes: float
     output: str
 
@@ -39,8 +41,9 @@ LAUNCHER = """
 import resource, subprocess, sys, time
 start = time.perf_counter()
 code = subprocess.call([sys.executable, *sys.argv[1:]])
-peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
-print(time.perf_counter() - start, peak / 1024, file=sys.stderr)
+used = resource.getrusage(resource.RUSAGE_CHILDREN)
+cpu = used.ru_utime + used.ru_stime
+print(time.perf_counter() - start, cpu, used.ru_maxrss / 1024, file=sys.stderr)
 sys.exit(code)
 """
 
@@ -51,8 +54,7 @@ def once(*arguments):
     )
     if done.returncode:
         raise SystemExit(done.stderr)
-    seconds, megabytes = map(float, done.stderr.splitlines()[-1].split())
-    return Run(seconds, megabytes, done.stdout)
+    return Run(*map(float, done.stderr.splitlines()[-1].split()), done.stdout)
 
 
 class Bench:
@@ -127,24 +129,36 @@ def postgres(bench):
     report("5M rows against 0.5M, PostgreSQL", large, small, growth, "11 ×, 200 MB")
 
 
+# Each round connects anew, so DuckDB has cached nothing of the tables, as if they were others.
+SCANS = "import sqldecomp, sys\nfor _ in range(10): sqldecomp.scan(*sys.argv[1:])"
+
+
+def _scans(bench, engine, large, small):
+    large, small = (bench.run("-c", SCANS, *source, repeats=1) for source in (large, small))
+    ratio = f"{large.seconds / small.seconds:.2f} × the time"
+    if engine == "DuckDB":
+        ratio = f"{large.cpu / small.cpu:.2f} × in CPU time, {large.cpu:.1f} s to {small.cpu:.1f} s"
+    name = f"scan of {10 * tables.SCANNED} tables, 10M rows against 1M, {engine}"
+    report(name, large, small, ratio, "1 ×")
+
+
 def scan(bench):
-    """Scan ten tables at a time, so that starting the program is a small part of each time."""
-    sources = {"DuckDB": [], "PostgreSQL": []}
+    _scans(bench, "DuckDB", *([tables.to_scan(bench.folder, millions)] for millions in (10, 1)))
+
+
+def scan_postgres(bench):
+    sources = []
     for millions in (10, 1):
-        source, schema = tables.to_scan(bench.folder, millions), f"scan{millions}"
-        sources["DuckDB"].append((source,))
-        first = bench.in_postgres(source, schema, "FROM t0")
+        schema = f"scan{millions}"
+        first = bench.in_postgres(tables.to_scan(bench.folder, millions), schema, "FROM t0")
         # A parent reads its child's blocks, so the rows need be stored only once.
         parents = [f"{schema}.t{number}" for number in range(tables.SCANNED)]
         bench.postgres.run(
             f"CREATE SCHEMA {schema}",
             *(f"CREATE TABLE {t} (LIKE {first}); ALTER TABLE {first} INHERIT {t}" for t in parents),
         )
-        sources["PostgreSQL"].append((bench.postgres.source, schema))
-    for engine, both in sources.items():
-        large, small = (bench.run("-m", "sqldecomp", "scan", *source) for source in both)
-        ratio = f"{large.seconds / small.seconds:.2f} × the time"
-        report(f"scan of ten tables, 10M rows against 1M, {engine}", large, small, ratio, "1 ×")
+        sources.append((bench.postgres.source, schema))
+    _scans(bench, "PostgreSQL", *sources)
 
 
 def many_kinds(bench):
@@ -227,8 +241,10 @@ def cluster(bench):
             once("-m", "sqldecomp", "cluster", source, "-k", "8"),
             bench.split(source, "t"),
         )
-        ratio = f"{ours.seconds / split.seconds:.1f} × split"
-        report(f"`cluster -k 8`, the {name}, 1M rows", ours, split, ratio)
+        ratio = (
+            f"{ours.cpu / split.cpu:.1f} × split in CPU time, {ours.cpu:.1f} s to {split.cpu:.1f} s"
+        )
+        report(f"`cluster -k 8`, the {name}, 1M rows", ours, split, ratio, "6 ×")
 
 
 def wide_file(bench):
@@ -288,6 +304,7 @@ CASES = [
     wide_file,
     titanic,
     scan,
+    scan_postgres,
     duckdb_10m,
     duckdb_100m,
     postgres,

@@ -14,7 +14,7 @@ from sqldecomp.counting import sampling
 from sqldecomp.engines.session import Session
 from sqldecomp.sqlgen import dialect
 from tests.engines.test_read_only import reader
-from tests.support import engine_cases
+from tests.support import engine_cases, reference
 from tests.support.tables import numbered
 
 # The names are those that the labelling query would use for its own work.
@@ -170,6 +170,65 @@ def test_the_round_on_a_sparse_table_takes_the_means_of_all_rows(name, request, 
     assert {cluster.centre["rare"] for cluster in found.clusters} == {None}
     mean = fmean(nearest for _, _, nearest, colour, _ in rows if colour == "blue")
     assert found.clusters[1].centre["nearest"] == pytest.approx(mean)
+
+
+def sparse_rows(size):
+    """Three kinds, each with six columns of its own. Two more columns are rare in all of them."""
+    rng = random.Random(5)
+    values = [lambda: rng.gauss(0, 1), lambda: rng.choice("aab"), lambda: rng.randrange(50)]
+
+    def fills(row, column):
+        return rng.random() < (0.1 if column >= 18 else 0.9 * (column // 6 == row % 3))
+
+    return [tuple(values[c % 3]() if fills(r, c) else None for c in range(20)) for r in range(size)]
+
+
+SPARSE = {f"c{n}": ("DOUBLE PRECISION", "TEXT", "INTEGER")[n % 3] for n in range(19)}
+SPARSE["base"] = "TEXT"
+
+
+@pytest.mark.parametrize("name", engine_cases(["duckdb", "postgres", "sqlite", "clickhouse"]))
+def test_the_figures_of_a_sparse_table_are_those_of_its_labelled_rows(name, request, monkeypatch):
+    monkeypatch.setattr(sampling, "SAMPLE_ROWS", 200)
+    monkeypatch.setattr(sampling, "_MIN_SAMPLE_ROWS", 200)
+    engine = request.getfixturevalue(name)
+    engine.create("t", SPARSE, sparse_rows(600))
+    found = sqldecomp.cluster(engine.source, "t", k=3, starts=4, structure_weight=1.1)
+    assert found.tree.sample
+    assert len(found.space.skipped) == 20
+    labelled = engine.fetch(found.sql())
+    for cluster in found.clusters:
+        own = [row for row in labelled if row[-2] == cluster.label]
+        assert cluster.rows == len(own) == 200
+        assert cluster.inertia == pytest.approx(sum(row[-1] ** 2 for row in own))
+        expected = reference.homogeneity([row[:-2] for row in own])
+        assert cluster.homogeneity == pytest.approx(float(expected))
+    assert found.homogeneity.root == pytest.approx(float(reference.homogeneity(sparse_rows(600))))
+
+
+@pytest.mark.parametrize("odd", ["NaN", "5e-324"])
+def test_odd_numbers_stay_guarded_in_a_sampled_table(engine, monkeypatch, odd):
+    monkeypatch.setattr(sampling, "SAMPLE_ROWS", 200)
+    monkeypatch.setattr(sampling, "_MIN_SAMPLE_ROWS", 200)
+    engine.create("t", COLUMNS, three_kinds(600))
+    engine.insert("t", [(1000, odd, None, "blue")])
+    assert_figures_exact(engine, sqldecomp.cluster(engine.source, **QUICK))
+
+
+@pytest.mark.parametrize("weight", [1.1, 1e20])
+def test_rows_on_their_centres_are_at_no_distance(duckdb, cli, weight):
+    kinds = [
+        tuple(value if column // 6 == kind else None for column in range(18))
+        for kind, value in [(0, "a"), (0, "b"), (1, "a"), (2, "a"), (1, "a"), (2, "a")]
+    ]
+    duckdb.create("t", {f"c{n}": "TEXT" for n in range(18)}, kinds * 10)
+    command = "cluster", duckdb.source, "-k", "5", "--structure-weight", str(weight)
+    for _ in range(2):  # The second run replaces the query of the first.
+        found = cli(*command, "--starts", "2", "--json", "--sql", "labels.sql").json()
+    assert [(c["rows"], c["homogeneity"]) for c in found["clusters"]] == [(20, 1)] * 2 + [
+        (10, 1)
+    ] * 2
+    assert {row[-1] for row in duckdb.fetch(Path("labels.sql").read_text())} == {0}
 
 
 @pytest.mark.parametrize("method", ["delta", pytest.param("baseline", marks=pytest.mark.slow)])

@@ -93,7 +93,7 @@ def test_the_silhouette_from_sums_is_that_of_all_pairs(engine, method, setting, 
     rng = random.Random(2)
     rows = [(a, c, rng.choice(["x", "y", "y", None])) for a, _, c in scattered(80)]
     columns = {"a": DOUBLE, "b": DOUBLE, "c": "TEXT"}
-    for n in range(sparse):  # So many of them are counted, and not visited one by one.
+    for n in range(sparse):  # Of so many, a distance skips those that its centre lacks.
         columns[f"s{n}"] = DOUBLE if n % 2 else "TEXT"
         values = [rng.gauss(0, 1) if n % 2 else "xy"[i % 2] for i in range(80)]
         rows = [
@@ -103,7 +103,7 @@ def test_the_silhouette_from_sums_is_that_of_all_pairs(engine, method, setting, 
     engine.create("t", {"id": "INTEGER", **columns}, numbered(rows))
     options = {"method": method, method: setting, "scale": False, "quote_small": True}
     found = sqldecomp.cluster(engine.source, k=3, starts=3, exclude=["id"], **options)
-    assert bool(found.space.counted) == bool(sparse)
+    assert bool(found.space.skipped) == bool(sparse)
     records = [dict(zip(columns, row, strict=True)) for row in rows]
     distance = getattr(sqldecomp, f"{method}_distance")
     pairs = [[distance(one, other, setting) ** 2 for other in records] for one in records]

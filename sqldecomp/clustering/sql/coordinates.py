@@ -45,7 +45,9 @@ class Locator:
     def names(self) -> list[str]:
         return [f"{self.prefix}x{index}" for index in range(len(self.space.axes))]
 
-    def located(self, rows: Relation, kept: Sequence[str] = (), *, today: bool = False) -> exp.Select:
+    def located(
+        self, rows: Relation, kept: Sequence[str] = (), *, today: bool = False
+    ) -> exp.Select:
         """Each row's `kept` columns, and its coordinates. With `today`, only for this run's."""
         if self.space.framework is Framework.BASELINE:
             return self._indexed(rows, kept)

@@ -23,7 +23,6 @@ from sqldecomp.clustering.sql.numbers import (
     real,
     squared,
     sum_of_some,
-    times,
 )
 from sqldecomp.model import names
 from sqldecomp.sqlgen import build
@@ -154,7 +153,9 @@ def summed(terms: Sequence[Expr | None]) -> Expr:
 
 def plus_base(distance: Expr, space: Space, prefix: str = "") -> Expr:
     """Complete a distance. Both parts were added in one order, so rounding can't pass below 0."""
-    return exp.Paren(this=build.total([distance, ref(f"{prefix}base")])) if space.skipped else distance
+    return (
+        exp.Paren(this=build.total([distance, ref(f"{prefix}base")])) if space.skipped else distance
+    )
 
 
 def by_code(x: str, costs: Sequence[Expr]) -> Expr:

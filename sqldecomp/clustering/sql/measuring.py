@@ -51,7 +51,7 @@ def _moments(
 
 
 def _aggregated(table: SqlCounter, pairs: Pairs, outputs: Sequence[list[Expr]]) -> Iterator[Any]:
-    """Fetch each column's aggregates, in order. Where scans are cheap, only filled cells are read."""
+    """Fetch each column's aggregates. Where scans are cheap, only its filled cells are read."""
     relation, dialect = table.relation, table.relation.dialect
     cheap = dialect.cheap_scans and relation.stored and not relation.scope
     if not cheap or any(column.path for column, _ in pairs):
@@ -123,7 +123,13 @@ def _extents(surveyed: SurveyedTable, columns: Sequence[Column]) -> list[Extent]
     pairs = [(column, presence_of(column, surveyed.surveys)) for column in columns]
     row = list(_aggregated(table, pairs, [_ranges(*placed) for placed in enumerate(pairs)]))
     ranges = [
-        Extent(table.rows - int(filled), int(numbers), float(low or 0), float(high or 0), plain=steady and filled == numbers and not changed)
+        Extent(
+            table.rows - int(filled),
+            int(numbers),
+            float(low or 0),
+            float(high or 0),
+            plain=steady and filled == numbers and not changed,
+        )
         for filled, changed, numbers, low, high in batched(row, 5)
     ]
     plans = [

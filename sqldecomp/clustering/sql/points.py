@@ -130,7 +130,9 @@ class SqlPoints:
         relation = self._counter.relation
         if self._searched:
             return build.subquery(self._locator.distinct(relation, numbered=numbered), "points")
-        each = self._locator.located(relation, today=True).select(alias(build.number(1), "n"), copy=False)
+        each = self._locator.located(relation, today=True).select(
+            alias(build.number(1), "n"), copy=False
+        )
         points = planned_apart(each, "points", self._dialect)
         if base := self._locator.base():
             return computed_once(build.select([exp.Star(), *base], points), "based", self._dialect)

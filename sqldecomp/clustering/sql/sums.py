@@ -11,7 +11,7 @@ from typing import Any
 from sqlglot import exp
 
 from sqldecomp.clustering.centres import ClusterSums, Moments
-from sqldecomp.clustering.space import ABSENT, Axis, Category, Centres, Number, Space
+from sqldecomp.clustering.space import Axis, Category, Centres, Number, Space
 from sqldecomp.clustering.sql.coordinates import lacks
 from sqldecomp.clustering.sql.distances import (
     Starts,
@@ -64,7 +64,7 @@ class Summer:
     def draw(
         self, points: Expr, centres: Sequence[Centres], salts: Sequence[Sequence[int]]
     ) -> Expr:
-        """Rows of (start, a number whose remainder by PRIME is the drawn point's id).
+        """Rows of (start, a number whose remainder by PRIME is the drawn point's id, or NULL).
 
         Each point waits an exponential time at the rate n·D², and the first is drawn. Its
         chance comes from a hash of its id and four salts, since engines share no random numbers.
@@ -86,7 +86,9 @@ class Summer:
         rated = computed_once(starts.beside(points, outputs), "rated", self.dialect)
         hashed = build.total([build.cast(ref("hashed"), exp.DType.DOUBLE), real(0.5)])
         uniform = times(exp.Paren(this=hashed), real(1 / PRIME))
-        wait = minus(exp.Ln(this=exp.Neg(this=exp.Ln(this=uniform))), exp.Ln(this=ref("rate")))
+        # ClickHouse works this out even where the rate is 0.
+        rate = build.extreme("GREATEST", [ref("rate"), real(1e-300)])
+        wait = minus(exp.Ln(this=exp.Neg(this=exp.Ln(this=uniform))), exp.Ln(this=rate))
         # Rounded, so that the last digit of an engine's logarithm decides nothing.
         ticks = build.cast(exp.Floor(this=times(wait, real(2**16))), exp.DType.BIGINT)
         # As a WHERE, this would be moved into the join, and all distances be worked out twice.
@@ -200,7 +202,9 @@ class SumSheet:
     def read(self, cells: Iterator[Any]) -> ClusterSums:
         space, rows, inertia = self.summer.space, int(next(cells)), self._inertia.total(cells)
         axes = [
-            self._read(place, axis, rows, repeat(0) if place in self.lacked and not self.final else cells)
+            self._read(
+                place, axis, rows, repeat(0) if place in self.lacked and not self.final else cells
+            )
             for place, axis in enumerate(space.axes)
         ]
         sums = ClusterSums(rows, axes=axes)
@@ -208,7 +212,9 @@ class SumSheet:
         bases = math.fsum(sums.filling(p) * space.axes[p].penalty for p in space.skipped)
         return replace(sums, inertia=max(0.0, float(inertia) + bases))
 
-    def _read(self, place: int, axis: Axis, rows: int, cells: Iterator[Any]) -> Moments | tuple[int, ...]:
+    def _read(
+        self, place: int, axis: Axis, rows: int, cells: Iterator[Any]
+    ) -> Moments | tuple[int, ...]:
         if isinstance(axis, Category):
             counts = [int(next(cells) or 0) for _ in axis.codes[1:]]
             return (rows - sum(counts), *counts)
@@ -228,7 +234,9 @@ class SumSheet:
     @cached_property
     def _plans(self) -> dict[int, tuple[float, SteadySum, SteadySum | None]]:
         axes = enumerate(self.summer.space.axes)
-        return {place: self._sums_of(place, axis) for place, axis in axes if isinstance(axis, Number)}
+        return {
+            place: self._sums_of(place, axis) for place, axis in axes if isinstance(axis, Number)
+        }
 
     @cached_property
     def _inertia(self) -> SteadySum:
