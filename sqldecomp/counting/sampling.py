@@ -7,6 +7,7 @@ places, a hash of the place draws them, since a repeatable TABLESAMPLE runs on o
 """
 
 from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import replace
 
 from sqldecomp.counting import sample_sql
@@ -98,7 +99,8 @@ def draw(
         query = sample_sql.by_chance(relation, bases, share)
     if seeded:
         session.run_commands("seed")
-    stored = session.store(query.copy())
+    with nullcontext() if again else table.while_drawing():
+        stored = session.store(query.copy())
     if seeded:
         session.run_commands("unseed")
     if stored is not None:

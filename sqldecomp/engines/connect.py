@@ -34,8 +34,12 @@ def _limit(session: Session, resources: Resources) -> None:
         if not session.driver.takes_limits:
             option = name.replace("_", "-")
             raise InputError(f"--{option} is for DuckDB files and data files; leave it out")
-        setting = exp.EQ(this=build.ref(name), expression=build.string(value))
-        session.execute(exp.Set(expressions=[exp.SetItem(this=setting)]))
+        change_setting(session, name, value)
+
+
+def change_setting(session: Session, name: str, value: str) -> None:
+    setting = exp.EQ(this=build.ref(name), expression=build.string(value))
+    session.execute(exp.Set(expressions=[exp.SetItem(this=setting)]))
 
 
 def driver_for(source: object) -> Driver | None:

@@ -1,8 +1,8 @@
 """The table in scope, and the types of its columns. Nothing here reads a row."""
 
 import re
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -45,6 +45,8 @@ class Described:
     """The flat columns of records, if it goes by their documents. The user's SQL may read them."""
     unread: Sequence[str] = ()
     """As in Read."""
+    while_drawing: Callable[[], AbstractContextManager[None]] = nullcontext
+    """What a sample is stored within."""
 
     @property
     def names_for_sql(self) -> list[str]:

@@ -23,6 +23,7 @@ from sqldecomp.progress import Progress
 from sqldecomp.prose import plural
 from sqldecomp.publish.terminal import command_line
 from sqldecomp.publish.text import printable
+from sqldecomp.scanning.cache import SmallCache, TooTightError
 from sqldecomp.scanning.choosing import WantedTables, files_in, tables_in
 from sqldecomp.scanning.looking import judged, unless_it_fails
 from sqldecomp.scanning.result import NOT_READ, Ranking, Scanned
@@ -120,7 +121,7 @@ def _planned(
     else:
         with open_to_read(source, None, NO_OPTIONS, Earlier(), log, resources) as opened:
             if opened.file_table is None:
-                yield _Database(source, opened).plan(schema, wanted)
+                yield _Database(source, opened, resources).plan(schema, wanted)
             else:
                 _refuse_schema(schema)
                 listed = Scanned(table=opened.file_table, next=_next(source))
@@ -142,10 +143,12 @@ def _look_at_own_table(opened: Opened, listed: Scanned) -> Scanned:
 class _Database:
     """Each table gets a transaction of its own, which a failure ends and which holds up nobody."""
 
-    def __init__(self, source: object, opened: Opened) -> None:
+    def __init__(self, source: object, opened: Opened, resources: Resources) -> None:
         self._source, self._opened, self._session = source, opened, opened.session
         with self._session.transaction():
             self._catalog = Catalog(self._session)
+            ours = self._session.driver.owns_cache and not resources.memory_limit
+            self._cache = SmallCache(self._session) if ours else None
 
     def plan(self, schema: str | None, wanted: WantedTables) -> _Plan:
         with self._session.transaction():
@@ -173,13 +176,18 @@ class _Database:
     ) -> Scanned:
         session = self._session
 
-        def look() -> Scanned:
-            with session.transaction():
-                source = Source(session.dialect.name, entry.name, entry.schema)
-                table = for_a_new_run(describe(session, source, self._catalog, entry))
-                return job(self._opened.with_reading(table), listed)
+        def look(cache: SmallCache | None) -> Scanned:
+            try:
+                with session.transaction():
+                    source = Source(session.dialect.name, entry.name, entry.schema)
+                    table = for_a_new_run(describe(session, source, self._catalog, entry))
+                    # A view may need its memory, for a join or a sort.
+                    table = cache.used_for(table) if cache and table.is_stored else table
+                    return job(self._opened.with_reading(table), listed)
+            except TooTightError:
+                return look(None)
 
-        found = unless_it_fails(look, listed)
+        found = unless_it_fails(partial(look, self._cache), listed)
         if found.skipped:
             # A lost connection is no fault of this table's, and must end the scan.
             session.fetch(build.select([build.number(1)]))

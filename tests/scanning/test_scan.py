@@ -5,10 +5,11 @@ import shlex
 import shutil
 from pathlib import Path
 
+import duckdb as duckdb_module
 import pytest
 
 import sqldecomp
-from sqldecomp.scanning import bounded
+from sqldecomp.scanning import bounded, cache
 from tests.scanning import tables
 from tests.support import ROOT, engine_cases, slow_on
 
@@ -120,6 +121,26 @@ def test_a_large_table_is_read_only_in_some_blocks(engine, monkeypatch):
     shares = [re.search(r"SYSTEM \(([\d.]+)", sql) for sql in reads if "WHERE FALSE" not in sql]
     assert all(shares)
     assert 0 < max(float(share[1]) for share in shares) < 25
+
+
+def test_a_draw_gets_little_memory_unless_it_needs_more(duckdb, cli, monkeypatch):
+    monkeypatch.setattr("sqldecomp.counting.sampling.sample_size", lambda rows, _: 500)
+    tables.create(duckdb, "comments", rows=2000)
+
+    def limits(*options):
+        done = cli("scan", duckdb.source, "--json", "--log-sql", "log", *options)
+        assert outcomes(done.json()) == {"comments": True}
+        log = Path("log").read_text()
+        return re.findall(r"memory_limit = '(.*)'", log), log.count("ROLLBACK")
+
+    (low, usual), transactions = limits()
+    assert low.endswith("MB")
+    assert limits("--memory-limit", "1GB") == (["1GB"], transactions)
+    with duckdb_module.connect(duckdb.source):  # Its settings are not ours to change.
+        assert limits() == ([], transactions)
+    monkeypatch.setattr(cache, "_MEGABYTES", 0)
+    monkeypatch.setattr(cache, "_MEGABYTES_PER_COLUMN", 0)
+    assert limits() == (["0MB", usual], transactions + 1)
 
 
 def test_a_folder_holds_a_table_in_each_file_and_folder(cli):

@@ -28,6 +28,8 @@ class Driver(ABC):
     """Whether the connection is the caller's, who may be in the middle of a transaction."""
     takes_limits = False
     """Whether the engine runs in this process for us alone, so that we may limit its memory."""
+    owns_cache = False
+    """Whether it caches a file's blocks in this process's memory, and for no other connection."""
     caches_writes = False
     """Whether it keeps in this process's memory what it has written to its file."""
 

@@ -112,6 +112,9 @@ class OwnDuckDBDriver(DuckDBDriver):
         except BaseException:
             self._scratch.cleanup()
             raise
+        # A file that this process had open already keeps the settings that it was opened with.
+        [(spills_to,)] = self.run("SELECT CURRENT_SETTING('temp_directory')").rows
+        self.owns_cache = path is not None and spills_to == self._scratch.name
 
     def close(self) -> None:
         self.connection.close()
