@@ -126,6 +126,8 @@ def test_a_large_table_is_read_only_in_some_blocks(engine, monkeypatch):
 def test_a_draw_gets_little_memory_unless_it_needs_more(duckdb, cli, monkeypatch):
     monkeypatch.setattr("sqldecomp.counting.sampling.sample_size", lambda rows, _: 500)
     tables.create(duckdb, "comments", rows=2000)
+    long = "CASE WHEN rowid = 7 THEN REPEAT('x', 6000000) END AS long"
+    duckdb.run(f"CREATE OR REPLACE TABLE comments AS SELECT *, {long} FROM comments")
 
     def limits(*options):
         done = cli("scan", duckdb.source, "--json", "--log-sql", "log", *options)
@@ -138,9 +140,9 @@ def test_a_draw_gets_little_memory_unless_it_needs_more(duckdb, cli, monkeypatch
     assert limits("--memory-limit", "1GB") == (["1GB"], transactions)
     with duckdb_module.connect(duckdb.source):  # Its settings are not ours to change.
         assert limits() == ([], transactions)
-    monkeypatch.setattr(cache, "_MEGABYTES", 0)
+    monkeypatch.setattr(cache, "_MEGABYTES", 4)
     monkeypatch.setattr(cache, "_MEGABYTES_PER_COLUMN", 0)
-    assert limits() == (["0MB", usual], transactions + 1)
+    assert limits() == (["4MB", usual], transactions + 1)
 
 
 def test_a_folder_holds_a_table_in_each_file_and_folder(cli):
