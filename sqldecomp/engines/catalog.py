@@ -120,14 +120,12 @@ class Catalog:
         self, name: str, schema: str | None = None, catalog: str | None = None
     ) -> Entry | None:
         """An exact match if there is one, or else a match in another case."""
+        entries = self._entries(schema, catalog) if schema else self.entries
         for fold in (str, str.casefold):
-            for entry in self._entries(schema, catalog) if schema else self.entries:
+            for entry in entries:
                 if fold(entry.name) == fold(name) and self._is_in(entry, schema, catalog, fold):
                     return entry
-        return self._wildcard(name, schema, catalog) if self.dialect.wildcard_tables else None
-
-    def _wildcard(self, name: str, schema: str | None, catalog: str | None) -> Entry | None:
-        for entry in self._entries(schema, catalog) if schema else self.entries:
+        for entry in entries if self.dialect.wildcard_tables else ():
             if matches_wildcard(entry.name, name) and self._is_in(entry, schema, catalog, str):
                 return replace(entry, name=name, sort="wildcard", comment=None)
         return None
@@ -175,8 +173,7 @@ class Catalog:
 
     def partitions(self) -> set[tuple[Any, ...]]:
         """Give the schema and name of each table whose rows belong to another too."""
-        asked = "partitions" in self.dialect.catalog
-        return set(self._session.catalog("partitions")) if asked else set()
+        return set(self._session.catalog("partitions"))
 
     def name_of(self, entry: Entry) -> str:
         """Spell a table's name as briefly as lets `find` find it."""
@@ -201,8 +198,6 @@ class Catalog:
 
     def view_definitions(self, schema: str) -> dict[str, tuple[str, bool]]:
         """Fetch each view's SQL, and whether it is newer than its comment, if the engine tells."""
-        if "views" not in self.dialect.catalog:
-            return {}
         rows = self._session.catalog("views", schema=[build.string(schema)])
         return {name: (definition or "", bool(newer)) for name, definition, newer in rows}
 
@@ -219,7 +214,7 @@ class Catalog:
 
 def listed_rows(session: Session, entry: Entry) -> int | None:
     """Fetch the catalog's estimate of a table's rows, if it has one."""
-    if entry.sort != "table" or "rows" not in session.dialect.catalog:
+    if entry.sort != "table":
         return None
     found = session.catalog("rows", **entry.as_literals())
     return next((int(count) for [count] in found if count is not None and count > 0), None)

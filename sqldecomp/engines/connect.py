@@ -5,14 +5,12 @@ from contextlib import closing, contextmanager
 from typing import Any, TextIO, cast
 
 import duckdb
-from sqlglot import exp
 
 from sqldecomp.engines.drivers.base import Driver, missing_driver
 from sqldecomp.engines.drivers.duck import DuckDBDriver
 from sqldecomp.engines.resources import NO_LIMITS, Resources
 from sqldecomp.engines.session import Session
 from sqldecomp.errors import InputError
-from sqldecomp.sqlgen import build
 from sqldecomp.sqlgen.dialect import get_dialect
 
 
@@ -25,17 +23,11 @@ def session_on(
         session = Session(driver, log, resources.timeout)
         if not driver.lent:
             session.run_commands("connected")
-        _limit(session, resources)
-        yield session
-
-
-def _limit(session: Session, resources: Resources) -> None:
-    for name, value in resources.settings.items():
-        if not session.driver.takes_limits:
-            option = name.replace("_", "-")
+        if resources.settings and not driver.takes_limits:
+            option = next(iter(resources.settings)).replace("_", "-")
             raise InputError(f"--{option} is for DuckDB files and data files; leave it out")
-        setting = exp.EQ(this=build.ref(name), expression=build.string(value))
-        session.execute(exp.Set(expressions=[exp.SetItem(this=setting)]))
+        session.apply(resources.settings)
+        yield session
 
 
 def driver_for(source: object) -> Driver | None:

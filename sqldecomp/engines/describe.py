@@ -271,9 +271,7 @@ def running_users_sql(source: Source) -> Iterator[None]:
 
 def _is_stored(session: Session, entry: Entry) -> bool:
     """Tell whether all rows are in the engine's own storage."""
-    if entry.sort != "table" or "foreign_parts" not in session.dialect.catalog:
-        return entry.sort == "table"
-    return not session.catalog("foreign_parts", **entry.as_literals())
+    return entry.sort == "table" and not session.catalog("foreign_parts", **entry.as_literals())
 
 
 def _readable_columns(
@@ -303,9 +301,7 @@ def _allowed(session: Session, relation: Relation, names: Sequence[str]) -> list
 
 def _column_rights(session: Session, entry: Entry | None) -> dict[str, bool]:
     """Whether the role may read each column, if it may read only some."""
-    if entry is None or "column_rights" not in session.dialect.catalog:
-        return {}
-    rights = dict(session.catalog("column_rights", **entry.as_literals()))
+    rights = dict(session.catalog("column_rights", **entry.as_literals())) if entry else {}
     return rights if len(set(rights.values())) > 1 else {}
 
 

@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from typing import Any, TextIO, TypeVar
 
@@ -183,8 +183,9 @@ class Session:
         return None
 
     def catalog(self, query: str, **holes: list[Expr]) -> list[tuple[Any, ...]]:
-        """Run one of the profile's catalog queries."""
-        return self.fetch(fill(self.dialect.catalog[query], self.dialect, **holes))
+        """Run one of the profile's catalog queries. One that it lacks gives no rows."""
+        template = self.dialect.catalog.get(query)
+        return self.fetch(fill(template, self.dialect, **holes)) if template else []
 
     def attempt(self, statement: Expr) -> Result | None:
         """Run a statement that the engine may refuse, and return None if it does."""
@@ -263,3 +264,8 @@ class Session:
     def run_commands(self, name: str) -> None:
         for text in self.dialect.commands.get(name, ()):
             self.execute(command(text))
+
+    def apply(self, settings: Mapping[str, str]) -> None:
+        for name, value in settings.items():
+            change = build.same(build.ref(name), build.string(value))
+            self.execute(exp.Set(expressions=[exp.SetItem(this=change)]))

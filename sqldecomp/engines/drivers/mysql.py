@@ -7,10 +7,10 @@ from typing import Any
 import sqlalchemy
 from sqlglot import exp
 
-from sqldecomp.engines.drivers.server import ServerDriver
+from sqldecomp.engines.drivers.server import ServerDriver, unpooled
 from sqldecomp.errors import DatabaseError, Error, LockedError, RejectedError, disk_full
 from sqldecomp.sqlgen import build
-from sqldecomp.sqlgen.dialect import Dialect, get_dialect
+from sqldecomp.sqlgen.dialect import get_dialect
 from sqldecomp.sqlgen.render import render
 
 # The protocol's codes. All that is not listed is text, or bytes.
@@ -38,17 +38,14 @@ class MySQLDriver(ServerDriver):
         if "+" not in parsed.drivername:
             # This dialect serves both servers, where SQLAlchemy's `mariadb` refuses MySQL.
             parsed = parsed.set(drivername="mysql+pymysql")
-        return sqlalchemy.create_engine(parsed, poolclass=sqlalchemy.NullPool)
+        return unpooled(parsed)
 
-    def __init__(
-        self, engine: sqlalchemy.Engine, dialect: Dialect, secrets: Sequence[str] = ()
-    ) -> None:
-        super().__init__(engine, dialect, secrets)
-        self.dialect = get_dialect(
-            "mariadb" if getattr(engine.dialect, "is_mariadb", 0) else "mysql"
-        )
-        self._engine = engine
-        [[self._id]] = self.fetch(render(build.select([build.call("CONNECTION_ID")]), dialect)).rows
+    def connect(self) -> None:
+        super().connect()
+        is_mariadb = getattr(self.engine.dialect, "is_mariadb", False)
+        self.dialect = get_dialect("mariadb" if is_mariadb else "mysql")
+        own_id = build.select([build.call("CONNECTION_ID")])
+        [[self._id]] = self.fetch(render(own_id, self.dialect)).rows
         # We change the session's settings, so it must not return to the caller's pool.
         self.connection.detach()
 
@@ -57,7 +54,7 @@ class MySQLDriver(ServerDriver):
 
     def cancel(self) -> None:
         kill = exp.Kill(this=build.number(self._id), kind=exp.Var(this="QUERY"))
-        with suppress(sqlalchemy.exc.DBAPIError), self._engine.connect() as second:
+        with suppress(sqlalchemy.exc.DBAPIError), self.engine.connect() as second:
             second.exec_driver_sql(render(kill, self.dialect))
 
     def connection_error(self, error: BaseException) -> Error:

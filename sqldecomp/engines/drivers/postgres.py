@@ -1,12 +1,11 @@
 """What is particular to psycopg: libpq's URLs, its errors, and COPY."""
 
-from contextlib import suppress
 from pathlib import Path
 
 import psycopg
 import sqlalchemy
 
-from sqldecomp.engines.drivers.server import ServerDriver, error_of_state
+from sqldecomp.engines.drivers.server import ServerDriver, error_of_state, unpooled
 from sqldecomp.errors import DatabaseError, Error, InputError, LockedError, disk_full
 
 _CONNECT_TIMEOUT = "15"
@@ -27,26 +26,23 @@ def _libpq_engine(url: str) -> sqlalchemy.Engine:
     settings = psycopg.conninfo.make_conninfo(
         "", **{**defaults, **given, "client_encoding": "UTF8"}
     )
-    return sqlalchemy.create_engine(
+    return unpooled(
         "postgresql+psycopg://",
         # Prepared statements would outlive the transaction, which breaks behind a pooler.
         creator=lambda: psycopg.connect(settings, prepare_threshold=None),
-        poolclass=sqlalchemy.NullPool,
         use_native_hstore=False,
     )
 
 
 class PostgresDriver(ServerDriver):
+    failures = (psycopg.Error,)
+
     @classmethod
     def engine_for(cls, url: str) -> sqlalchemy.Engine:
         scheme, _, rest = url.partition("://")
         if scheme.lower().partition("+")[2] in ("", "psycopg"):
             return _libpq_engine(f"postgresql://{rest}")
         return super().engine_for(url)
-
-    def cancel(self) -> None:
-        with suppress(psycopg.Error):
-            super().cancel()
 
     def connection_error(self, error: BaseException) -> Error:
         cause = str(error).split("\n")[0].split("FATAL:")[-1].removeprefix("connection failed:")

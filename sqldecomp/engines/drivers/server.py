@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Sequence
-from typing import Any
+from contextlib import suppress
+from typing import Any, ClassVar
 
 import sqlalchemy
 
@@ -36,28 +37,39 @@ def error_of_state(state: str, message: str) -> DatabaseError:
     return next(errors, DatabaseError)(message)
 
 
+def unpooled(url: str | sqlalchemy.URL, **options: Any) -> sqlalchemy.Engine:
+    return sqlalchemy.create_engine(url, poolclass=sqlalchemy.NullPool, **options)
+
+
 class ServerDriver(Driver):
     has_transactions = True
+    failures: ClassVar[tuple[type[Exception], ...]] = ()
+    """All that the vendor's client raises."""
     _errand: Errand[Result] | None = None
 
     @classmethod
     def engine_for(cls, url: str) -> sqlalchemy.Engine:
-        return sqlalchemy.create_engine(url, poolclass=sqlalchemy.NullPool)
+        return unpooled(url)
 
     def __init__(
         self, engine: sqlalchemy.Engine, dialect: Dialect, secrets: Sequence[str] = ()
     ) -> None:
-        self.dialect = dialect
+        self.engine, self.dialect = engine, dialect
         self._secrets = [*secrets, engine.url.password or ""]
         for key, values in engine.url.normalized_query.items():
             self._secrets += values if re.fullmatch(SECRET_SETTING, key) else ()
+        self.connect()
+
+    def connect(self) -> None:
         try:
-            self.connection = engine.connect().execution_options(no_parameters=True)
+            self.connection = self.engine.connect().execution_options(no_parameters=True)
             if self.has_transactions:
                 # They are our own statements, so that --log-sql shows them.
                 self.connection.execution_options(isolation_level="AUTOCOMMIT")
         except sqlalchemy.exc.DBAPIError as error:
             raise self.connection_error(error.orig or error) from None
+        except self.failures as error:
+            raise self.connection_error(error) from None
         self._raw: Any = self.connection.connection.driver_connection
 
     def run(self, sql: str) -> Result:
@@ -90,6 +102,10 @@ class ServerDriver(Driver):
         return description[1]
 
     def cancel(self) -> None:
+        with suppress(*self.failures):
+            self.stop_statement()
+
+    def stop_statement(self) -> None:
         """Most drivers' connections can. One that can't lets the statement finish."""
         if cancel := getattr(self._raw, "cancel", None):
             cancel()

@@ -1,15 +1,12 @@
 """What is particular to sqlite3: opening without creating, and being interrupted."""
 
 import sqlite3
-from collections.abc import Sequence
 from pathlib import Path
 
-import sqlalchemy
-
 from sqldecomp.engines.drivers.base import Result
-from sqldecomp.engines.drivers.server import ServerDriver
+from sqldecomp.engines.drivers.server import ServerDriver, unpooled
 from sqldecomp.errors import DatabaseError, DeniedError, Error, RejectedError, disk_full
-from sqldecomp.sqlgen.dialect import Dialect, get_dialect
+from sqldecomp.sqlgen.dialect import get_dialect
 
 _STEPS_BETWEEN_SIGNALS = 100_000
 
@@ -25,15 +22,11 @@ class SQLiteDriver(ServerDriver):
             connection.text_factory = lambda text: text.decode(errors="replace")
             return connection
 
-        engine = sqlalchemy.create_engine(
-            "sqlite://", creator=connect, poolclass=sqlalchemy.NullPool
-        )
+        engine = unpooled("sqlite://", creator=connect)
         return cls(engine, get_dialect("sqlite"))
 
-    def __init__(
-        self, engine: sqlalchemy.Engine, dialect: Dialect, secrets: Sequence[str] = ()
-    ) -> None:
-        super().__init__(engine, dialect, secrets)
+    def connect(self) -> None:
+        super().connect()
         self._cancelled = False
         # Python sees Ctrl-C only while it runs. Raised in here, it ends the statement.
         self._raw.set_progress_handler(lambda: None, _STEPS_BETWEEN_SIGNALS)

@@ -1,22 +1,19 @@
 """What is particular to Trino's client: it connects late, and its cursor does the cancelling."""
 
-from collections.abc import Sequence
-from contextlib import suppress
 from typing import Any
 
 import sqlalchemy
 from trino import exceptions
 
 from sqldecomp.engines.drivers.base import Result
-from sqldecomp.engines.drivers.server import ServerDriver
+from sqldecomp.engines.drivers.server import ServerDriver, unpooled
 from sqldecomp.errors import DatabaseError, Error, RejectedError
-from sqldecomp.sqlgen.dialect import Dialect
 
 _CREDENTIALS = {"access_token", "cert", "externalAuthentication"}
-_FAILURES = (exceptions.Error, exceptions.HttpError, OSError)
 
 
 class TrinoDriver(ServerDriver):
+    failures = (exceptions.Error, exceptions.HttpError, OSError)
     _cursor: Any = None
 
     @classmethod
@@ -25,15 +22,7 @@ class TrinoDriver(ServerDriver):
         # The client takes HTTPS only for port 443, but sends credentials over nothing else.
         secure = parsed.password or _CREDENTIALS.intersection(parsed.query)
         scheme = {"http_scheme": "https"} if secure else {}
-        return sqlalchemy.create_engine(parsed, poolclass=sqlalchemy.NullPool, connect_args=scheme)
-
-    def __init__(
-        self, engine: sqlalchemy.Engine, dialect: Dialect, secrets: Sequence[str] = ()
-    ) -> None:
-        try:
-            super().__init__(engine, dialect, secrets)
-        except _FAILURES as error:
-            raise self.connection_error(error) from None
+        return unpooled(parsed, connect_args=scheme)
 
     def fetch(self, sql: str) -> Result:
         cursor = self._cursor = self._raw.cursor()
@@ -46,13 +35,12 @@ class TrinoDriver(ServerDriver):
             denied = error.error_name in ("PERMISSION_DENIED", "USER_CANCELED")
             rejected = error.error_type == "USER_ERROR" and not denied
             raise (RejectedError if rejected else DatabaseError)(message) from None
-        except _FAILURES as error:
+        except self.failures as error:
             raise self.connection_error(error) from None
 
-    def cancel(self) -> None:
-        with suppress(*_FAILURES):
-            if self._cursor is not None:
-                self._cursor.cancel()
+    def stop_statement(self) -> None:
+        if self._cursor is not None:
+            self._cursor.cancel()
 
     def connection_error(self, error: BaseException) -> Error:
         if isinstance(error, exceptions.TrinoConnectionError):

@@ -1,7 +1,7 @@
 """What the cloud warehouses' drivers share. A query that is left running there costs money."""
 
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from typing import Any, ClassVar
 
 import sqlalchemy
@@ -9,27 +9,21 @@ import sqlalchemy
 from sqldecomp.engines.drivers.base import Result
 from sqldecomp.engines.drivers.server import ServerDriver, error_of_state
 from sqldecomp.errors import DatabaseError, Error, PassingError
-from sqldecomp.sqlgen.dialect import Dialect
 
 
 class WarehouseDriver(ServerDriver):
-    failures: ClassVar[tuple[type[Exception], ...]]
-    """All that the vendor's client raises."""
     advice: ClassVar[str]
     """What to do when connecting fails."""
     _cursor: Any = None
 
-    def __init__(
-        self, engine: sqlalchemy.Engine, dialect: Dialect, secrets: Sequence[str] = ()
-    ) -> None:
-        try:
-            super().__init__(engine, dialect, secrets)
-        except self.failures as error:
-            raise self.connection_error(error) from None
-
     def run(self, sql: str) -> Result:
-        try:
+        with self._asking():
             return super().run(sql)
+
+    @contextmanager
+    def _asking(self) -> Iterator[None]:
+        try:
+            yield
         except self.failures as error:
             raise self.statement_error(error) from None
 
@@ -40,13 +34,6 @@ class WarehouseDriver(ServerDriver):
             cursor.execute(sql)
             columns = [(column[0], self.type_of(column)) for column in cursor.description or ()]
             return Result([tuple(row) for row in cursor.fetchall()] if columns else [], columns)
-
-    def cancel(self) -> None:
-        with suppress(*self.failures):
-            self.stop_statement()
-
-    def stop_statement(self) -> None:
-        super().cancel()
 
     def close(self) -> None:
         with suppress(sqlalchemy.exc.DBAPIError, *self.failures):

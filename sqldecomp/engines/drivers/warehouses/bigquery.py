@@ -1,8 +1,7 @@
 """What is particular to BigQuery: jobs, a session for the sample, and a catalog that is free."""
 
-from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from json import JSONDecodeError
 from typing import Any
 
@@ -14,7 +13,6 @@ from google.cloud import bigquery
 from sqldecomp.engines.drivers.base import Result
 from sqldecomp.engines.drivers.warehouses.base import WarehouseDriver
 from sqldecomp.errors import DatabaseError, DeniedError, Error, PassingError, RejectedError
-from sqldecomp.sqlgen.dialect import Dialect
 
 _PARALLEL_REQUESTS = 8
 # https://docs.cloud.google.com/bigquery/docs/error-messages
@@ -44,14 +42,12 @@ class BigQueryDriver(WarehouseDriver):
             # The dialect reads the credentials at once, and its messages may quote them.
             raise DatabaseError(f"can't read the credentials for BigQuery; {cls.advice}") from None
 
-    def __init__(
-        self, engine: sqlalchemy.Engine, dialect: Dialect, secrets: Sequence[str] = ()
-    ) -> None:
-        super().__init__(engine, dialect, secrets)
+    def connect(self) -> None:
+        super().connect()
         # The DB-API cursor can neither cancel a job nor keep a session.
         self._client = self._raw._client
-        self._project = getattr(engine.dialect, "project_id", None) or self._client.project
-        self._dataset = getattr(engine.dialect, "dataset_id", None)
+        self._project = getattr(self.engine.dialect, "project_id", None) or self._client.project
+        self._dataset = getattr(self.engine.dialect, "dataset_id", None)
         self._job: Any = None
         self._wants_session = False
         self._session: str | None = None
@@ -117,13 +113,6 @@ class BigQueryDriver(WarehouseDriver):
     def schemas(self) -> list[str]:
         with self._asking():
             return [dataset.dataset_id for dataset in self._client.list_datasets(self._project)]
-
-    @contextmanager
-    def _asking(self) -> Iterator[None]:
-        try:
-            yield
-        except self.failures as error:
-            raise self.statement_error(error) from None
 
     def stop_statement(self) -> None:
         if self._job is not None:

@@ -10,10 +10,10 @@ from clickhouse_connect.driver.exceptions import ClickHouseError, StreamFailureE
 from sqlglot import exp
 
 from sqldecomp.engines.drivers.base import Result
+from sqldecomp.engines.drivers.server import unpooled
 from sqldecomp.engines.drivers.warehouses.base import WarehouseDriver
 from sqldecomp.errors import DatabaseError, Error, InputError, TooLongError, disk_full
 from sqldecomp.sqlgen import build
-from sqldecomp.sqlgen.dialect import Dialect
 from sqldecomp.sqlgen.render import render
 
 _NATIVE_PORTS = {9000: 8123, 9440: 8443}
@@ -58,19 +58,16 @@ class ClickHouseDriver(WarehouseDriver):
                 f"give its HTTP port, which is usually {_NATIVE_PORTS[parsed.port]}"
             )
         parsed = parsed.set(drivername="clickhousedb", query={**_CLIENT, **parsed.query})
-        return sqlalchemy.create_engine(parsed, poolclass=sqlalchemy.NullPool)
+        return unpooled(parsed)
 
-    def __init__(
-        self, engine: sqlalchemy.Engine, dialect: Dialect, secrets: Sequence[str] = ()
-    ) -> None:
-        if engine.driver != "connect":
+    def connect(self) -> None:
+        if self.engine.driver != "connect":
             raise InputError("ClickHouse is read through clickhouse-connect; pass the URL instead")
-        super().__init__(engine, dialect, secrets)
-        self._engine = engine
+        super().connect()
         known = self._raw.client.server_settings
         self._settings: dict[str, object] = dict(_SESSION)
         for name, value in _ROOM.items():
-            if name in known and not known[name].readonly and name not in engine.url.query:
+            if name in known and not known[name].readonly and name not in self.engine.url.query:
                 self._settings[name] = value
         for name in filter(_CUTS_SHORT.fullmatch, known):
             whole = "throw" if "overflow" in name else "0"
@@ -104,7 +101,7 @@ class ClickHouseDriver(WarehouseDriver):
         """Ask on a second connection, since a session runs one statement at a time."""
         own = build.same(build.ref("query_id"), build.string(self._query_id))
         kill = exp.Kill(this=exp.Where(this=own), kind=exp.Var(this="QUERY"))
-        second = self._engine.raw_connection()
+        second = self.engine.raw_connection()
         try:
             second.command(render(kill, self.dialect))
         finally:

@@ -2,16 +2,15 @@
 
 import re
 import urllib.request
-from collections.abc import Sequence
 from typing import Any
 
 import sqlalchemy
 from databricks.sql import exc
 
 from sqldecomp.engines.drivers.base import check_reachable
+from sqldecomp.engines.drivers.server import unpooled
 from sqldecomp.engines.drivers.warehouses.base import WarehouseDriver
 from sqldecomp.errors import InputError, unknown
-from sqldecomp.sqlgen.dialect import Dialect
 
 _HTTPS = 443
 _READ_BY_DIALECT = ("http_path", "catalog", "schema")
@@ -61,19 +60,15 @@ class DatabricksDriver(WarehouseDriver):
         parsed = sqlalchemy.make_url(url)
         if not parsed.host or "http_path" not in parsed.query:
             raise InputError("the URL needs a host and http_path; see docs/engines.md")
-        return sqlalchemy.create_engine(
-            parsed, poolclass=sqlalchemy.NullPool, connect_args=connect_args(parsed)
-        )
+        return unpooled(parsed, connect_args=connect_args(parsed))
 
-    def __init__(
-        self, engine: sqlalchemy.Engine, dialect: Dialect, secrets: Sequence[str] = ()
-    ) -> None:
+    def connect(self) -> None:
         # The connector's 900 s of retries stay, since a warehouse may take minutes to start.
-        host = engine.url.host or ""
+        host, port = self.engine.url.host or "", self.engine.url.port or _HTTPS
         proxied = "https" in urllib.request.getproxies() and not urllib.request.proxy_bypass(host)
         if host and not proxied:
-            check_reachable(dialect.title, host, engine.url.port or _HTTPS, "check the host")
-        super().__init__(engine, dialect, secrets)
+            check_reachable(self.dialect.title, host, port, "check the host")
+        super().connect()
 
     def stop_statement(self) -> None:
         if self._cursor is not None:

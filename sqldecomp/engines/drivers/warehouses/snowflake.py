@@ -11,10 +11,10 @@ import sqlalchemy
 from snowflake.connector import errors
 from snowflake.connector.constants import FIELD_ID_TO_NAME
 
+from sqldecomp.engines.drivers.server import unpooled
 from sqldecomp.engines.drivers.warehouses.base import WarehouseDriver
 from sqldecomp.errors import InputError
 from sqldecomp.sqlgen import build
-from sqldecomp.sqlgen.dialect import Dialect
 from sqldecomp.sqlgen.render import render
 
 _KEY_FILE = "private_key_file"
@@ -37,18 +37,12 @@ class SnowflakeDriver(WarehouseDriver):
             if not os.path.isfile(path):
                 raise InputError(f"the URL's {_KEY_FILE} is no file; check the path")
             key_pair = {_KEY_FILE: str(path), "authenticator": "SNOWFLAKE_JWT"}
-        return sqlalchemy.create_engine(
-            parsed.difference_update_query([_KEY_FILE]),
-            poolclass=sqlalchemy.NullPool,
-            connect_args=key_pair,
-        )
+        return unpooled(parsed.difference_update_query([_KEY_FILE]), connect_args=key_pair)
 
-    def __init__(
-        self, engine: sqlalchemy.Engine, dialect: Dialect, secrets: Sequence[str] = ()
-    ) -> None:
+    def connect(self) -> None:
         # Signing in through a browser prints instructions, which are no part of our output.
         with redirect_stdout(sys.stderr):
-            super().__init__(engine, dialect, secrets)
+            super().connect()
 
     def type_of(self, description: Sequence[Any]) -> str:
         name: str = FIELD_ID_TO_NAME.get(description[1], "unknown").lower()
