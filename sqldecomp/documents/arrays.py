@@ -11,7 +11,7 @@ from sqlglot import exp
 
 from sqldecomp.documents.addresses import ADDRESS, ITEMS, MEMBERS, PAIR, joined
 from sqldecomp.documents.looks import Look
-from sqldecomp.documents.walk import VALUES, Walk, only_where, summed
+from sqldecomp.documents.walk import PLACED, VALUES, Walk, only_where, summed
 from sqldecomp.documents.wrappers import KEY_FIELDS, VALUE_FIELDS
 from sqldecomp.sqlgen import build
 from sqldecomp.sqlgen.build import Expr, alias, number, ref, refs, string
@@ -138,17 +138,7 @@ def _turn(pair_key: Expr, spread: Sequence[Expr]) -> Expr:
 
 
 def _kept(walk: Walk) -> list[str]:
-    return [
-        *walk.carried,
-        "above",
-        "member",
-        "node_type",
-        "look",
-        "array_id",
-        "place",
-        "nest",
-        "times",
-    ]
+    return [*walk.carried, *(name for name in PLACED if name != "width"), "look", "times"]
 
 
 def _over(function: Expr, keys: Sequence[Expr]) -> Expr:

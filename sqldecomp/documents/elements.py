@@ -168,15 +168,13 @@ class Explorer:
     seen: Seen
     settled: Settled = Settled()
     maps: set[Address] = field(default_factory=set)
-    doubtful: list[tuple[str, Element]] = field(default_factory=list)
-    """The maps that are so only because their values are alike, with their keys as children, each
-    after the name of its column."""
-    _base: str = ""
+    doubtful: list[Element] = field(default_factory=list)
+    """The maps that are so only because their values are alike, with their keys as children."""
     cut_short: bool = False
 
     def explore(self, base: str) -> Element:
         """Open a column's documents level by level, until the paths reach their limit."""
-        self._base, root = base, self._element(Address.of_document(base), (), None)
+        root = self._element(Address.of_document(base), (), None)
         room, level, arrays = MAX_PATHS, [root], []
         while level:
             for element in level:
@@ -266,7 +264,7 @@ class Explorer:
         if address in self.settled.maps_elsewhere and max(keys.values()) < _ALWAYS * objects:
             return self._are_alike(children)
         if are_few_of_many(keys, objects, unlisted) and self._are_alike(children):
-            self.doubtful.append((self._base, replace(element)))
+            self.doubtful.append(replace(element))
             return True
         return False
 

@@ -53,9 +53,6 @@ class KeyPlace:
     def values(self, *json_types: str) -> Counter[tuple[str, Look]]:
         return _values([self], json_types)
 
-    def has_parts(self, json_type: str) -> bool:
-        return bool(self.values(json_type)[json_type, Look.FILLED])
-
     def item(self) -> "KeyPlace | None":
         if (item := self.element.item) is None or self.only_single:
             return None
@@ -159,11 +156,8 @@ class Key:
     def values(self, *json_types: str) -> Counter[tuple[str, Look]]:
         return _values(self.places, json_types)
 
-    def members(self) -> list["Key"]:
-        return self._members
-
     @cached_property
-    def _members(self) -> list["Key"]:
+    def members(self) -> list["Key"]:
         found: dict[str, list[KeyPlace]] = {}
         for name, member in (named for place in self.places for named in place.members()):
             found.setdefault(name, []).append(member)

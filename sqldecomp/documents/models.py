@@ -63,7 +63,7 @@ class TypedModel:
                 self._add_scalars(key)
                 self._add_arrays(key, single=False)
             self._add_objects(key)
-        for member in key.members():
+        for member in key.members:
             self.add(member)
 
     def _owners(self, key: Key, *forms: Form) -> list[int]:
@@ -144,7 +144,7 @@ class TypedModel:
         places = key.holding("array", *(("object", *SCALAR_TYPES) if single else ()))
         if places and (owners or not self._is_document(key) or key.items(single=False).places):
             routes = routes_of(key.places[:1] if single else places)
-            self._add_container(key, owners, Form.ARRAY, routes, key.items(single=single), single)
+            self._add_container(key, Form.ARRAY, routes, key.items(single=single), single)
 
     def _add_objects(self, key: Key) -> None:
         """Keep a map whole, and any object in which no key has a column."""
@@ -155,19 +155,12 @@ class TypedModel:
         only_empty = never_filled and not key.values("array", *SCALAR_TYPES)
         if entries.places or (not self._is_document(key) and (maps or (places and only_empty))):
             routes = routes_of(maps or places)
-            self._add_container(
-                key, self._owners(key, Form.JSON), Form.JSON, routes, entries, False
-            )
+            self._add_container(key, Form.JSON, routes, entries, single=False)
 
     def _add_container(
-        self,
-        key: Key,
-        owners: Sequence[int],
-        form: Form,
-        routes: tuple[Route, ...],
-        parts: Key,
-        single: bool,
+        self, key: Key, form: Form, routes: tuple[Route, ...], parts: Key, single: bool
     ) -> None:
+        owners = self._owners(key, form)
         index = owners[0] if owners else len(self.outputs)
         if not owners:
             mixed = form is Form.JSON and key.values("array", *SCALAR_TYPES)
@@ -210,10 +203,10 @@ class TypedModel:
         if route not in self._known or is_whole or self._is_document(key):
             return
         forms = {owner.form for owner in owners}
-        has_members = any(_plain(member.places[0].route) in self._known for member in key.members())
+        has_members = any(_plain(member.places[0].route) in self._known for member in key.members)
         places = [place for place in key.places if not place.wrappers]
         # An object is news if it is to get columns, or if a column has taken its text for a value.
-        is_news = any(not self._table.is_left_out(member) for member in key.members())
+        is_news = any(not self._table.is_left_out(member) for member in key.members)
         is_news |= any(place.element.is_map for place in places)
         is_news |= any(owner.form is Form.TEXT and not owner.json_types for owner in owners)
         objects = sum(place.values("object").total() for place in places) * is_news

@@ -9,7 +9,7 @@ from sqlglot import exp
 from sqldecomp.documents.addresses import Address
 from sqldecomp.documents.arrays import LONE_KEY, REPEAT
 from sqldecomp.documents.structures import as_json, pointer
-from sqldecomp.documents.walk import MAX_DEPTH, Walk, no_nest
+from sqldecomp.documents.walk import MAX_DEPTH, Walk
 from sqldecomp.documents.wrappers import KEY_FIELDS, VALUE_FIELDS
 from sqldecomp.model.columns import Column
 from sqldecomp.sqlgen import build, json_paths
@@ -92,7 +92,8 @@ def started(walk: Walk, document: Column, place: int, rows: Expr) -> list[Expr]:
 
     def as_walked(source: Expr, **given: Expr) -> Expr:
         outputs: dict[str, Expr] = {name: exp.Null() for name in walk.carried}
-        outputs |= {"col": build.number(place), "leaf": ref("leaf"), "nest": no_nest()}
+        outputs |= {"col": build.number(place), "leaf": ref("leaf")}
+        outputs["nest"] = build.string_or_null(None)
         outputs["node_type"] = fill(dialect.json["type"], dialect, node=ref("node"))
         return walk.select(outputs | given, source)
 

@@ -54,7 +54,7 @@ def _below(key: Key, seen: Seen, is_left_out: Callable[[Key], bool]) -> Iterator
             yield from _of_pairs(place, seen)
         if (items := key.items(single=False)).places:
             yield from _below(items, seen, is_left_out)
-    for member in key.members():
+    for member in key.members:
         yield from _below(member, seen, is_left_out)
 
 
@@ -68,9 +68,8 @@ def _of_members(place: KeyPlace, seen: Seen) -> Iterator[Unread]:
     for address in seen.members(element.address):
         if address not in opened:
             is_data = is_data_key(address.member) or "\0" in address.member
-            values[Cause.DATA_KEY if is_data else Cause.TOO_MANY_PATHS] += seen.counts[
-                address
-            ].values
+            cause = Cause.DATA_KEY if is_data else Cause.TOO_MANY_PATHS
+            values[cause] += seen.counts[address].values
     for cause, count in values.items():
         yield Unread(place.label, cause, count, place.way, tuple(opened.values()))
 

@@ -75,7 +75,7 @@ class Walk:
             "width": nothing,
             "array_id": build.when(exp.false(), self.identity_of(ref("node"))),
             "place": nothing.copy(),
-            "nest": no_nest(),
+            "nest": build.string_or_null(None),
         }
         if placed:
             own = build.when(
@@ -106,11 +106,7 @@ class Walk:
         keys = [*self.carried, *PLACED]
         text = alias(self._fill("groupable", node=ref("node")), "packed")
         packed = build.select([*refs([*keys, "times"]), text], self._fenced(rows, "ungrouped"))
-        groups = build.select(
-            [*refs([*keys, "packed"]), alias(_sum("times"), "times")],
-            build.subquery(packed, "packed_rows"),
-            group=refs([*keys, "packed"]),
-        )
+        groups = summed(build.subquery(packed, "packed_rows"), [*keys, "packed"], ["times"])
         node = self._fill("regrouped", value=ref("packed"))
         return self.select({"node": node}, build.subquery(groups, "grouped"))
 
@@ -263,16 +259,8 @@ def only_where(
 
 def summed(source: Expr, keys: Sequence[str], counts: Sequence[str]) -> exp.Select:
     """Group rows by these columns, and add up those."""
-    outputs = [*refs(keys), *(alias(_sum(name), name) for name in counts)]
-    return build.select(outputs, source, group=refs(keys))
-
-
-def no_nest() -> Expr:
-    return build.cast(exp.Null(), exp.DType.TEXT)
-
-
-def _sum(name: str) -> Expr:
-    return build.big_integer(exp.Sum(this=ref(name)))
+    sums = [alias(build.big_integer(exp.Sum(this=ref(name))), name) for name in counts]
+    return build.grouped(keys, sums, source)
 
 
 def _type_in(*json_types: str) -> Expr:

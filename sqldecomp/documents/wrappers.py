@@ -34,13 +34,9 @@ SLOTS = {
 VALUE_FIELDS = _PLAIN_FIELDS.union(SLOTS)
 
 
-def is_key_field(name: str) -> bool:
-    return name.lower() in KEY_FIELDS
-
-
 def key_field_among(fields: Collection[str]) -> str | None:
     """Find the key of a pair, if these fields are just a key, a value and at most a type."""
     others = [name for name in fields if name.lower() not in VALUE_FIELDS]
     keys = [name for name in others if name.lower() not in _TYPE_FIELDS]
-    is_pair = len(keys) == 1 and len(others) < len(fields) and is_key_field(keys[0])
+    is_pair = len(keys) == 1 and len(others) < len(fields) and keys[0].lower() in KEY_FIELDS
     return keys[0] if is_pair else None

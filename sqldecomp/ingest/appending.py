@@ -34,23 +34,23 @@ def append(
             # A table of an earlier release has no documents, and its old rows could get none.
             left = {*new.read.lacking} | {DOCUMENT} - earlier.columns.keys()
             new = replace(new, columns=[c for c in new.columns if c.name not in left])
-        if not any(paired(new, old).values()):
-            raise no_column_shared(old)
+        require_shared_column(new, old)
         notes = add_rows(new, target, old)
     return Read(new.read.options, [*new.read.notes, *notes])
 
 
-def paired(new: Staged, old: Sequence[Column]) -> dict[Column, Column | None]:
+def _paired(new: Staged, old: Sequence[Column]) -> dict[Column, Column | None]:
     """Return the table's column for each new one."""
     by_name = {c.name.lower(): c for c in old} | {c.name: c for c in old}
     return {c: by_name.get(c.name) or by_name.get(c.name.lower()) for c in new.columns}
 
 
-def no_column_shared(old: Sequence[Column]) -> InputError:
-    return InputError(
-        f"the new rows have none of the table's columns ({listing(c.name for c in old)}); "
-        "check the file's header, or choose another --table"
-    )
+def require_shared_column(new: Staged, old: Sequence[Column]) -> None:
+    if not any(_paired(new, old).values()):
+        raise InputError(
+            f"the new rows have none of the table's columns ({listing(c.name for c in old)}); "
+            "check the file's header, or choose another --table"
+        )
 
 
 def add_rows(
@@ -60,7 +60,7 @@ def add_rows(
 
     `free` is given for a table that is to be emptied, and names the columns that may take any type.
     """
-    session, pairs = new.session, paired(new, old)
+    session, pairs = new.session, _paired(new, old)
     values: dict[str, Expr] = {}
     widened: dict[str, exp.DataType] = {}
     retyped: dict[str, exp.DataType] = {}
@@ -68,10 +68,10 @@ def add_rows(
         if known is None:
             values[column.name] = new.exported(column)
             continue
-        if not new.fitter.count(build.not_null(build.column(column.name))):
+        if not new.count(build.not_null(build.column(column.name))):
             values[known.name] = exp.Null()  # An empty column has no type of its own.
             continue
-        value = new.fitter.fitted(column, known)
+        value = new.fitted(column, known)
         if known.name in (free or ()):
             if value is None or (known.type is Type.TEXT and column.type is not Type.TEXT):
                 value, retyped[known.name] = None, new.type_of(column)
@@ -122,7 +122,7 @@ def _wider(new: Staged, column: Column, known: Column) -> exp.DataType | None:
         return None
     for type in (known.type, WIDER[known.type]):
         wide = replace(known, type=type, engine_type=dialect.column_types[type])
-        if new.fitter.fitted(column, wide):
+        if new.fitted(column, wide):
             return tables.data_type(type, dialect)
     return None
 

@@ -1,10 +1,9 @@
 """Data files and data frames, as tables of an embedded DuckDB."""
 
-import tempfile
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
-from pathlib import Path
+from typing import TypeGuard
 
 from sqlglot import exp
 
@@ -12,7 +11,7 @@ from sqldecomp.engines.session import Session
 from sqldecomp.errors import DatabaseError, InputError, TimedOutError
 from sqldecomp.ingest import parquet, tables, workbooks
 from sqldecomp.ingest.delimited.reading import typed_rows
-from sqldecomp.ingest.finding.datafile import DataFile, unpacked
+from sqldecomp.ingest.finding.datafile import DataFile, scratch_folder, unpacked
 from sqldecomp.ingest.finding.listing import FoundFiles
 from sqldecomp.ingest.gathering import Located, gather
 from sqldecomp.ingest.records.flat import writing
@@ -22,13 +21,7 @@ from sqldecomp.sqlgen.build import Expr
 from sqldecomp.sqlgen.render import command
 
 
-def resolved(
-    source: object,
-    options: ReadOptions,
-    earlier: Earlier,
-    stack: ExitStack,
-    but: Sequence[str] = (),
-) -> object:
+def resolved(source: object, options: ReadOptions, earlier: Earlier, stack: ExitStack) -> object:
     """Return a path's files, or a frame as it is. Refuse the options of other formats."""
     data = gather(source, options, earlier, stack) if isinstance(source, Located) else source
     formats = {file.format for file in data.files} if isinstance(data, FoundFiles) else set()
@@ -37,7 +30,7 @@ def resolved(
     if options.format and not formats:
         raise InputError("--format is for files; leave it out")
     if not formats & {"csv", "tsv"}:
-        fitting = ["format", "sheet", "record", "carry", *but]
+        fitting = ["format", "sheet", "record", "carry"]
         fitting += ["decimal", "dates"] if holds_records(data) else []
         fitting += ["null", "header", "skip", "decimal", "dates"] if "excel" in formats else []
         refuse(options, fitting, "CSV and TSV files")
@@ -46,7 +39,7 @@ def resolved(
     return data
 
 
-def holds_records(data: object) -> bool:
+def holds_records(data: object) -> TypeGuard[FoundFiles]:
     return isinstance(data, FoundFiles) and data.family in ("xml", "json")
 
 
@@ -71,12 +64,10 @@ def attach(
     stack: ExitStack,
 ) -> Read:
     """Make the source a table of the embedded session, read like the earlier files if it can."""
-    data = resolved(source, options, earlier, stack, but=["null"])
-    if not (
-        isinstance(data, FoundFiles)
-        and {file.format for file in data.files} & {"csv", "tsv", "excel"}
-    ):
-        options = replace(options, null=None)  # Typed values become NULL as a database's do.
+    without_null = replace(options, null=None)
+    data = resolved(source, without_null, earlier, stack)
+    if not (isinstance(data, FoundFiles) and data.family == "csv"):
+        options = without_null  # Typed values become NULL as a database's do.
     if holds_records(data) != earlier.from_records:
         earlier = Earlier()
     _, read = create_from(session, data, build.table(table), options, earlier, passing=True)
@@ -95,13 +86,14 @@ def create_from(
     """Create a TABLE or a VIEW in a DuckDB, from files or a data frame. Returns which, and how.
 
     One that is `passing` does not outlive the session, so it can read Parquet in place.
+    Records can go straight into another database too.
     """
 
     def create(rows: Expr, made: str = "TABLE") -> str:
         tables.create_as(session, target, build.select([exp.Star()], rows), made)
         return made
 
-    if isinstance(data, FoundFiles) and holds_records(data):
+    if holds_records(data):
         return "TABLE", writing.write(session, data.files, target, options, earlier)
     if not session.driver.lent:
         # Otherwise times without an offset would be read in this machine's zone.
@@ -132,10 +124,10 @@ def create_from(
 @contextmanager
 def _readable(found: FoundFiles, options: ReadOptions) -> Iterator[list[DataFile]]:
     """Yield the files, with workbooks as CSV and Parquet unpacked."""
-    with tempfile.TemporaryDirectory(prefix="sqldecomp-") as scratch:
+    with scratch_folder() as scratch:
         files = []
         for number, file in enumerate(found.files):
-            copy = Path(scratch, str(number))
+            copy = scratch / str(number)
             if file.format == "excel":
                 copy.mkdir()
                 files += workbooks.as_csv(file, options, copy)

@@ -1,6 +1,7 @@
 """Whether new values stay the same in a table's column. Engines round them without a word."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from sqlglot import exp
@@ -11,6 +12,7 @@ from sqldecomp.ingest import tables
 from sqldecomp.ingest.texts.forms import DECIMAL_DIGITS
 from sqldecomp.model.columns import Column
 from sqldecomp.model.values import NUMBERS, Type
+from sqldecomp.prose import listing
 from sqldecomp.sqlgen import build
 from sqldecomp.sqlgen.build import Expr
 from sqldecomp.sqlgen.relation import Relation
@@ -23,10 +25,13 @@ _DATES = {Type.DATE, Type.TIMESTAMP}
 def declared_columns(session: Session, target: exp.Table) -> list[Column]:
     """Return a table's columns, each with its whole type: numeric(10,2), not numeric."""
     columns = columns_of(session, Relation(session.dialect, target))
-    if "declared_types" not in session.dialect.catalog:
-        return [*columns]
     declared: dict[str, str] = dict(session.catalog("declared_types", **tables.as_literals(target)))
-    return [replace(column, engine_type=declared[column.name]) for column in columns]
+    return [replace(c, engine_type=declared.get(c.name, c.engine_type)) for c in columns]
+
+
+def notes_on_nanoseconds(names: Sequence[str]) -> list[str]:
+    said = f"Kept only microseconds in {listing(names, 4)}. As text, they keep their nanoseconds."
+    return [said] if names else []
 
 
 @dataclass(frozen=True)

@@ -17,13 +17,14 @@ from sqlglot import exp
 from sqldecomp.engines.session import Session
 from sqldecomp.errors import InputError
 from sqldecomp.ingest.delimited import header
+from sqldecomp.ingest.fitting import notes_on_nanoseconds
+from sqldecomp.ingest.texts.forms import DECIMAL_DIGITS
 from sqldecomp.model.columns import label
 from sqldecomp.prose import listing
 from sqldecomp.sqlgen import build
 from sqldecomp.sqlgen.build import Expr
 
 _HELD = "sqldecomp_frame"
-_MOST_DIGITS = 38
 _SURROGATE = re.compile("[\ud800-\udfff]")
 # A class comes before those that it derives from.
 _FAMILIES: Sequence[tuple[Any, str]] = (
@@ -79,11 +80,6 @@ def _frame_of(columns: dict[str, Any]) -> Any:
     # The first releases of DuckDB 1.4 know pandas 3's `str` only by its older name.
     texts = {key: "string" for key, dtype in frame.dtypes.items() if dtype.name == "str"}
     return frame.astype(texts) if texts else frame
-
-
-def notes_on_nanoseconds(names: Sequence[str]) -> list[str]:
-    said = f"Kept only microseconds in {listing(names, 4)}. As text, they keep their nanoseconds."
-    return [said] if names else []
 
 
 def _loses_nanoseconds(column: Any) -> bool:
@@ -203,7 +199,7 @@ def _number_type(families: set[str], values: Sequence[Any]) -> str | None:
     scale = max(0, *(-int(number.as_tuple().exponent) for number in exact))
     digits = max(1, *(number.adjusted() + 1 for number in exact)) + scale
     # Later rows may have larger values, and 18 digits take no more room than 10.
-    return f"DECIMAL({max(digits, 18)}, {scale})" if digits <= _MOST_DIGITS else None
+    return f"DECIMAL({max(digits, 18)}, {scale})" if digits <= DECIMAL_DIGITS else None
 
 
 def _text(value: Any, family: str, type: str | None) -> str:

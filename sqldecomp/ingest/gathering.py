@@ -1,7 +1,6 @@
 """From a path or a URL to files on this machine, which last as long as the caller's stack."""
 
 import os
-import tempfile
 from contextlib import ExitStack
 from dataclasses import replace
 from functools import cache
@@ -9,7 +8,7 @@ from pathlib import Path, PurePosixPath
 
 from sqldecomp.errors import Error, InputError, missing_extra
 from sqldecomp.ingest.finding import listing, names
-from sqldecomp.ingest.finding.datafile import DataFile
+from sqldecomp.ingest.finding.datafile import DataFile, scratch_folder
 from sqldecomp.ingest.finding.listing import FoundFiles
 from sqldecomp.ingest.lakes import tables
 from sqldecomp.ingest.lakes.copying import copy_rows
@@ -29,11 +28,11 @@ def gather(source: Located, options: ReadOptions, earlier: Earlier, stack: ExitS
     may_be_table = options.format in (None, "parquet")
     if isinstance(source, Path):
         if may_be_table and (table := _local_table(source)):
-            return _copied(table, source, _scratch(stack))
+            return _copied(table, source, stack.enter_context(scratch_folder()))
         return listing.find(source, options, earlier)
     if source.path.suffix.lower() in names.DATABASE_SUFFIXES and not options.format:
         raise InputError(f"{source} is a database file; download it, and give its path")
-    folder = _scratch(stack)
+    folder = stack.enter_context(scratch_folder())
     copy = _from_s3(source, folder, may_be_table) if source.on_s3 else _from_web(source, folder)
     if isinstance(copy, LakeTable):
         return _copied(copy, source, folder)
@@ -52,10 +51,6 @@ def gather(source: Located, options: ReadOptions, earlier: Earlier, stack: ExitS
     return FoundFiles(
         source, [replace(file, origin=shown(file)) for file in found.files], found.notes
     )
-
-
-def _scratch(stack: ExitStack) -> Path:
-    return Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="sqldecomp-"))).resolve()
 
 
 def _copied(table: LakeTable, source: Located, folder: Path) -> FoundFiles:

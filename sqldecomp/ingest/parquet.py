@@ -127,16 +127,9 @@ def _typed(
     """Return each folder column's value, typed as it would be beside a CSV file."""
     distinct = [{*texts.values()} for texts in folders.values()]
 
-    def cells(places: Sequence[int]) -> list[Expr]:
-        rows = [
-            exp.Tuple(expressions=[build.number(place), _text(text), build.number(1)])
-            for place in places
-            for text in distinct[place]
-        ]
-        names = exp.TableAlias(
-            this=build.own("t"), columns=[*map(build.own, ("place", "field", "n"))]
-        )
-        return [build.select([exp.Star()], exp.Values(expressions=rows, alias=names))]
+    def cells(places: Sequence[int]) -> Expr:
+        rows = ((place, text, 1) for place in places for text in distinct[place])
+        return build.select([exp.Star()], build.constants(rows, "t", ["place", "field", "n"]))
 
     counted = count_forms(session, cells, range(len(folders))).values()
     counts = dict(zip(folders, counted, strict=True))
@@ -144,12 +137,7 @@ def _typed(
     values = {}
     for name, texts in folders.items():
         place = build.call("LIST_POSITION", build.strings(texts), build.ref(_FILE))
-        text = build.call(
-            "LIST_EXTRACT", exp.Array(expressions=[*map(_text, texts.values())]), place
-        )
+        each = exp.Array(expressions=[*map(build.string_or_null, texts.values())])
+        text = build.call("LIST_EXTRACT", each, place)
         values[name] = conversions[name].value(text, counts[name])
     return values
-
-
-def _text(text: str | None) -> Expr:
-    return build.cast(exp.Null(), exp.DType.TEXT) if text is None else build.string(text)

@@ -48,8 +48,8 @@ def refill(
     types = {c.name: c.type for c in old if c.name not in free or c.type is not Type.TEXT}
     earlier = Earlier() if datafiles.holds_records(data) else Earlier(columns=types)
     with staged(session, data, options, earlier) as new:
-        if kept.columns and not any(appending.paired(new, old).values()):
-            raise appending.no_column_shared(old)
+        if kept.columns:
+            appending.require_shared_column(new, old)
         notes = appending.add_rows(new, target, old, free)
     said = f"Replaced the rows, and kept the table's {listing(sorted(kept.sorts), 12)}."
     return Read(new.read.options, [*new.read.notes, said, *notes])

@@ -10,7 +10,7 @@ from sqldecomp.engines.describe import columns_of
 from sqldecomp.engines.session import Session
 from sqldecomp.errors import DatabaseError, InputError
 from sqldecomp.ingest import datafiles, tables
-from sqldecomp.ingest.fitting import UNTYPED, Fitter
+from sqldecomp.ingest.fitting import UNTYPED, Fitter, notes_on_nanoseconds
 from sqldecomp.model.columns import Column
 from sqldecomp.model.read_options import Earlier, Read, ReadOptions
 from sqldecomp.model.values import Type
@@ -26,18 +26,11 @@ _ESCAPED_NUL = r"(^|[^\\])(\\\\)*\\u0000"
 
 
 @dataclass(frozen=True)
-class Staged:
+class Staged(Fitter):
     """Rows in a DuckDB, on their way into the database of `session`."""
 
-    reader: Session
-    session: Session
-    relation: Relation
     columns: Sequence[Column]
     read: Read
-
-    @property
-    def fitter(self) -> Fitter:
-        return Fitter(self.reader, self.session, self.relation)
 
     def type_of(self, column: Column) -> exp.DataType:
         """Return the type that the column gets in the database."""
@@ -56,8 +49,8 @@ class Staged:
     def send(self, target: exp.Table, values: Mapping[str, build.Expr]) -> None:
         """Add the rows. `values` says what each of the table's columns gets."""
         self._refuse_nul()
-        rows = self.relation.select(list(values.values()))
-        tables.send(self.reader, self.session, target, list(values), rows)
+        query = self.rows.select(list(values.values()))
+        tables.send(self.reader, self.session, target, list(values), query)
         tables.analyze(self.session, target)
 
     def exported(self, column: Column, fitted: build.Expr | None = None) -> build.Expr:
@@ -76,10 +69,9 @@ class Staged:
         """Name those that get the type of `type_of`, and have nanoseconds that it can't hold."""
         if self.reader is self.session:
             return []
-        from sqldecomp.ingest import frames  # It loads numpy, which files do without.
 
         fine = [c.name for c in columns if c.engine_type.endswith("_NS")]
-        return frames.notes_on_nanoseconds([n for n in fine if self.fitter.count(_has_nanos(n))])
+        return notes_on_nanoseconds([n for n in fine if self.count(_has_nanos(n))])
 
     def _refuse_nul(self) -> None:
         """Name a column with the character NUL, if the database has no text that holds it."""
@@ -87,7 +79,7 @@ class Staged:
         texts = [c for c in self.columns if c.type is Type.TEXT or _is_nested(c)]
         if dialect.nul_in_text != "none" or not texts:
             return
-        [counts] = self.reader.fetch(self.relation.select([*map(_count_nul, texts)]))
+        [counts] = self.reader.fetch(self.rows.select([*map(_count_nul, texts)]))
         for column, rows in zip(texts, counts, strict=True):
             if rows:
                 raise InputError(

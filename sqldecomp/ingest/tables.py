@@ -1,9 +1,7 @@
 """Creating, altering and filling the tables that files are loaded into."""
 
-import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from pathlib import Path
 
 from sqlglot import exp
 
@@ -11,6 +9,7 @@ from sqldecomp.engines.connect import session_on
 from sqldecomp.engines.drivers.duck import OwnDuckDBDriver
 from sqldecomp.engines.session import Session
 from sqldecomp.errors import DatabaseError, InputError
+from sqldecomp.ingest.finding.datafile import scratch_folder
 from sqldecomp.model.read_options import NO_OPTIONS, ReadOptions
 from sqldecomp.sqlgen import build
 from sqldecomp.sqlgen.build import Expr
@@ -74,12 +73,7 @@ def empty(session: Session, target: exp.Table) -> None:
 
 
 def widen(
-    session: Session,
-    target: exp.Table,
-    name: str,
-    sql_type: exp.DataType,
-    *,
-    rows_stay: bool = True,
+    session: Session, target: exp.Table, name: str, sql_type: exp.DataType, *, rows_stay: bool
 ) -> None:
     """Give a column a wider type, if that changes none of its values."""
     if rows_stay and sql_type.is_type(exp.DType.DOUBLE):
@@ -120,18 +114,15 @@ def send(
     if reader is session:
         session.execute(exp.Insert(this=listed, expression=rows))
         return
-    with tempfile.TemporaryDirectory(prefix="sqldecomp-") as folder:
-        file, csv = Path(folder, "rows.csv"), exp.Var(this="csv")
+    with scratch_folder() as folder:
+        file, csv = folder / "rows.csv", exp.Var(this="csv")
         # Quoting every value keeps an empty string apart from NULL.
-        copy_out(reader, rows, file, format=csv, header=exp.false(), force_quote=exp.Star())
+        options = _copy_options(format=csv, header=exp.false(), force_quote=exp.Star())
+        query, files = exp.Subquery(this=rows), [build.string(str(file))]
+        reader.execute(exp.Copy(this=query, kind=False, files=files, params=options))
         options = _copy_options(format=csv.copy())
         copy = exp.Copy(this=listed, kind=True, files=[build.own("STDIN")], params=options)
         session.driver.copy_in(session.record(copy), file)
-
-
-def copy_out(reader: Session, rows: Expr, file: Path, **options: Expr) -> None:
-    files, params = [build.string(str(file))], _copy_options(**options)
-    reader.execute(exp.Copy(this=exp.Subquery(this=rows), kind=False, files=files, params=params))
 
 
 @contextmanager
@@ -141,11 +132,6 @@ def streaming(session: Session, columns: int, longest: int) -> Iterator[None]:
         yield
         return
 
-    def apply(settings: Mapping[str, str]) -> None:
-        for name, value in settings.items():
-            change = exp.EQ(this=build.ref(name), expression=build.string(value))
-            session.execute(exp.Set(expressions=[exp.SetItem(this=change)]))
-
     # It would cache all that it has written. Each column has blocks of its own open.
     at_once = min(2048 * longest, max(32 << 20, 4 * longest)) >> 20
     megabytes = _WRITING_MB + columns + _COPIES * at_once
@@ -154,12 +140,12 @@ def streaming(session: Session, columns: int, longest: int) -> Iterator[None]:
     if megabytes < _SECOND_WRITER_MB * columns:
         own["threads"] = "1"
     usual = {name: setting(session, name) for name in own}
-    apply(own)
+    session.apply(own)
     try:
         yield
     finally:
         with suppress(DatabaseError):
-            apply(usual)
+            session.apply(usual)
 
 
 def setting(duckdb: Session, name: str) -> str:
@@ -177,11 +163,6 @@ def remember(session: Session, target: exp.Table, options: ReadOptions) -> None:
     """Keep the options in the table's comment, so that later files are read alike."""
     text = "" if options == NO_OPTIONS else options.to_comment()
     session.execute(exp.Comment(this=target.copy(), kind="TABLE", expression=build.string(text)))
-
-
-def text_columns(names: Sequence[str]) -> Expr:
-    text = [exp.PropertyEQ(this=build.name(n), expression=build.string("TEXT")) for n in names]
-    return exp.Struct(expressions=text)
 
 
 def _copy_options(**options: Expr) -> list[Expr]:

@@ -17,10 +17,9 @@ from sqldecomp.errors import InputError
 from sqldecomp.files import PathLike
 from sqldecomp.ingest import appending, datafiles, replacing, tables
 from sqldecomp.ingest.finding.datafile import DataFile
-from sqldecomp.ingest.finding.listing import FoundFiles, matches, no_such_file
+from sqldecomp.ingest.finding.listing import matches, no_such_file
 from sqldecomp.ingest.gathering import table_name
 from sqldecomp.ingest.options import FileOptions, read_options, resources_of
-from sqldecomp.ingest.records.flat import writing
 from sqldecomp.ingest.staging import staged
 from sqldecomp.model import paths
 from sqldecomp.model.columns import as_list
@@ -135,21 +134,15 @@ def _find(session: Session, table: str) -> tuple[exp.Table, Entry | None]:
         raise InputError(f"bad --table {table!r}; write TABLE or SCHEMA.TABLE")
     schema = catalog.find_schema(qualifiers[0] if qualifiers else None)
     tables.check_length("table", name, session.dialect)
-    alike = (
-        e
-        for e in catalog.in_schema(schema)
-        if catalog.dialect.folded(e.name) == catalog.dialect.folded(name)
-    )
-    entry = next(alike, None)
+    folded = session.dialect.folded
+    entry = next((e for e in catalog.in_schema(schema) if folded(e.name) == folded(name)), None)
     if entry and entry.sort != "table":
         raise InputError(f"{entry.label} is a {entry.sort}; choose another --table")
     return catalog.table(name, schema), entry
 
 
 def _create(session: Session, data: object, target: exp.Table, options: ReadOptions) -> Read:
-    if isinstance(data, FoundFiles) and datafiles.holds_records(data):
-        return writing.write(session, data.files, target, options, Earlier())
-    if session.dialect.reads_files:
+    if session.dialect.reads_files or datafiles.holds_records(data):
         return datafiles.create_from(session, data, target, options, Earlier())[1]
     with staged(session, data, options, Earlier()) as new:
         tables.create(session, target, {column.name: new.type_of(column) for column in new.columns})
@@ -165,7 +158,7 @@ def _append(
     options: ReadOptions,
     earlier: Earlier,
 ) -> Read:
-    found = data.files if isinstance(data, FoundFiles) and datafiles.holds_records(data) else []
+    found = data.files if datafiles.holds_records(data) else []
     if bool(found) != ({paths.RECORD, paths.FILE, paths.POSITION} <= {*earlier.columns}):
         made = "was not" if found else "was"
         raise InputError(

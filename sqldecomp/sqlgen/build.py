@@ -68,6 +68,10 @@ def string(text: str) -> exp.Literal:
     return exp.Literal(this=text, is_string=True)
 
 
+def string_or_null(text: str | None) -> Expr:
+    return cast(exp.Null(), exp.DType.TEXT) if text is None else string(text)
+
+
 def table(table_name: str, schema: str | None = None, catalog: str | None = None) -> exp.Table:
     return exp.Table(
         this=name(table_name),
@@ -225,6 +229,11 @@ def adding(outputs: Sequence[Expr], rows: Expr, text: str) -> exp.Select:
     return select([exp.Star(), *outputs], subquery(rows, text))
 
 
+def grouped(keys: Sequence[str], figures: Sequence[Expr], source: Expr) -> exp.Select:
+    """Some of our own columns, and these aggregates for each of their groups."""
+    return select([*refs(keys), *figures], source, group=refs(keys))
+
+
 def union_all(queries: Sequence[Expr]) -> Expr:
     combined = queries[0]
     for query in queries[1:]:
@@ -232,11 +241,13 @@ def union_all(queries: Sequence[Expr]) -> Expr:
     return combined
 
 
-def constants(rows: Iterable[Sequence[int | str]], text: str, headings: Sequence[str]) -> Expr:
+def constants(
+    rows: Iterable[Sequence[int | str | None]], text: str, headings: Sequence[str]
+) -> Expr:
     """A small table of integers and texts."""
 
-    def constant(cell: int | str) -> Expr:
-        return string(cell) if isinstance(cell, str) else number(cell)
+    def constant(cell: int | str | None) -> Expr:
+        return string_or_null(cell) if isinstance(cell, str | None) else number(cell)
 
     return exp.Values(
         expressions=[exp.Tuple(expressions=[*map(constant, row)]) for row in rows],

@@ -1,8 +1,10 @@
-"""Where sqlglot's SQL is wrong for an engine. A profile lists the rewrites that it needs."""
+"""Where sqlglot's SQL is wrong for an engine. A profile names the functions here that it needs.
+
+Each gets every node of a statement, and changes it or returns its replacement.
+"""
 
 import functools
 import re
-from collections.abc import Callable
 from dataclasses import replace
 
 from sqlglot import exp
@@ -19,7 +21,7 @@ _EXTREMES = {"LEAST": "MIN", "GREATEST": "MAX"}
 
 
 def rewritten(statement: Expr, dialect: Dialect) -> Expr:
-    rewrites = [_REWRITES[name] for name in dialect.rewrites]
+    rewrites = [globals()[name] for name in dialect.rewrites]
     if not rewrites:
         return statement
     holder = exp.Paren(this=statement)
@@ -38,7 +40,7 @@ def without_rewrites(dialect: Dialect) -> Dialect:
     return replace(dialect, rewrites=())
 
 
-def _constants_by_position(node: Expr, dialect: Dialect) -> Expr | None:
+def constants_by_position(node: Expr, dialect: Dialect) -> Expr | None:
     """VALUES can't name its columns."""
     if not isinstance(node, exp.Values) or not node.alias_column_names:
         return None
@@ -50,7 +52,7 @@ def _constants_by_position(node: Expr, dialect: Dialect) -> Expr | None:
     return build.subquery(build.select(named, rows), node.alias)
 
 
-def _deep_subqueries_as_ctes(node: Expr, dialect: Dialect) -> None:
+def deep_subqueries_as_ctes(node: Expr, dialect: Dialect) -> None:
     """The parser's stack holds only about a dozen subqueries inside each other."""
     if not isinstance(node, exp.Select) or node.parent_select or isinstance(node.parent, exp.Union):
         return
@@ -66,7 +68,7 @@ def _deep_subqueries_as_ctes(node: Expr, dialect: Dialect) -> None:
     node.set("with_", exp.With(expressions=[*node.ctes, *steps]))
 
 
-def _constants_as_arrays(node: Expr, dialect: Dialect) -> Expr | None:
+def constants_as_arrays(node: Expr, dialect: Dialect) -> Expr | None:
     """VALUES would become a UNION with a query for each row."""
     if not isinstance(node, exp.Values) or not node.alias_column_names:
         return None
@@ -81,17 +83,17 @@ def _constants_as_arrays(node: Expr, dialect: Dialect) -> Expr | None:
         outputs = [build.alias(build.call("toNullable", own), own.name) for own in outputs]
     rows = build.select(outputs, build.table("one", "system"))
     rows.append("joins", exp.Join(this=first, expressions=others, kind="ARRAY"))
-    return build.subquery(_unshadowed_columns(rows, dialect) or rows, node.alias)
+    return build.subquery(unshadowed_columns(rows, dialect) or rows, node.alias)
 
 
-def _signed_counts(node: Expr, dialect: Dialect) -> Expr | None:
+def signed_counts(node: Expr, dialect: Dialect) -> Expr | None:
     """A count is unsigned, and no type holds both that and a signed sum."""
     if not isinstance(node, exp.Count) or isinstance(node.parent, exp.Window | exp.Filter):
         return None
     return build.call("toInt64", exp.Count(**node.args))
 
 
-def _searched_cases(node: Expr, dialect: Dialect) -> None:
+def searched_cases(node: Expr, dialect: Dialect) -> None:
     """`CASE x WHEN` is looked up by rules of its own, which differ from `=` for NULL and floats."""
     if isinstance(node, exp.Case) and (subject := node.args.get("this")):
         node.set("this", None)
@@ -100,7 +102,7 @@ def _searched_cases(node: Expr, dialect: Dialect) -> None:
             branch.set("this", build.same(plain.copy(), branch.this))
 
 
-def _distinct_or_null(node: Expr, dialect: Dialect) -> Expr | None:
+def distinct_or_null(node: Expr, dialect: Dialect) -> Expr | None:
     """IS DISTINCT FROM does not read a constant as the column's type, as `<>` does."""
     if not isinstance(node, exp.NullSafeNEQ) or node.expression.find(exp.Column, exp.Null):
         return None
@@ -108,7 +110,7 @@ def _distinct_or_null(node: Expr, dialect: Dialect) -> Expr | None:
     return build.any_of([exp.NEQ(**node.args), missing])
 
 
-def _doubles_as_numbers(node: Expr, dialect: Dialect) -> Expr | None:
+def doubles_as_numbers(node: Expr, dialect: Dialect) -> Expr | None:
     """A cast from text takes a short cut, and may miss the nearest double. A literal does not."""
     if not isinstance(node, exp.Cast) or not node.to.is_type(exp.DType.DOUBLE):
         return None
@@ -116,18 +118,18 @@ def _doubles_as_numbers(node: Expr, dialect: Dialect) -> Expr | None:
     return exp.Paren(this=build.number(node.name)) if is_number else None
 
 
-def _nullable_neighbours(node: Expr, dialect: Dialect) -> None:
+def nullable_neighbours(node: Expr, dialect: Dialect) -> None:
     """Past the last row, LEAD gives 0 or '' for a type that can't be NULL. So does LAG."""
     if isinstance(node, exp.Window) and isinstance(function := node.this, exp.Lead | exp.Lag):
         function.set("this", build.call("toNullable", function.this))
 
 
-def _lower_as_utf8(node: Expr, dialect: Dialect) -> Expr | None:
+def lower_as_utf8(node: Expr, dialect: Dialect) -> Expr | None:
     """LOWER knows only ASCII."""
     return build.call("lowerUTF8", node.this) if isinstance(node, exp.Lower) else None
 
 
-def _unshadowed_columns(node: Expr, dialect: Dialect) -> Expr | None:
+def unshadowed_columns(node: Expr, dialect: Dialect) -> Expr | None:
     """An alias hides a column of its name in the whole SELECT, as in `SUM(n) AS n, MAX(n)`.
 
     So the outputs get their names from one more SELECT around it.
@@ -167,31 +169,31 @@ def _names_read(select: exp.Select) -> set[str]:
     return found
 
 
-def _least_as_min(node: Expr, dialect: Dialect) -> None:
+def least_as_min(node: Expr, dialect: Dialect) -> None:
     if isinstance(node, exp.Anonymous) and node.name in _EXTREMES:
         node.set("this", _EXTREMES[node.name])
 
 
-def _floor_as_ceiling(node: Expr, dialect: Dialect) -> Expr | None:
+def floor_as_ceiling(node: Expr, dialect: Dialect) -> Expr | None:
     """SQLAlchemy replaces FLOOR with Python's, which fails on NULL."""
     if not isinstance(node, exp.Floor):
         return None
     return exp.Paren(this=exp.Neg(this=exp.Ceil(this=exp.Neg(this=exp.Paren(this=node.this)))))
 
 
-def _offset_with_limit(node: Expr, dialect: Dialect) -> None:
+def offset_with_limit(node: Expr, dialect: Dialect) -> None:
     if isinstance(node, exp.Select) and node.args.get("offset") and not node.args.get("limit"):
         node.limit(_NO_LIMIT, copy=False)
 
 
-def _distinct_in_parentheses(node: Expr, dialect: Dialect) -> Expr | None:
+def distinct_in_parentheses(node: Expr, dialect: Dialect) -> Expr | None:
     """Under HIGH_NOT_PRECEDENCE, `NOT a <=> b` negates only `a`."""
     if not isinstance(node, exp.NullSafeNEQ):
         return None
     return exp.Not(this=exp.Paren(this=exp.NullSafeEQ(**node.args)))
 
 
-def _no_substitution(node: Expr, dialect: Dialect) -> Expr | None:
+def no_substitution(node: Expr, dialect: Dialect) -> Expr | None:
     """`${name}` is replaced by a setting before the statement is parsed, even inside quotes."""
     if not isinstance(node, exp.Literal | exp.Identifier) or "${" not in node.name:
         return None
@@ -203,14 +205,14 @@ def _no_substitution(node: Expr, dialect: Dialect) -> Expr | None:
     return exp.Var(this=node.sql(dialect.syntax).replace("${", "$\\u007B"))
 
 
-def _exponent_as_double(node: Expr, dialect: Dialect) -> Expr | None:
+def exponent_as_double(node: Expr, dialect: Dialect) -> Expr | None:
     """Even with an exponent, a bare number can be taken for a decimal, and overflow it."""
     if not isinstance(node, exp.Literal) or node.is_string or "e" not in node.name:
         return None
     return build.cast(build.string(node.name), exp.DType.DOUBLE)
 
 
-def _framed_sums(node: Expr, dialect: Dialect) -> None:
+def framed_sums(node: Expr, dialect: Dialect) -> None:
     """A running sum must state its frame. Ours run over distinct values, so ROWS is right."""
     is_sum = isinstance(node, exp.Window) and isinstance(node.this, exp.Sum)
     if is_sum and node.args.get("order") and not node.args.get("spec"):
@@ -218,20 +220,20 @@ def _framed_sums(node: Expr, dialect: Dialect) -> None:
         node.set("spec", exp.WindowSpec(kind="ROWS", **frame))
 
 
-def _sums_with_nulls_first(node: Expr, dialect: Dialect) -> None:
+def sums_with_nulls_first(node: Expr, dialect: Dialect) -> None:
     """A running sum can't put NULLs last. In ours, the NULLs add nothing."""
     if isinstance(node, exp.Window) and isinstance(node.this, exp.Sum):
         for key in node.find_all(exp.Ordered):
             key.set("nulls_first", True)
 
 
-def _comment_as_option(node: Expr, dialect: Dialect) -> Expr | None:
+def comment_as_option(node: Expr, dialect: Dialect) -> Expr | None:
     if not isinstance(node, exp.SchemaCommentProperty):
         return None
     return exp.Property(this=exp.Var(this="description"), value=node.this)
 
 
-def _join_as_array(node: Expr, dialect: Dialect) -> Expr | None:
+def join_as_array(node: Expr, dialect: Dialect) -> Expr | None:
     """There is no CONCAT_WS."""
     if not isinstance(node, exp.ConcatWs):
         return None
@@ -239,7 +241,7 @@ def _join_as_array(node: Expr, dialect: Dialect) -> Expr | None:
     return exp.ArrayToString(this=exp.Array(expressions=texts), expression=separator)
 
 
-def _column_before_table(node: Expr, dialect: Dialect) -> None:
+def column_before_table(node: Expr, dialect: Dialect) -> None:
     """A bare column that has its table's name would mean the whole row."""
     if isinstance(node, exp.Column) and not node.table and (select := node.parent_select):
         source = select.args.get("from_")
@@ -247,32 +249,6 @@ def _column_before_table(node: Expr, dialect: Dialect) -> None:
             node.set("table", node.this.copy())
 
 
-def _count_if_as_case(node: Expr, dialect: Dialect) -> Expr | None:
+def count_if_as_case(node: Expr, dialect: Dialect) -> Expr | None:
     """There is no COUNT_IF."""
     return build.count(node.this) if isinstance(node, exp.CountIf) else None
-
-
-_REWRITES: dict[str, Callable[[Expr, Dialect], Expr | None]] = {
-    "constants_by_position": _constants_by_position,
-    "deep_subqueries_as_ctes": _deep_subqueries_as_ctes,
-    "constants_as_arrays": _constants_as_arrays,
-    "signed_counts": _signed_counts,
-    "searched_cases": _searched_cases,
-    "distinct_or_null": _distinct_or_null,
-    "doubles_as_numbers": _doubles_as_numbers,
-    "nullable_neighbours": _nullable_neighbours,
-    "lower_as_utf8": _lower_as_utf8,
-    "unshadowed_columns": _unshadowed_columns,
-    "least_as_min": _least_as_min,
-    "floor_as_ceiling": _floor_as_ceiling,
-    "offset_with_limit": _offset_with_limit,
-    "distinct_in_parentheses": _distinct_in_parentheses,
-    "no_substitution": _no_substitution,
-    "exponent_as_double": _exponent_as_double,
-    "framed_sums": _framed_sums,
-    "sums_with_nulls_first": _sums_with_nulls_first,
-    "comment_as_option": _comment_as_option,
-    "join_as_array": _join_as_array,
-    "column_before_table": _column_before_table,
-    "count_if_as_case": _count_if_as_case,
-}

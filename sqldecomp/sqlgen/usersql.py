@@ -56,10 +56,9 @@ def embed(text: str, written_in: Dialect, dialect: Dialect, what: str) -> Expr:
     text = clean(text, written_in, what)
     if dialect is written_in:
         return exp.Var(this=text)
-    try:
-        tree: Expr = sqlglot.parse_one(f"({text})", dialect=written_in.syntax).this
-    except sqlglot.errors.ParseError:
-        raise _untranslatable(what, "it could not be parsed", dialect) from None
+    if (in_brackets := parsed(text, written_in)) is None:
+        raise _untranslatable(what, "it could not be parsed", dialect)
+    tree: Expr = in_brackets.this
     for function in tree.find_all(exp.Anonymous):
         raise _untranslatable(what, f"{function.name}() has no known equivalent", dialect)
     for name in tree.find_all(exp.Identifier):

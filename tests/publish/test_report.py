@@ -107,7 +107,11 @@ def test_a_bin_that_one_value_fills_takes_its_name(duckdb):
             "<r><day>3</day>" + "<a><b><n>1</n></b><b><n>2</n></b></a>" * 5 + "</r>",
             {"record": "b", "carry": ["day"]},
         ),
-        ("t.csv", "Title\n" + "1,5;-9;a\n2;3;b\n" * 5, {"skip": 1, "header": False, "null": ["-9"]}),
+        (
+            "t.csv",
+            "Title\n" + "1,5;-9;a\n2;3;b\n" * 5,
+            {"skip": 1, "header": False, "null": ["-9"]},
+        ),
     ],
 )
 def test_a_files_load_command_makes_the_table_that_was_split(cli, name, text, options):

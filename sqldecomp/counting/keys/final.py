@@ -54,9 +54,6 @@ class Asked:
 
         return [as_asked(column) for column in columns if column.name in wanted]
 
-    def excludes_item(self, name: str) -> bool:
-        return any(names_item(pattern, name) for pattern in self.exclude)
-
 
 def names_item(pattern: str, name: str) -> bool:
     """Tell whether a name or a glob means this key of an array's items, or an object around it."""
@@ -137,7 +134,7 @@ def _left_out(
 
     def is_left_out(key: Key) -> bool:
         if len(key.places[0].way) > 1:
-            return bool(key.steps) and asked.excludes_item(key.label)
+            return bool(key.steps) and any(names_item(p, key.label) for p in asked.exclude)
         addresses = {place.element.address for place in key.places}
         return bool(addresses & found) and not addresses & wanted
 

@@ -118,11 +118,11 @@ def keys_in(
     by_base = {document.base: document for document in documents}
     # No column reads inside an array's items, so a doubtful map there stays one.
     readable = {element.address for root in roots.values() for element in root.walk()}
-    doubtful = [(base, e) for base, e in explorer.doubtful if e.address in readable]
+    doubtful = [e for e in explorer.doubtful if e.address in readable]
     fields = [
         element.address
-        for base, element in doubtful[:_MOST_DOUBTS]
-        if _keys_go_together(counter, by_base[base], element, decoded)
+        for element in doubtful[:_MOST_DOUBTS]
+        if _keys_go_together(counter, by_base[element.address.steps[0]], element, decoded)
     ]
     settled = replace(settled, keys_go_together=fields)
     if fields:

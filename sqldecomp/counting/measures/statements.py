@@ -114,12 +114,9 @@ def middles(relation: Relation, root: Node, column: Column, nodes: Sequence[Sequ
     inside = exp.Between(this=ref("leaf"), low=ref("first_leaf"), high=ref("last_leaf"))
     spans = build.constants(nodes, "spans", ["node", "first_leaf", "last_leaf", "total"])
     keys = ["node", "total", "v"]
-    by_value = build.select(
-        [*map(ref, keys), *(alias(exp.Sum(this=ref(name)), name) for name in ("n", "copies"))],
-        build.subquery(cells, "cells"),
-        where=inside,
-        group=[*map(ref, keys)],
-    ).join(spans, join_type="cross", copy=False)
+    totals = [alias(exp.Sum(this=ref(name)), name) for name in ("n", "copies")]
+    by_value = build.grouped(keys, totals, build.subquery(cells, "cells"))
+    by_value.join(spans, join_type="cross", copy=False).where(inside, copy=False)
 
     def running(function: Expr, name: str) -> Expr:
         order = exp.Order(expressions=[build.ascending(ref("v"))])

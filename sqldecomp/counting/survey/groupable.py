@@ -4,14 +4,19 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+from sqlglot import exp
+
 from sqldecomp.batches import batched
-from sqldecomp.counting.survey import statements
 from sqldecomp.engines.session import Session
 from sqldecomp.errors import InputError
 from sqldecomp.model.columns import Column
 from sqldecomp.model.values import Type
 from sqldecomp.prose import listing
+from sqldecomp.sqlgen import build
+from sqldecomp.sqlgen.build import Expr, alias, ref
+from sqldecomp.sqlgen.columns import read
 from sqldecomp.sqlgen.relation import Relation
+from sqldecomp.sqlgen.render import fill
 
 
 def groupable_columns(
@@ -46,7 +51,10 @@ def _can_group(session: Session, relation: Relation, column: Column) -> bool:
     names = re.findall(r"\w+(?=[\[,)]|$)", column.engine_type.lower())
     if any(name in session.dialect.ungroupable_types for name in names):
         return False
-    return session.attempt(statements.groupable(relation, column)) is not None
+    # This fails, without reading a row, if the type has no equality or no order.
+    rows = build.subquery(relation.empty([alias(read(column, relation.dialect), "v")]), "probe")
+    trial = build.select([build.count()], rows, group=[ref("v")], order=[build.ascending(ref("v"))])
+    return session.attempt(trial) is not None
 
 
 def mark_loose(session: Session, relation: Relation, columns: Sequence[Column]) -> list[Column]:
@@ -59,10 +67,29 @@ def mark_loose(session: Session, relation: Relation, columns: Sequence[Column]) 
     together = 16 if session.dialect.cheap_scans else 100
     collations: dict[Column, str] = {}
     for batch in batched(texts if probes else [], together):
-        [row] = session.fetch(statements.spellings(relation, batch))
+        [row] = session.fetch(_spellings(relation, batch))
         loose |= {column for column, n in zip(batch, row, strict=False) if n < probes}
         collations |= zip(batch, row[len(batch) :], strict=False)
     return [
         replace(c, loose=(c.nested and not c.path) or c in loose, collation=collations.get(c) or "")
         for c in columns
     ]
+
+
+def _spellings(relation: Relation, columns: Sequence[Column]) -> Expr:
+    """How many of the profile's probe strings each column tells apart, then each's collation."""
+    names = [f"v{index}" for index in range(len(columns))]
+    typed = relation.empty(
+        [alias(read(c, relation.dialect), name) for c, name in zip(columns, names, strict=True)]
+    )
+    probes = [
+        build.select([build.string(probe) for _ in columns])
+        for probe in relation.dialect.collation_probes
+    ]
+    outputs: list[Expr] = [exp.Count(this=exp.Distinct(expressions=[ref(n)])) for n in names]
+    if template := relation.dialect.catalog.get("collation"):
+        outputs += [fill(template, relation.dialect, value=ref(name)) for name in names]
+    return build.select(
+        outputs,
+        build.subquery(build.union_all([typed, *probes]), "probes"),
+    )

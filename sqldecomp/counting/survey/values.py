@@ -43,7 +43,7 @@ def values(
     taken for labels however many and long their values are.
     """
     dialect, channels = relation.dialect, scan.channels
-    counted = _by_value(cells(relation, scan, leaves), channels, dialect)
+    counted = _by_value(cells(relation, scan, leaves), channels)
     limits = {p: number(keys[column]) for p, column in enumerate(scan.columns) if column in keys}
     measured = _measured(counted, channels, dialect)
     places = [place for place, column in enumerate(scan.columns) if column in tags]
@@ -63,29 +63,20 @@ def values(
         ],
         build.subquery(ranked, "ranked"),
     )
-    return build.select(
-        [
-            ref("col"),
-            ref("shown"),
-            exp.Max(this=ref("cut")),
-            *(exp.Sum(this=ref(name)) for name in SUMS),
-            exp.Max(this=ref("span")),
-            *(exp.Max(this=build.when(build.not_null(ref("shown")), ref(t))) for t in texts),
-        ],
-        build.subquery(marked, "marked"),
-        group=[ref("col"), ref("shown")],
-    )
+    figures = [
+        exp.Max(this=ref("cut")),
+        *(exp.Sum(this=ref(name)) for name in SUMS),
+        exp.Max(this=ref("span")),
+        *(exp.Max(this=build.when(build.not_null(ref("shown")), ref(t))) for t in texts),
+    ]
+    return build.grouped(["col", "shown"], figures, build.subquery(marked, "marked"))
 
 
-def _by_value(counted: Expr, channels: Sequence[Channel], dialect: Dialect) -> Expr:
+def _by_value(counted: Expr, channels: Sequence[Channel]) -> Expr:
     keys = ["col", *(channel.name for channel in channels)]
     spellings = [alias(exp.Min(this=ref(c.spelling)), c.spelling) for c in loose(channels)]
     rows = build.big_integer(exp.Sum(this=ref("n")))
-    return build.select(
-        [*map(ref, keys), alias(rows, "n"), *spellings],
-        build.subquery(counted, "cells"),
-        group=[*map(ref, keys)],
-    )
+    return build.grouped(keys, [alias(rows, "n"), *spellings], build.subquery(counted, "cells"))
 
 
 def _measured(counted: Expr, channels: Sequence[Channel], dialect: Dialect) -> Expr:
@@ -130,17 +121,13 @@ def _measured(counted: Expr, channels: Sequence[Channel], dialect: Dialect) -> E
         exp.Min(this=ref(c.spelling)) if c.like.loose else as_text(ref(c.name), c.like, dialect)
         for c in channels
     ]
-    return build.select(
-        [
-            *map(ref, keys),
-            *(alias(exp.Sum(this=ref(name)), name) for name in SUMS),
-            alias(build.when(is_filled(channels), exp.Sum(this=ref("n")), number(0)), "named"),
-            alias(_first(positions, exp.DType.DOUBLE), "x"),
-            *(alias(text, f"{c.name}_own") for c, text in zip(channels, texts, strict=True)),
-        ],
-        build.subquery(pooled, "pooled"),
-        group=[*map(ref, keys)],
-    )
+    figures = [
+        *(alias(exp.Sum(this=ref(name)), name) for name in SUMS),
+        alias(build.when(is_filled(channels), exp.Sum(this=ref("n")), number(0)), "named"),
+        alias(_first(positions, exp.DType.DOUBLE), "x"),
+        *(alias(text, f"{c.name}_own") for c, text in zip(channels, texts, strict=True)),
+    ]
+    return build.grouped(keys, figures, build.subquery(pooled, "pooled"))
 
 
 def _with_neighbours(

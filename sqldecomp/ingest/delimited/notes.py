@@ -5,14 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 from sqlglot import exp
 
 from sqldecomp.engines.session import Session
-from sqldecomp.ingest.texts.forms import (
-    FormCounts,
-    TextForm,
-    among,
-    form_of,
-    normalised,
-    trimmed,
-)
+from sqldecomp.ingest.texts.forms import FormCounts, TextForm, form_of, trimmed
 from sqldecomp.ingest.texts.types import DATED, NUMERIC
 from sqldecomp.model.placeholders import NOTHING
 from sqldecomp.prose import listing, plural
@@ -56,11 +49,11 @@ def on_strays(
                 fine = [*sorted(family), *(f"={text}" for text in counts.markers)]
                 if len(found) <= _NAMED:
                     text = build.call("COALESCE", trimmed(build.column(name)), build.string(""))
-                    fits = among(form_of(text, nulls), ["=", *fine])
+                    fits = build.among(form_of(text, nulls), ["=", *fine])
                     firsts.append(build.when(fits, exp.Null(), build.column(_ROW)))
     if not found:
         return
-    number = exp.Alias(this=exp.Window(this=exp.RowNumber(), over="OVER"), alias=build.name(_ROW))
+    number = build.named(exp.Window(this=exp.RowNumber(), over="OVER"), _ROW)
     numbered = build.subquery(build.select([number, exp.Star()], rows()), "numbered")
     [places] = session.fetch(build.select([build.call("MIN", f) for f in firsts], numbered))
     for (name, strays, noun), place in zip(found, places, strict=False):
@@ -82,13 +75,12 @@ def on_spellings(
     if not padded:
         return
 
-    def distinct(value: Expr) -> Expr:
-        return exp.Count(this=exp.Distinct(expressions=[value]))
+    def differs(text: Expr) -> Expr:
+        spellings = text, build.call("NFC_NORMALIZE", trimmed(text))
+        stored, printed = (exp.Count(this=exp.Distinct(expressions=[own])) for own in spellings)
+        return exp.GT(this=stored, expression=printed)
 
-    tests = [
-        exp.GT(this=distinct(text.copy()), expression=distinct(normalised(text)))
-        for text in map(build.column, padded)
-    ]
+    tests = [differs(build.column(name)) for name in padded]
     [twins] = session.fetch(build.select(tests, rows()))
     if names := [name for name, has_twins in zip(padded, twins, strict=True) if has_twins]:
         yield (

@@ -1,12 +1,10 @@
 """Reading CSV and TSV files, so that no row is dropped and no value changes unsaid."""
 
 import itertools
-import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 
 from sqlglot import exp
 
@@ -15,8 +13,8 @@ from sqldecomp.errors import RejectedError
 from sqldecomp.ingest.delimited import notes, sheets, styles
 from sqldecomp.ingest.delimited.sheets import Sheet
 from sqldecomp.ingest.delimited.syntax import syntax_of
-from sqldecomp.ingest.finding.datafile import DataFile, unpacked
-from sqldecomp.ingest.texts.forms import FormCounts, TextForm, among, count_forms, trimmed
+from sqldecomp.ingest.finding.datafile import DataFile, scratch_folder, unpacked
+from sqldecomp.ingest.texts.forms import FormCounts, TextForm, count_forms, trimmed
 from sqldecomp.ingest.texts.types import remarks
 from sqldecomp.model.limits import check_width
 from sqldecomp.model.placeholders import NOTHING
@@ -33,7 +31,7 @@ def typed_rows(
 ) -> Iterator[tuple[Expr, Read]]:
     """Yield a query for the files' rows, good until the block ends, and how they were read."""
     with (
-        tempfile.TemporaryDirectory(prefix="sqldecomp-") as scratch,
+        scratch_folder() as scratch,
         # On a connection of its own, a refusal does not end the session's transaction.
         session.driver.second_connection() as driver,
     ):
@@ -41,7 +39,7 @@ def typed_rows(
         aside.run_commands("connected")
         found: list[Sheet] = []
         said: list[str] = []
-        copies = (Path(scratch, f"{number}.csv") for number in itertools.count())
+        copies = (scratch / f"{number}.csv" for number in itertools.count())
         for path in paths:
             # DuckDB unpacks .gz as it reads.
             text = path if path.path.suffix == ".gz" else unpacked(path, next(copies))
@@ -75,7 +73,7 @@ def _typed(
         build.when(filled or exp.true(), exp.Null(), build.string("x")),
     ]
     *counted, blanks = count_forms(
-        session, lambda places: [_cells(rows(), fields, places)], range(len(fields)), told
+        session, lambda places: _cells(rows(), fields, places), range(len(fields)), told
     ).values()
     # What a delimiter at the end of each line leaves is no column.
     unnamed = {n for sheet in found if sheet.syntax.has_header for n in sheet.syntax.unnamed}
@@ -87,9 +85,9 @@ def _typed(
     known = {spelled.get(name.lower(), name): type for name, type in earlier.columns.items()}
 
     def count_each(some: Sequence[str]) -> list[dict[str, FormCounts]]:
-        def cells(places: Sequence[int]) -> list[Expr]:
+        def cells(places: Sequence[int]) -> Expr:
             wanted = sorted({place % len(some) for place in places})
-            return [_cells(rows(), build.columns(some), wanted, stride=len(some))]
+            return _cells(rows(), build.columns(some), wanted, stride=len(some))
 
         each = iter(count_forms(session, cells, range(len(found) * len(some)), told).values())
         return [{name: next(each) for name in some} for _ in found]
@@ -109,7 +107,7 @@ def _typed(
             nulls[name] &= set(told) if told else markers - ({"NA"} if coded else set())
         # A typed column drops its markers by their form, which -99 shares with other numbers.
         if nulls[name] and (told or name in texts):
-            marked = among(trimmed(build.column(name)), sorted(nulls[name]))
+            marked = build.among(trimmed(build.column(name)), sorted(nulls[name]))
             values[name] = build.when(marked, exp.Null(), values[name])
     unexplained = {
         n: c
@@ -125,7 +123,7 @@ def _typed(
         *notes.on_strays(session, rows, unexplained, told),
         *notes.on_spellings(session, rows, texts),
     ]
-    named = [exp.Alias(this=value, alias=build.name(name)) for name, value in values.items()]
+    named = [build.named(value, name) for name, value in values.items()]
     query = build.select(named, rows(), where=filled.copy() if filled and blank else None)
     options = replace(options, markers=tuple(sorted(markers)) or None)
     return build.subquery(query, "typed"), Read(options, said)
@@ -152,11 +150,8 @@ def _cells(rows: Expr, fields: Sequence[Expr], places: Sequence[int], stride: in
         build.alias(build.call("UNNEST", exp.Array(expressions=[*items])), name)
         for name, items in lists.items()
     ]
-    return build.select(
-        [*map(build.ref, lists), build.alias(build.count(), "n")],
-        build.subquery(build.select(cells, rows), "unnested"),
-        group=[*map(build.ref, lists)],
-    )
+    unnested = build.subquery(build.select(cells, rows), "unnested")
+    return build.grouped([*lists], [build.alias(build.count(), "n")], unnested)
 
 
 def _file_markers(

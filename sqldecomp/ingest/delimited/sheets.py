@@ -10,7 +10,6 @@ from pathlib import Path
 from sqlglot import exp
 
 from sqldecomp.errors import InputError
-from sqldecomp.ingest import tables
 from sqldecomp.ingest.delimited import decoding
 from sqldecomp.ingest.delimited.syntax import Syntax
 from sqldecomp.ingest.finding.datafile import DataFile
@@ -49,7 +48,8 @@ def texts(sheets: Sequence[Sheet]) -> Expr:
             build.named(build.column(str(p)), name) for p, name in enumerate(syntax.names)
         ]
         number = exp.Add(this=build.ref("file_index"), expression=build.number(before))
-        values += [*itertools.starmap(_constant, partition), build.named(number, SHEET)]
+        values += [build.named(build.string_or_null(text), name) for name, text in partition]
+        values.append(build.named(number, SHEET))
         queries.append(build.select(values, _reader(alike := [*group])))
         before += len(alike)
     return build.subquery(_union(queries), "texts")
@@ -112,14 +112,11 @@ def _union(queries: Sequence[Expr]) -> Expr:
     return exp.Union(this=left, expression=right, distinct=False, by_name=True)
 
 
-def _constant(name: str, text: str | None) -> Expr:
-    null = build.cast(exp.Null(), exp.DType.TEXT)
-    return exp.Alias(this=null if text is None else build.string(text), alias=build.name(name))
-
-
 def _reader(alike: Sequence[Sheet]) -> Expr:
     syntax = alike[0].syntax
     quote = '"' if syntax.quoted else ""
+    places = (build.name(str(place)) for place in range(len(syntax.names)))
+    types = [exp.PropertyEQ(this=place, expression=build.string("TEXT")) for place in places]
     options: dict[str, Expr] = {
         "header": exp.Boolean(this=syntax.has_header),
         "delim": build.string(syntax.delimiter),
@@ -130,7 +127,7 @@ def _reader(alike: Sequence[Sheet]) -> Expr:
         "hive_partitioning": exp.false(),
         "max_line_size": build.number(MAX_RECORD),
         "buffer_size": build.number(MAX_RECORD),
-        "columns": tables.text_columns([*map(str, range(len(syntax.names)))]),
+        "columns": exp.Struct(expressions=types),
     }
     files = build.strings(glob.escape(str(sheet.path.path.absolute())) for sheet in alike)
     return build.table_function("READ_CSV", files, options)

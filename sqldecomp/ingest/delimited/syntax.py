@@ -3,12 +3,10 @@
 import csv
 import itertools
 import re
-import tempfile
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Any
 
 from sqlglot import exp
@@ -16,7 +14,7 @@ from sqlglot import exp
 from sqldecomp.engines.session import Session
 from sqldecomp.errors import InputError
 from sqldecomp.ingest.delimited import decoding, header
-from sqldecomp.ingest.finding.datafile import DataFile
+from sqldecomp.ingest.finding.datafile import DataFile, scratch_folder
 from sqldecomp.model.read_options import ReadOptions
 from sqldecomp.prose import plural
 from sqldecomp.sqlgen import build
@@ -152,8 +150,8 @@ def _sniff(session: Session, head: Sequence[str], told: str | None) -> tuple[str
     counts = [[re.sub('"[^"]*"', "", row).count(d) for d in _DELIMITERS] for row in rows[:30]]
     alike = (any(0 < a == b for a, b in zip(*p, strict=True)) for p in itertools.pairwise(counts))
     sample = "".join(rows[next(itertools.compress(itertools.count(), alike), 0) :])
-    with tempfile.TemporaryDirectory(prefix="sqldecomp-") as folder:
-        (file := Path(folder, "head.csv")).write_bytes(sample.encode())
+    with scratch_folder() as folder:
+        (file := folder / "head.csv").write_bytes(sample.encode())
         options: dict[str, build.Expr] = {
             "all_varchar": exp.true(),
             "ignore_errors": exp.true(),

@@ -5,6 +5,7 @@ import gzip
 import io
 import lzma
 import sys
+import tempfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator, Mapping
@@ -100,6 +101,12 @@ def reading(file: object) -> Iterator[None]:
     except _DAMAGED as error:
         cause = getattr(error, "strerror", None) or error
         raise InputError(f"can't read {file}: {cause}; check the file") from None
+
+
+@contextmanager
+def scratch_folder() -> Iterator[Path]:
+    with tempfile.TemporaryDirectory(prefix="sqldecomp-") as folder:
+        yield Path(folder).resolve()
 
 
 def unpacked(file: DataFile, copy: Path) -> DataFile:

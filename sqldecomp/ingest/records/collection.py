@@ -1,10 +1,8 @@
 """Files of records, cut into rows of documents, and what there is to say of them."""
 
 import glob
-import tempfile
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from itertools import zip_longest
@@ -37,16 +35,9 @@ _MOST_NAMED = 4
 _USUAL_LINE = 1 << 22
 
 
-@contextmanager
-def collected(
-    reader: Session, found: Sequence[DataFile], options: ReadOptions, earlier: Earlier
-) -> Iterator["Records"]:
-    """Cut the files to their end. The DuckDB `reader` can select the records inside the block."""
-    with tempfile.TemporaryDirectory(prefix="sqldecomp-") as folder:
-        yield Records(reader, found, options, earlier, Path(folder))
-
-
 class Records:
+    """Files, cut to their end. The DuckDB `reader` can select them while the `folder` lasts."""
+
     def __init__(
         self,
         reader: Session,
@@ -65,7 +56,7 @@ class Records:
         self.options = replace(options, record=record)
         cutting = Cutting(folder, record, options.carry or (), earlier, _folders(found, earlier))
         self.added = [paths.OWN_NAME, *map(step_of, cutting.carry), *dict(iter(cutting.folders))]
-        """The keys that a document may have, and its record has not."""
+        """The keys that a document may have, and its record has not. They always get columns."""
         self._parts, self._rows, self._contents = self._read_directly(cutting) or self._cut(cutting)
         self.count, self.longest = sum(self._contents.counts), self._contents.longest
         self.options = self.options.over(ReadOptions(lists=self._contents.marks.lists))

@@ -9,13 +9,13 @@ from typing import IO
 
 from sqldecomp.errors import InputError
 from sqldecomp.ingest.finding.datafile import DataFile, Piece, opened
-from sqldecomp.ingest.records import json_reader
 from sqldecomp.ingest.records.finder import Listener, Record, RecordFinder
+from sqldecomp.ingest.records.json_reader import JsonReader
 from sqldecomp.ingest.records.limits import Refusal
 from sqldecomp.ingest.records.outline import Outline, RecordsKnown
-from sqldecomp.ingest.records.xml import reader as xml_reader
 from sqldecomp.ingest.records.xml.convention import Convention
 from sqldecomp.ingest.records.xml.pieces import frame_of
+from sqldecomp.ingest.records.xml.reader import XmlReader
 from sqldecomp.model.read_options import Earlier
 
 PIECE = 4_000_000
@@ -29,9 +29,9 @@ def read(path: DataFile, listener: Listener, convention: Convention) -> Iterator
     try:
         with opened(path) as file:
             if path.format == "xml":
-                yield from xml_reader.read(file, listener, convention)
+                yield from XmlReader(file, listener, convention).records()
             else:
-                yield from json_reader.read(file, listener, lines=path.format == "jsonl")
+                yield from JsonReader(file, listener).records(lines=path.format == "jsonl")
     except Refusal as refusal:
         if path.piece:
             raise BadCut from None

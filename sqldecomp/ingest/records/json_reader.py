@@ -25,14 +25,6 @@ _MARGIN = 32
 _DECODER = json.JSONDecoder(parse_int=len, parse_float=len)
 
 
-def read(file: IO[bytes], listener: Listener, *, lines: bool) -> Iterator[Record]:
-    """Read a file of any number of values. The items of an array stand in its place.
-
-    With `lines` each value is one item, even an array, unless that holds objects.
-    """
-    return _JsonReader(file, listener).records(lines)
-
-
 def with_members(document: Document, members: Mapping[str, object]) -> Document:
     """Put these before a document's own."""
     if not isinstance(document, str):
@@ -48,12 +40,16 @@ def storable(text: str) -> str:
     return _UNSTORABLE.sub("\ufffd", text)
 
 
-class _JsonReader:
+class JsonReader:
     def __init__(self, file: IO[bytes], listener: Listener) -> None:
         self._stream, self._listener = _Stream(file), listener
         self._depth = 0
 
-    def records(self, lines: bool) -> Iterator[Record]:
+    def records(self, *, lines: bool) -> Iterator[Record]:
+        """Read a file of any number of values. The items of an array stand in its place.
+
+        With `lines` each value is one item, even an array, unless that holds objects.
+        """
         try:
             start = self._stream.peek()
             while start:

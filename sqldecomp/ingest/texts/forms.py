@@ -2,7 +2,7 @@
 
 import itertools
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum, auto
 
@@ -174,15 +174,15 @@ class FormCounts:
 
 def count_forms(
     session: Session,
-    cells: Callable[[Sequence[int]], Iterable[Expr]],
+    cells: Callable[[Sequence[int]], Expr],
     places: Sequence[int],
     nulls: Sequence[str] | None = None,
 ) -> dict[int, FormCounts]:
     """Count the forms in each column.
 
-    `cells` gives queries that together have some columns' rows of (place, field, n). Planning the
-    rare forms takes longer than reading a small file, so they are tried only on the columns that
-    they could give a type.
+    `cells` gives a query for some columns' rows of (place, field, n). Planning the rare forms takes
+    longer than reading a small file, so they are tried only on the columns that they could give
+    a type.
     """
     found = _count(session, cells(places), nulls, [*_COMMON, _MAYBE_RARE])
     if unsettled := [
@@ -199,7 +199,7 @@ def form_of(
     text: Expr, nulls: Sequence[str] | None, rules: Sequence[_Rule] = (*_COMMON, *_RARE)
 ) -> Expr:
     """Return a trimmed text's form, or = and the marker that it is."""
-    marked = _matches(text, _MARKERS) if nulls is None else among(text, ["", *nulls])
+    marked = _matches(text, _MARKERS) if nulls is None else build.among(text.copy(), ["", *nulls])
     branches: list[tuple[Expr, Expr]] = [(marked, _call("CONCAT", "=", text))]
     for form, pattern, readable in rules:
         test = _matches(text, pattern)
@@ -247,30 +247,9 @@ def trimmed(text: Expr) -> Expr:
     return _call("TRIM", text)
 
 
-def normalised(text: Expr) -> Expr:
-    return _call("NFC_NORMALIZE", trimmed(text))
-
-
-def among(text: Expr, values: Sequence[str]) -> Expr:
-    return exp.In(this=text.copy(), expressions=[build.string(value) for value in values])
-
-
 def _count(
-    session: Session, parts: Iterable[Expr], nulls: Sequence[str] | None, rules: Sequence[_Rule]
+    session: Session, cells: Expr, nulls: Sequence[str] | None, rules: Sequence[_Rule]
 ) -> dict[int, FormCounts]:
-    columns: dict[int, FormCounts] = defaultdict(FormCounts)
-    for cells in parts:
-        _add_counts(columns, session, cells, nulls, rules)
-    return columns
-
-
-def _add_counts(
-    columns: dict[int, FormCounts],
-    session: Session,
-    cells: Expr,
-    nulls: Sequence[str] | None,
-    rules: Sequence[_Rule],
-) -> None:
     text, bare, form = map(build.ref, ("field", "bare", "form"))
     rows: Expr = build.select(
         [exp.Star()], build.subquery(cells, "cells"), where=build.not_null(text.copy())
@@ -281,7 +260,7 @@ def _add_counts(
         )
 
     def of(forms: Sequence[TextForm], value: Expr) -> Expr:
-        return build.when(among(form, forms), value)
+        return build.when(build.among(form.copy(), forms), value)
 
     def distinct(value: Expr) -> Expr:
         # LIST(DISTINCT) would have all the rows grouped once more.
@@ -318,6 +297,7 @@ def _add_counts(
     ]
     groups = [build.number(1), build.number(2)]
     query = build.select(figures, build.subquery(rows, "fields"), group=groups)
+    columns: dict[int, FormCounts] = defaultdict(FormCounts)
     for place, found, count, whole, scale, tenths, pairs, *raised in session.fetch(query):
         column = columns[place]
         vars(column).update((flag, True) for flag in itertools.compress(flags, raised))
@@ -328,6 +308,7 @@ def _add_counts(
             column.markers[found[1:]] += count
         else:
             column.forms[TextForm(found)] += count
+    return columns
 
 
 def _number_parts() -> list[dict[str, Expr]]:
@@ -345,9 +326,9 @@ def _number_parts() -> list[dict[str, Expr]]:
     grouped = [TextForm.GROUPED_POINT, TextForm.GROUPED_BY_COMMAS]
     commas = [TextForm.COMMA, TextForm.COMMA_OR_GROUP, TextForm.GROUPED_BY_POINTS]
     spellings = [
-        (among(form, standard), bare),
-        (among(form, grouped), _call("REPLACE", bare, ",", "")),
-        (among(form, commas), _call("TRANSLATE", bare, ",.", ".")),
+        (build.among(form.copy(), standard), bare),
+        (build.among(form.copy(), grouped), _call("REPLACE", bare, ",", "")),
+        (build.among(form.copy(), commas), _call("TRANSLATE", bare, ",.", ".")),
     ]
     raised = build.any_of([_call("CONTAINS", number, letter) for letter in "eE"])
     exponent = parsed(_call("REGEXP_REPLACE", number, ".*[eE]", ""), Type.INTEGER)

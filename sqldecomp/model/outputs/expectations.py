@@ -162,15 +162,14 @@ class Expectations:
         filled = _filled(tally, node)
         before = 100 if saved.not_null else saved.filled
         moved = before and filled and (saved.not_null or abs(filled - before) > _POINTS_OF_A_CHANGE)
-        return Expectation(
+        return replace(
+            saved,
             filled=filled if moved else saved.filled,
             constant=saved.constant and not nulls and tally.top == node.rows,
             not_null=saved.not_null and not nulls,
-            key=saved.key,
             unique=saved.unique and tally.top <= max(1, nulls),
             usual=usual,
             complete=complete,
-            windowed=saved.windowed,
         )
 
 

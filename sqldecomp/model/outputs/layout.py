@@ -122,7 +122,8 @@ def narrow_layouts(
         elif (expected := expectations.of(node)) or not node.children:
             layouts[node] = _layout(tree, node, columns, outputs, expected)
     if shared_children and tree.root.children:
-        return _with_shared_children(tree, columns, readable, layouts)
+        outputs = _readable(tree.root, columns, readable)
+        return _with_shared_children(tree, columns, outputs, layouts)
     return layouts
 
 
@@ -142,12 +143,8 @@ def _readable(
 
 
 def _with_shared_children(
-    tree: Tree,
-    columns: Sequence[str],
-    readable: Callable[[Route], bool],
-    below: Mapping[Node, Layout],
+    tree: Tree, columns: Sequence[str], outputs: Sequence[Output], below: Mapping[Node, Layout]
 ) -> dict[Node, Layout]:
-    outputs = _readable(tree.root, columns, readable)
     keys = [
         {f.column for f in below[leaf].parent_key if f.expected.key}
         for leaf in tree.root.named_leaves()

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from msgspec import UNSET, Struct, UnsetType
+from msgspec import UNSET, Struct, UnsetType, convert
 
 from sqldecomp.model.columns import Column
 from sqldecomp.model.conditions import Condition
@@ -18,10 +18,6 @@ class _Value(Struct, omit_defaults=True):
     type: Type
     text: str
     dialect: str | None = None
-
-    @staticmethod
-    def of(value: Value) -> "_Value":
-        return _Value(value.type, value.text, value.dialect)
 
     def read(self) -> Value:
         return parse(self.type, self.text, self.dialect)
@@ -48,16 +44,7 @@ class _Clause(Struct, omit_defaults=True):
         if not isinstance(clause, Condition):
             rules = [*map(_clauses, clause.rules)]
             return _Clause(any_of=rules) if isinstance(clause, AnyOf) else _Clause(none_of=rules)
-        above, at_most = (_Value.of(b) if b else None for b in (clause.above, clause.at_most))
-        return _Clause(
-            column=clause.column.name,
-            only=None if clause.only is None else [*map(_Value.of, clause.only)],
-            without=tuple(map(_Value.of, clause.without)),
-            above=above,
-            at_most=at_most,
-            null=clause.null,
-            folded=clause.folded,
-        )
+        return convert(vars(clause) | {"column": clause.column.name}, _Clause, from_attributes=True)
 
     def read(self, columns: Mapping[str, Column]) -> Clause:
         for joined, rules in ((AnyOf, self.any_of), (NoneOf, self.none_of)):

@@ -163,10 +163,10 @@ def _measured(
     """Count the forms of each path's values, and find its other signs."""
     with sql.kept(reader, "cells", cells) as table:
 
-        def texts(wanted: Sequence[int]) -> list[Expr]:
+        def texts(wanted: Sequence[int]) -> Expr:
             among = exp.In(this=ref("place"), expressions=[*map(build.number, (places, *wanted))])
             where = build.all_of([among, build.among(ref("sign"), [Sign.TEXT])])
-            return [build.select(build.refs(["place", "field", "n"]), table.copy(), where=where)]
+            return build.select(build.refs(["place", "field", "n"]), table.copy(), where=where)
 
         signs, both = defaultdict[int, set[Sign]](set), build.refs(["place", "sign"])
         for place, sign in reader.fetch(build.select(both, table.copy()).distinct()):

@@ -14,9 +14,11 @@ from sqldecomp.documents.addresses import SCALARS, Address
 from sqldecomp.documents.elements import Explorer
 from sqldecomp.documents.wrappers import SLOTS
 from sqldecomp.ingest.records import limits
+from sqldecomp.ingest.records.collection import Records
 from sqldecomp.ingest.records.flat.census import PathCounts
 from sqldecomp.model import paths
 from sqldecomp.model.columns import Part, matches
+from sqldecomp.model.limits import key_floor
 from sqldecomp.model.maps import is_data_key
 from sqldecomp.model.paths import SIZE, Steps
 from sqldecomp.model.read_options import Earlier, Wanted
@@ -69,19 +71,17 @@ PairKeys = dict[str, tuple[int, list[tuple[Steps, str]]]]
 class FlatSchema:
     def __init__(
         self,
+        records: Records,
         census: PathCounts,
         keys_of: Callable[[FlatPath], PairKeys],
-        floor: int,
         earlier: Earlier,
         wanted: Wanted,
-        added: Sequence[str],
-        from_json: bool,
     ) -> None:
-        """Take the keys that were `added` to the records, which always get columns."""
+        floor = key_floor(records.count + earlier.rows)
         self._census, self._seen, self._floor = census, census.seen, floor
         self._keys_of = keys_of
         self._explorer = Explorer(census.seen.pooled(floor))
-        self._wanted, self._added, self._from_json = wanted, added, from_json
+        self._wanted, self._added, self._from_json = wanted, records.added, records.from_json
         self._known, self._paired = earlier.stems, earlier.options.pairs or ()
         self._named = self._known | {paths.parts_of(name)[0] for name in wanted.include}
         self._granted: list[FlatPath] = []

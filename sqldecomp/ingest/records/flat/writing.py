@@ -9,9 +9,9 @@ from sqlglot import exp
 from sqldecomp.engines.session import Session
 from sqldecomp.errors import InputError
 from sqldecomp.ingest import tables
-from sqldecomp.ingest.finding.datafile import DataFile
+from sqldecomp.ingest.finding.datafile import DataFile, scratch_folder
 from sqldecomp.ingest.records import limits
-from sqldecomp.ingest.records.collection import collected
+from sqldecomp.ingest.records.collection import Records
 from sqldecomp.ingest.records.flat.census import count_paths
 from sqldecomp.ingest.records.flat.columns import FlatColumn, FlatColumns
 from sqldecomp.ingest.records.flat.extraction import keys_of_pairs
@@ -20,7 +20,6 @@ from sqldecomp.ingest.texts.forms import decimal_type
 from sqldecomp.ingest.texts.types import remarks
 from sqldecomp.model import paths
 from sqldecomp.model.columns import Part
-from sqldecomp.model.limits import key_floor
 from sqldecomp.model.read_options import Earlier, Read, ReadOptions
 from sqldecomp.model.values import Type
 from sqldecomp.prose import listing
@@ -48,25 +47,17 @@ def write(
     earlier: Earlier,
 ) -> Read:
     """Create the table, once the files are parsed to their end."""
-    with (
-        tables.reader_for(session) as reader,
-        collected(reader, found, options, earlier) as records,
-    ):
+    with tables.reader_for(session) as reader, scratch_folder() as folder:
+        records = Records(reader, found, options, earlier, folder)
         own = records.bookkeeping()
         if not options.wanted.flat:
             named = [build.named(value, name) for name, value in own.items()]
             documents = build.subquery(records.documents(), "records")
             tables.create_as(session, target, build.select(named, documents))
             return Read(records.options, records.notes)
-        schema = FlatSchema(
-            count_paths(reader, records.documents()),
-            partial(keys_of_pairs, reader, records),
-            key_floor(records.count + earlier.rows),
-            earlier,
-            options.wanted,
-            records.added,
-            records.from_json,
-        )
+        census = count_paths(reader, records.documents())
+        keys_of = partial(keys_of_pairs, reader, records)
+        schema = FlatSchema(records, census, keys_of, earlier, options.wanted)
         for _ in schema.attempts():
             fields = FlatColumns(reader, records, schema, options, earlier)
             if fields.width <= limits.MAX_COLUMNS:

@@ -50,11 +50,7 @@ class _Tag:
     attributes: dict[str, tuple[str | None, Texts, str]] = field(default_factory=dict)
 
 
-def read(file: IO[bytes], listener: Listener, convention: Convention) -> Iterator[Record]:
-    return _XmlReader(file, listener, convention).records()
-
-
-class _XmlReader:
+class XmlReader:
     """Sets of handlers take turns: one inside a record, one outside, and one that skims."""
 
     def __init__(self, file: IO[bytes], listener: Listener, convention: Convention) -> None:
