@@ -11,7 +11,7 @@ from sqldecomp.ingest import fitting, tables
 from sqldecomp.ingest.records.flat.writing import FlatRead
 from sqldecomp.ingest.staging import Staged, staged
 from sqldecomp.ingest.texts.forms import DECIMAL_DIGITS
-from sqldecomp.ingest.texts.types import WIDER
+from sqldecomp.ingest.texts.types import WIDER, kept_type
 from sqldecomp.model.columns import Column
 from sqldecomp.model.paths import DOCUMENT
 from sqldecomp.model.read_options import Earlier, Read, ReadOptions
@@ -34,6 +34,8 @@ def append(
             # A table of an earlier release has no documents, and its old rows could get none.
             left = {*new.read.lacking} | {DOCUMENT} - earlier.columns.keys()
             new = replace(new, columns=[c for c in new.columns if c.name not in left])
+            # For a type such as UUID the records give texts, which the database reads or refuses.
+            old = [replace(c, type=Type.TEXT) if kept_type(c.type) is Type.TEXT else c for c in old]
         require_shared_column(new, old)
         notes = add_rows(new, target, old)
     return Read(new.read.options, [*new.read.notes, *notes])

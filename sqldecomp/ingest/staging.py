@@ -11,6 +11,7 @@ from sqldecomp.engines.session import Session
 from sqldecomp.errors import DatabaseError, InputError
 from sqldecomp.ingest import datafiles, tables
 from sqldecomp.ingest.fitting import UNTYPED, Fitter, notes_on_nanoseconds
+from sqldecomp.ingest.records import sql
 from sqldecomp.model.columns import Column
 from sqldecomp.model.read_options import Earlier, Read, ReadOptions
 from sqldecomp.model.values import Type
@@ -62,8 +63,11 @@ class Staged(Fitter):
             return exp.DPipe(this=build.string("\\x"), expression=build.call("HEX", value))
         if not _is_nested(column):
             return value
-        rewrite = map(build.string, (_STRING_OR_NAN, r'"\1\2"', "g"))
-        return build.call("REGEXP_REPLACE", build.call("TO_JSON", value), *rewrite)
+        # TO_JSON would round the long decimals of what is JSON already.
+        document = value if column.engine_type == "JSON" else build.call("TO_JSON", value)
+        text = build.cast(document, exp.DType.TEXT)
+        has_nan = build.call("REGEXP_MATCHES", text.copy(), build.string("NaN|Infinity"))
+        return build.when(has_nan, sql.replaced(text.copy(), _STRING_OR_NAN, r'"\1\2"'), text)
 
     def notes_on_rounding(self, columns: Iterable[Column]) -> list[str]:
         """Name those that get the type of `type_of`, and have nanoseconds that it can't hold."""

@@ -16,6 +16,7 @@ WHOLE = ("*",)
 
 WITH_ENUM = " with enum"
 """Ends the engine type of an array or a row that has an enum inside."""
+_HEAD_BYTES = 14
 
 
 class Role(StrEnum):
@@ -69,6 +70,11 @@ class FlatName(NamedTuple):
     part: Part = Part.VALUE
     cut: int = 0
     """So many of the first steps only stand for the start of a path that was too long."""
+
+
+def head_of(step: str) -> str:
+    """Give what the name of a path that was too long keeps of its first step."""
+    return step.encode()[:_HEAD_BYTES].decode(errors="ignore")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -156,6 +162,8 @@ class Column:
 
     def lies_in(self, outer: "Column") -> bool:
         """Tell whether another column's element is this one's, or holds it."""
+        if self.flat.cut and len(outer.way) == 1:
+            return self.way[0] == head_of(outer.way[0])
         return self is not outer and self.way[: len(outer.way)] == outer.way
 
     @property

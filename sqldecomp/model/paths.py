@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
-from sqldecomp.model.columns import Column, FlatName, Part
+from sqldecomp.model.columns import Column, FlatName, Part, head_of
 from sqldecomp.model.names import digest
 from sqldecomp.model.values import NUMBERS, Type
 
@@ -42,7 +42,6 @@ _SYSTEM_COLUMNS = frozenset({"tableoid", "xmin", "cmin", "xmax", "cmax", "ctid"}
 _DIGEST = re.compile(r"~[0-9a-f]{6}")
 _CUT_START = re.compile(rf"([^~]*)({_DIGEST.pattern}~)\.?")
 _BETWEEN_STEPS = re.compile(r"(?<!\.)\.(?!\.)")
-_HEAD_BYTES = 14
 
 
 def stem(steps: Steps, *, marked: bool = False) -> str:
@@ -55,7 +54,7 @@ def stem(steps: Steps, *, marked: bool = False) -> str:
     if len(encoded) + marked * len(mark) <= _STEM_BYTES:
         return text + mark * marked
     # The end of a path says most about it, and is what a glob such as *.price looks for.
-    head = plain[0].encode()[:_HEAD_BYTES].decode(errors="ignore") + mark + "~"
+    head = head_of(plain[0]) + mark + "~"
     tail = encoded[len(head.encode()) - _STEM_BYTES - 1 :].decode(errors="ignore")
     return head + (tail[tail.index(".") :] if "." in tail else tail[1:])
 

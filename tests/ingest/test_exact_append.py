@@ -2,6 +2,7 @@
 
 import datetime
 import json
+import uuid
 from decimal import Decimal
 
 import pandas as pd
@@ -10,7 +11,7 @@ import pyarrow.parquet as pq
 import pytest
 
 import sqldecomp
-from tests.support.records import write
+from tests.support.records import load, write
 
 LATE = datetime.datetime(2024, 1, 31, 23, 59, 59, 700_000)
 NOON = datetime.datetime(2024, 1, 31, 12)
@@ -93,3 +94,19 @@ def test_a_column_of_nulls_fits_any_before_or_after_it(engine, type):
             sqldecomp.load(f"{name}.parquet", engine.source, table, append=True)
         rows = engine.fetch(f"SELECT * FROM {table} ORDER BY id")
         assert rows == [(0, None, None, None, None), (1, *filled.values())]
+
+
+def test_an_appended_document_keeps_all_its_digits(engine):
+    number = "0.12345678901234567890123456"
+    load(engine, "first.jsonl", '{"n": 1}')
+    load(engine, "later.jsonl", f'{{"long": {number}, "word": "NaN"}}', append=True)
+    [document] = engine.column('SELECT CAST("#document" AS TEXT) FROM t WHERE n IS NULL')
+    assert json.loads(document, parse_float=str) == {"long": number, "word": "NaN"}
+
+
+def test_records_fill_a_column_that_was_altered_to_uuid(engine):
+    ids = [uuid.UUID(int=n) for n in (1, 2)]
+    load(engine, "first.jsonl", f'{{"id": "{ids[0]}"}}')
+    engine.run("ALTER TABLE t ALTER id TYPE UUID USING CAST(id AS UUID)")
+    load(engine, "later.jsonl", f'{{"id": "{ids[1]}"}}', append=True)
+    assert engine.column("SELECT id FROM t ORDER BY id") == ids

@@ -1,10 +1,13 @@
 """How segments of records are named and described."""
 
 import json
+from dataclasses import replace
 
 import pytest
 
 import sqldecomp
+from sqldecomp.model import paths
+from sqldecomp.model.columns import EVERY_ROW
 from tests.support.records import write
 from tests.support.tables import named
 
@@ -67,3 +70,14 @@ def test_the_summaries_of_identifiers_are_identifiers():
 
     tree = split_records(person, no_expand=True)
     assert {c.role for c in tree.columns if not c.name.endswith("#count")} == {"identifier"}
+
+
+def test_a_name_that_was_cut_lies_in_its_long_first_step():
+    def flat(*steps):
+        name = paths.stem(steps)
+        return replace(EVERY_ROW, name=name, base=name, flat=paths.read_name(name))
+
+    inner = flat("shipping_instructions", "for_the_last_mile_carrier", "preferred_time_window")
+    assert inner.flat.cut
+    assert inner.lies_in(flat("shipping_instructions"))
+    assert not inner.lies_in(flat("shipping"))
