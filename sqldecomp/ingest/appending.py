@@ -11,7 +11,7 @@ from sqldecomp.ingest import fitting, tables
 from sqldecomp.ingest.records.flat.writing import FlatRead
 from sqldecomp.ingest.staging import Staged, staged
 from sqldecomp.ingest.texts.forms import DECIMAL_DIGITS
-from sqldecomp.ingest.texts.types import WIDER
+from sqldecomp.ingest.texts.types import WIDER, kept_type
 from sqldecomp.model.columns import Column
 from sqldecomp.model.paths import DOCUMENT
 from sqldecomp.model.read_options import Earlier, Read, ReadOptions
@@ -34,23 +34,25 @@ def append(
             # A table of an earlier release has no documents, and its old rows could get none.
             left = {*new.read.lacking} | {DOCUMENT} - earlier.columns.keys()
             new = replace(new, columns=[c for c in new.columns if c.name not in left])
-        if not any(paired(new, old).values()):
-            raise no_column_shared(old)
+            # For a type such as UUID the records give texts, which the database reads or refuses.
+            old = [replace(c, type=Type.TEXT) if kept_type(c.type) is Type.TEXT else c for c in old]
+        require_shared_column(new, old)
         notes = add_rows(new, target, old)
     return Read(new.read.options, [*new.read.notes, *notes])
 
 
-def paired(new: Staged, old: Sequence[Column]) -> dict[Column, Column | None]:
+def _paired(new: Staged, old: Sequence[Column]) -> dict[Column, Column | None]:
     """Return the table's column for each new one."""
     by_name = {c.name.lower(): c for c in old} | {c.name: c for c in old}
     return {c: by_name.get(c.name) or by_name.get(c.name.lower()) for c in new.columns}
 
 
-def no_column_shared(old: Sequence[Column]) -> InputError:
-    return InputError(
-        f"the new rows have none of the table's columns ({listing(c.name for c in old)}); "
-        "check the file's header, or choose another --table"
-    )
+def require_shared_column(new: Staged, old: Sequence[Column]) -> None:
+    if not any(_paired(new, old).values()):
+        raise InputError(
+            f"the new rows have none of the table's columns ({listing(c.name for c in old)}); "
+            "check the file's header, or choose another --table"
+        )
 
 
 def add_rows(
@@ -60,7 +62,7 @@ def add_rows(
 
     `free` is given for a table that is to be emptied, and names the columns that may take any type.
     """
-    session, pairs = new.session, paired(new, old)
+    session, pairs = new.session, _paired(new, old)
     values: dict[str, Expr] = {}
     widened: dict[str, exp.DataType] = {}
     retyped: dict[str, exp.DataType] = {}
@@ -68,10 +70,10 @@ def add_rows(
         if known is None:
             values[column.name] = new.exported(column)
             continue
-        if not new.fitter.count(build.not_null(build.column(column.name))):
+        if not new.count(build.not_null(build.column(column.name))):
             values[known.name] = exp.Null()  # An empty column has no type of its own.
             continue
-        value = new.fitter.fitted(column, known)
+        value = new.fitted(column, known)
         if known.name in (free or ()):
             if value is None or (known.type is Type.TEXT and column.type is not Type.TEXT):
                 value, retyped[known.name] = None, new.type_of(column)
@@ -122,7 +124,7 @@ def _wider(new: Staged, column: Column, known: Column) -> exp.DataType | None:
         return None
     for type in (known.type, WIDER[known.type]):
         wide = replace(known, type=type, engine_type=dialect.column_types[type])
-        if new.fitter.fitted(column, wide):
+        if new.fitted(column, wide):
             return tables.data_type(type, dialect)
     return None
 

@@ -5,7 +5,6 @@ from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 
-from sqldecomp.engines.connect import change_setting
 from sqldecomp.engines.describe import Described
 from sqldecomp.engines.session import Session
 from sqldecomp.errors import DatabaseError, TimedOutError
@@ -40,11 +39,11 @@ class SmallCache:
         with self._session.driver.second_connection() as driver:
             aside = Session(driver, self._session.log)
             try:
-                change_setting(aside, "memory_limit", limit)
+                aside.apply({"memory_limit": limit})
                 yield
             except TimedOutError:
                 raise
             except DatabaseError as error:
                 raise TooTightError(str(error)) from None
             finally:
-                change_setting(aside, "memory_limit", self._usual)
+                aside.apply({"memory_limit": self._usual})
