@@ -64,7 +64,7 @@ def load(source, records, *options):
 
 
 def yardstick(job, source, python=sys.executable):
-    return timed(python, YARDSTICKS, job, source, source.with_name(f"{job}.duckdb"))
+    return timed(python, YARDSTICKS, job, source, source.with_name(f"{job}_{source.stem}.duckdb"))
 
 
 def json_lines(folder, options):
@@ -75,14 +75,14 @@ def json_lines(folder, options):
     yield Row(work, own, "`read_json`, each key typed", yardstick("read_json_typed", file))
 
 
-def public_mix(folder, options):
-    """Records drawn from FHIR, StatsBomb and webhooks: few keys in common, and deep ones."""
+def public(folder, options):
     if not (data := os.environ.get("SQLDECOMP_TEST_DATA")):
         return
-    file = folder / "mixed.jsonl"
-    own = load(file, files.write(file, files.public_records(Path(data)), 80 * options.scale))
-    work = f"`load`, {80 * options.scale:g} MB of public JSON Lines"
-    yield Row(work, own, "`read_json`", yardstick("read_json", file), 2)
+    for name, lines in ("mixed", files.public_records), ("GitHub", files.github_events):
+        file = folder / f"{name}.jsonl"
+        own = load(file, files.write(file, lines(Path(data)), 80 * options.scale))
+        work = f"`load`, {80 * options.scale:g} MB of {name} JSON Lines"
+        yield Row(work, own, "`read_json`", yardstick("read_json", file), 2)
 
 
 def split(folder, options):
@@ -120,7 +120,7 @@ def growth(folder, options):
         yield Row(f"`load`, {10 * size:g} MB of {name}", large, "a tenth of it", small, 11)
 
 
-CASES = {case.__name__: case for case in (json_lines, public_mix, split, xml, xml_folder, growth)}
+CASES = {case.__name__: case for case in (json_lines, public, split, xml, xml_folder, growth)}
 
 
 def rows_of(case, options):

@@ -4,7 +4,7 @@ import gzip
 import json
 import random
 from datetime import UTC, datetime, timedelta
-from itertools import accumulate, count
+from itertools import accumulate, count, cycle
 
 _THINGS = ["order", "cart", "page", "video", "search", "invoice", "ticket", "review"]
 _ACTIONS = ["opened", "changed", "shared", "failed", "closed"]
@@ -61,7 +61,7 @@ def events():
 
 
 def public_records(data):
-    """Yield lines drawn at random from the public files of JSON records."""
+    """Yield lines drawn at random from FHIR, StatsBomb and webhooks, which share few keys."""
     texts = (
         (gzip.decompress if file.suffix == ".gz" else bytes)(file.read_bytes()).decode()
         for file in (*sorted((data / "fhir").iterdir()), data / "webhooks.jsonl.gz")
@@ -71,6 +71,12 @@ def public_records(data):
     rng = random.Random(0)
     while True:
         yield rng.choice(lines) + "\n"
+
+
+def github_events(data):
+    """Yield the public GitHub events, over and over."""
+    hours = (gzip.decompress(file.read_bytes()) for file in sorted((data / "github").iterdir()))
+    return cycle([line.decode() + "\n" for hour in hours for line in hour.splitlines()])
 
 
 def holdings():
