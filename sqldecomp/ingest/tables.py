@@ -156,7 +156,7 @@ def setting(duckdb: Session, name: str) -> str:
 def analyze(session: Session, target: exp.Table) -> None:
     """Renew a server's statistics, which lack the rows that were just copied in."""
     if not session.dialect.reads_files:
-        session.execute(exp.Analyze(this=target.copy()))
+        session.execute(exp.Analyze(tables=[target.copy()]))
 
 
 def remember(session: Session, target: exp.Table, options: ReadOptions) -> None:

@@ -32,6 +32,13 @@ def test_types_and_nulls_arrive(engine, data):
     assert rows == [(1, datetime.date(2024, 2, 3), 0.1), (2, None, None)]
 
 
+def test_only_the_loaded_table_is_analyzed(postgres, data):
+    postgres.run("CREATE TABLE theirs AS SELECT 1 AS n")
+    sqldecomp.load(data, postgres.source, "sales")
+    analyzed = "SELECT DISTINCT tablename FROM pg_stats WHERE schemaname = CURRENT_SCHEMA"
+    assert postgres.column(analyzed) == ["sales"]
+
+
 @pytest.mark.parametrize(("name", "delimiter"), [("texts.csv", ","), ("texts.tsv", "\t")])
 def test_awkward_text_arrives_unchanged(engine, name, delimiter):
     with Path(name).open("w", newline="", encoding="utf-8") as file:
