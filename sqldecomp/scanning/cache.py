@@ -31,6 +31,9 @@ class SmallCache:
 
     def used_for(self, table: Described) -> Described:
         megabytes = _MEGABYTES + _MEGABYTES_PER_COLUMN * len(table.columns)
+        size, unit = self._usual.split()
+        if megabytes * 1e6 >= float(size) * 1024 ** "bKMGTP".index(unit[0]):
+            return table  # A wide table's limit may be more than a small machine has.
         return replace(table, while_drawing=partial(self._limited, f"{megabytes}MB"))
 
     @contextmanager

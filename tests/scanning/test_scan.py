@@ -140,6 +140,8 @@ def test_a_draw_gets_little_memory_unless_it_needs_more(duckdb, cli, monkeypatch
     assert limits("--memory-limit", "1GB") == (["1GB"], transactions)
     with duckdb_module.connect(duckdb.source):  # Its settings are not ours to change.
         assert limits() == ([], transactions)
+    monkeypatch.setattr(cache, "_MEGABYTES_PER_COLUMN", 10**7)  # More than the machine has.
+    assert limits() == ([], transactions)
     monkeypatch.setattr(cache, "_MEGABYTES", 4)
     monkeypatch.setattr(cache, "_MEGABYTES_PER_COLUMN", 0)
     assert limits() == (["4MB", usual], transactions + 1)
