@@ -135,7 +135,7 @@ def streaming(session: Session, columns: int, longest: int) -> Iterator[None]:
     # It would cache all that it has written. Each column has blocks of its own open.
     at_once = min(2048 * longest, max(32 << 20, 4 * longest)) >> 20
     megabytes = _WRITING_MB + columns + _COPIES * at_once
-    own = {"memory_limit": f"{megabytes}MB"}
+    own = lower_limit(session, megabytes)
     # Without room for a second writer, several threads only copy each row once more.
     if megabytes < _SECOND_WRITER_MB * columns:
         own["threads"] = "1"
@@ -146,6 +146,13 @@ def streaming(session: Session, columns: int, longest: int) -> Iterator[None]:
     finally:
         with suppress(DatabaseError):
             session.apply(usual)
+
+
+def lower_limit(duckdb: Session, megabytes: int) -> dict[str, str]:
+    """Give the setting for so much memory, or none if the user or the machine allows less."""
+    size, unit = setting(duckdb, "memory_limit").split()
+    is_lower = megabytes * 1e6 < float(size) * 1024 ** "bKMGTP".index(unit[0])
+    return {"memory_limit": f"{megabytes}MB"} if is_lower else {}
 
 
 def setting(duckdb: Session, name: str) -> str:

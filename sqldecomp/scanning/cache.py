@@ -1,6 +1,6 @@
 """Keeping the blocks of tables that are done with from filling DuckDB's memory."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
@@ -8,7 +8,7 @@ from functools import partial
 from sqldecomp.engines.describe import Described
 from sqldecomp.engines.session import Session
 from sqldecomp.errors import DatabaseError, TimedOutError
-from sqldecomp.ingest.tables import setting
+from sqldecomp.ingest.tables import lower_limit, setting
 
 _MEGABYTES = 200
 _MEGABYTES_PER_COLUMN = 2
@@ -31,18 +31,16 @@ class SmallCache:
 
     def used_for(self, table: Described) -> Described:
         megabytes = _MEGABYTES + _MEGABYTES_PER_COLUMN * len(table.columns)
-        size, unit = self._usual.split()
-        if megabytes * 1e6 >= float(size) * 1024 ** "bKMGTP".index(unit[0]):
-            return table  # A wide table's limit may be more than a small machine has.
-        return replace(table, while_drawing=partial(self._limited, f"{megabytes}MB"))
+        limit = lower_limit(self._session, megabytes)
+        return replace(table, while_drawing=partial(self._limited, limit)) if limit else table
 
     @contextmanager
-    def _limited(self, limit: str) -> Iterator[None]:
+    def _limited(self, limit: Mapping[str, str]) -> Iterator[None]:
         # After a failure, the session's own transaction would refuse to put the limit back.
         with self._session.driver.second_connection() as driver:
             aside = Session(driver, self._session.log)
             try:
-                aside.apply({"memory_limit": limit})
+                aside.apply(limit)
                 yield
             except TimedOutError:
                 raise

@@ -1,8 +1,10 @@
 """What changes when records are many: they go in several parts, or several files in one."""
 
 import json
+import re
 import subprocess
 import sys
+from pathlib import Path
 
 import duckdb
 import pytest
@@ -34,6 +36,12 @@ def test_a_thousand_small_files_fit_into_the_memory_for_writing():
     for n in range(1000):
         write(f"in/{n}.json", json.dumps(record))
     assert sqldecomp.load("in", "t.duckdb", threads=2).rows == 1000
+
+
+def test_writing_never_raises_the_users_memory_limit():
+    file = lines("t.jsonl", [{"n": 1}, {"n": 2}])
+    assert sqldecomp.load(file, "t.duckdb", memory_limit="100MB", log_sql="log.sql").rows == 2
+    assert re.findall("memory_limit = '(.*)'", Path("log.sql").read_text()) == ["100MB"]
 
 
 def test_a_folders_value_may_hold_a_nul():
